@@ -21,6 +21,7 @@
     <module>agent</module>
     <module>operator</module>
     <module>examples/jobs</module>
+    <module>e2e/scenarios</module>
     <module>e2e/local</module>
     <module>e2e/kubernetes</module>
   </modules>

@@ -1,0 +1,116 @@
+package dev.watermarkpolicy.harness;
+
+import java.io.File;
+import java.lang.ProcessBuilder.Redirect;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Collectors;
+
+/** A child process that logs to a file and does not outlive this JVM, however that ends. */
+public final class Child implements AutoCloseable {
+  /** The least CPU for a short-lived JVM. Not for measuring speed. */
+  public static final List<String> FRUGAL = List.of("-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1");
+
+  private static final Set<Child> RUNNING = ConcurrentHashMap.newKeySet();
+
+  static {
+    Runtime.getRuntime().addShutdownHook(new Thread(Child::closeAll));
+  }
+
+  private final Process process;
+  private final Process watchdog;
+  private final Path log;
+
+  private Child(Process process, Process watchdog, Path log) {
+    this.process = process;
+    this.watchdog = watchdog;
+    this.log = log;
+  }
+
+  /** The start of a command that runs {@code mainClass}; add the program's arguments. */
+  public static List<String> java(List<String> options, List<Path> classPath, String mainClass) {
+    List<String> command = new ArrayList<>();
+    command.add(javaBinary().toString());
+    command.addAll(options);
+    command.add("-Djava.net.preferIPv4Stack=true");
+    command.add("-XX:-UsePerfData");
+    command.add("-cp");
+    command.add(
+        classPath.stream().map(Path::toString).collect(Collectors.joining(File.pathSeparator)));
+    command.add(mainClass);
+    return command;
+  }
+
+  public static Path javaBinary() {
+    return Path.of(System.getProperty("java.home"), "bin", "java");
+  }
+
+  public static Child start(List<String> command, Map<String, String> environment, Path log) {
+    ProcessBuilder builder =
+        new ProcessBuilder(command)
+            .redirectErrorStream(true)
+            .redirectOutput(Redirect.appendTo(log.toFile()));
+    builder.environment().putAll(environment);
+    Process process = Unchecked.get(builder::start);
+    // Its standard input closes when this JVM dies, even by SIGKILL, which runs no shutdown hook.
+    String script = "trap '' INT HUP; read _; kill -9 " + process.pid();
+    Process watchdog = Unchecked.get(() -> new ProcessBuilder("sh", "-c", script).start());
+    Child child = new Child(process, watchdog, log);
+    RUNNING.add(child);
+    var unused = process.onExit().thenRun(child::close);
+    return child;
+  }
+
+  public static void closeAll() {
+    RUNNING.forEach(Child::close);
+  }
+
+  /** Waits for a sign of life, and fails at once if the process exits instead. */
+  public void await(String what, BooleanSupplier ready) {
+    Wait.until(
+        () -> what + "; see " + log,
+        Wait.PATIENCE,
+        () -> {
+          if (!process.isAlive()) {
+            throw new IllegalStateException("Exited while waiting for " + what + ":\n" + tail());
+          }
+          return ready.getAsBoolean();
+        });
+  }
+
+  public void awaitSuccess() {
+    if (Unchecked.get(process::waitFor) != 0) {
+      throw new IllegalStateException("Exited with " + process.exitValue() + ":\n" + tail());
+    }
+  }
+
+  public Path log() {
+    return log;
+  }
+
+  public Duration cpuTime() {
+    return process.info().totalCpuDuration().orElseThrow();
+  }
+
+  /** Kills the process, as a lost machine would. */
+  @Override
+  public void close() {
+    // By handle, which leaves the watchdog's input open, so it never signals a reused process id.
+    watchdog.toHandle().destroyForcibly();
+    process.destroyForcibly();
+    Unchecked.run(process::waitFor);
+    RUNNING.remove(this);
+  }
+
+  private String tail() {
+    List<String> lines = Unchecked.get(() -> Files.readAllLines(log));
+    return String.join("\n", lines.subList(Math.max(0, lines.size() - 30), lines.size()));
+  }
+}

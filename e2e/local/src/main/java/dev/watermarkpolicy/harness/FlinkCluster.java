@@ -1,0 +1,135 @@
+package dev.watermarkpolicy.harness;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Collectors;
+
+/** A standalone session cluster: a JobManager and its TaskManagers, each in its own JVM. */
+public final class FlinkCluster implements AutoCloseable {
+  private final FlinkVersion version;
+  private final Path directory;
+  private final FlinkRest rest = new FlinkRest(Loopback.freePort());
+  private final SettingsFile settings;
+  private final Child jobManager;
+  private final List<Child> taskManagers = new CopyOnWriteArrayList<>();
+  private final Map<Path, String> uploaded = new ConcurrentHashMap<>();
+
+  /** Starts the JobManager alone, and does not wait for it. */
+  public FlinkCluster(FlinkVersion version) {
+    this.version = version;
+    directory = Project.newDirectory("flink-" + version);
+    settings = new SettingsFile(directory.resolve("agent.properties"));
+    FlinkConfig.write(directory, rest.port());
+    jobManager =
+        launch("jobmanager", Child.FRUGAL, "entrypoint.StandaloneSessionClusterEntrypoint");
+  }
+
+  public static FlinkCluster withAgent(FlinkVersion version) {
+    FlinkCluster cluster = new FlinkCluster(version);
+    List<String> options = new ArrayList<>(Child.FRUGAL);
+    options.add(cluster.agentOption());
+    cluster.startTaskManager(options);
+    return cluster;
+  }
+
+  public static FlinkCluster withoutAgent(FlinkVersion version) {
+    FlinkCluster cluster = new FlinkCluster(version);
+    cluster.startTaskManager(Child.FRUGAL);
+    return cluster;
+  }
+
+  public FlinkVersion version() {
+    return version;
+  }
+
+  public FlinkRest rest() {
+    return rest;
+  }
+
+  /** The file that {@link #agentOption} names. */
+  public SettingsFile settings() {
+    return settings;
+  }
+
+  public String agentOption() {
+    return "-javaagent:" + Project.agentJar() + "=" + settings.path();
+  }
+
+  /** Adds a TaskManager and waits until it has registered. */
+  public Child startTaskManager(List<String> jvmOptions) {
+    String id = "taskmanager-" + Loopback.freePort();
+    Child taskManager =
+        launch(
+            "taskmanager",
+            jvmOptions,
+            "taskexecutor.TaskManagerRunner",
+            "-Dtaskmanager.resource-id=" + id);
+    taskManagers.add(taskManager);
+    jobManager.await("the JobManager to listen", () -> Loopback.accepts(rest.port()));
+    taskManager.await("the TaskManager to register", () -> isRegistered(id));
+    return taskManager;
+  }
+
+  public Path taskManagerLog() {
+    return directory.resolve("taskmanager.log");
+  }
+
+  /** Submits the scenario's job and waits until all its tasks run. */
+  public ScenarioRun run(Scenario scenario) {
+    return new ScenarioRun(this, scenario, Project.newDirectory(scenario.name()), "");
+  }
+
+  /** Starts a stopped run again from its savepoint. Its results go on where they left off. */
+  public ScenarioRun restore(ScenarioRun stopped, String savepoint) {
+    return new ScenarioRun(this, stopped.scenario(), stopped.directory(), savepoint);
+  }
+
+  /** Submits any job, with its connector in the user class loader, and waits until it runs. */
+  public FlinkJob submit(Submission job) {
+    Map<String, String> config = new HashMap<>(job.flinkConfig());
+    config.put(
+        "pipeline.classpaths",
+        version.connectorJars(job.sql()).stream()
+            .map(jar -> jar.toUri().toString())
+            .collect(Collectors.joining(";")));
+    Map<String, Object> request = new HashMap<>();
+    request.put("entryClass", job.mainClass());
+    request.put("programArgsList", job.arguments());
+    request.put("flinkConfiguration", config);
+    if (!job.savepoint().isEmpty()) {
+      request.put("savepointPath", job.savepoint());
+    }
+    String jar = uploaded.computeIfAbsent(job.jar(), rest::upload);
+    String id = rest.send("POST", "/jars/" + jar + "/run", request).path("jobid").asText();
+    return new FlinkJob(rest, id).awaitRunning();
+  }
+
+  @Override
+  public void close() {
+    taskManagers.forEach(Child::close);
+    jobManager.close();
+    Project.delete(directory.resolve("tmp"));
+  }
+
+  private boolean isRegistered(String id) {
+    try {
+      return rest.get("/taskmanagers").findValuesAsText("id").contains(id);
+    } catch (IllegalStateException noLeaderYet) {
+      return false;
+    }
+  }
+
+  private Child launch(String role, List<String> jvmOptions, String main, String... arguments) {
+    List<String> options = FlinkConfig.jvmOptions(directory);
+    options.addAll(jvmOptions);
+    List<String> command = Child.java(options, version.lib(), "org.apache.flink.runtime." + main);
+    command.addAll(List.of("--configDir", directory.toString()));
+    command.addAll(List.of(arguments));
+    return Child.start(command, Map.of(), directory.resolve(role + ".log"));
+  }
+}

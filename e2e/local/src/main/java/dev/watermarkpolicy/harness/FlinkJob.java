@@ -1,0 +1,118 @@
+package dev.watermarkpolicy.harness;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.net.URLEncoder;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+
+/** A submitted job, seen through the REST API. */
+public record FlinkJob(FlinkRest rest, String id) {
+  private static final Set<String> ENDED = Set.of("FINISHED", "CANCELED", "FAILED");
+
+  public JsonNode details() {
+    return rest.get("/jobs/" + id);
+  }
+
+  public String state() {
+    return rest.get("/jobs/" + id + "/status").path("status").asText();
+  }
+
+  /** Values by metric id, such as {@code 0.Source__orders.numRecordsIn}. About a second old. */
+  public Map<String, String> metrics(Predicate<String> wanted) {
+    Map<String, String> values = new TreeMap<>();
+    for (JsonNode vertex : details().path("vertices")) {
+      String path = vertexPath(vertex) + "/metrics";
+      for (String name : rest.get(path).findValuesAsText("id")) {
+        if (wanted.test(name)) {
+          rest.get(path + "?get=" + URLEncoder.encode(name, UTF_8))
+              .forEach(metric -> values.put(name, metric.path("value").asText()));
+        }
+      }
+    }
+    return values;
+  }
+
+  /** The agent's report from each subtask of each source and assigner. */
+  public List<JsonNode> reports() {
+    return metrics(name -> name.endsWith(".watermarkPolicy.report")).values().stream()
+        .map(json -> Unchecked.get(() -> FlinkRest.JSON.readTree(json)))
+        .toList();
+  }
+
+  /** The watermark at the last vertex; {@code Long.MIN_VALUE} until there is one. */
+  public long watermark() {
+    return rest.get(vertexPath(lastVertex()) + "/watermarks").findValuesAsText("value").stream()
+        .mapToLong(Long::parseLong)
+        .min()
+        .orElse(Long.MIN_VALUE);
+  }
+
+  /** Records that have reached the last vertex since the job was submitted, late ones included. */
+  public long recordsRead() {
+    return lastVertex().path("metrics").path("read-records").asLong();
+  }
+
+  /** Waits for the condition, and fails at once with the job's exception if the job fails. */
+  public void await(Supplier<String> what, BooleanSupplier condition) {
+    Wait.until(
+        what,
+        Wait.PATIENCE,
+        () -> {
+          if (condition.getAsBoolean()) {
+            return true;
+          }
+          if (state().equals("FAILED")) {
+            JsonNode trace = rest.get("/jobs/" + id + "/exceptions").findPath("stacktrace");
+            throw new IllegalStateException("The job failed: " + trace.asText());
+          }
+          return false;
+        });
+  }
+
+  /** Stops the job without draining it, and returns the savepoint's path. */
+  public String stopWithSavepoint() {
+    String target = Project.newDirectory("savepoint").toUri().toString();
+    JsonNode trigger =
+        rest.send("POST", "/jobs/" + id + "/stop", Map.of("targetDirectory", target));
+    String path = "/jobs/" + id + "/savepoints/" + trigger.path("request-id").asText();
+    await(() -> "a savepoint", () -> rest.get(path).at("/status/id").asText().equals("COMPLETED"));
+    JsonNode operation = rest.get(path).path("operation");
+    if (!operation.has("location")) {
+      throw new IllegalStateException("No savepoint: " + operation);
+    }
+    await(() -> "the job to stop", () -> ENDED.contains(state()));
+    return operation.path("location").asText();
+  }
+
+  public void cancel() {
+    if (!ENDED.contains(state())) {
+      rest.send("PATCH", "/jobs/" + id, Map.of());
+    }
+  }
+
+  FlinkJob awaitRunning() {
+    await(
+        () -> "all tasks to run: " + details(),
+        () -> {
+          List<String> states = details().path("vertices").findValuesAsText("status");
+          return !states.isEmpty() && states.stream().allMatch("RUNNING"::equals);
+        });
+    return this;
+  }
+
+  private JsonNode lastVertex() {
+    JsonNode vertices = details().path("vertices");
+    return vertices.path(vertices.size() - 1);
+  }
+
+  private String vertexPath(JsonNode vertex) {
+    return "/jobs/" + id + "/vertices/" + vertex.path("id").asText();
+  }
+}

@@ -1,0 +1,143 @@
+package dev.watermarkpolicy.harness;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
+
+/**
+ * How a job that counts records in one-second windows is written, and what the agent is told about
+ * it. Unless changed: one subtask, a bound of one second, no idleness, no checkpoints.
+ */
+public final class Scenario {
+  public static final Duration WINDOW = Duration.ofSeconds(1);
+
+  private static final AtomicInteger COUNT = new AtomicInteger();
+
+  private final String name;
+  private final Api api;
+  private final Supplier<List<Long>> sent;
+  private final Map<String, Object> arguments = new HashMap<>();
+  private final Map<String, String> flinkConfig = new HashMap<>();
+  private List<String> settings = List.of();
+
+  private Scenario(String input, Api api, Supplier<List<Long>> sent) {
+    this.name = input + "_job" + COUNT.incrementAndGet();
+    this.api = api;
+    this.sent = sent;
+    with("name", name).with("api", api).with("window", WINDOW).with("generator", "BOUNDED");
+    parallelism(1).bound(Duration.ofSeconds(1));
+  }
+
+  /** Reads the topic from its beginning. Any number of jobs can read one topic. */
+  public static Scenario of(Api api, Topic topic) {
+    Scenario scenario = new Scenario(topic.name(), api, topic::sent).with("topic", topic.name());
+    return scenario
+        .kafka("bootstrap.servers", topic.bootstrapServers())
+        .kafka("group.id", scenario.name);
+  }
+
+  /** Reads files of {@link Topic#payload} lines as they appear; {@code sent} is their times. */
+  public static Scenario ofFiles(Path directory, Supplier<List<Long>> sent) {
+    return new Scenario("files", Api.FILES, sent).with("directory", directory.toUri());
+  }
+
+  /** The name of the job, its source or table, and its consumer group. */
+  public String name() {
+    return name;
+  }
+
+  /** The agent's settings for this source from the start, such as {@code idle-timeout=2s}. */
+  public Scenario settings(String... lines) {
+    settings = List.of(lines);
+    return this;
+  }
+
+  public Scenario parallelism(int subtasks) {
+    return with("parallelism", subtasks);
+  }
+
+  public Scenario bound(Duration outOfOrderness) {
+    return with("bound", outOfOrderness);
+  }
+
+  /** Flink's own idleness: {@code withIdleness}, or in SQL its configuration key. */
+  public Scenario flinkIdleness(Duration timeout) {
+    return api.isSql()
+        ? flink("table.exec.source.idle-timeout", timeout.toMillis() + " ms")
+        : with("idleness", timeout);
+  }
+
+  public Scenario alignment(Duration maxDrift) {
+    return with("max-drift", maxDrift);
+  }
+
+  /** Time spent on each record in the source's own thread. DataStream only, like all below. */
+  public Scenario chainedWork(Duration perRecord) {
+    return with("chained-work", perRecord);
+  }
+
+  /** Time spent on each record behind a shuffle, which backpressures the source. */
+  public Scenario downstreamWork(Duration perRecord) {
+    return with("downstream-work", perRecord);
+  }
+
+  /** A hand-written generator that trails the newest record by the bound. */
+  public Scenario customGenerator() {
+    return with("generator", "CUSTOM");
+  }
+
+  public Scenario punctuatedGenerator() {
+    return with("generator", "PUNCTUATED");
+  }
+
+  public Scenario clockWhenQuietGenerator(Duration after, Duration holdBack) {
+    return with("generator", "CLOCK_WHEN_QUIET")
+        .with("quiet-after", after)
+        .with("quiet-hold-back", holdBack);
+  }
+
+  public Scenario noWatermarks() {
+    return with("generator", "NONE");
+  }
+
+  public Scenario processingTimeWindows() {
+    return noWatermarks().with("processing-time", true);
+  }
+
+  /** A property of the Kafka source, such as {@code isolation.level}. */
+  public Scenario kafka(String key, String value) {
+    return with("kafka." + key, value);
+  }
+
+  /** A key of the job's configuration, such as {@code execution.checkpointing.interval}. */
+  public Scenario flink(String key, String value) {
+    flinkConfig.put(key, value);
+    return this;
+  }
+
+  List<String> initialSettings() {
+    return settings;
+  }
+
+  List<Long> sent() {
+    return sent.get();
+  }
+
+  Submission submission(Path results, String savepoint) {
+    List<String> list = new ArrayList<>(List.of("results=" + results));
+    arguments.forEach((key, value) -> list.add(key + "=" + value));
+    String mainClass = "dev.watermarkpolicy.scenario.ScenarioJob";
+    return new Submission(
+        Project.scenariosJar(), mainClass, list, flinkConfig, api.isSql(), savepoint);
+  }
+
+  private Scenario with(String key, Object value) {
+    arguments.put(key, value);
+    return this;
+  }
+}

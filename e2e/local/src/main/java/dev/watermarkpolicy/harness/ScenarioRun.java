@@ -1,0 +1,114 @@
+package dev.watermarkpolicy.harness;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Predicate;
+
+/** A scenario's running job: its windows, its settings and what the agent reports about it. */
+public final class ScenarioRun implements AutoCloseable {
+  private final SettingsFile settings;
+  private final Scenario scenario;
+  private final Path directory;
+  private final Path results;
+  private final FlinkJob job;
+
+  ScenarioRun(FlinkCluster cluster, Scenario scenario, Path directory, String savepoint) {
+    this.settings = cluster.settings();
+    this.scenario = scenario;
+    this.directory = directory;
+    this.results = directory.resolve("windows.txt");
+    if (!scenario.initialSettings().isEmpty()) {
+      retune(scenario.initialSettings().toArray(String[]::new));
+    }
+    this.job = cluster.submit(scenario.submission(results, savepoint));
+  }
+
+  public FlinkJob job() {
+    return job;
+  }
+
+  /** Replaces this source's settings while the job runs; with no lines, takes them away. */
+  public void retune(String... lines) {
+    if (lines.length == 0) {
+      settings.remove(scenario.name());
+    } else {
+      settings.set(scenario.name(), lines);
+    }
+  }
+
+  /** Every window so far, in the order of firing. */
+  public List<Window> windows() {
+    String text = Files.exists(results) ? Unchecked.get(() -> Files.readString(results)) : "";
+    return text.substring(0, text.lastIndexOf('\n') + 1)
+        .lines()
+        .map(line -> line.split(" ", -1))
+        .map(f -> new Window(Long.parseLong(f[0]), Long.parseLong(f[1]), Long.parseLong(f[2])))
+        .toList();
+  }
+
+  /** Whether the window of this event time, or a later one, has fired. */
+  public boolean firedThrough(long eventTime) {
+    return windows().stream().anyMatch(window -> window.end() > eventTime);
+  }
+
+  /** Waits for {@link #firedThrough}, which makes the tally up to that window final. */
+  public Tally awaitFiredThrough(long eventTime) {
+    job.await(
+        () ->
+            "the window of %d in %s; watermark %d, %s, reports %s"
+                .formatted(
+                    eventTime, scenario.name(), job.watermark(), tally(eventTime), job.reports()),
+        () -> firedThrough(eventTime));
+    return tally(eventTime);
+  }
+
+  /** Sent against counted, up to and including the window of this event time. */
+  public Tally tally(long eventTime) {
+    return Tally.of(scenario.sent(), windows(), Window.endOf(eventTime));
+  }
+
+  /** Waits until everything sent so far has reached the window. Not for a restored run. */
+  public void awaitCaughtUp() {
+    int sent = scenario.sent().size();
+    job.await(
+        () -> sent + " records in " + scenario.name() + ", not " + job.recordsRead(),
+        () -> job.recordsRead() >= sent);
+  }
+
+  /**
+   * Waits until there are reports and all of them pass, and returns them. The report of a source
+   * that leaves watermarks to an assigner is not among them.
+   */
+  public List<JsonNode> awaitReports(Predicate<JsonNode> wanted) {
+    AtomicReference<List<JsonNode>> seen = new AtomicReference<>(List.of());
+    job.await(
+        () -> "other reports from " + scenario.name() + " than " + seen.get(),
+        () -> {
+          List<JsonNode> reports =
+              job.reports().stream()
+                  .filter(report -> !report.path("kind").asText().equals("NoWatermarks"))
+                  .toList();
+          seen.set(reports);
+          return !reports.isEmpty() && reports.stream().allMatch(wanted);
+        });
+    return Objects.requireNonNull(seen.get());
+  }
+
+  @Override
+  public void close() {
+    job.cancel();
+    retune();
+  }
+
+  Scenario scenario() {
+    return scenario;
+  }
+
+  Path directory() {
+    return directory;
+  }
+}

@@ -1,0 +1,132 @@
+package dev.watermarkpolicy.harness;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutionException;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.admin.NewPartitions;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.RetriableException;
+
+/**
+ * A topic that remembers the event time of everything sent to it. The event time is in the payload
+ * only: Kafka's own timestamp is the time of sending.
+ */
+public final class Topic implements AutoCloseable {
+  private final KafkaBroker broker;
+  private final Producer<String, String> producer;
+  private final String name;
+  private final List<Long> sent = new ArrayList<>();
+  private final List<Flow> flows = new CopyOnWriteArrayList<>();
+  private final List<Exception> failures = new CopyOnWriteArrayList<>();
+
+  Topic(KafkaBroker broker, Producer<String, String> producer, String name, int partitions) {
+    this.broker = broker;
+    this.producer = producer;
+    this.name = name;
+    awaitLeaders(partitions);
+  }
+
+  public static String payload(long eventTime) {
+    return "{\"kind\":\"order\",\"ts\":" + eventTime + "}";
+  }
+
+  public String name() {
+    return name;
+  }
+
+  public String bootstrapServers() {
+    return broker.bootstrapServers();
+  }
+
+  public void send(int partition, long eventTime) {
+    expect(eventTime);
+    var unused =
+        producer.send(
+            new ProducerRecord<>(name, partition, Long.toString(eventTime), payload(eventTime)),
+            (stored, failure) -> {
+              if (failure != null) {
+                failures.add(failure);
+              }
+            });
+  }
+
+  /** Counts a record that the caller sent with a producer of its own. */
+  public synchronized void expect(long eventTime) {
+    sent.add(eventTime);
+  }
+
+  /** Writes records {@code step} apart in event time to each partition, one after another. */
+  public void fill(long firstEventTime, Duration step, int perPartition, int... partitions) {
+    for (int partition : partitions) {
+      for (int i = 0; i < perPartition; i++) {
+        send(partition, firstEventTime + i * step.toMillis());
+      }
+    }
+    flush();
+  }
+
+  /** Starts live traffic on these partitions. */
+  public Flow flow(int... partitions) {
+    return flow(Duration.ZERO, partitions);
+  }
+
+  /** Starts live traffic whose event times run {@code offset} ahead of the clock, or behind it. */
+  public Flow flow(Duration offset, int... partitions) {
+    Flow flow = new Flow(this, offset, partitions);
+    flows.add(flow);
+    return flow;
+  }
+
+  /** Returns once everything sent so far is in the log. */
+  public void flush() {
+    producer.flush();
+  }
+
+  public void growTo(int partitions) {
+    var request = Map.of(name, NewPartitions.increaseTo(partitions));
+    Unchecked.run(() -> broker.admin().createPartitions(request).all().get());
+    awaitLeaders(partitions);
+  }
+
+  /** The event time of every record sent so far. */
+  public synchronized List<Long> sent() {
+    if (!failures.isEmpty()) {
+      throw new IllegalStateException("Could not write to " + name, failures.get(0));
+    }
+    return List.copyOf(sent);
+  }
+
+  /** Stops all live traffic. */
+  @Override
+  public void close() {
+    flows.forEach(Flow::close);
+  }
+
+  /** A burst sent before a partition has its leader can wedge an idempotent producer. */
+  private void awaitLeaders(int partitions) {
+    Map<TopicPartition, OffsetSpec> ends =
+        IntStream.range(0, partitions)
+            .boxed()
+            .collect(Collectors.toMap(p -> new TopicPartition(name, p), p -> OffsetSpec.latest()));
+    Wait.until("the partitions of " + name, () -> Unchecked.get(() -> areServed(ends)));
+  }
+
+  private boolean areServed(Map<TopicPartition, OffsetSpec> ends) throws Exception {
+    try {
+      return broker.admin().listOffsets(ends).all().get().size() == ends.size();
+    } catch (ExecutionException e) {
+      if (e.getCause() instanceof RetriableException) {
+        return false;
+      }
+      throw e;
+    }
+  }
+}

@@ -1,0 +1,21 @@
+package dev.watermarkpolicy.scenario;
+
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.connectors.kafka.FlinkKafkaConsumer;
+
+/** The {@code addSource} consumer, in a class of its own because Flink 2 can't load it. */
+@SuppressWarnings("deprecation")
+final class LegacyConsumer {
+  private LegacyConsumer() {}
+
+  static DataStream<Long> read(
+      StreamExecutionEnvironment env, Arguments arguments, WatermarkStrategy<Long> strategy) {
+    FlinkKafkaConsumer<Long> consumer =
+        new FlinkKafkaConsumer<>(arguments.text("topic"), new EventTimes(), arguments.kafka());
+    consumer.setStartFromEarliest();
+    consumer.assignTimestampsAndWatermarks(strategy);
+    return env.addSource(consumer, arguments.text("name"));
+  }
+}

@@ -1,0 +1,70 @@
+package dev.watermarkpolicy.scenario;
+
+import java.time.Duration;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.api.java.tuple.Tuple2;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
+import org.apache.flink.types.Row;
+
+/** The SQL forms of the job. */
+final class SqlCounts {
+  private SqlCounts() {}
+
+  static DataStream<Tuple2<Long, Long>> of(StreamExecutionEnvironment env, Arguments arguments) {
+    StreamTableEnvironment tables = StreamTableEnvironment.create(env);
+    tables.getConfig().set("table.local-time-zone", "UTC");
+    // Every record then travels to the window, where a test can count it.
+    tables.getConfig().set("table.optimizer.agg-phase-strategy", "ONE_PHASE");
+    String name = arguments.text("name");
+    tables.executeSql(
+        String.format(
+            "CREATE TABLE `%s` (ts BIGINT, kind STRING, rt AS TO_TIMESTAMP_LTZ(ts, 3),"
+                + " WATERMARK FOR rt AS rt - %s) WITH (%s)",
+            name, interval(arguments.duration("bound")), options(arguments)));
+    String query =
+        String.format(
+            "SELECT window_end, COUNT(*) FROM TABLE(TUMBLE(TABLE `%s`, DESCRIPTOR(rt), %s))"
+                + " GROUP BY window_start, window_end",
+            name, interval(arguments.duration("window")));
+    return tables
+        .toDataStream(tables.sqlQuery(query))
+        .map(SqlCounts::endAndCount, Types.<Tuple2<Long, Long>>TUPLE(Types.LONG, Types.LONG))
+        .setParallelism(1);
+  }
+
+  private static Tuple2<Long, Long> endAndCount(Row row) {
+    LocalDateTime end = row.getFieldAs(0);
+    return Tuple2.of(end.toInstant(ZoneOffset.UTC).toEpochMilli(), row.<Long>getFieldAs(1));
+  }
+
+  private static String options(Arguments arguments) {
+    Map<String, String> options = new TreeMap<>();
+    boolean pushdown = arguments.text("api").equals("SQL");
+    options.put("connector", pushdown ? "kafka" : NoPushdownKafkaFactory.IDENTIFIER);
+    options.put("topic", arguments.text("topic"));
+    options.put("format", "json");
+    options.put("scan.startup.mode", "earliest-offset");
+    arguments.kafka().forEach((key, value) -> options.put("properties." + key, value.toString()));
+    if (arguments.has("max-drift")) {
+      options.put("scan.watermark.alignment.group", "all");
+      options.put(
+          "scan.watermark.alignment.max-drift", arguments.duration("max-drift").toMillis() + "ms");
+    }
+    return options.entrySet().stream()
+        .map(option -> String.format("'%s' = '%s'", option.getKey(), option.getValue()))
+        .collect(Collectors.joining(", "));
+  }
+
+  private static String interval(Duration length) {
+    return String.format(
+        "INTERVAL '%d:%02d:%02d.%03d' HOUR TO SECOND",
+        length.toHours(), length.toMinutesPart(), length.toSecondsPart(), length.toMillisPart());
+  }
+}

@@ -1,0 +1,82 @@
+package dev.watermarkpolicy.scenario;
+
+import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.api.java.tuple.Tuple2;
+import org.apache.flink.connector.file.src.FileSource;
+import org.apache.flink.connector.file.src.reader.TextLineInputFormat;
+import org.apache.flink.connector.kafka.source.KafkaSource;
+import org.apache.flink.connector.kafka.source.enumerator.initializer.OffsetsInitializer;
+import org.apache.flink.core.fs.Path;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+
+/** The DataStream forms of the job. A record is just its event time. */
+final class StreamCounts {
+  private StreamCounts() {}
+
+  static DataStream<Tuple2<Long, Long>> of(StreamExecutionEnvironment env, Arguments arguments) {
+    DataStream<Long> times = read(env, arguments);
+    if (arguments.has("chained-work")) {
+      times = slow(times, arguments.duration("chained-work"));
+    }
+    if (arguments.has("downstream-work")) {
+      times = slow(times.rebalance(), arguments.duration("downstream-work"));
+    }
+    Duration size = arguments.duration("window");
+    return arguments.has("processing-time")
+        ? Windows.countByProcessingTime(times, size)
+        : Windows.countByEventTime(times, size);
+  }
+
+  private static DataStream<Long> read(StreamExecutionEnvironment env, Arguments arguments) {
+    String name = arguments.text("name");
+    WatermarkStrategy<Long> strategy = Strategies.of(arguments, time -> time);
+    switch (arguments.text("api")) {
+      case "SOURCE":
+        return env.fromSource(kafka(arguments), strategy, name);
+      case "ASSIGNER":
+        return env.fromSource(kafka(arguments), WatermarkStrategy.noWatermarks(), name)
+            .assignTimestampsAndWatermarks(strategy);
+      case "LEGACY":
+        return LegacyConsumer.read(env, arguments, strategy);
+      case "FILES":
+        return env.fromSource(files(arguments), Strategies.of(arguments, EventTimes::ofLine), name)
+            .map(EventTimes::ofLine, Types.LONG);
+      default:
+        throw new IllegalArgumentException("api: " + arguments.text("api"));
+    }
+  }
+
+  private static KafkaSource<Long> kafka(Arguments arguments) {
+    return KafkaSource.<Long>builder()
+        .setProperties(arguments.kafka())
+        .setTopics(arguments.text("topic"))
+        .setStartingOffsets(OffsetsInitializer.earliest())
+        .setValueOnlyDeserializer(new EventTimes())
+        .build();
+  }
+
+  private static FileSource<String> files(Arguments arguments) {
+    return FileSource.forRecordStreamFormat(
+            new TextLineInputFormat(), new Path(arguments.text("directory")))
+        .monitorContinuously(Duration.ofMillis(200))
+        .build();
+  }
+
+  /** Waits, as a call to a database would, so that many slow jobs fit on few cores. */
+  private static DataStream<Long> slow(DataStream<Long> times, Duration work) {
+    long nanos = work.toNanos();
+    return times.map(
+        time -> {
+          long done = System.nanoTime() + nanos;
+          for (long left = nanos; left > 0; left = done - System.nanoTime()) {
+            LockSupport.parkNanos(left);
+          }
+          return time;
+        },
+        Types.LONG);
+  }
+}
