@@ -99,6 +99,12 @@ public final class Child implements AutoCloseable {
     return process.info().totalCpuDuration().orElseThrow();
   }
 
+  /** Asks the process to shut down, and waits until it has. */
+  public void terminate() {
+    process.destroy();
+    Unchecked.run(process::waitFor);
+  }
+
   /** Kills the process, as a lost machine would. */
   @Override
   public void close() {

@@ -75,6 +75,15 @@ public final class FlinkCluster implements AutoCloseable {
     return taskManager;
   }
 
+  /** Shuts every TaskManager down, and waits until the JobManager has forgotten them. */
+  public void stopTaskManagers() {
+    taskManagers.forEach(Child::terminate);
+    taskManagers.clear();
+    jobManager.await(
+        "the TaskManagers to leave",
+        () -> rest.get("/taskmanagers").path("taskmanagers").isEmpty());
+  }
+
   public Path taskManagerLog() {
     return directory.resolve("taskmanager.log");
   }
