@@ -1,0 +1,48 @@
+package dev.watermarkpolicy.api;
+
+/** Every name that we store in a cluster. Changing one is a change of format. */
+public final class Names {
+  public static final String GROUP = "watermarkpolicy.dev";
+  public static final String VERSION = "v1alpha1";
+  public static final String API_VERSION = GROUP + "/" + VERSION;
+  public static final String KIND = "WatermarkPolicy";
+  public static final String PLURAL = "watermarkpolicies";
+  public static final String FIELD_MANAGER = "flink-watermark-operator";
+
+  /** Apache's operator restarts nothing for a key under {@code kubernetes.operator.}. */
+  public static final String LIVE_PREFIX = "kubernetes.operator.plugins.watermark-policy.";
+
+  /** On a FlinkDeployment, set by its owner: {@code "true"} opts it out. */
+  public static final String IGNORE_ANNOTATION = GROUP + "/ignore";
+
+  /** On a FlinkDeployment: the policy whose settings it holds. */
+  public static final String POLICY_ANNOTATION = GROUP + "/policy";
+
+  /** On a FlinkDeployment: the keys that we wrote, with their values, as a JSON object. */
+  public static final String KEYS_ANNOTATION = GROUP + "/keys";
+
+  /** On a FlinkDeployment: the mark of our last restart. */
+  public static final String RESTART_ANNOTATION = GROUP + "/restart";
+
+  /** On a TaskManager pod: {@code injected}, or {@code skipped: <why>}. */
+  public static final String AGENT_ANNOTATION = GROUP + "/agent";
+
+  /** On a mirror: the name of its FlinkDeployment. */
+  public static final String DEPLOYMENT_LABEL = GROUP + "/deployment";
+
+  /** On a mirror: {@code "true"} while the job would lose or corrupt data without the agent. */
+  public static final String AGENT_REQUIRED_LABEL = GROUP + "/agent-required";
+
+  /** On a mirror: what we must remember even when the FlinkDeployment is replaced. */
+  public static final String LEDGER_ANNOTATION = GROUP + "/ledger";
+
+  /** The mirror's one data key. */
+  public static final String SETTINGS_FILE = "agent.properties";
+
+  private Names() {}
+
+  /** The ConfigMap that mirrors a FlinkDeployment's live keys. */
+  public static String mirrorName(String deployment) {
+    return deployment + "-watermark-policy";
+  }
+}

@@ -1,0 +1,57 @@
+package dev.watermarkpolicy.api;
+
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.generator.annotation.Required;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A policy's status. Nothing in it changes with time alone. */
+public record PolicyStatus(
+    @JsonPropertyDescription("The generation that this status describes; -1 before the first.")
+        long observedGeneration,
+    @JsonPropertyDescription(
+            "Accepted, WithinBudget, Effective, Healthy, Ready, and Stalled while refused.")
+        @Nullable List<Condition> conditions,
+    @JsonPropertyDescription("The longest wait over all targets: a duration, unbounded or unknown.")
+        @Nullable String worstWait,
+    @JsonPropertyDescription("Effective targets out of all, such as 2/3.")
+        @Nullable String effective,
+    @JsonPropertyDescription("The number of targets in each state that has any.")
+        @Nullable Map<String, Integer> counts,
+    @JsonPropertyDescription("At most 50 targets, problems first.")
+        @Nullable List<TargetStatus> targets,
+    @JsonPropertyDescription(
+            "The one restart that is under way, or that failed and halts the rest.")
+        @Nullable RestartStatus restart) {
+
+  public static final PolicyStatus NONE = new PolicyStatus(-1, null, null, null, null, null, null);
+
+  public Optional<Condition> condition(String type) {
+    return Stream.ofNullable(conditions)
+        .flatMap(List::stream)
+        .filter(c -> c.type().equals(type))
+        .findFirst();
+  }
+
+  /** A Kubernetes condition. */
+  public record Condition(
+      @Required @JsonPropertyDescription("What the condition is about.") String type,
+      @Required @JsonPropertyDescription("True, False or Unknown.") String status,
+      @Required @JsonPropertyDescription("Why, in one word.") String reason,
+      @Required @JsonPropertyDescription("Why, in full.") String message,
+      @JsonPropertyDescription("The generation that it describes.") long observedGeneration,
+      @Required @JsonPropertyDescription("When its status last changed.")
+          String lastTransitionTime) {}
+
+  /** A claim on the policy's one restart slot, written before the restart itself. */
+  public record RestartStatus(
+      @Required @JsonPropertyDescription("The FlinkDeployment's name.") String target,
+      @Required @JsonPropertyDescription("The mark that the restart leaves on it.") String mark,
+      @Required @JsonPropertyDescription("When the restart was decided.") String since,
+      @JsonPropertyDescription("The policy's generation at that time.") long generation,
+      @JsonPropertyDescription("What went wrong, if the restart failed.")
+          @Nullable String failure) {}
+}

@@ -1,0 +1,27 @@
+package dev.watermarkpolicy.api;
+
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.generator.annotation.Pattern;
+import io.fabric8.generator.annotation.Required;
+import io.fabric8.generator.annotation.Size;
+import org.jspecify.annotations.Nullable;
+
+/** The settings for the sources whose name matches. */
+public record SourceSpec(
+    @Required
+        @Size(min = 1, max = 253)
+        @JsonPropertyDescription("The source's or table's whole name; * and ? are wildcards.")
+        String name,
+    @Nullable String outOfOrderness,
+    @Nullable String idleTimeout,
+    @Nullable String maxFutureSkew,
+    @Nullable Emit emit,
+    @Nullable Time time,
+    @Nullable Quiet advanceWhenQuiet,
+    @Pattern(Syntax.DURATION)
+        @Size(max = Syntax.DURATION_LENGTH)
+        @JsonPropertyDescription(
+            "The bound that the job's own code has, for a source whose bound the agent cannot"
+                + " read. It must be exact.")
+        @Nullable String declaredOutOfOrderness)
+    implements Remedies {}

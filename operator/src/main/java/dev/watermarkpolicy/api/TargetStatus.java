@@ -1,0 +1,45 @@
+package dev.watermarkpolicy.api;
+
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.generator.annotation.Required;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One target's entry in status. */
+public record TargetStatus(
+    @Required @JsonPropertyDescription("The FlinkDeployment's name.") String name,
+    @Required @JsonPropertyDescription("Effective only once the running job confirms it.")
+        TargetState state,
+    @Required @JsonPropertyDescription("Why, in one word.") String reason,
+    @Required @JsonPropertyDescription("Why, in full, with the next step.") String message,
+    @JsonPropertyDescription("Its longest wait: a duration, unbounded or unknown.")
+        @Nullable String worstWait,
+    @JsonPropertyDescription("A digest of the keys that this policy has put in its spec.")
+        @Nullable String revision,
+    @JsonPropertyDescription("At most 10 sources, as the running job reports them.")
+        @Nullable List<Source> sources,
+    @JsonPropertyDescription("On a session cluster, at most 20 jobs, problems first.")
+        @Nullable List<Job> jobs) {
+
+  /** What one source runs with. */
+  public record Source(
+      @Required @JsonPropertyDescription("The name that sources[].name is matched against.")
+          String name,
+      @JsonPropertyDescription("The bound in the job's code.") @Nullable String ownOutOfOrderness,
+      @JsonPropertyDescription("The idle timeout in the job's code.")
+          @Nullable String ownIdleTimeout,
+      @JsonPropertyDescription("The bound in force.") @Nullable String outOfOrderness,
+      @JsonPropertyDescription("The idle timeout in force.") @Nullable String idleTimeout,
+      @JsonPropertyDescription(
+              "What guards our idle timeout. Broker: Kafka confirms that nothing is unread. Reader:"
+                  + " no backlog can be seen, so the clock runs only while the whole reader is starved.")
+          @Nullable String backlogGuard) {}
+
+  /** One job of a session cluster. */
+  public record Job(
+      @Required @JsonPropertyDescription("The job's name in Flink.") String name,
+      @Required @JsonPropertyDescription("The job's id in Flink.") String id,
+      @Required @JsonPropertyDescription("Effective only once this job confirms it.")
+          TargetState state,
+      @Required @JsonPropertyDescription("Why, in one word.") String reason) {}
+}

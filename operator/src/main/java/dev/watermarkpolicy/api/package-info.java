@@ -1,0 +1,5 @@
+/** The WatermarkPolicy resource, from which the CRD is generated, and the names that we store. */
+@NullMarked
+package dev.watermarkpolicy.api;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,98 @@
+package dev.watermarkpolicy.policy;
+
+import dev.watermarkpolicy.report.Finding;
+import dev.watermarkpolicy.report.Reason;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+
+/** Holds each source's worst wait against the latency budget. */
+public final class Budget {
+  private static final String ALL_SILENT =
+      "; if all partitions go silent the last windows wait without bound, which advanceWhenQuiet would end";
+
+  private Budget() {}
+
+  public static Verdict judge(Terms terms, List<SourceTiming> sources) {
+    return Verdict.worst(sources.stream().map(source -> judge(terms, source)).toList());
+  }
+
+  private static Verdict judge(Terms terms, SourceTiming source) {
+    String about = source.reported() ? "source " + source.source() + ": " : "";
+    if (source.interval().isZero()) {
+      return unbounded(
+          "spec.watermark.interval",
+          about
+              + "the job's watermark interval is 0, which stops periodic watermarks; set an interval");
+    }
+    List<Wait> rows = Wait.rows(source, terms.maxProducerLag());
+    Wait worst = Collections.max(rows, Comparator.comparing(Wait::total));
+    String budget = Durations.show(terms.latencyBudget());
+    boolean noRemedy = source.idleTimeout() == null && !source.processingTime();
+    if (worst.total().compareTo(terms.latencyBudget()) > 0) {
+      Fit fit = fit(source, rows, worst, terms.latencyBudget());
+      return Verdict.over(
+          worst.total(),
+          new Finding(
+              Reason.BUDGET_EXCEEDED,
+              fit.field,
+              about + worst.sum() + ", over the " + budget + " budget; " + fit.advice));
+    }
+    if (noRemedy && source.reported()) {
+      return unbounded(
+          source.field() + "." + Setting.IDLE_TIMEOUT.field(),
+          about
+              + "one silent partition would stop its windows for good, over the "
+              + budget
+              + " budget; set an idleTimeout");
+    }
+    if (noRemedy || (source.bound() == null && !source.processingTime())) {
+      String term = noRemedy ? "idle timeout" : "out-of-orderness";
+      return Verdict.unknown(
+          about + "the wait depends on the job's own " + term + ", which it has not reported");
+    }
+    boolean closesLastWindows = source.quietWait() != null || source.processingTime();
+    return Verdict.within(
+        worst.total(),
+        about
+            + worst.sum()
+            + ", within the "
+            + budget
+            + " budget"
+            + (closesLastWindows ? "" : ALL_SILENT));
+  }
+
+  private static Verdict unbounded(String field, String message) {
+    return Verdict.over(null, new Finding(Reason.BUDGET_EXCEEDED, field, message));
+  }
+
+  private record Fit(String field, String advice) {}
+
+  /**
+   * One change that brings every row within the budget. Lowering the bound risks most, so it comes
+   * second.
+   */
+  private static Fit fit(SourceTiming source, List<Wait> rows, Wait worst, Duration budget) {
+    Duration excess = worst.total().minus(budget);
+    Wait.Remedy remedy = worst.remedy();
+    boolean onlyRowOver =
+        rows.stream().filter(row -> row.total().compareTo(budget) > 0).count() == 1;
+    if (remedy != null
+        && onlyRowOver
+        && remedy.value().minus(excess).compareTo(remedy.least()) >= 0) {
+      return upTo(source, remedy.field(), remedy.value().minus(excess));
+    }
+    Duration bound = source.bound();
+    if (bound != null && !source.processingTime() && bound.compareTo(excess) >= 0) {
+      return upTo(source, Setting.OUT_OF_ORDERNESS.field(), bound.minus(excess));
+    }
+    return new Fit(
+        "spec.latencyBudget", "a latencyBudget of " + Durations.show(worst.total()) + " fits");
+  }
+
+  private static Fit upTo(SourceTiming source, String field, Duration most) {
+    return new Fit(
+        source.field() + "." + field, field + " up to " + Durations.show(most) + " fits");
+  }
+}

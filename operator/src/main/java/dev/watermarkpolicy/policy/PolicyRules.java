@@ -1,0 +1,129 @@
+package dev.watermarkpolicy.policy;
+
+import dev.watermarkpolicy.report.Finding;
+import dev.watermarkpolicy.report.Reason;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** What makes a readable policy unsafe, or worth a warning. */
+final class PolicyRules {
+  private static final List<Function<Terms, Stream<Finding>>> RULES =
+      List.of(
+          terms -> belowProducerLag(terms, Setting.IDLE_TIMEOUT),
+          terms -> belowProducerLag(terms, Setting.QUIET_HOLD_BACK),
+          PolicyRules::lateAfterIdle,
+          PolicyRules::processingTime,
+          PolicyRules::shadowedSource,
+          PolicyRules::needsAgent,
+          PolicyRules::unguardedIdleTimeout);
+
+  private PolicyRules() {}
+
+  static List<Finding> check(Terms terms) {
+    return RULES.stream().flatMap(rule -> rule.apply(terms)).toList();
+  }
+
+  private static Stream<Finding> belowProducerLag(Terms terms, Setting setting) {
+    String lag = Durations.show(terms.maxProducerLag());
+    return asWritten(terms)
+        .flatMap(
+            source ->
+                source
+                    .duration(setting)
+                    .filter(value -> value.compareTo(terms.maxProducerLag()) < 0)
+                    .stream()
+                    .map(
+                        value ->
+                            new Finding(
+                                Reason.INVALID_POLICY,
+                                source.fieldOf(setting),
+                                "%s is below the maxProducerLag of %s, so a producer that is only late would lose records; use at least %s"
+                                    .formatted(Durations.show(value), lag, lag))));
+  }
+
+  private static Stream<Finding> lateAfterIdle(Terms terms) {
+    return terms.deliverable().possible().stream()
+        .filter(source -> source.has(Setting.IDLE_TIMEOUT) && !source.processingTime())
+        .flatMap(
+            source ->
+                source
+                    .duration(Setting.OUT_OF_ORDERNESS)
+                    .filter(bound -> bound.compareTo(terms.maxProducerLag()) < 0)
+                    .stream()
+                    .map(
+                        bound ->
+                            new Finding(
+                                Reason.LATE_AFTER_IDLE,
+                                source.fieldOf(Setting.OUT_OF_ORDERNESS),
+                                "a partition that wakes from idleness more than %s behind has late records, and maxProducerLag allows %s; an outOfOrderness of that much would cover it"
+                                    .formatted(
+                                        Durations.show(bound),
+                                        Durations.show(terms.maxProducerLag())))));
+  }
+
+  private static Stream<Finding> processingTime(Terms terms) {
+    return asWritten(terms)
+        .filter(source -> source.processingTime() && terms.usesAgent())
+        .map(
+            source ->
+                new Finding(
+                    Reason.PROCESSING_TIME,
+                    source.fieldOf(Setting.TIME),
+                    "windows follow arrival time and never stall. You give up event time: a delayed"
+                        + " record lands in a later window, a backlog lands in the current one, and a"
+                        + " replay gives other results"));
+  }
+
+  private static Stream<Finding> shadowedSource(Terms terms) {
+    List<SourceSettings> overrides = terms.settings().overrides();
+    return IntStream.range(0, overrides.size())
+        .boxed()
+        .flatMap(
+            i ->
+                overrides.subList(0, i).stream()
+                    .filter(earlier -> covers(earlier, overrides.get(i).glob()))
+                    .limit(1)
+                    .map(
+                        earlier ->
+                            new Finding(
+                                Reason.SOURCE_SHADOWED,
+                                overrides.get(i).field() + ".name",
+                                "never applies, because "
+                                    + earlier.field()
+                                    + " matches first; move it above")));
+  }
+
+  // A ? stands for one character, so it does not cover a later *.
+  private static boolean covers(SourceSettings earlier, String glob) {
+    return earlier.glob().equals(glob)
+        || (earlier.matches(glob) && !(earlier.glob().contains("?") && glob.contains("*")));
+  }
+
+  private static Stream<Finding> needsAgent(Terms terms) {
+    return terms.undeliverable().stream()
+        .map(
+            field ->
+                new Finding(
+                    Reason.NEEDS_AGENT,
+                    field,
+                    "Flink has no key for this, so it needs delivery: Agent"));
+  }
+
+  private static Stream<Finding> unguardedIdleTimeout(Terms terms) {
+    return terms.usesAgent() || !terms.settings().defaults().has(Setting.IDLE_TIMEOUT)
+        ? Stream.empty()
+        : Stream.of(
+            new Finding(
+                Reason.UNGUARDED_IDLE_TIMEOUT,
+                "spec.delivery",
+                "Flink's own idle timeout reaches SQL only, and can drop records during a replay or"
+                    + " after one dated in the future; delivery: Agent guards against both"));
+  }
+
+  private static Stream<SourceSettings> asWritten(Terms terms) {
+    return Stream.concat(
+        Stream.of(terms.settings().defaults()), terms.settings().overrides().stream());
+  }
+}

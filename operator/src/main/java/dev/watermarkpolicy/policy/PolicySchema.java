@@ -1,0 +1,199 @@
+package dev.watermarkpolicy.policy;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import dev.watermarkpolicy.api.Json;
+import dev.watermarkpolicy.api.Names;
+import dev.watermarkpolicy.api.PolicySpec;
+import dev.watermarkpolicy.api.Syntax;
+import dev.watermarkpolicy.report.Finding;
+import dev.watermarkpolicy.report.Reason;
+import dev.watermarkpolicy.report.Text;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+
+/** What the API server would reject in a policy, found by walking the CRD's own schema. */
+public final class PolicySchema {
+  public static final String CRD_RESOURCE =
+      "/META-INF/fabric8/" + Names.PLURAL + "." + Names.GROUP + "-v1.yml";
+
+  private static final JsonNode FIELDS =
+      load().at("/spec/versions/0/schema/openAPIV3Schema/properties");
+  private static final List<String> TOP =
+      List.of("apiVersion", "kind", "metadata", "spec", "status");
+  private static final List<String> METADATA =
+      List.of(
+          "name",
+          "generateName",
+          "namespace",
+          "labels",
+          "annotations",
+          "uid",
+          "resourceVersion",
+          "generation",
+          "creationTimestamp",
+          "deletionTimestamp",
+          "deletionGracePeriodSeconds",
+          "ownerReferences",
+          "finalizers",
+          "managedFields",
+          "selfLink");
+  private static final JsonNode NAME =
+      FIELDS.at("/spec/properties/targetRefs/items/properties/name");
+  private static final JsonNode TEXT_MAP =
+      Json.embedded("{\"type\": \"object\", \"additionalProperties\": {\"type\": \"string\"}}");
+
+  private final List<Finding> found = new ArrayList<>();
+
+  private PolicySchema() {}
+
+  /** Every violation, each under its field's path. */
+  public static List<Finding> violations(JsonNode policy) {
+    PolicySchema walk = new PolicySchema();
+    JsonNode metadata = policy.path("metadata");
+    JsonNode spec = policy.path("spec");
+    walk.unknownFields("", policy, TOP);
+    walk.unknownFields("metadata.", metadata, METADATA);
+    walk.member("metadata.name", metadata.path("name"), NAME, true);
+    walk.member("metadata.namespace", metadata.path("namespace"), NAME, false);
+    walk.member("metadata.labels", metadata.path("labels"), TEXT_MAP, false);
+    walk.member("metadata.annotations", metadata.path("annotations"), TEXT_MAP, false);
+    walk.member("spec", spec, FIELDS.path("spec"), true);
+    if (spec.isObject() && !spec.hasNonNull("targetRefs") && !spec.hasNonNull("selector")) {
+      walk.reject("spec", PolicySpec.NEEDS_TARGET);
+    }
+    return List.copyOf(walk.found);
+  }
+
+  // The API server drops a member that is null, before it validates.
+  private void member(String path, JsonNode value, JsonNode schema, boolean required) {
+    if (!value.isMissingNode() && !value.isNull()) {
+      value(path, value, schema);
+    } else if (required) {
+      reject(path, "is required");
+    }
+  }
+
+  private void value(String path, JsonNode value, JsonNode schema) {
+    switch (schema.path("type").asText()) {
+      case "object" -> object(path, value, schema);
+      case "array" -> array(path, value, schema);
+      case "string" -> string(path, value, schema);
+      case "boolean" -> expect(value.isBoolean(), path, value, "true or false");
+      default -> throw new IllegalStateException("no rule for the schema of " + path);
+    }
+  }
+
+  private void object(String path, JsonNode value, JsonNode schema) {
+    if (!expect(value.isObject(), path, value, "a map of fields")
+        || !sized(path, value.size(), schema, "Properties", "entries")) {
+      return;
+    }
+    if (schema.has("additionalProperties")) {
+      value
+          .properties()
+          .forEach(
+              e ->
+                  member(
+                      path + "." + e.getKey(),
+                      e.getValue(),
+                      schema.path("additionalProperties"),
+                      false));
+      return;
+    }
+    List<String> required = texts(schema.path("required"));
+    unknownFields(path + ".", value, Json.strings(schema.path("properties")).keySet());
+    for (Map.Entry<String, JsonNode> field : schema.path("properties").properties()) {
+      String name = field.getKey();
+      member(path + "." + name, value.path(name), field.getValue(), required.contains(name));
+    }
+  }
+
+  private void array(String path, JsonNode value, JsonNode schema) {
+    if (expect(value.isArray(), path, value, "a list")
+        && sized(path, value.size(), schema, "Items", "items")) {
+      for (int i = 0; i < value.size(); i++) {
+        value(path + "[" + i + "]", value.path(i), schema.path("items"));
+      }
+    }
+  }
+
+  private void string(String path, JsonNode value, JsonNode schema) {
+    String pattern = schema.path("pattern").asText();
+    boolean duration = pattern.equals(Syntax.DURATION);
+    String text = value.asText();
+    if (!expect(
+            value.isTextual(),
+            path,
+            value,
+            duration ? "a duration with a unit, such as 10s" : "text")
+        || !sized(path, text.codePointCount(0, text.length()), schema, "Length", "characters")) {
+      return;
+    }
+    List<String> choices = texts(schema.path("enum"));
+    if (!choices.isEmpty()) {
+      expect(choices.contains(text), path, value, "one of " + String.join(", ", choices));
+    } else if (!pattern.isEmpty() && !text.matches(pattern)) {
+      reject(path, shown(value) + " " + (duration ? Durations.HINT : "does not match " + pattern));
+    }
+  }
+
+  private void unknownFields(String prefix, JsonNode object, Collection<String> known) {
+    for (Map.Entry<String, JsonNode> field : object.properties()) {
+      if (!known.contains(field.getKey())) {
+        String hint =
+            Spelling.closest(field.getKey(), known)
+                .map(meant -> "did you mean " + meant + "?")
+                .orElseGet(() -> "the fields here are " + String.join(", ", known));
+        reject(prefix + Text.clip(field.getKey(), 128), "unknown field; " + hint);
+      }
+    }
+  }
+
+  private boolean sized(String path, int size, JsonNode schema, String keyword, String unit) {
+    int min = schema.path("min" + keyword).asInt(0);
+    int max = schema.path("max" + keyword).asInt(Integer.MAX_VALUE);
+    if (size > max) {
+      reject(path, "has " + size + " " + unit + ", over the limit of " + max);
+    } else if (size < min) {
+      reject(path, "must not be empty");
+    }
+    return size >= min && size <= max;
+  }
+
+  private boolean expect(boolean holds, String path, JsonNode value, String what) {
+    if (!holds) {
+      reject(path, "must be " + what + ", not " + shown(value));
+    }
+    return holds;
+  }
+
+  private void reject(String path, String message) {
+    found.add(new Finding(Reason.INVALID_POLICY, path, message));
+  }
+
+  private static String shown(JsonNode value) {
+    return value.isArray()
+        ? "a list"
+        : value.isObject() ? "a map" : Text.clip(value.toString(), 64);
+  }
+
+  private static List<String> texts(JsonNode array) {
+    return array.valueStream().map(JsonNode::asText).toList();
+  }
+
+  private static JsonNode load() {
+    try (InputStream crd = requireNonNull(PolicySchema.class.getResourceAsStream(CRD_RESOURCE))) {
+      return new YAMLMapper().readTree(crd);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

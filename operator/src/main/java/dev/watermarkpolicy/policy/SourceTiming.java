@@ -1,0 +1,73 @@
+package dev.watermarkpolicy.policy;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The values that decide how long one source makes a window wait.
+ *
+ * @param field where a policy sets them
+ * @param source the source's name, or empty before a job has reported
+ * @param bound absent where only the job knows it
+ * @param idleTimeout absent where there is none or, before a job has reported, none of ours
+ * @param quietWait the larger of advanceWhenQuiet's two durations, where it is on
+ */
+public record SourceTiming(
+    String field,
+    String source,
+    @Nullable Duration bound,
+    @Nullable Duration idleTimeout,
+    @Nullable Duration quietWait,
+    Duration interval,
+    boolean perEvent,
+    boolean processingTime) {
+
+  /** Flink's default for pipeline.auto-watermark-interval. */
+  public static final Duration DEFAULT_INTERVAL = Duration.ofMillis(200);
+
+  /** What these settings will give, before a job has said what its own are. */
+  public static List<SourceTiming> expected(Settings settings, @Nullable Duration interval) {
+    return settings.possible().stream()
+        .map(
+            s ->
+                of(
+                    s,
+                    "",
+                    s.duration(Setting.DECLARED_OUT_OF_ORDERNESS).orElse(null),
+                    null,
+                    requireNonNullElse(interval, DEFAULT_INTERVAL)))
+        .toList();
+  }
+
+  /** What these settings give a source that was written with this bound and idle timeout. */
+  public static SourceTiming of(
+      SourceSettings settings,
+      String source,
+      @Nullable Duration ownBound,
+      @Nullable Duration ownIdleTimeout,
+      Duration interval) {
+    return new SourceTiming(
+        settings.field(),
+        source,
+        settings.duration(Setting.OUT_OF_ORDERNESS).orElse(ownBound),
+        settings.duration(Setting.IDLE_TIMEOUT).orElse(ownIdleTimeout),
+        settings
+            .duration(Setting.QUIET_AFTER)
+            .map(
+                after ->
+                    Collections.max(
+                        List.of(after, settings.duration(Setting.QUIET_HOLD_BACK).orElse(after))))
+            .orElse(null),
+        interval,
+        settings.perEvent(),
+        settings.processingTime());
+  }
+
+  boolean reported() {
+    return !source.isEmpty();
+  }
+}

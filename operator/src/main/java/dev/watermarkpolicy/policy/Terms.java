@@ -1,0 +1,47 @@
+package dev.watermarkpolicy.policy;
+
+import dev.watermarkpolicy.api.PolicySpec;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What a readable policy asks for, with its defaults filled in. */
+public record Terms(
+    Duration latencyBudget,
+    Duration maxProducerLag,
+    PolicySpec.Restart restart,
+    PolicySpec.Delivery delivery,
+    @Nullable Duration interval,
+    Settings settings) {
+
+  public boolean usesAgent() {
+    return delivery == PolicySpec.Delivery.AGENT;
+  }
+
+  /** The settings that this delivery can carry: Flink's own keys have only one idle timeout. */
+  public Settings deliverable() {
+    if (usesAgent()) {
+      return settings;
+    }
+    Map<Setting, String> values = new HashMap<>(settings.defaults().values());
+    values.keySet().retainAll(Set.of(Setting.IDLE_TIMEOUT));
+    return new Settings(new SourceSettings(Settings.DEFAULTS_FIELD, "*", values), List.of());
+  }
+
+  /** The fields that this delivery can't carry. */
+  public List<String> undeliverable() {
+    if (usesAgent()) {
+      return List.of();
+    }
+    return Stream.concat(
+            settings.defaults().values().keySet().stream()
+                .filter(s -> s != Setting.IDLE_TIMEOUT)
+                .map(settings.defaults()::fieldOf),
+            settings.overrides().isEmpty() ? Stream.empty() : Stream.of("spec.sources"))
+        .toList();
+  }
+}

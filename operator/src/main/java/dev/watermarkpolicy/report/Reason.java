@@ -1,0 +1,105 @@
+package dev.watermarkpolicy.report;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.Optional;
+
+/** Every reason that we give. The docs explain each; a test holds them to that. */
+public enum Reason {
+  // The policy itself.
+  POLICY_ACCEPTED(Severity.NORMAL),
+  INVALID_POLICY(Severity.REFUSAL),
+  WITHIN_BUDGET(Severity.QUIET),
+  BUDGET_EXCEEDED(Severity.REFUSAL),
+  BUDGET_UNKNOWN(Severity.QUIET),
+  LATE_AFTER_IDLE(Severity.WARNING),
+  PROCESSING_TIME(Severity.WARNING),
+  UNGUARDED_IDLE_TIMEOUT(Severity.WARNING),
+  SOURCE_SHADOWED(Severity.WARNING),
+  SOURCE_NOT_FOUND(Severity.WARNING),
+  TARGET_NOT_FOUND(Severity.WARNING),
+
+  // Keys in a target's spec.
+  PENDING(Severity.QUIET),
+  SETTINGS_INJECTED(Severity.NORMAL),
+  SETTINGS_REMOVED(Severity.NORMAL),
+  AUDIT_ONLY(Severity.QUIET),
+  NOTHING_TO_APPLY(Severity.QUIET),
+  CONFLICTED(Severity.WARNING),
+  OVERRIDDEN(Severity.WARNING),
+  KEYS_CONTESTED(Severity.WARNING),
+  WRITE_FAILED(Severity.WARNING),
+  MALFORMED_DEPLOYMENT(Severity.WARNING),
+  BLUE_GREEN_CHILD(Severity.WARNING),
+
+  // Restarts.
+  AWAITING_RESTART(Severity.WARNING),
+  RESTART_HELD(Severity.WARNING),
+  RESTART_QUEUED(Severity.QUIET),
+  RESTARTING(Severity.QUIET),
+  RESTARTED(Severity.NORMAL),
+  RESTART_FAILED(Severity.WARNING),
+
+  // What the running job says.
+  EFFECTIVE(Severity.NORMAL),
+  JOB_NOT_RUNNING(Severity.QUIET),
+  JOB_UNREACHABLE(Severity.WARNING),
+  AGENT_NOT_REPORTING(Severity.QUIET),
+  AGENT_SKIPPED(Severity.WARNING),
+  SETTINGS_PROPAGATING(Severity.QUIET),
+  SETTINGS_REJECTED(Severity.WARNING),
+  LAG_UNKNOWN(Severity.WARNING),
+  NOT_MEASURED(Severity.QUIET),
+
+  // What can't be done for a job.
+  NEEDS_AGENT(Severity.WARNING),
+  NATIVE_UNCONFIRMED(Severity.QUIET),
+  LEGACY_SOURCE(Severity.WARNING),
+  NO_WATERMARK(Severity.WARNING),
+  BOUND_UNKNOWN(Severity.WARNING),
+  CUSTOM_GENERATOR(Severity.WARNING),
+  PROCESSING_TIME_IN_SQL(Severity.WARNING),
+  WATERMARKS_DISABLED(Severity.WARNING),
+  DOWNSTREAM_ASSIGNER(Severity.WARNING),
+  HOOK_DOES_NOT_FIT(Severity.WARNING);
+
+  /** How loudly a reason is told. */
+  public enum Severity {
+    /** Shown in status, and passing or unremarkable, so no Event. */
+    QUIET,
+    NORMAL,
+    WARNING,
+    /** A warning for which nothing new is injected. */
+    REFUSAL
+  }
+
+  private final Severity severity;
+  private final String label;
+
+  Reason(Severity severity) {
+    this.severity = severity;
+    this.label =
+        Arrays.stream(name().split("_", -1))
+            .map(word -> word.charAt(0) + word.substring(1).toLowerCase(Locale.ROOT))
+            .collect(joining());
+  }
+
+  public Severity severity() {
+    return severity;
+  }
+
+  public boolean isProblem() {
+    return severity == Severity.WARNING || severity == Severity.REFUSAL;
+  }
+
+  /** The reason as users see it, such as {@code BudgetExceeded}. */
+  public String label() {
+    return label;
+  }
+
+  public static Optional<Reason> labelled(String label) {
+    return Arrays.stream(values()).filter(r -> r.label.equals(label)).findFirst();
+  }
+}
