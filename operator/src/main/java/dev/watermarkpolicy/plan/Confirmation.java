@@ -1,0 +1,159 @@
+package dev.watermarkpolicy.plan;
+
+import dev.watermarkpolicy.api.TargetState;
+import dev.watermarkpolicy.report.Reason;
+import dev.watermarkpolicy.report.Text;
+import dev.watermarkpolicy.target.JobView;
+import dev.watermarkpolicy.target.Observation;
+import dev.watermarkpolicy.target.SourceReport;
+import dev.watermarkpolicy.target.TaskManager;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.SortedMap;
+
+/** Asks whether the running job confirms the live keys: the only way to be Effective. */
+final class Confirmation {
+  private static final Standing NO_AGENT =
+      new Standing(
+          TargetState.AWAITING_RESTART,
+          Reason.AWAITING_RESTART,
+          "the job runs without the agent, so nothing reads its settings");
+  private static final Standing NOT_RUNNING =
+      new Standing(
+          TargetState.INJECTED,
+          Reason.JOB_NOT_RUNNING,
+          "the settings are in the spec, and no job is running");
+
+  private final List<TaskManager> pods;
+  private final Observation observation;
+  private final String digest;
+
+  Confirmation(Facts facts, SortedMap<String, String> liveKeys) {
+    this.pods = facts.taskManagers();
+    this.observation = facts.observation();
+    this.digest = Text.digest(liveKeys);
+  }
+
+  /** What holds for the deployment as a whole. Never empty. */
+  List<Standing> standings() {
+    if (!observation.jobs().isEmpty()) {
+      return observation.jobs().stream()
+          .flatMap(job -> standings(job).stream())
+          .distinct()
+          .toList();
+    }
+    if (observation instanceof Observation.Pending) {
+      return List.of(new Standing(TargetState.UNKNOWN, Reason.PENDING, "the job is being asked"));
+    }
+    if (observation instanceof Observation.None) {
+      return List.of(NOT_RUNNING);
+    }
+    Standing unseen =
+        observation instanceof Observation.Unreachable unreachable
+            ? new Standing(
+                TargetState.UNKNOWN,
+                Reason.JOB_UNREACHABLE,
+                "Flink's REST API can't confirm the settings: " + unreachable.why())
+            : NOT_RUNNING;
+    return List.of(podWithoutAgent().orElse(unseen));
+  }
+
+  /** What holds for one job. Never empty. */
+  List<Standing> standings(JobView job) {
+    if (!job.running()) {
+      return List.of(podWithoutAgent().orElse(NOT_RUNNING));
+    }
+    List<Standing> problems = new ArrayList<>();
+    for (JobView.Vertex vertex : job.vertices()) {
+      if (!vertex.measured()
+          || (!vertex.complete() && (vertex.isSource() || !vertex.reports().isEmpty()))) {
+        problems.add(unreported(vertex));
+      }
+      vertex.reports().forEach(report -> problems.addAll(standings(report)));
+    }
+    if (problems.isEmpty()) {
+      problems.addAll(unreached(job));
+    }
+    return problems.isEmpty()
+        ? List.of(
+            new Standing(
+                TargetState.EFFECTIVE,
+                Reason.EFFECTIVE,
+                "every subtask of every source confirms the settings"))
+        : problems.stream().distinct().toList();
+  }
+
+  private Standing unreported(JobView.Vertex vertex) {
+    return podWithoutAgent()
+        .orElse(
+            pods.isEmpty() && vertex.measured() && vertex.reports().isEmpty()
+                ? NO_AGENT
+                : new Standing(
+                    TargetState.UNKNOWN,
+                    Reason.AGENT_NOT_REPORTING,
+                    "not every subtask has reported; if this lasts, the TaskManager's log says why the agent stood down"));
+  }
+
+  private Optional<Standing> podWithoutAgent() {
+    return pods.stream()
+        .flatMap(pod -> pod.skipped().stream())
+        .findFirst()
+        .map(
+            why ->
+                new Standing(
+                    TargetState.UNSUPPORTED,
+                    Reason.AGENT_SKIPPED,
+                    "admission could not add the agent to a TaskManager: " + Text.clip(why, 300)))
+        .or(
+            () ->
+                pods.stream().allMatch(TaskManager::hasAgent)
+                    ? Optional.empty()
+                    : Optional.of(NO_AGENT));
+  }
+
+  private List<Standing> standings(SourceReport report) {
+    if (report.settingsError() != null) {
+      return List.of(
+          new Standing(
+              TargetState.UNKNOWN,
+              Reason.SETTINGS_REJECTED,
+              "the agent keeps its last good settings: " + report.settingsError()));
+    }
+    if (!report.settings().equals(digest)) {
+      return List.of(
+          new Standing(
+              TargetState.INJECTED,
+              Reason.SETTINGS_PROPAGATING,
+              "the settings have not reached every subtask; a ConfigMap can take a minute or more"));
+    }
+    return report.unsupported().entrySet().stream()
+        .filter(e -> report.makesWatermarks())
+        .map(
+            e ->
+                new Standing(
+                    TargetState.UNSUPPORTED,
+                    Limits.explain(report.source(), e.getKey(), e.getValue())))
+        .toList();
+  }
+
+  /** Sources that run with the agent beside them, but out of its reach. */
+  private static List<Standing> unreached(JobView job) {
+    List<Standing> legacy =
+        job.vertices().stream()
+            .filter(vertex -> !job.feedsAssigner(vertex))
+            .flatMap(vertex -> vertex.reports().stream())
+            .filter(SourceReport::isLegacy)
+            .map(
+                report ->
+                    new Standing(TargetState.UNSUPPORTED, Limits.legacySource(report.source())))
+            .toList();
+    return legacy.isEmpty() && job.reports().stream().noneMatch(SourceReport::makesWatermarks)
+        ? List.of(
+            new Standing(
+                TargetState.UNSUPPORTED,
+                Reason.NO_WATERMARK,
+                "no source of the job makes watermarks, so there is nothing to tune"))
+        : legacy;
+  }
+}

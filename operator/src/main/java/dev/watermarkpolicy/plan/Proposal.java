@@ -1,0 +1,136 @@
+package dev.watermarkpolicy.plan;
+
+import dev.watermarkpolicy.api.Names;
+import dev.watermarkpolicy.policy.Budget;
+import dev.watermarkpolicy.policy.Durations;
+import dev.watermarkpolicy.policy.Policy;
+import dev.watermarkpolicy.policy.Setting;
+import dev.watermarkpolicy.policy.Settings;
+import dev.watermarkpolicy.policy.SourceTiming;
+import dev.watermarkpolicy.policy.Terms;
+import dev.watermarkpolicy.policy.Verdict;
+import dev.watermarkpolicy.report.Finding;
+import dev.watermarkpolicy.report.Reason;
+import dev.watermarkpolicy.report.Text;
+import dev.watermarkpolicy.target.Configuration;
+import dev.watermarkpolicy.target.FlinkKeys;
+import dev.watermarkpolicy.target.SourceReport;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/**
+ * What one policy would make of one deployment.
+ *
+ * @param live the live keys that would be ours
+ * @param restarting the restarting keys that would be ours
+ * @param settings what the agent would be told, the user's own keys included
+ * @param overrides the keys that the user has set to something else, or to nonsense
+ */
+record Proposal(
+    Policy policy,
+    Terms terms,
+    Map<String, String> live,
+    Map<String, String> restarting,
+    Settings settings,
+    List<Finding> overrides,
+    Verdict verdict) {
+
+  static Proposal of(Policy policy, Terms terms, Facts facts) {
+    Configuration configuration = facts.deployment().configuration();
+    List<Finding> overrides = new ArrayList<>();
+    Map<String, String> live = liveKeys(terms, configuration, overrides);
+    Map<String, String> restarting = restartingKeys(terms, facts, overrides);
+    SortedMap<String, String> agentKeys = configuration.liveKeysWith(live);
+    Settings settings = Settings.ofKeys(agentKeys, overrides::add);
+    List<SourceTiming> timings = Timings.of(terms, agentKeys, settings, restarting, facts);
+    return new Proposal(
+        policy, terms, live, restarting, settings, overrides, Budget.judge(terms, timings));
+  }
+
+  private static Map<String, String> liveKeys(
+      Terms terms, Configuration configuration, List<Finding> overrides) {
+    Map<String, String> keys = new TreeMap<>();
+    if (terms.usesAgent()) {
+      terms.settings().keys().forEach((key, value) -> keys.put(Names.LIVE_PREFIX + key, value));
+    }
+    // Sources are matched in order, so two writers can't share the list.
+    String sources = Names.LIVE_PREFIX + Settings.SOURCES;
+    Map<String, String> theirSources = new HashMap<>(configuration.theirs());
+    theirSources.keySet().removeIf(key -> !key.startsWith(sources));
+    Map<String, String> ourSources = new HashMap<>(keys);
+    ourSources.keySet().removeIf(key -> !key.startsWith(sources));
+    if (!theirSources.isEmpty()) {
+      keys.keySet().removeAll(ourSources.keySet());
+      if (!ourSources.isEmpty() && !ourSources.equals(theirSources)) {
+        overrides.add(
+            new Finding(
+                Reason.OVERRIDDEN,
+                sources + "*",
+                "is set in the FlinkDeployment, so the policy's sources don't apply"));
+      }
+    }
+    return yieldTo(configuration, keys, overrides);
+  }
+
+  /**
+   * Restarting keys stay when a policy no longer asks for them: taking one out would restart the
+   * job.
+   */
+  private static Map<String, String> restartingKeys(
+      Terms terms, Facts facts, List<Finding> overrides) {
+    Configuration configuration = facts.deployment().configuration();
+    Map<String, String> asked = new TreeMap<>();
+    Duration interval = terms.interval();
+    if (interval != null
+        && (configuration.get(FlinkKeys.INTERVAL).isPresent() || !runsWith(interval, facts))) {
+      asked.put(FlinkKeys.INTERVAL, Durations.write(interval));
+    }
+    if (!terms.usesAgent()) {
+      terms
+          .settings()
+          .defaults()
+          .duration(Setting.IDLE_TIMEOUT)
+          .ifPresent(idle -> asked.put(FlinkKeys.SQL_IDLE_TIMEOUT, Durations.write(idle)));
+    }
+    Map<String, String> keys = new TreeMap<>(configuration.ours());
+    keys.keySet().removeIf(key -> FlinkKeys.isLive(key) || configuration.theirs().containsKey(key));
+    keys.putAll(yieldTo(configuration, asked, overrides));
+    return keys;
+  }
+
+  private static boolean runsWith(Duration interval, Facts facts) {
+    List<SourceReport> reports = facts.observation().reports();
+    return reports.isEmpty()
+        ? interval.equals(SourceTiming.DEFAULT_INTERVAL)
+        : reports.stream().allMatch(report -> report.interval().equals(interval));
+  }
+
+  /** The keys that the user has not set. */
+  private static Map<String, String> yieldTo(
+      Configuration configuration, Map<String, String> asked, List<Finding> overrides) {
+    Map<String, String> keys = new TreeMap<>();
+    asked.forEach(
+        (key, value) -> {
+          String theirs = configuration.theirs().get(key);
+          if (theirs == null) {
+            keys.put(key, value);
+          } else if (!theirs.equals(value)
+              && !Durations.ofFlink(theirs).map(Durations::write).orElse("").equals(value)) {
+            overrides.add(
+                new Finding(
+                    Reason.OVERRIDDEN,
+                    key,
+                    "is \""
+                        + Text.clip(theirs, 64)
+                        + "\" in the FlinkDeployment, which stays; remove it to get the policy's "
+                        + value));
+          }
+        });
+    return keys;
+  }
+}

@@ -1,0 +1,15 @@
+package dev.watermarkpolicy.plan;
+
+import dev.watermarkpolicy.api.TargetState;
+import dev.watermarkpolicy.report.Finding;
+import dev.watermarkpolicy.report.Reason;
+import java.util.Comparator;
+
+/** One thing that is so of a target, and the state that it puts the target in. */
+record Standing(TargetState state, Finding finding) {
+  static final Comparator<Standing> PROBLEMS_FIRST = Comparator.comparing(Standing::state);
+
+  Standing(TargetState state, Reason reason, String message) {
+    this(state, new Finding(reason, message));
+  }
+}
