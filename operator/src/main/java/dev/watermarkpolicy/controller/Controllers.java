@@ -1,0 +1,131 @@
+package dev.watermarkpolicy.controller;
+
+import dev.watermarkpolicy.observe.FlinkRest;
+import dev.watermarkpolicy.observe.JobReader;
+import dev.watermarkpolicy.observe.Poller;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.extended.leaderelection.LeaderCallbacks;
+import io.javaoperatorsdk.operator.Operator;
+import io.javaoperatorsdk.operator.api.config.Cloner;
+import io.javaoperatorsdk.operator.api.config.ConfigurationServiceOverrider;
+import io.javaoperatorsdk.operator.api.config.ControllerConfigurationOverrider;
+import io.javaoperatorsdk.operator.api.config.LeaderElectionConfigurationBuilder;
+import io.javaoperatorsdk.operator.processing.event.ResourceID;
+import io.javaoperatorsdk.operator.processing.event.rate.LinearRateLimiter;
+import io.javaoperatorsdk.operator.processing.retry.GenericRetry;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The two reconcilers, with their caches and poller, on the operator SDK. */
+public final class Controllers implements AutoCloseable {
+  /** How many resources are reconciled at once. */
+  public static final int THREADS = 8;
+
+  private static final Logger LOG = LoggerFactory.getLogger(Controllers.class);
+
+  private final Inventory inventory;
+  private final Poller<ResourceID> poller;
+  private final Operator operator;
+
+  /**
+   * How to run.
+   *
+   * @param namespaces those to watch; all if empty
+   * @param lease the Lease that replicas compete for; absent for a lone operator
+   */
+  public record Options(
+      Set<String> namespaces,
+      Duration pollInterval,
+      boolean admissionServed,
+      @Nullable ResourceID lease) {}
+
+  public Controllers(
+      KubernetesClient client, Options options, MeterRegistry registry, Clock clock) {
+    Parts parts = Parts.of(client, options.namespaces(), registry, clock);
+    inventory = parts.inventory();
+    Duration refresh =
+        Collections.min(List.of(options.pollInterval().dividedBy(2), Duration.ofSeconds(1)));
+    poller =
+        new Poller<>(
+            new JobReader(new FlinkRest(Duration.ofSeconds(10)), clock, refresh),
+            clock,
+            options.pollInterval(),
+            inventory.deployments::propagateEvent);
+    operator = new Operator(sdk -> configure(sdk, client, options.lease()));
+    operator.register(
+        new DeploymentReconciler(parts, poller, options.admissionServed()),
+        controller -> configure(controller, options));
+    // Summing up takes time in proportion to the targets, so it is not done once for each of them.
+    operator.register(
+        new PolicyReconciler(parts, client),
+        controller ->
+            configure(controller, options)
+                .withRateLimiter(new LinearRateLimiter(Duration.ofSeconds(1), 4)));
+  }
+
+  public Inventory inventory() {
+    return inventory;
+  }
+
+  public void start() {
+    inventory.start();
+    operator.start();
+  }
+
+  @Override
+  public void close() {
+    operator.stop();
+    inventory.close();
+    poller.close();
+  }
+
+  private static void configure(
+      ConfigurationServiceOverrider sdk, KubernetesClient client, @Nullable ResourceID lease) {
+    sdk.withKubernetesClient(client)
+        .withCloseClientOnStop(false)
+        .withConcurrentReconciliationThreads(THREADS)
+        // Flink's CRD may be installed after us.
+        .withStopOnInformerErrorDuringStartup(false)
+        .withCacheSyncTimeout(Duration.ofSeconds(5))
+        .withResourceCloner(
+            new Cloner() {
+              @Override
+              public <R extends HasMetadata> R clone(R readOnly) {
+                return readOnly;
+              }
+            });
+    if (lease != null) {
+      sdk.withLeaderElectionConfiguration(
+          LeaderElectionConfigurationBuilder.aLeaderElectionConfiguration(lease.getName())
+              .withLeaseNamespace(lease.getNamespace().orElse(null))
+              .withLeaderCallbacks(
+                  new LeaderCallbacks(() -> {}, Controllers::stopAtOnce, leader -> {}))
+              .build());
+    }
+  }
+
+  private static <T extends HasMetadata> ControllerConfigurationOverrider<T> configure(
+      ControllerConfigurationOverrider<T> controller, Options options) {
+    return (options.namespaces().isEmpty()
+            ? controller
+            : controller.settingNamespaces(options.namespaces()))
+        .withGenerationAware(false)
+        .withInformerListLimit(Related.PAGE)
+        .withRetry(
+            new GenericRetry().withoutMaxAttempts().setInitialInterval(500).setMaxInterval(30_000));
+  }
+
+  /** An orderly exit would go on writing for a while beside the new leader. */
+  private static void stopAtOnce() {
+    LOG.error("No longer the leader; exiting");
+    Runtime.getRuntime().halt(1);
+  }
+}

@@ -1,0 +1,97 @@
+package dev.watermarkpolicy.controller;
+
+import dev.watermarkpolicy.api.Json;
+import dev.watermarkpolicy.api.Names;
+import dev.watermarkpolicy.plan.Notice;
+import dev.watermarkpolicy.report.Finding;
+import dev.watermarkpolicy.report.Text;
+import io.fabric8.kubernetes.api.model.MicroTime;
+import io.fabric8.kubernetes.api.model.ObjectReference;
+import io.fabric8.kubernetes.api.model.events.v1.EventBuilder;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.net.HttpURLConnection;
+import java.time.Clock;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.Locale;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Writes Events. The server does not deduplicate, so an Event's name is made from what it tells.
+ */
+final class Events {
+  private static final Logger LOG = LoggerFactory.getLogger(Events.class);
+  private static final DateTimeFormatter MICROS =
+      DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSSSSS'Z'", Locale.ROOT)
+          .withZone(ZoneOffset.UTC);
+  private static final int NOTE_BYTES = 1024;
+
+  private final KubernetesClient client;
+  private final Clock clock;
+  private final Meters meters;
+
+  Events(KubernetesClient client, Clock clock, Meters meters) {
+    this.client = client;
+    this.clock = clock;
+    this.meters = meters;
+  }
+
+  /** An Event that the server refuses, as under a quota, is logged and holds up nothing else. */
+  void tell(Cached subject, Notice notice) {
+    ObjectReference regarding = subject.reference();
+    Finding finding = notice.finding();
+    String digest =
+        Text.digest(
+            String.join(
+                "\n",
+                regarding.getUid(),
+                notice.occasion(),
+                finding.reason().label(),
+                finding.text()));
+    String prefix =
+        regarding
+            .getName()
+            .substring(0, Math.min(regarding.getName().length(), 200))
+            .replaceAll("[-.]+$", "");
+    LOG.info(
+        "{} {}/{}: {}: {}",
+        regarding.getKind(),
+        regarding.getNamespace(),
+        regarding.getName(),
+        finding.reason().label(),
+        Json.write(finding.text()));
+    meters.wrote("Event");
+    try {
+      client
+          .events()
+          .v1()
+          .events()
+          .inNamespace(regarding.getNamespace())
+          .resource(
+              new EventBuilder()
+                  .withNewMetadata()
+                  .withName(prefix + "." + digest)
+                  .withNamespace(regarding.getNamespace())
+                  .endMetadata()
+                  .withRegarding(regarding)
+                  .withType(finding.reason().isProblem() ? "Warning" : "Normal")
+                  .withReason(finding.reason().label())
+                  .withNote(Text.clip(finding.text(), NOTE_BYTES))
+                  .withAction("Reconcile")
+                  .withEventTime(new MicroTime(MICROS.format(clock.instant())))
+                  .withReportingController(Names.GROUP + "/operator")
+                  .withReportingInstance(Names.FIELD_MANAGER)
+                  .build())
+          .create();
+    } catch (KubernetesClientException e) {
+      if (e.getCode() / 100 != 4) {
+        throw e;
+      }
+      if (e.getCode() != HttpURLConnection.HTTP_CONFLICT) {
+        LOG.warn("The Event was refused: {}", Writer.explain(e));
+      }
+    }
+  }
+}

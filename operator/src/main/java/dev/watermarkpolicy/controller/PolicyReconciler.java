@@ -1,0 +1,168 @@
+package dev.watermarkpolicy.controller;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.watermarkpolicy.api.Json;
+import dev.watermarkpolicy.api.Names;
+import dev.watermarkpolicy.api.PolicyStatus;
+import dev.watermarkpolicy.plan.Edit;
+import dev.watermarkpolicy.plan.Outcome;
+import dev.watermarkpolicy.plan.RestartTurn;
+import dev.watermarkpolicy.plan.StatusPlan;
+import dev.watermarkpolicy.policy.Policy;
+import dev.watermarkpolicy.report.Finding;
+import dev.watermarkpolicy.report.Reason;
+import dev.watermarkpolicy.target.Deployment;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.javaoperatorsdk.operator.processing.event.ResourceID;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** Sums up one policy's targets in its status and Events, and restarts them one at a time. */
+final class PolicyReconciler extends SyncedReconciler<CachedPolicy> {
+  /**
+   * How long a status may wait for targets that are still being looked at, so that it does not
+   * flicker.
+   */
+  private static final Duration PATIENCE = Duration.ofSeconds(15);
+
+  private final Map<ResourceID, Instant> waitingSince = new ConcurrentHashMap<>();
+  private final Superseded writtenVersions;
+  private final KubernetesClient client;
+  private final Writer writer;
+  private final Events events;
+  private final Outcomes outcomes;
+  private final Clock clock;
+
+  PolicyReconciler(Parts parts, KubernetesClient client) {
+    super(parts.inventory(), parts.inventory().policies, parts.meters());
+    this.client = client;
+    this.writer = parts.writer();
+    this.events = parts.events();
+    this.outcomes = parts.outcomes();
+    this.clock = parts.clock();
+    this.writtenVersions = new Superseded(clock);
+    inventory.policies.onChange(
+        (before, after) ->
+            before
+                .filter(gone -> after.isEmpty())
+                .map(ResourceID::fromResource)
+                .ifPresent(this::forget));
+  }
+
+  @Override
+  Optional<Duration> reconcile(ResourceID id, CachedPolicy cached) {
+    if (writtenVersions.isStale(id, cached)) {
+      return AGAIN;
+    }
+    Policy policy = cached.policy;
+    List<Outcome> targets = targets(policy);
+    boolean pending = targets.stream().anyMatch(outcome -> outcome.has(Reason.PENDING));
+    Instant now = clock.instant();
+    if (pending
+        && cached.status.observedGeneration() == policy.generation()
+        && now.isBefore(waitingSince.computeIfAbsent(id, key -> now).plus(PATIENCE))) {
+      return AGAIN;
+    }
+    waitingSince.remove(id);
+
+    PolicyStatus.RestartStatus claim = cached.status.restart();
+    RestartTurn turn = RestartTurn.next(policy, claim, claimed(policy, claim), targets, now);
+    CachedPolicy written = report(id, cached, targets, turn);
+    restart(turn)
+        .ifPresent(
+            why ->
+                report(
+                    id,
+                    written,
+                    targets,
+                    RestartTurn.failed(policy, requireNonNull(turn.claim()), why)));
+    boolean restarting = turn.claim() != null && turn.claim().failure() == null;
+    return pending || restarting || !inventory.deployments.synced() ? AGAIN : DONE;
+  }
+
+  private void forget(ResourceID id) {
+    waitingSince.remove(id);
+    writtenVersions.forget(id);
+  }
+
+  private List<Outcome> targets(Policy policy) {
+    Map<String, Outcome> targets = new HashMap<>();
+    inventory
+        .targets(policy)
+        .forEach(deployment -> targets.put(deployment.name(), outcomes.of(policy, deployment)));
+    for (String name : policy.scope().names()) {
+      targets.computeIfAbsent(
+          name,
+          missing ->
+              Outcome.unknown(
+                  policy.edition(),
+                  name,
+                  new Finding(Reason.TARGET_NOT_FOUND, absence(policy, name))));
+    }
+    return List.copyOf(targets.values());
+  }
+
+  private String absence(Policy policy, String name) {
+    if (!inventory.deployments.synced()) {
+      return "the cluster has no FlinkDeployment CRD; install Flink's operator";
+    }
+    return inventory.deployments.get(new ResourceID(name, policy.namespace())).isPresent()
+        ? "it opts out with the annotation " + Names.IGNORE_ANNOTATION
+        : "there is no such FlinkDeployment in this namespace";
+  }
+
+  /** Read past the cache, which may not show our restart yet. */
+  private @Nullable Deployment claimed(Policy policy, PolicyStatus.@Nullable RestartStatus claim) {
+    if (claim == null || claim.failure() != null) {
+      return null;
+    }
+    CachedDeployment live =
+        client
+            .resources(CachedDeployment.class)
+            .inNamespace(policy.namespace())
+            .withName(claim.target())
+            .get();
+    return live == null ? null : live.deployment;
+  }
+
+  private CachedPolicy report(
+      ResourceID id, CachedPolicy cached, List<Outcome> targets, RestartTurn turn) {
+    StatusPlan plan = StatusPlan.of(cached.policy, cached.status, targets, turn, clock.instant());
+    if (Json.write(plan.status()).equals(Json.write(cached.status))) {
+      return cached;
+    }
+    // Before the status, which says that they were told.
+    plan.notices().forEach(notice -> events.tell(cached, notice));
+    CachedPolicy written = writer.status(cached, plan.status());
+    writtenVersions.add(id, cached);
+    return written;
+  }
+
+  /** Makes the turn's restart, if it has one, and says why if the API server refuses. */
+  private Optional<String> restart(RestartTurn turn) {
+    Edit edit = turn.restart();
+    try {
+      if (edit != null) {
+        inventory
+            .deployments
+            .get(Inventory.id(edit.deployment()))
+            .ifPresent(cached -> writer.edit(cached, edit));
+      }
+      return Optional.empty();
+    } catch (KubernetesClientException e) {
+      if (!Writer.refused(e)) {
+        throw e;
+      }
+      return Optional.of("its restart was refused: " + Writer.explain(e));
+    }
+  }
+}

@@ -1,0 +1,154 @@
+package dev.watermarkpolicy.observe;
+
+import dev.watermarkpolicy.target.Observation;
+import java.net.URI;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps an observation of each deployment fresh, and says when one has changed.
+ *
+ * @param <K> what names a deployment
+ */
+public final class Poller<K> implements AutoCloseable {
+  /** New settings take a ConfigMap's delay to arrive; ask more often for that long. */
+  private static final Duration EAGER_FOR = Duration.ofMinutes(2);
+
+  private static final Duration EAGER_INTERVAL = Duration.ofSeconds(5);
+
+  private final Map<K, Watch> watches = new ConcurrentHashMap<>();
+  private final ScheduledThreadPoolExecutor timer =
+      new ScheduledThreadPoolExecutor(1, task -> new Thread(task, "poller"));
+  private final JobReader reader;
+  private final Clock clock;
+  private final Duration interval;
+  private final Consumer<K> changed;
+
+  public Poller(JobReader reader, Clock clock, Duration interval, Consumer<K> changed) {
+    this.reader = reader;
+    this.clock = clock;
+    this.interval = interval;
+    this.changed = changed;
+    timer.setRemoveOnCancelPolicy(true);
+  }
+
+  /**
+   * Whom to ask, and for what.
+   *
+   * @param incarnation anything whose change makes what was seen so far worthless
+   */
+  public record Subject(URI address, boolean checkpoints, Object incarnation) {}
+
+  /** The latest observation of this subject. The first call starts the polling. */
+  public Observation observe(K key, Subject subject) {
+    Watch watch = watches.get(key);
+    if (watch == null || !watch.subject.equals(subject)) {
+      forget(key);
+      watch = new Watch(key, subject);
+      watches.put(key, watch);
+      watch.pollAfter(Duration.ZERO);
+    }
+    return watch.latest;
+  }
+
+  /** Asks more often for a while, because an answer is about to change. */
+  public void expectChange(K key) {
+    Watch watch = watches.get(key);
+    if (watch != null) {
+      watch.hurry();
+    }
+  }
+
+  public void forget(K key) {
+    Watch watch = watches.remove(key);
+    if (watch != null) {
+      watch.stop();
+    }
+  }
+
+  @Override
+  public void close() {
+    watches.keySet().forEach(this::forget);
+    timer.shutdownNow();
+  }
+
+  private final class Watch {
+    final K key;
+    final Subject subject;
+    volatile Observation latest = new Observation.Pending();
+    private Instant eagerUntil = Instant.MIN;
+    private @Nullable Future<?> next;
+    private boolean asking;
+    private boolean stopped;
+
+    Watch(K key, Subject subject) {
+      this.key = key;
+      this.subject = subject;
+    }
+
+    synchronized void hurry() {
+      boolean wasEager = clock.instant().isBefore(eagerUntil);
+      eagerUntil = clock.instant().plus(EAGER_FOR);
+      if (!wasEager && !asking && !(latest instanceof Observation.Pending)) {
+        pollAfter(pause());
+      }
+    }
+
+    synchronized void stop() {
+      stopped = true;
+      cancel();
+    }
+
+    synchronized void pollAfter(Duration delay) {
+      cancel();
+      if (!stopped) {
+        next = timer.schedule(this::ask, delay.toMillis(), TimeUnit.MILLISECONDS);
+      }
+    }
+
+    private void cancel() {
+      if (next != null) {
+        next.cancel(false);
+      }
+    }
+
+    private synchronized void ask() {
+      if (!asking && !stopped) {
+        asking = true;
+        next =
+            reader
+                .read(subject.address(), subject.checkpoints())
+                .thenAcceptAsync(this::answered, timer);
+      }
+    }
+
+    private void answered(Observation observation) {
+      boolean differs = !observation.equals(latest);
+      synchronized (this) {
+        latest = observation;
+        asking = false;
+        next = null;
+        pollAfter(pause());
+      }
+      if (differs) {
+        changed.accept(key);
+      }
+    }
+
+    private Duration pause() {
+      return clock.instant().isBefore(eagerUntil)
+          ? Collections.min(List.of(interval, EAGER_INTERVAL))
+          : interval;
+    }
+  }
+}
