@@ -2,7 +2,7 @@ package dev.watermarkpolicy.controller;
 
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.watermarkpolicy.target.Deployment;
+import dev.watermarkpolicy.job.Deployment;
 import io.fabric8.kubernetes.model.annotation.Group;
 import io.fabric8.kubernetes.model.annotation.Kind;
 import io.fabric8.kubernetes.model.annotation.Plural;

@@ -3,7 +3,7 @@ package dev.watermarkpolicy.controller;
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.watermarkpolicy.api.Names;
-import dev.watermarkpolicy.target.TaskManager;
+import dev.watermarkpolicy.job.TaskManager;
 import io.fabric8.kubernetes.model.annotation.Group;
 import io.fabric8.kubernetes.model.annotation.Kind;
 import io.fabric8.kubernetes.model.annotation.Plural;

@@ -1,6 +1,11 @@
 package dev.watermarkpolicy.controller;
 
 import dev.watermarkpolicy.api.PolicySpec;
+import dev.watermarkpolicy.job.Deployment;
+import dev.watermarkpolicy.job.Lifecycle;
+import dev.watermarkpolicy.job.Mirror;
+import dev.watermarkpolicy.job.Observation;
+import dev.watermarkpolicy.job.TaskManager;
 import dev.watermarkpolicy.observe.Poller;
 import dev.watermarkpolicy.plan.Claims;
 import dev.watermarkpolicy.plan.Facts;
@@ -11,11 +16,6 @@ import dev.watermarkpolicy.plan.Planner;
 import dev.watermarkpolicy.policy.Policy;
 import dev.watermarkpolicy.report.Finding;
 import dev.watermarkpolicy.report.Reason;
-import dev.watermarkpolicy.target.Deployment;
-import dev.watermarkpolicy.target.Lifecycle;
-import dev.watermarkpolicy.target.Mirror;
-import dev.watermarkpolicy.target.Observation;
-import dev.watermarkpolicy.target.TaskManager;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;

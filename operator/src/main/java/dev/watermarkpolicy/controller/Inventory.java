@@ -1,14 +1,14 @@
 package dev.watermarkpolicy.controller;
 
 import dev.watermarkpolicy.api.Names;
+import dev.watermarkpolicy.job.Deployment;
+import dev.watermarkpolicy.job.Observation;
+import dev.watermarkpolicy.job.TaskManager;
 import dev.watermarkpolicy.plan.AgentNeed;
 import dev.watermarkpolicy.plan.Claims;
 import dev.watermarkpolicy.plan.Facts;
 import dev.watermarkpolicy.plan.Planner;
 import dev.watermarkpolicy.policy.Policy;
-import dev.watermarkpolicy.target.Deployment;
-import dev.watermarkpolicy.target.Observation;
-import dev.watermarkpolicy.target.TaskManager;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;

@@ -1,9 +1,9 @@
 package dev.watermarkpolicy.controller;
 
 import dev.watermarkpolicy.api.Names;
-import dev.watermarkpolicy.target.Deployment;
-import dev.watermarkpolicy.target.Ledger;
-import dev.watermarkpolicy.target.Mirror;
+import dev.watermarkpolicy.job.Deployment;
+import dev.watermarkpolicy.job.Ledger;
+import dev.watermarkpolicy.job.Mirror;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
 import io.fabric8.kubernetes.api.model.ObjectMeta;

@@ -3,9 +3,9 @@ package dev.watermarkpolicy.controller;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.watermarkpolicy.api.TargetState;
+import dev.watermarkpolicy.job.Deployment;
 import dev.watermarkpolicy.plan.Outcome;
 import dev.watermarkpolicy.policy.Policy;
-import dev.watermarkpolicy.target.Deployment;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import java.util.Map;
 import java.util.Objects;

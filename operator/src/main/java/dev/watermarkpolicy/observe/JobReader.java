@@ -1,9 +1,9 @@
 package dev.watermarkpolicy.observe;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.watermarkpolicy.job.JobView;
+import dev.watermarkpolicy.job.Observation;
 import dev.watermarkpolicy.report.Text;
-import dev.watermarkpolicy.target.JobView;
-import dev.watermarkpolicy.target.Observation;
 import java.net.URI;
 import java.time.Clock;
 import java.time.Duration;

@@ -1,6 +1,6 @@
 package dev.watermarkpolicy.observe;
 
-import dev.watermarkpolicy.target.Observation;
+import dev.watermarkpolicy.job.Observation;
 import java.net.URI;
 import java.time.Clock;
 import java.time.Duration;

@@ -3,9 +3,9 @@ package dev.watermarkpolicy.observe;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.watermarkpolicy.job.JobView;
+import dev.watermarkpolicy.job.SourceReport;
 import dev.watermarkpolicy.report.Text;
-import dev.watermarkpolicy.target.JobView;
-import dev.watermarkpolicy.target.SourceReport;
 import java.net.URI;
 import java.net.URLEncoder;
 import java.util.ArrayList;
@@ -106,7 +106,7 @@ final class VertexReader {
         inputs.getOrDefault(id, List.of()),
         measured,
         expected > 0 && reports.size() == expected,
-        reports.stream().distinct().toList());
+        reports.stream().distinct().map(report -> report.among(reports)).distinct().toList());
   }
 
   private static List<String> batches(List<String> names) {

@@ -1,10 +1,10 @@
 package dev.watermarkpolicy.plan;
 
+import dev.watermarkpolicy.job.Deployment;
 import dev.watermarkpolicy.policy.Policy;
 import dev.watermarkpolicy.policy.Scope;
 import dev.watermarkpolicy.report.Finding;
 import dev.watermarkpolicy.report.Reason;
-import dev.watermarkpolicy.target.Deployment;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;

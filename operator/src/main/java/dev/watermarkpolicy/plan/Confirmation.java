@@ -1,12 +1,12 @@
 package dev.watermarkpolicy.plan;
 
 import dev.watermarkpolicy.api.TargetState;
+import dev.watermarkpolicy.job.JobView;
+import dev.watermarkpolicy.job.Observation;
+import dev.watermarkpolicy.job.SourceReport;
+import dev.watermarkpolicy.job.TaskManager;
 import dev.watermarkpolicy.report.Reason;
 import dev.watermarkpolicy.report.Text;
-import dev.watermarkpolicy.target.JobView;
-import dev.watermarkpolicy.target.Observation;
-import dev.watermarkpolicy.target.SourceReport;
-import dev.watermarkpolicy.target.TaskManager;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

@@ -1,10 +1,10 @@
 package dev.watermarkpolicy.plan;
 
 import dev.watermarkpolicy.api.TargetState;
+import dev.watermarkpolicy.job.Configuration;
+import dev.watermarkpolicy.job.Ledger;
 import dev.watermarkpolicy.policy.Durations;
 import dev.watermarkpolicy.report.Reason;
-import dev.watermarkpolicy.target.Configuration;
-import dev.watermarkpolicy.target.Ledger;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;

@@ -1,11 +1,11 @@
 package dev.watermarkpolicy.plan;
 
+import dev.watermarkpolicy.job.Deployment;
+import dev.watermarkpolicy.job.Ledger;
+import dev.watermarkpolicy.job.Mirror;
+import dev.watermarkpolicy.job.Observation;
+import dev.watermarkpolicy.job.TaskManager;
 import dev.watermarkpolicy.policy.Policy;
-import dev.watermarkpolicy.target.Deployment;
-import dev.watermarkpolicy.target.Ledger;
-import dev.watermarkpolicy.target.Mirror;
-import dev.watermarkpolicy.target.Observation;
-import dev.watermarkpolicy.target.TaskManager;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;

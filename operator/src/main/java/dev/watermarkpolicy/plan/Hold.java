@@ -1,11 +1,11 @@
 package dev.watermarkpolicy.plan;
 
 import dev.watermarkpolicy.api.PolicySpec;
+import dev.watermarkpolicy.job.Configuration;
+import dev.watermarkpolicy.job.FlinkKeys;
+import dev.watermarkpolicy.job.JobView;
+import dev.watermarkpolicy.job.Lifecycle;
 import dev.watermarkpolicy.policy.Durations;
-import dev.watermarkpolicy.target.Configuration;
-import dev.watermarkpolicy.target.FlinkKeys;
-import dev.watermarkpolicy.target.JobView;
-import dev.watermarkpolicy.target.Lifecycle;
 import java.util.Arrays;
 import java.util.Optional;
 

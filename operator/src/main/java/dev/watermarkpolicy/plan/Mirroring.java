@@ -1,12 +1,12 @@
 package dev.watermarkpolicy.plan;
 
+import dev.watermarkpolicy.job.Deployment;
+import dev.watermarkpolicy.job.Ledger;
+import dev.watermarkpolicy.job.Mirror;
+import dev.watermarkpolicy.job.SourceReport;
 import dev.watermarkpolicy.policy.Setting;
 import dev.watermarkpolicy.policy.Settings;
 import dev.watermarkpolicy.policy.SourceSettings;
-import dev.watermarkpolicy.target.Deployment;
-import dev.watermarkpolicy.target.Ledger;
-import dev.watermarkpolicy.target.Mirror;
-import dev.watermarkpolicy.target.SourceReport;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

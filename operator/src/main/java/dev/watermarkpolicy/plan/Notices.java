@@ -3,12 +3,12 @@ package dev.watermarkpolicy.plan;
 import static java.util.Objects.requireNonNull;
 
 import dev.watermarkpolicy.api.Names;
+import dev.watermarkpolicy.job.FlinkKeys;
+import dev.watermarkpolicy.job.Ledger;
 import dev.watermarkpolicy.policy.Policy;
 import dev.watermarkpolicy.report.Finding;
 import dev.watermarkpolicy.report.Reason;
 import dev.watermarkpolicy.report.Text;
-import dev.watermarkpolicy.target.FlinkKeys;
-import dev.watermarkpolicy.target.Ledger;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -4,15 +4,15 @@ import static java.util.stream.Collectors.joining;
 
 import dev.watermarkpolicy.api.TargetState;
 import dev.watermarkpolicy.api.TargetStatus;
+import dev.watermarkpolicy.job.Deployment;
+import dev.watermarkpolicy.job.JobView;
+import dev.watermarkpolicy.job.SourceReport;
 import dev.watermarkpolicy.policy.Durations;
 import dev.watermarkpolicy.policy.Policy;
 import dev.watermarkpolicy.policy.Verdict;
 import dev.watermarkpolicy.report.Finding;
 import dev.watermarkpolicy.report.Reason;
 import dev.watermarkpolicy.report.Text;
-import dev.watermarkpolicy.target.Deployment;
-import dev.watermarkpolicy.target.JobView;
-import dev.watermarkpolicy.target.SourceReport;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.Comparator;

@@ -1,7 +1,7 @@
 package dev.watermarkpolicy.plan;
 
 import dev.watermarkpolicy.api.Names;
-import dev.watermarkpolicy.target.Mirror;
+import dev.watermarkpolicy.job.Mirror;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

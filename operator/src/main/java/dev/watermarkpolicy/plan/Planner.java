@@ -1,15 +1,15 @@
 package dev.watermarkpolicy.plan;
 
 import dev.watermarkpolicy.api.TargetState;
+import dev.watermarkpolicy.job.Configuration;
+import dev.watermarkpolicy.job.Deployment;
+import dev.watermarkpolicy.job.Mirror;
+import dev.watermarkpolicy.job.Observation;
 import dev.watermarkpolicy.policy.Policy;
 import dev.watermarkpolicy.policy.Terms;
 import dev.watermarkpolicy.policy.Verdict;
 import dev.watermarkpolicy.report.Finding;
 import dev.watermarkpolicy.report.Reason;
-import dev.watermarkpolicy.target.Configuration;
-import dev.watermarkpolicy.target.Deployment;
-import dev.watermarkpolicy.target.Mirror;
-import dev.watermarkpolicy.target.Observation;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;

@@ -1,6 +1,9 @@
 package dev.watermarkpolicy.plan;
 
 import dev.watermarkpolicy.api.Names;
+import dev.watermarkpolicy.job.Configuration;
+import dev.watermarkpolicy.job.FlinkKeys;
+import dev.watermarkpolicy.job.SourceReport;
 import dev.watermarkpolicy.policy.Budget;
 import dev.watermarkpolicy.policy.Durations;
 import dev.watermarkpolicy.policy.Policy;
@@ -12,9 +15,6 @@ import dev.watermarkpolicy.policy.Verdict;
 import dev.watermarkpolicy.report.Finding;
 import dev.watermarkpolicy.report.Reason;
 import dev.watermarkpolicy.report.Text;
-import dev.watermarkpolicy.target.Configuration;
-import dev.watermarkpolicy.target.FlinkKeys;
-import dev.watermarkpolicy.target.SourceReport;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;

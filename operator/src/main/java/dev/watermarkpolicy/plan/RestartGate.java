@@ -2,13 +2,13 @@ package dev.watermarkpolicy.plan;
 
 import dev.watermarkpolicy.api.PolicySpec;
 import dev.watermarkpolicy.api.TargetState;
+import dev.watermarkpolicy.job.Configuration;
+import dev.watermarkpolicy.job.Deployment;
+import dev.watermarkpolicy.job.FlinkKeys;
+import dev.watermarkpolicy.job.JobView;
 import dev.watermarkpolicy.policy.Policy;
 import dev.watermarkpolicy.report.Reason;
 import dev.watermarkpolicy.report.Text;
-import dev.watermarkpolicy.target.Configuration;
-import dev.watermarkpolicy.target.Deployment;
-import dev.watermarkpolicy.target.FlinkKeys;
-import dev.watermarkpolicy.target.JobView;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.watermarkpolicy.api.Names;
 import dev.watermarkpolicy.api.PolicyStatus;
+import dev.watermarkpolicy.job.Deployment;
 import dev.watermarkpolicy.policy.Durations;
 import dev.watermarkpolicy.policy.Policy;
 import dev.watermarkpolicy.report.Finding;
 import dev.watermarkpolicy.report.Reason;
-import dev.watermarkpolicy.target.Deployment;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;

@@ -1,5 +1,8 @@
 package dev.watermarkpolicy.plan;
 
+import dev.watermarkpolicy.job.Configuration;
+import dev.watermarkpolicy.job.FlinkKeys;
+import dev.watermarkpolicy.job.SourceReport;
 import dev.watermarkpolicy.policy.Durations;
 import dev.watermarkpolicy.policy.Setting;
 import dev.watermarkpolicy.policy.Settings;
@@ -7,9 +10,6 @@ import dev.watermarkpolicy.policy.SourceSettings;
 import dev.watermarkpolicy.policy.SourceTiming;
 import dev.watermarkpolicy.policy.Terms;
 import dev.watermarkpolicy.report.Text;
-import dev.watermarkpolicy.target.Configuration;
-import dev.watermarkpolicy.target.FlinkKeys;
-import dev.watermarkpolicy.target.SourceReport;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;

@@ -1,0 +1,32 @@
+package dev.watermarkpolicy.job;
+
+import java.util.List;
+
+/** What a deployment's JobManager last said. */
+public sealed interface Observation {
+  /** The jobs that have not ended; none unless the JobManager answered. */
+  default List<JobView> jobs() {
+    return List.of();
+  }
+
+  /** The distinct reports of all the sources and assigners that make watermarks. */
+  default List<SourceReport> reports() {
+    return jobs().stream()
+        .flatMap(job -> job.reports().stream())
+        .filter(SourceReport::makesWatermarks)
+        .distinct()
+        .toList();
+  }
+
+  /** There is no JobManager to ask, or no reason to. */
+  record None() implements Observation {}
+
+  /** It is being asked for the first time. */
+  record Pending() implements Observation {}
+
+  /** It did not answer, or not with anything that we can read. */
+  record Unreachable(String why) implements Observation {}
+
+  /** It answered. */
+  record Answered(@Override List<JobView> jobs) implements Observation {}
+}

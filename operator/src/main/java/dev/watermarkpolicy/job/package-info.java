@@ -1,0 +1,8 @@
+/**
+ * What is known of one FlinkDeployment: its spec and status, its mirror, its pods, and what its
+ * jobs report.
+ */
+@NullMarked
+package dev.watermarkpolicy.job;
+
+import org.jspecify.annotations.NullMarked;
