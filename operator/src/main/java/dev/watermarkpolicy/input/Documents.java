@@ -1,0 +1,77 @@
+package dev.watermarkpolicy.input;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+
+/** Cuts a file into documents where kubectl does, so that a broken one spoils no other. */
+final class Documents {
+  private static final Pattern SEPARATOR = Pattern.compile("\uFEFF?---\\s*(#.*)?");
+
+  private Documents() {}
+
+  static List<Document> of(String file, String text, Consumer<Problem> problems) throws Unreadable {
+    if (!text.stripLeading().startsWith("{")) {
+      return yaml(file, text, problems);
+    }
+    try {
+      return JsonReader.read(file, text);
+    } catch (Unreadable notJson) {
+      // YAML may start with a brace too. If it isn't that either, JSON was the likelier intent.
+      var yamlProblems = new ArrayList<Problem>();
+      List<Document> documents = yaml(file, text, yamlProblems::add);
+      if (documents.isEmpty()) {
+        throw notJson;
+      }
+      yamlProblems.forEach(problems);
+      return documents;
+    }
+  }
+
+  private static List<Document> yaml(String file, String text, Consumer<Problem> problems)
+      throws Unreadable {
+    var documents = new ArrayList<Document>();
+    var aliases = new AliasBudget();
+    for (Document.Text part : split(text)) {
+      try {
+        documents.add(YamlReader.read(file, part, aliases));
+      } catch (Unreadable e) {
+        problems.accept(e.in(file));
+      }
+    }
+    return documents;
+  }
+
+  private static List<Document.Text> split(String text) throws Unreadable {
+    var parts = new ArrayList<Document.Text>();
+    var part = new StringBuilder();
+    int firstLine = 1;
+    int number = 0;
+    for (var lines = text.lines().iterator(); lines.hasNext(); ) {
+      String line = lines.next();
+      number++;
+      if (line.length() > Limits.YAML_LINE_CHARS) {
+        throw new Unreadable(number, "this line is longer than the limit of 1.5 MiB");
+      }
+      if (SEPARATOR.matcher(line).matches()) {
+        if (!part.isEmpty()) {
+          parts.add(new Document.Text(firstLine, part.toString()));
+          part.setLength(0);
+        }
+        firstLine = number + 1;
+        if (parts.size() > Limits.ENTRIES) {
+          throw new Unreadable(number, "more than the limit of " + Limits.ENTRIES + " documents");
+        }
+      } else if (line.startsWith("---")) {
+        throw new Unreadable(number, "only a comment may follow --- on its line");
+      } else {
+        // Files joined with cat keep their byte-order marks.
+        boolean marked = part.isEmpty() && line.startsWith("\uFEFF");
+        part.append(line, marked ? 1 : 0, line.length()).append('\n');
+      }
+    }
+    parts.add(new Document.Text(firstLine, part.toString()));
+    return parts;
+  }
+}
