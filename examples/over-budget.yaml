@@ -1,0 +1,47 @@
+# Refused on purpose: with one partition silent a window would wait 33.6 s, over the 30 s budget.
+# The job is left as it is, and an Event says what would fit.
+apiVersion: watermarkpolicy.dev/v1alpha1
+kind: WatermarkPolicy
+metadata:
+  name: orders-slow
+spec:
+  targetRefs:
+    - {kind: FlinkDeployment, name: orders-slow}
+  latencyBudget: 30s
+  watermark:
+    outOfOrderness: 3s
+    idleTimeout: 30s
+---
+apiVersion: flink.apache.org/v1beta1
+kind: FlinkDeployment
+metadata:
+  name: orders-slow
+spec:
+  # Flink 2.2 with example-jobs.jar in usrlib, and the Kafka connector in lib.
+  image: example-jobs:0.1.0
+  flinkVersion: v2_2
+  serviceAccount: flink
+  flinkConfiguration:
+    taskmanager.numberOfTaskSlots: "2"
+    execution.checkpointing.interval: 30s
+    execution.checkpointing.dir: file:///flink-data/checkpoints
+    execution.checkpointing.savepoint-dir: file:///flink-data/savepoints
+  jobManager:
+    resource: {cpu: 1, memory: 1024m}
+  taskManager:
+    resource: {cpu: 1, memory: 2048m}
+  podTemplate:
+    spec:
+      containers:
+        - name: flink-main-container
+          volumeMounts:
+            - {name: flink-data, mountPath: /flink-data}
+      volumes:
+        - name: flink-data
+          persistentVolumeClaim: {claimName: flink-data}
+  job:
+    jarURI: local:///opt/flink/usrlib/example-jobs.jar
+    entryClass: dev.watermarkpolicy.example.OrdersPerSecond
+    args: [--bootstrap-servers, "kafka:9092", --topic, orders]
+    parallelism: 2
+    upgradeMode: savepoint

@@ -1,0 +1,36 @@
+package dev.watermarkpolicy.cli;
+
+import dev.watermarkpolicy.input.Input;
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** What {@code check} and {@code render} are to read. */
+final class InputOptions {
+  @Spec(Spec.Target.MIXEE)
+  private CommandSpec spec = CommandSpec.create();
+
+  @Parameters(
+      arity = "1..*",
+      paramLabel = "FILE|DIR|-",
+      description = "YAML or JSON files, folders of them, or - for standard input.")
+  private List<String> arguments = new ArrayList<>();
+
+  @Option(
+      names = {"-n", "--namespace"},
+      paramLabel = "NAME",
+      description = "The namespace of resources that name none. Default: ${DEFAULT-VALUE}.")
+  private String namespace = "default";
+
+  Input read() {
+    if (!Input.isNamespace(namespace)) {
+      throw new ParameterException(
+          spec.commandLine(), "--namespace must be at most 63 lower-case letters, digits and '-'");
+    }
+    return Input.read(arguments, ((Main) spec.root().userObject()).stdin(), namespace);
+  }
+}

@@ -1,0 +1,58 @@
+package dev.watermarkpolicy.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.PrintWriter;
+import java.util.Objects;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ScopeType;
+
+/** The entry point of {@code watermark-operator.jar}. */
+@Command(
+    name = "watermark-operator",
+    description = "Watermark settings for unmodified Flink jobs, held to a latency budget.",
+    subcommands = {CheckCommand.class, RenderCommand.class},
+    scope = ScopeType.INHERIT,
+    mixinStandardHelpOptions = true,
+    versionProvider = Main.Version.class,
+    // Picocli's default of 1 would pass for a refused policy.
+    exitCodeOnExecutionException = Main.FAILED)
+public final class Main {
+  static final int FAILED = 3;
+
+  private final InputStream stdin;
+
+  private Main(InputStream stdin) {
+    this.stdin = stdin;
+  }
+
+  public static void main(String[] arguments) {
+    System.exit(execute(System.in, System.out, System.err, arguments));
+  }
+
+  static int execute(InputStream in, OutputStream out, OutputStream err, String... arguments) {
+    return new CommandLine(new Main(in))
+        .setExpandAtFiles(false)
+        // Manifests are UTF-8 whatever the locale.
+        .setOut(new PrintWriter(out, true, UTF_8))
+        .setErr(new PrintWriter(err, true, UTF_8))
+        .execute(arguments);
+  }
+
+  InputStream stdin() {
+    return stdin;
+  }
+
+  static final class Version implements CommandLine.IVersionProvider {
+    @Override
+    public String[] getVersion() {
+      String version = Main.class.getPackage().getImplementationVersion();
+      return new String[] {
+        "watermark-operator " + Objects.requireNonNullElse(version, "unpackaged")
+      };
+    }
+  }
+}

@@ -1,0 +1,45 @@
+package dev.watermarkpolicy.cli;
+
+import dev.watermarkpolicy.cli.Remark.Level;
+import dev.watermarkpolicy.input.Input;
+import dev.watermarkpolicy.input.Resource;
+import java.io.PrintWriter;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Spec;
+
+/** {@code render}: the FlinkDeployments as they would be committed with the policies' keys. */
+@Command(
+    name = "render",
+    description = {
+      "Print the FlinkDeployments with their live keys, all else unchanged.",
+      "Findings go to standard error; the exit codes are those of check."
+    })
+final class RenderCommand implements Callable<Integer> {
+  @Spec private CommandSpec spec = CommandSpec.create();
+  @Mixin private InputOptions options = new InputOptions();
+
+  @Override
+  public Integer call() {
+    Input input = options.read();
+    var inspection = new Inspection(input);
+    PrintWriter out = spec.commandLine().getOut();
+    PrintWriter err = spec.commandLine().getErr();
+    inspection.remarks().stream()
+        .filter(remark -> remark.level() != Level.OK)
+        .forEach(remark -> err.println(remark.line()));
+    if (input.deployments().isEmpty()) {
+      err.println("Nothing to render: the input has no FlinkDeployment that can be read.");
+    }
+    for (Resource deployment : input.deployments()) {
+      out.print("---\n" + deployment.toYaml(inspection.render(deployment)));
+    }
+    if (out.checkError()) {
+      err.println("The output could not be written in full.");
+      return Main.FAILED;
+    }
+    return inspection.exitCode();
+  }
+}
