@@ -22,6 +22,7 @@ final class Scalars {
   private static final Pattern NULL = Pattern.compile("|~|[nN]ull|NULL");
   private static final Pattern NOT_FINITE =
       Pattern.compile("[-+]?\\.([iI]nf|INF)|\\.(nan|NaN|NAN)");
+  private static final Pattern NUMERIC_START = Pattern.compile("[-+]|\\.?\\d");
   private static final Pattern FLOAT =
       Pattern.compile("[-+]?(\\.\\d++|\\d++(\\.\\d*+)?)([eE][-+]?\\d++)?");
   private static final Pattern INTEGER =
@@ -44,7 +45,7 @@ final class Scalars {
     if (NOT_FINITE.matcher(text).matches()) {
       throw new Unreadable(line, text + " is not a number that Kubernetes takes; quote it");
     }
-    return "+-.0123456789".indexOf(text.charAt(0)) < 0 ? TextNode.valueOf(text) : number(text);
+    return NUMERIC_START.matcher(text).lookingAt() ? number(text) : TextNode.valueOf(text);
   }
 
   private static JsonNode number(String text) {
@@ -55,6 +56,9 @@ final class Scalars {
         var value = new BigInteger(integer.group(1) + integer.group(i + 2), RADIXES[i]);
         if (value.bitLength() < Long.SIZE) {
           return whole(value.longValue());
+        }
+        if (value.bitLength() == Long.SIZE && value.signum() > 0) {
+          return DoubleNode.valueOf(value.doubleValue());
         }
       }
     }

@@ -31,7 +31,8 @@ final class Sorter {
       report(
           Problem.error(
               place(resource, secondKind.get()), twice(secondKind.get()) + "; is a --- missing?"));
-    } else if (tree.path("kind").asText().endsWith("List") && tree.has("items")) {
+    } else if (tree.path("items").isArray()) {
+      // To kubectl, items make a list, whatever its kind.
       sawResource = true;
       for (int i = 0; i < tree.path("items").size(); i++) {
         add(resource.item(i));
@@ -40,7 +41,7 @@ final class Sorter {
       keep(kind.get(), resource);
     } else if (tree.path("kind").isTextual()) {
       sawResource = true;
-    } else if (holdsOurs(tree)) {
+    } else if (tree.isArray() && tree.valueStream().anyMatch(item -> item.has("kind"))) {
       report(
           Problem.error(
               resource.place(""), "resources in a list need kind: List, with them as its items"));
@@ -82,11 +83,6 @@ final class Sorter {
               resource.place("metadata.name"),
               "already defined, differently, at " + earlier.place("metadata.name").fileAndLine()));
     }
-  }
-
-  private static boolean holdsOurs(JsonNode tree) {
-    JsonNode items = tree.isArray() ? tree : tree.path("items");
-    return items.valueStream().anyMatch(item -> Kind.meantBy(item).isPresent());
   }
 
   private static Place place(Resource resource, Outline.Duplicate key) {

@@ -57,6 +57,11 @@ final class YamlReader {
 
   private static String explain(MarkedYAMLException e, Document.Text text) {
     String cause = "not valid YAML: " + e.getProblem();
+    // Pasted from a web page, it looks like a space, and the parser only trips a line later.
+    long above = text.content().lines().takeWhile(line -> !line.contains("\u00A0")).count();
+    if (above <= e.getProblemMark().getLine() && text.content().contains("\u00A0")) {
+      return cause + "; line " + (text.firstLine() + above) + " has a no-break space (U+00A0)";
+    }
     if (e.getContext() == null || e.getContextMark() == null) {
       return cause;
     }

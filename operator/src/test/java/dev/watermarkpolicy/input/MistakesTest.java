@@ -54,6 +54,9 @@ class MistakesTest {
         arguments("6 : .inf is not a number that Kubernetes takes", POLICY.replace("30s", ".inf")),
         arguments(
             "2 : not valid JSON: Unexpected end-of-input", "{\"kind\": \"Pod\",\n\"spec\": {"),
+        arguments(
+            "2 : not valid YAML: mapping values are not allowed here; line 1 has a no-break space",
+            POLICY.replace("apiVersion: ", "apiVersion:\u00A0")),
         arguments("1 : only a comment may follow ---", "--- " + POLICY),
         arguments("0 : no Kubernetes resource found", "# nothing\n"),
         arguments("0 : no Kubernetes resource found", "Error: chart not found\n"));

@@ -45,6 +45,7 @@ class SavedFormsTest {
         form("given twice alike", POLICY + "---\n" + POLICY),
         form("indented", POLICY.indent(4)),
         form("kubectl's list", "apiVersion: v1\nitems:\n-\n" + POLICY.indent(2) + "kind: List\n"),
+        form("a list by any name", "kind: list\nitems:\n-\n" + POLICY.indent(2)),
         form("JSON", "\uFEFF" + JSON.replace("\n", "\r\n")),
         form("JSON values", "{\"kind\": \"Pod\"}" + JSON),
         form("JSON list", "{\"kind\": \"WatermarkPolicyList\", \"items\": [" + JSON + "]}"),
