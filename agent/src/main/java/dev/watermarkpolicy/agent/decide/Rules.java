@@ -1,0 +1,160 @@
+package dev.watermarkpolicy.agent.decide;
+
+import dev.watermarkpolicy.agent.decide.OwnBound.Certainty;
+import dev.watermarkpolicy.agent.settings.Key;
+import dev.watermarkpolicy.agent.settings.Settings;
+import dev.watermarkpolicy.agent.settings.SourceSettings;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** What is in force for one source: the settings, as far as this job lets them be honoured. */
+public final class Rules {
+  /** Stands for a duration that is not set or not known. */
+  public static final long NONE = -1;
+
+  static final long DEFAULT_FUTURE_SKEW_MS = 300_000;
+
+  /** How long a subtask with no partition waits when only heartbeats are asked for. */
+  private static final long SPARE_TIMEOUT_MS = 1000;
+
+  final Settings settings;
+  final Job job;
+  final Map<String, String> unsupported = new TreeMap<>();
+  final long ownBoundMs;
+  final long boundMs;
+  final long idleTimeoutMs;
+  final long spareTimeoutMs;
+  final long futureSkewMs;
+  final long quietAfterMs;
+  final long quietHoldBackMs;
+  final boolean filtersHeartbeats;
+  final boolean processingTime;
+  final boolean perEvent;
+  final boolean periodicOnly;
+
+  /**
+   * Added to what a record yields to give its event time. SQL yields its watermark expression,
+   * which lies the job's own bound behind.
+   */
+  final long toEventTime;
+
+  /** Added to what the newest record yielded to give the watermark. */
+  final long toWatermark;
+
+  /** How far the watermark lies behind a heartbeat, or NONE if heartbeats cannot place it. */
+  final long behindHeartbeat;
+
+  private final boolean changesNothing;
+
+  public Rules(Settings settings, Job job) {
+    this.settings = settings;
+    this.job = job;
+    SourceSettings asked = settings.forSource(job.source);
+    Set<Key> honoured = EnumSet.noneOf(Key.class);
+    for (Key key : Key.values()) {
+      String obstacle = asked.has(key) ? Obstacles.to(key, asked, job) : null;
+      if (obstacle != null) {
+        unsupported.put(key.text(), obstacle);
+      } else if (asked.has(key) && job.isGovernable()) {
+        honoured.add(key);
+      }
+    }
+    processingTime = honoured.contains(Key.TIME) && asked.is(Key.TIME, "Processing");
+    if (processingTime) {
+      honoured.retainAll(Set.of(Key.EMIT));
+    }
+    perEvent = honoured.contains(Key.EMIT) && asked.is(Key.EMIT, "PerEvent");
+    periodicOnly = honoured.contains(Key.EMIT) && !perEvent;
+    idleTimeoutMs = millis(Key.IDLE_TIMEOUT, asked, honoured, NONE);
+    quietAfterMs = millis(Key.QUIET_AFTER, asked, honoured, NONE);
+    quietHoldBackMs = millis(Key.QUIET_HOLD_BACK, asked, honoured, NONE);
+    boolean skipsSilence = idleTimeoutMs != NONE || quietAfterMs != NONE;
+    futureSkewMs =
+        millis(Key.MAX_FUTURE_SKEW, asked, honoured, skipsSilence ? DEFAULT_FUTURE_SKEW_MS : NONE);
+
+    ownBoundMs = ownBound(job.bound, asked);
+    boundMs = processingTime ? 0 : millis(Key.OUT_OF_ORDERNESS, asked, honoured, ownBoundMs);
+    // DataStream's watermark lies a millisecond further back than SQL's for the same bound.
+    long further = job.kind.isSql() ? 0 : 1;
+    toEventTime = job.kind.isSql() ? Math.max(ownBoundMs, 0) : 0;
+    toWatermark = toEventTime - Math.max(boundMs, 0) - further;
+    long atMost = boundMs == NONE ? job.bound.millis : boundMs;
+    behindHeartbeat = atMost == NONE ? NONE : atMost + further;
+
+    boolean wantsFilter =
+        settings.filtersHeartbeats() && job.heartbeats != Job.Heartbeats.NOT_KAFKA;
+    filtersHeartbeats = wantsFilter && job.heartbeats == Job.Heartbeats.FILTERABLE;
+    String obstacle = wantsFilter ? Obstacles.toHeartbeats(job, behindHeartbeat != NONE) : null;
+    if (obstacle != null) {
+      unsupported.put("heartbeat-filter", obstacle);
+    }
+    boolean followsHeartbeats = wantsFilter && obstacle == null && !processingTime;
+    spareTimeoutMs = followsHeartbeats ? SPARE_TIMEOUT_MS : NONE;
+
+    honoured.removeAll(Set.of(Key.TIME, Key.DECLARED_OUT_OF_ORDERNESS, Key.QUIET_HOLD_BACK));
+    changesNothing = honoured.isEmpty() && !processingTime && !followsHeartbeats;
+  }
+
+  private static long millis(Key key, SourceSettings asked, Set<Key> honoured, long otherwise) {
+    return honoured.contains(key) ? asked.millis(key, otherwise) : otherwise;
+  }
+
+  private static long ownBound(OwnBound bound, SourceSettings asked) {
+    if (bound.certainty == Certainty.EXACT || bound.certainty == Certainty.CUSTOM) {
+      return bound.millis;
+    }
+    return asked.millis(Key.DECLARED_OUT_OF_ORDERNESS, NONE);
+  }
+
+  public boolean areFor(Settings settings, Job job) {
+    return this.settings == settings && this.job == job;
+  }
+
+  /** Whether only the report differs, as after a change to another source's settings. */
+  boolean decidesLike(Rules other) {
+    return decisive().equals(other.decisive());
+  }
+
+  private List<Object> decisive() {
+    return List.of(
+        toWatermark,
+        behindHeartbeat,
+        idleTimeoutMs,
+        spareTimeoutMs,
+        futureSkewMs,
+        quietAfterMs,
+        quietHoldBackMs,
+        processingTime);
+  }
+
+  /** Whether the job's own watermarks pass through untouched. */
+  public boolean changesNothing() {
+    return changesNothing;
+  }
+
+  /** Whether the job's own idle timeout is switched off. */
+  public boolean replacesIdleness() {
+    return idleTimeoutMs != NONE || processingTime;
+  }
+
+  /** Whether anything but records can move the watermark. */
+  public boolean passesSilence() {
+    return idleTimeoutMs != NONE || quietAfterMs != NONE || spareTimeoutMs != NONE;
+  }
+
+  public boolean usesProcessingTime() {
+    return processingTime;
+  }
+
+  public boolean emitsPerEvent() {
+    return perEvent;
+  }
+
+  /** Whether a watermark that the job would emit for a record waits for the next interval. */
+  public boolean emitsPeriodicallyOnly() {
+    return periodicOnly;
+  }
+}

@@ -1,0 +1,143 @@
+package dev.watermarkpolicy.agent.decide;
+
+import static java.lang.Long.MIN_VALUE;
+
+/** The event time that one split has reached. Only the task's thread writes to it. */
+public final class Split {
+  /** The id of the subtask's own output, which takes the records that belong to no split. */
+  public static final String MAIN = "";
+
+  final String id;
+  final Silence silence = new Silence();
+  private final Horizon horizon;
+
+  private long newest = MIN_VALUE;
+  private boolean heardInRange;
+  private boolean heardOtherwise;
+  private long newestAhead = MIN_VALUE;
+  private long latestAhead = MIN_VALUE;
+  private long reachedGradually = MIN_VALUE;
+  private long heartbeat = MIN_VALUE;
+  private long generated = MIN_VALUE;
+
+  Split(String id, Horizon horizon) {
+    this.id = id;
+    this.horizon = horizon;
+  }
+
+  /**
+   * Notes a record's timestamp, or in SQL its watermark expression, and tells whether it may move
+   * the watermark. This runs for every record.
+   */
+  public boolean record(long yielded) {
+    if (yielded > horizon.limit && horizon.isBeyond(yielded)) {
+      return recordAhead(yielded);
+    }
+    heardInRange = true;
+    if (yielded > newest) {
+      newest = yielded;
+    }
+    return true;
+  }
+
+  private boolean recordAhead(long yielded) {
+    vouchForClock();
+    boolean gradual = horizon.isSmallStep(Math.max(newest, reachedGradually), yielded);
+    if (gradual) {
+      reachedGradually = Math.max(reachedGradually, yielded);
+    }
+    horizon.sawAhead(yielded, gradual);
+    latestAhead = yielded;
+    if (horizon.enforced) {
+      return false;
+    }
+    newestAhead = Math.max(newestAhead, yielded);
+    heardOtherwise = true;
+    return true;
+  }
+
+  /** Tells whether the heartbeat is news. A frozen one must not keep the split from idling. */
+  public boolean heartbeat(long eventTime) {
+    if (eventTime <= heartbeat || !horizon.believesEventTime(eventTime)) {
+      return false;
+    }
+    heartbeat = eventTime;
+    heardOtherwise = true;
+    return true;
+  }
+
+  /** Notes a watermark from the job's own generator. */
+  public void generated(long watermark) {
+    generated = Math.max(generated, watermark);
+  }
+
+  /** The records that taught the horizon a larger offset count after all. */
+  void admitLatestAhead() {
+    if (latestAhead <= horizon.limit && latestAhead > newest) {
+      newest = latestAhead;
+      heardOtherwise = true;
+    }
+  }
+
+  /** Whether anything came since the last call. */
+  boolean takeHeard() {
+    vouchForClock();
+    boolean heard = heardOtherwise;
+    heardOtherwise = false;
+    return heard;
+  }
+
+  boolean wasHeard() {
+    return heardInRange || heardOtherwise;
+  }
+
+  private void vouchForClock() {
+    if (heardInRange) {
+      heardInRange = false;
+      heardOtherwise = true;
+      if (newest != MIN_VALUE) {
+        horizon.sawInRange();
+      }
+    }
+  }
+
+  boolean hasSeenRecord() {
+    return newest != MIN_VALUE || newestAhead != MIN_VALUE;
+  }
+
+  long watermark(Rules rules) {
+    if (rules.job.bound == OwnBound.CUSTOM) {
+      return generated;
+    }
+    long trusted = trustedWatermark(rules);
+    return horizon.enforced ? trusted : Math.max(trusted, plus(newestAhead, rules.toWatermark));
+  }
+
+  /** The watermark without future records, even those that came before the guard did. */
+  long trustedWatermark(Rules rules) {
+    if (rules.job.bound == OwnBound.CUSTOM) {
+      return generated <= horizon.limit ? generated : MIN_VALUE;
+    }
+    long byRecords = plus(newest, rules.toWatermark);
+    return rules.behindHeartbeat == Rules.NONE
+        ? byRecords
+        : Math.max(byRecords, plus(heartbeat, -rules.behindHeartbeat));
+  }
+
+  /** MIN_VALUE, which means no watermark, stays so; and no sum reaches the end of time. */
+  private static long plus(long time, long shift) {
+    if (time == MIN_VALUE || (shift < 0 && time < MIN_VALUE - shift)) {
+      return MIN_VALUE;
+    }
+    return shift >= 0 && time >= Long.MAX_VALUE - shift ? Long.MAX_VALUE - 1 : time + shift;
+  }
+
+  public long silentMillis() {
+    return silence.millis;
+  }
+
+  /** Whether the subtask's watermark has stopped waiting for this split. */
+  public boolean isIdle() {
+    return silence.idle;
+  }
+}

@@ -1,0 +1,60 @@
+package dev.watermarkpolicy.agent.flink;
+
+import dev.watermarkpolicy.agent.decide.Backlog;
+import dev.watermarkpolicy.agent.decide.Governor;
+import dev.watermarkpolicy.agent.decide.Kind;
+import dev.watermarkpolicy.agent.decide.Time;
+import dev.watermarkpolicy.agent.support.Reflect;
+import org.apache.flink.api.common.eventtime.TimestampAssigner;
+import org.apache.flink.api.common.eventtime.WatermarkGenerator;
+import org.apache.flink.api.common.eventtime.WatermarkOutput;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+
+/** Called from the operator behind {@code assignTimestampsAndWatermarks}. */
+public final class Assigners {
+  private Assigners() {}
+
+  public static void opened(Object operator) {
+    Attachment.attach(operator, Kind.ASSIGNER, (subtask, gauges) -> govern(operator, subtask));
+  }
+
+  @SuppressWarnings("unchecked")
+  private static void govern(Object operator, Subtask subtask) {
+    JobGenerator<Object> job =
+        new JobGenerator<>(
+            (WatermarkGenerator<Object>) Reflect.get(operator, "watermarkGenerator"));
+    if (job.makesNoWatermarks()) {
+      subtask.describe(described -> described.withKind(Kind.NO_WATERMARKS));
+      subtask.leaveAlone();
+      return;
+    }
+    Subtasks.requireWoven();
+    if (job.isSql()) {
+      // A connector put a pushed-down strategy here, and this operator's timestamps are not the
+      // rowtime.
+      throw new IllegalStateException("a SQL watermark in a DataStream assigner");
+    }
+    subtask.describe(job::describe);
+    TimestampAssigner<Object> timestamps =
+        (TimestampAssigner<Object>) Reflect.get(operator, "timestampAssigner");
+    WatermarkOutlet outlet = new WatermarkOutlet();
+    outlet.connect((WatermarkOutput) Reflect.get(operator, "wmOutput"));
+    Governor governor = subtask.govern(Time.SYSTEM, backlogOf(operator), outlet);
+    Runnable tick =
+        () -> {
+          subtask.refresh();
+          governor.tick();
+        };
+    Reflect.set(operator, "timestampAssigner", new GovernedAssigner<>(timestamps, governor));
+    Reflect.set(
+        operator,
+        "watermarkGenerator",
+        new GovernedGenerator<>(job, governor, governor.main(), tick));
+  }
+
+  static Backlog backlogOf(Object assigner) {
+    return new StarvedReader(
+        StarvedReader.starvedMillis(((AbstractStreamOperator<?>) assigner).getContainingTask()),
+        split -> false);
+  }
+}

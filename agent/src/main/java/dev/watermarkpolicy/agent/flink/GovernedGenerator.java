@@ -1,0 +1,137 @@
+package dev.watermarkpolicy.agent.flink;
+
+import dev.watermarkpolicy.agent.decide.Governor;
+import dev.watermarkpolicy.agent.decide.Rules;
+import dev.watermarkpolicy.agent.decide.Split;
+import dev.watermarkpolicy.agent.kafka.HeartbeatTarget;
+import org.apache.flink.api.common.eventtime.Watermark;
+import org.apache.flink.api.common.eventtime.WatermarkGenerator;
+import org.apache.flink.api.common.eventtime.WatermarkOutput;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Stands in for the job's generator of one split. That one keeps running behind it, so it is up to
+ * date whenever the settings go.
+ */
+final class GovernedGenerator<T> implements WatermarkGenerator<T>, HeartbeatTarget {
+  private final JobGenerator<T> job;
+  private final WatermarkGenerator<T> whole;
+  private final Governor governor;
+  private final Split split;
+  private final Runnable afterPeriodicEmit;
+
+  /** In SQL the timestamp given here is not the rowtime, and a tap notes each record instead. */
+  private final boolean notesRecords;
+
+  private @Nullable Relay perRecord;
+  private long sent = Long.MIN_VALUE;
+  private boolean markedIdleByJob;
+  private boolean idlenessReplaced;
+
+  GovernedGenerator(
+      JobGenerator<T> job, Governor governor, Split split, Runnable afterPeriodicEmit) {
+    this.job = job;
+    this.whole = job.whole;
+    this.governor = governor;
+    this.split = split;
+    this.afterPeriodicEmit = afterPeriodicEmit;
+    notesRecords = !job.isSql();
+  }
+
+  @Override
+  public void onEvent(T event, long timestamp, WatermarkOutput output) {
+    if (notesRecords && !split.record(timestamp)) {
+      return;
+    }
+    Relay relay = perRecord;
+    if (relay == null || relay.output != output) {
+      relay = new Relay(output, true);
+      perRecord = relay;
+    }
+    whole.onEvent(event, timestamp, relay);
+    if (governor.watchesRecords()) {
+      if (governor.rules().emitsPerEvent()) {
+        sendIfHigher(output);
+      }
+      governor.afterRecord(split);
+    }
+  }
+
+  @Override
+  public void onPeriodicEmit(WatermarkOutput output) {
+    Rules rules = governor.rules();
+    if (idlenessReplaced != rules.replacesIdleness()) {
+      idlenessReplaced = rules.replacesIdleness();
+      job.restartIdleness();
+      if (markedIdleByJob && job.hasIdleness()) {
+        markedIdleByJob = false;
+        output.markActive();
+      }
+    }
+    (idlenessReplaced ? job.withoutIdleness : whole).onPeriodicEmit(new Relay(output, false));
+    if (rules.usesProcessingTime() || (!rules.changesNothing() && !markedIdleByJob)) {
+      sendIfHigher(output);
+    }
+    afterPeriodicEmit.run();
+  }
+
+  @Override
+  public void onHeartbeat(long eventTime) {
+    if (split.heartbeat(eventTime) && !governor.rules().changesNothing()) {
+      job.restartIdleness();
+      markedIdleByJob = false;
+    }
+  }
+
+  private void sendIfHigher(WatermarkOutput output) {
+    long watermark = governor.watermark(split);
+    if (watermark > sent) {
+      send(watermark, output);
+    }
+  }
+
+  private void send(long watermark, WatermarkOutput output) {
+    sent = Math.max(sent, watermark);
+    output.emitWatermark(new Watermark(watermark));
+  }
+
+  /** What the job's generator emits to. It says when; the rules say what. */
+  private final class Relay implements WatermarkOutput {
+    final WatermarkOutput output;
+    private final boolean forRecord;
+
+    Relay(WatermarkOutput output, boolean forRecord) {
+      this.output = output;
+      this.forRecord = forRecord;
+    }
+
+    @Override
+    public void emitWatermark(Watermark watermark) {
+      markedIdleByJob = false;
+      split.generated(watermark.getTimestamp());
+      Rules rules = governor.rules();
+      if (rules.changesNothing()) {
+        output.emitWatermark(watermark);
+      } else if (!forRecord) {
+        send(governor.watermark(split), output);
+      } else if (!rules.emitsPeriodicallyOnly()) {
+        send(governor.watermark(split), output);
+        governor.afterRecord(split);
+      }
+    }
+
+    @Override
+    public void markIdle() {
+      if (!governor.rules().usesProcessingTime()) {
+        markedIdleByJob = true;
+        output.markIdle();
+      }
+    }
+
+    @Override
+    public void markActive() {
+      markedIdleByJob = false;
+      output.markActive();
+    }
+  }
+}

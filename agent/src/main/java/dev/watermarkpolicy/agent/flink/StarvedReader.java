@@ -1,0 +1,71 @@
+package dev.watermarkpolicy.agent.flink;
+
+import dev.watermarkpolicy.agent.decide.Backlog;
+import dev.watermarkpolicy.agent.decide.Time;
+import dev.watermarkpolicy.agent.support.Reflect;
+import java.util.List;
+import java.util.function.LongSupplier;
+import java.util.function.Predicate;
+import org.apache.flink.runtime.metrics.groups.TaskIOMetricGroup;
+import org.apache.flink.streaming.runtime.tasks.StreamTask;
+
+/**
+ * For an input whose backlog cannot be seen. Time counts as silence only while the task waits for
+ * input, which it does not while it works or is backpressured.
+ */
+final class StarvedReader implements Backlog {
+  private final LongSupplier starvedMillis;
+  private final Predicate<String> paused;
+  private long counted;
+  private long atQuestion = Long.MIN_VALUE;
+
+  StarvedReader(LongSupplier starvedMillis, Predicate<String> paused) {
+    this.starvedMillis = starvedMillis;
+    this.paused = paused;
+    counted = starvedMillis.getAsLong();
+  }
+
+  static LongSupplier starvedMillis(StreamTask<?, ?> task) {
+    TaskIOMetricGroup io = task.getEnvironment().getMetricGroup().getIOMetricGroup();
+    if (Reflect.classEndingIn(task, ".SourceStreamTask") != null) {
+      // A legacy source has a thread of its own, and Flink does not time its waiting.
+      return () -> Time.SYSTEM.monotonicMillis() - io.getAccumulatedBackPressuredTimeMs();
+    }
+    return io.getIdleTimeMsPerSecond()::getAccumulatedCount;
+  }
+
+  @Override
+  public boolean asksBroker() {
+    return false;
+  }
+
+  @Override
+  public long takeWaitedMillis() {
+    long before = counted;
+    counted = Math.max(counted, starvedMillis.getAsLong());
+    return counted - before;
+  }
+
+  @Override
+  public boolean isPaused(String split) {
+    return paused.test(split);
+  }
+
+  @Override
+  public void ask(List<String> splits) {
+    atQuestion = starvedMillis.getAsLong();
+  }
+
+  @Override
+  public boolean hasAnswered() {
+    return starvedMillis.getAsLong() > atQuestion;
+  }
+
+  @Override
+  public State of(String split) {
+    if (atQuestion == Long.MIN_VALUE) {
+      return State.UNKNOWN;
+    }
+    return isPaused(split) ? State.UNREAD : State.DRAINED;
+  }
+}

@@ -1,0 +1,85 @@
+package dev.watermarkpolicy.agent.flink;
+
+import dev.watermarkpolicy.agent.decide.Backlog;
+import dev.watermarkpolicy.agent.decide.Governor;
+import dev.watermarkpolicy.agent.decide.Job;
+import dev.watermarkpolicy.agent.decide.Outlet;
+import dev.watermarkpolicy.agent.decide.Report;
+import dev.watermarkpolicy.agent.decide.Rules;
+import dev.watermarkpolicy.agent.decide.SteadyOffset;
+import dev.watermarkpolicy.agent.decide.Time;
+import dev.watermarkpolicy.agent.settings.LiveSettings;
+import dev.watermarkpolicy.agent.settings.Settings;
+import dev.watermarkpolicy.agent.support.Log;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** One subtask of a source or assigner: keeps its rules in step with the settings, and reports. */
+final class Subtask {
+  private final SteadyOffset offset;
+  private volatile Job job;
+  private volatile boolean understood;
+  private volatile @Nullable Governor governor;
+  private volatile @Nullable String kafkaGroup;
+
+  Subtask(Job job, SteadyOffset offset) {
+    this.job = job;
+    this.offset = offset;
+  }
+
+  /** Takes in something learned about the job. */
+  void describe(UnaryOperator<Job> change) {
+    job = change.apply(job);
+    refresh();
+  }
+
+  void readsAs(@Nullable String kafkaGroup) {
+    this.kafkaGroup = kafkaGroup;
+  }
+
+  Governor govern(Time time, Backlog backlog, Outlet outlet) {
+    Governor created =
+        new Governor(new Rules(LiveSettings.get(), job), time, offset, backlog, outlet);
+    governor = created;
+    understood = true;
+    return created;
+  }
+
+  /** For a source that makes no watermarks where the agent could reach them. */
+  void leaveAlone() {
+    understood = true;
+  }
+
+  void standDown(Throwable why) {
+    Log.say("A hook does not fit this Flink, so a source runs as written: " + why);
+    describe(Job::withHooksThatDoNotFit);
+    understood = true;
+  }
+
+  /** Only on the task's thread. */
+  void refresh() {
+    Governor current = governor;
+    Settings settings = LiveSettings.get();
+    if (current != null && !current.rules().areFor(settings, job)) {
+      current.apply(new Rules(settings, job));
+    }
+  }
+
+  @Nullable Governor governor() {
+    return governor;
+  }
+
+  Report report() {
+    Governor current = governor;
+    Job described = job;
+    // A source that no setting can change may have no timer to refresh its rules.
+    return current != null && described.isGovernable()
+        ? current.report()
+        : Report.of(new Rules(LiveSettings.get(), described));
+  }
+
+  String json() {
+    boolean inForce = understood;
+    return report().json(inForce, kafkaGroup);
+  }
+}

@@ -1,0 +1,65 @@
+package dev.watermarkpolicy.agent.hook;
+
+import dev.watermarkpolicy.agent.support.Log;
+import dev.watermarkpolicy.agent.support.Woven;
+import java.lang.instrument.ClassFileTransformer;
+import java.security.ProtectionDomain;
+import net.bytebuddy.ByteBuddy;
+import net.bytebuddy.description.type.TypeDescription;
+import net.bytebuddy.dynamic.ClassFileLocator;
+import net.bytebuddy.dynamic.scaffold.TypeValidation;
+import net.bytebuddy.pool.TypePool;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Weaves the hooks in as their classes load. It only changes the bodies of methods, so no class
+ * serializes differently, and Byte Buddy is not even loaded until a task needs one of them.
+ */
+public final class Weaver implements ClassFileTransformer {
+  public Weaver() {
+    // Whatever transform needs for every class must be loaded before it is first called.
+    Hooks.of("");
+  }
+
+  @Override
+  public byte @Nullable [] transform(
+      @Nullable ClassLoader loader,
+      @Nullable String internalName,
+      @Nullable Class<?> redefined,
+      @Nullable ProtectionDomain domain,
+      byte[] bytes) {
+    Hooks hook = loader == null || internalName == null ? null : Hooks.of(internalName);
+    if (hook == null || loader == null || internalName == null) {
+      return null;
+    }
+    String name = internalName.replace('/', '.');
+    try {
+      requireReach(hook, loader);
+      byte[] woven = weave(hook, name, loader, bytes);
+      Woven.add(loader, name);
+      return woven;
+    } catch (RuntimeException | ClassNotFoundException | LinkageError e) {
+      Log.say("The hook does not fit " + name + ", which is left as it is: " + e);
+      return null;
+    }
+  }
+
+  private static void requireReach(Hooks hook, ClassLoader loader) throws ClassNotFoundException {
+    boolean reaches =
+        hook.isInJobJar()
+            ? Class.forName(Weaver.class.getName(), false, loader) == Weaver.class
+            : loader.equals(Weaver.class.getClassLoader());
+    if (!reaches) {
+      throw new IllegalStateException("its class loader is not the agent's: " + loader);
+    }
+  }
+
+  private static byte[] weave(Hooks hook, String name, ClassLoader loader, byte[] bytes) {
+    ClassFileLocator locator =
+        new ClassFileLocator.Compound(
+            ClassFileLocator.Simple.of(name, bytes), ClassFileLocator.ForClassLoader.of(loader));
+    TypeDescription type = TypePool.Default.WithLazyResolution.of(locator).describe(name).resolve();
+    ByteBuddy buddy = new ByteBuddy().with(TypeValidation.DISABLED);
+    return hook.weave(new Hook(type, buddy.decorate(type, locator))).bytes();
+  }
+}

@@ -1,0 +1,5 @@
+/** Where the agent's calls are woven into Flink's classes. */
+@NullMarked
+package dev.watermarkpolicy.agent.hook;
+
+import org.jspecify.annotations.NullMarked;

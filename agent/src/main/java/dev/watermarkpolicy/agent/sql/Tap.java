@@ -1,0 +1,39 @@
+package dev.watermarkpolicy.agent.sql;
+
+import dev.watermarkpolicy.agent.decide.Split;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.runtime.generated.WatermarkGenerator;
+import org.jspecify.annotations.Nullable;
+
+/** Wraps a generated watermark expression, to note its value and keep future records from it. */
+@SuppressWarnings("serial") // Never serialized: it only ever wraps a running instance.
+public class Tap extends WatermarkGenerator {
+  private final WatermarkGenerator expression;
+  private final Split split;
+  private final BoundFinder bound;
+
+  protected Tap(WatermarkGenerator expression, Split split, BoundFinder bound) {
+    this.expression = expression;
+    this.split = split;
+    this.bound = bound;
+  }
+
+  @Override
+  public @Nullable Long currentWatermark(RowData row) throws Exception {
+    Long watermark = expression.currentWatermark(row);
+    if (bound.wantsRecord()) {
+      bound.check(expression, row, watermark);
+    }
+    return split.record(watermark == null ? Long.MIN_VALUE : watermark) ? watermark : null;
+  }
+
+  @Override
+  public long extractTimestamp(RowData row) throws Exception {
+    return expression.extractTimestamp(row);
+  }
+
+  @Override
+  public void close() throws Exception {
+    expression.close();
+  }
+}

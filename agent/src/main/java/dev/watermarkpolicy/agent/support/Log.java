@@ -1,0 +1,10 @@
+package dev.watermarkpolicy.agent.support;
+
+/** Writes to standard error: the agent starts before Flink has set its logging up. */
+public final class Log {
+  private Log() {}
+
+  public static void say(String message) {
+    System.err.println("[watermark-agent] " + message);
+  }
+}
