@@ -94,6 +94,11 @@
       <artifactId>micrometer-registry-prometheus</artifactId>
       <version>1.16.4</version>
     </dependency>
+    <dependency>
+      <groupId>org.bouncycastle</groupId>
+      <artifactId>bcpkix-jdk18on</artifactId>
+      <version>1.85</version>
+    </dependency>
 
     <dependency>
       <groupId>io.fabric8</groupId>

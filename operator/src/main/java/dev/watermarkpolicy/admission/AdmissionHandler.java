@@ -1,0 +1,139 @@
+package dev.watermarkpolicy.admission;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpHandler;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.io.IOException;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Answers the API server's AdmissionReviews. It writes nothing, so a dry run needs no care. */
+public final class AdmissionHandler implements HttpHandler {
+  public static final String PATH = "/pods";
+
+  /** The API server takes objects of up to 3 MiB. */
+  static final int MAX_BYTES = 4 << 20;
+
+  private static final Logger log = LoggerFactory.getLogger(AdmissionHandler.class);
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  private final AgentNeeds needs;
+  private final BooleanSupplier synced;
+  private final AgentImage image;
+  private final Counter injected;
+  private final Counter unchanged;
+  private final Counter skipped;
+  private final Counter denied;
+  private final Counter failed;
+
+  public AdmissionHandler(
+      AgentNeeds needs, BooleanSupplier synced, AgentImage image, MeterRegistry registry) {
+    this.needs = needs;
+    this.synced = synced;
+    this.image = image;
+    injected = reviews(registry, "injected");
+    unchanged = reviews(registry, "unchanged");
+    skipped = reviews(registry, "skipped");
+    denied = reviews(registry, "denied");
+    failed = reviews(registry, "failed");
+  }
+
+  @Override
+  public void handle(HttpExchange exchange) throws IOException {
+    try (exchange) {
+      byte[] body = exchange.getRequestBody().readNBytes(MAX_BYTES + 1);
+      if (!exchange.getRequestMethod().equals("POST")) {
+        fail(exchange, 405, "POST an AdmissionReview");
+      } else if (body.length > MAX_BYTES) {
+        fail(exchange, 413, "an AdmissionReview may have at most 4 MiB");
+      } else if (!synced.getAsBoolean()) {
+        // "No agent needed" would be a guess. An error lets each webhook's failure policy decide.
+        fail(exchange, 503, "this replica is still reading the cluster");
+      } else {
+        answer(exchange, body);
+      }
+    }
+  }
+
+  private void answer(HttpExchange exchange, byte[] body) throws IOException {
+    try {
+      JsonNode request = JSON.readTree(body).path("request");
+      if (!request.path("uid").isTextual()) {
+        fail(exchange, 400, "request.uid is missing");
+        return;
+      }
+      ObjectNode review =
+          JSON.createObjectNode()
+              .put("apiVersion", "admission.k8s.io/v1")
+              .put("kind", "AdmissionReview");
+      decide(request, review.putObject("response").put("uid", request.path("uid").asText()));
+      send(exchange, 200, "application/json", JSON.writeValueAsBytes(review));
+    } catch (JsonProcessingException e) {
+      fail(exchange, 400, "the body is not JSON: " + e.getOriginalMessage());
+    } catch (RuntimeException e) {
+      log.error("Could not review a pod", e);
+      fail(exchange, 500, "could not review the pod; see the operator's log");
+    }
+  }
+
+  private void decide(JsonNode request, ObjectNode response) throws IOException {
+    // A pod made by a controller has no namespace of its own yet.
+    String namespace = request.path("namespace").asText();
+    JsonNode pod = request.path("object");
+    Optional<String> job =
+        TaskManagers.jobOf(pod).filter(name -> request.path("operation").asText().equals("CREATE"));
+    Mutation mutation =
+        job.flatMap(name -> needs.of(namespace, name))
+            .map(need -> Mutation.of(pod, need, image))
+            .orElse(null);
+    response.put("allowed", !(mutation instanceof Mutation.Deny));
+    if (mutation instanceof Mutation.Inject inject && !inject.patch().isEmpty()) {
+      injected.increment();
+      attach(inject.patch(), response);
+    } else if (mutation instanceof Mutation.Skip skip && !skip.patch().isEmpty()) {
+      skipped.increment();
+      attach(skip.patch(), response);
+    } else if (mutation instanceof Mutation.Deny deny) {
+      denied.increment();
+      String message =
+          "FlinkDeployment %s/%s would lose or corrupt data without the watermark agent, and %s"
+              .formatted(namespace, job.orElseThrow(), deny.why());
+      response.putObject("status").put("code", 403).put("message", message);
+    } else {
+      unchanged.increment();
+    }
+  }
+
+  private static void attach(ArrayNode patch, ObjectNode response) throws IOException {
+    response.put("patchType", "JSONPatch").put("patch", JSON.writeValueAsBytes(patch));
+  }
+
+  private void fail(HttpExchange exchange, int status, String why) throws IOException {
+    failed.increment();
+    send(exchange, status, "text/plain; charset=utf-8", (why + "\n").getBytes(UTF_8));
+  }
+
+  private static void send(HttpExchange exchange, int status, String type, byte[] body)
+      throws IOException {
+    exchange.getResponseHeaders().set("Content-Type", type);
+    exchange.sendResponseHeaders(status, body.length);
+    exchange.getResponseBody().write(body);
+  }
+
+  private static Counter reviews(MeterRegistry registry, String outcome) {
+    return Counter.builder("watermark.admission.reviews")
+        .description("Pods reviewed by this replica")
+        .tag("outcome", outcome)
+        .register(registry);
+  }
+}

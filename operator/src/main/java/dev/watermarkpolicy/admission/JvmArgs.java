@@ -1,0 +1,61 @@
+package dev.watermarkpolicy.admission;
+
+import static dev.watermarkpolicy.admission.Patch.NODES;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import java.util.Optional;
+
+/**
+ * Appends the agent's flag to {@code JVM_ARGS}, which Flink's start scripts extend and hand to the
+ * TaskManager's JVM, keeping whatever the variable held.
+ *
+ * <p>A value from {@code valueFrom}, {@code envFrom} or the image is known only inside the
+ * container. A new {@code env} entry would hide it, and {@code $(JVM_ARGS)} does not see the image
+ * and stays as text when nothing defines it, which the JVM takes for its main class. So unless the
+ * pod spells the value out, the flag is appended as the container starts, by the bash that Flink's
+ * scripts need anyway.
+ */
+final class JvmArgs {
+  private static final String NAME = "JVM_ARGS";
+  private static final String SCRIPT =
+      "export JVM_ARGS=\"$JVM_ARGS " + Layout.FLAG + "\"; exec \"$@\"";
+
+  private JvmArgs() {}
+
+  /** Adds to the patch, or says why the flag can't be added. */
+  static Optional<String> append(JsonNode container, String path, Patch patch) {
+    JsonNode command = container.path("command");
+    for (JsonNode word : command) {
+      if (word.asText().equals(SCRIPT)) {
+        return Optional.empty();
+      }
+    }
+    for (JsonNode variable : container.path("env")) {
+      String value = variable.path("value").asText().replace(Layout.FLAG, "");
+      if (value.contains("-javaagent:") && value.contains(Layout.AGENT_FILE)) {
+        return Optional.of(variable.path("name").asText() + " loads another copy of the agent");
+      }
+    }
+
+    int index = Patch.indexOf(container.path("env"), NAME);
+    JsonNode variable = container.path("env").path(index);
+    if (index >= 0 && !variable.hasNonNull("valueFrom")) {
+      String value = variable.path("value").asText("");
+      if (!value.contains(Layout.FLAG)) {
+        patch.add(path + "/env/" + index + "/value", NODES.textNode(value + " " + Layout.FLAG));
+      }
+    } else if (command instanceof ArrayNode words && !words.isEmpty()) {
+      patch.add(
+          path + "/command",
+          NODES.arrayNode().add("bash").add("-c").add(SCRIPT).add("watermark-agent").addAll(words));
+    } else if (index < 0 && container.path("envFrom").isEmpty()) {
+      patch.ensure(path + "/env", NODES.objectNode().put("name", NAME).put("value", Layout.FLAG));
+    } else {
+      return Optional.of(
+          "JVM_ARGS may come from valueFrom or envFrom, and the container has no command to append"
+              + " it in; set JVM_ARGS to a literal value");
+    }
+    return Optional.empty();
+  }
+}

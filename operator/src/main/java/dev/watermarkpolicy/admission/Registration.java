@@ -1,0 +1,144 @@
+package dev.watermarkpolicy.admission;
+
+import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
+import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.net.HttpURLConnection;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import javax.net.ssl.SSLContext;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps this replica's certificate fresh and the webhooks registered. Every replica runs it, leader
+ * or not: they all work out the same thing, and the first to write wins.
+ */
+public final class Registration implements AutoCloseable {
+  private static final Logger log = LoggerFactory.getLogger(Registration.class);
+  private static final long PERIOD_MILLIS = 10_000;
+  private static final long RETRY_MILLIS = 500;
+
+  private final Registrar registrar;
+  private final Clock clock;
+  private final List<SharedIndexInformer<ConfigMap>> mirrors;
+  private final ServingKey key = new ServingKey();
+  private final Semaphore changes = new Semaphore(0);
+  private final Thread thread = new Thread(this::run, "admission-registration");
+  private volatile boolean closed;
+  private volatile boolean registered;
+
+  public Registration(KubernetesClient client, Webhooks webhooks, Duration lifetime, Clock clock) {
+    this.registrar = new Registrar(client, webhooks, lifetime);
+    this.clock = clock;
+    this.mirrors =
+        RequiredJobs.mirrors(client, webhooks.watched())
+            .map(query -> query.runnableInformer(0))
+            .toList();
+  }
+
+  public void start(MeterRegistry registry) {
+    Gauge.builder("watermark.admission.registered", () -> registered ? 1 : 0)
+        .description("Whether this replica last found the webhooks up to date")
+        .register(registry);
+    Gauge.builder(
+            "watermark.admission.certificate.expiry",
+            () -> key.expiry().map(Instant::getEpochSecond).orElse(0L))
+        .description("When the certificate that this replica serves expires, since the epoch")
+        .baseUnit("seconds")
+        .register(registry);
+    for (SharedIndexInformer<ConfigMap> informer : mirrors) {
+      // By default an informer gives up for good if its first list fails.
+      informer.addEventHandler(new Wake()).exceptionHandler((started, failure) -> true).start();
+    }
+    thread.setDaemon(true);
+    thread.start();
+  }
+
+  public SSLContext tls() {
+    return key.context();
+  }
+
+  /** Stays true while the API server is away, since the certificate still works. */
+  public boolean hasCertificate() {
+    return key.expiry().filter(clock.instant()::isBefore).isPresent();
+  }
+
+  @Override
+  public void close() {
+    closed = true;
+    thread.interrupt();
+    mirrors.forEach(SharedIndexInformer::close);
+  }
+
+  private void run() {
+    long period = Math.min(PERIOD_MILLIS, registrar.lifetime().toMillis() / 20);
+    long retry = RETRY_MILLIS;
+    try {
+      while (!closed) {
+        changes.drainPermits();
+        // From a cache that is still filling, jobs would drop out of the fail-closed webhooks.
+        if (!mirrors.stream().allMatch(SharedIndexInformer::hasSynced)) {
+          Thread.sleep(100);
+        } else if (pass()) {
+          retry = RETRY_MILLIS;
+          var unused = changes.tryAcquire(period, TimeUnit.MILLISECONDS);
+        } else {
+          Thread.sleep(retry);
+          retry = Math.min(retry * 2, period);
+        }
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private boolean pass() {
+    try {
+      RequiredJobs required =
+          RequiredJobs.of(mirrors.stream().flatMap(mirror -> mirror.getStore().list().stream()));
+      Identity serving = registrar.register(required, clock.instant());
+      if (key.use(serving)) {
+        log.info("Serving admission as {}", serving);
+      }
+      registered = true;
+      return true;
+    } catch (RuntimeException e) {
+      boolean anotherReplicaWon =
+          e instanceof KubernetesClientException failure
+              && failure.getCode() == HttpURLConnection.HTTP_CONFLICT;
+      if (!anotherReplicaWon && !closed) {
+        registered = false;
+        log.warn("Could not register admission; will try again: {}", e.toString());
+      }
+      return false;
+    }
+  }
+
+  private final class Wake implements ResourceEventHandler<ConfigMap> {
+    @Override
+    public void onAdd(ConfigMap mirror) {
+      changes.release();
+    }
+
+    @Override
+    public void onUpdate(ConfigMap before, ConfigMap after) {
+      if (!before.getMetadata().getLabels().equals(after.getMetadata().getLabels())) {
+        changes.release();
+      }
+    }
+
+    @Override
+    public void onDelete(ConfigMap mirror, boolean finalStateUnknown) {
+      changes.release();
+    }
+  }
+}

@@ -1,0 +1,97 @@
+package dev.watermarkpolicy.admission;
+
+import java.net.Socket;
+import java.security.GeneralSecurityException;
+import java.security.Principal;
+import java.security.PrivateKey;
+import java.security.cert.X509Certificate;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.stream.Stream;
+import javax.net.ssl.KeyManager;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLEngine;
+import javax.net.ssl.TrustManager;
+import javax.net.ssl.X509ExtendedKeyManager;
+import org.jspecify.annotations.Nullable;
+
+/** The certificate that this replica presents. It changes while the server runs. */
+final class ServingKey extends X509ExtendedKeyManager {
+  private volatile @Nullable Identity current;
+
+  // A handshake asks for the alias, the key and the chain in turn, and a switch may come between.
+  private volatile @Nullable Identity previous;
+
+  /** Returns whether that is a change. */
+  boolean use(Identity identity) {
+    if (identity.equals(current)) {
+      return false;
+    }
+    previous = current;
+    current = identity;
+    return true;
+  }
+
+  Optional<Instant> expiry() {
+    return Optional.ofNullable(current).map(Identity::expiry);
+  }
+
+  SSLContext context() {
+    try {
+      SSLContext context = SSLContext.getInstance("TLS");
+      context.init(new KeyManager[] {this}, new TrustManager[0], null);
+      return context;
+    } catch (GeneralSecurityException e) {
+      throw new IllegalStateException("This Java has no TLS", e);
+    }
+  }
+
+  @Override
+  public @Nullable String chooseEngineServerAlias(
+      String keyType, Principal @Nullable [] issuers, SSLEngine engine) {
+    Identity identity = current;
+    return identity != null && keyType.equals("EC") ? alias(identity) : null;
+  }
+
+  @Override
+  public X509Certificate @Nullable [] getCertificateChain(String alias) {
+    return find(alias).map(found -> new X509Certificate[] {found.certificate()}).orElse(null);
+  }
+
+  @Override
+  public @Nullable PrivateKey getPrivateKey(String alias) {
+    return find(alias).map(Identity::key).orElse(null);
+  }
+
+  private Optional<Identity> find(String alias) {
+    return Stream.concat(Stream.ofNullable(current), Stream.ofNullable(previous))
+        .filter(identity -> alias(identity).equals(alias))
+        .findFirst();
+  }
+
+  private static String alias(Identity identity) {
+    return identity.certificate().getSerialNumber().toString();
+  }
+
+  // The rest is for sockets and clients; the JDK's server uses neither.
+
+  @Override
+  public @Nullable String chooseServerAlias(String keyType, Principal[] issuers, Socket socket) {
+    return null;
+  }
+
+  @Override
+  public String @Nullable [] getServerAliases(String keyType, Principal[] issuers) {
+    return null;
+  }
+
+  @Override
+  public @Nullable String chooseClientAlias(String[] keyTypes, Principal[] issuers, Socket socket) {
+    return null;
+  }
+
+  @Override
+  public String @Nullable [] getClientAliases(String keyType, Principal[] issuers) {
+    return null;
+  }
+}

@@ -1,0 +1,35 @@
+package dev.watermarkpolicy.admission;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.fabric8.kubernetes.api.model.LabelSelectorBuilder;
+import java.util.List;
+import java.util.Optional;
+
+/** The labels that Flink puts on a TaskManager's pod. The FlinkDeployment's own don't reach it. */
+final class TaskManagers {
+  static final String JOB_LABEL = "app";
+
+  private static final List<String> TYPES =
+      List.of("flink-native-kubernetes", "flink-standalone-kubernetes");
+
+  private TaskManagers() {}
+
+  /** The name of the FlinkDeployment that this pod is a TaskManager of. */
+  static Optional<String> jobOf(JsonNode pod) {
+    JsonNode labels = pod.path("metadata").path("labels");
+    return labels.path("component").asText().equals("taskmanager")
+            && TYPES.contains(labels.path("type").asText())
+        ? Optional.ofNullable(labels.path(JOB_LABEL).textValue())
+        : Optional.empty();
+  }
+
+  static LabelSelectorBuilder selector() {
+    return new LabelSelectorBuilder()
+        .addToMatchLabels("component", "taskmanager")
+        .addNewMatchExpression()
+        .withKey("type")
+        .withOperator("In")
+        .withValues(TYPES)
+        .endMatchExpression();
+  }
+}

@@ -1,0 +1,60 @@
+package dev.watermarkpolicy.admission;
+
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.io.PrintWriter;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** What the chart runs before an uninstall, and a person can run before deciding on one. */
+@Command(
+    name = "uninstall-check",
+    description = "Name the jobs that would lose or corrupt data if the operator were uninstalled.",
+    exitCodeListHeading = "Exit codes:%n",
+    exitCodeList = {"0:No job needs it", "1:Some do", "2:The cluster could not be read"})
+public final class UninstallCheckCommand implements Callable<Integer> {
+  @Spec private CommandSpec spec = CommandSpec.create();
+
+  @Option(
+      names = "--namespace",
+      paramLabel = "NAME",
+      description = "A namespace to look in. Repeatable; all namespaces if not given.")
+  private Set<String> namespaces = new LinkedHashSet<>();
+
+  @Override
+  public Integer call() {
+    try (KubernetesClient client = new KubernetesClientBuilder().build()) {
+      return check(client, namespaces, spec.commandLine().getOut());
+    } catch (KubernetesClientException e) {
+      spec.commandLine().getErr().println("Could not list the jobs' ConfigMaps: " + e.getMessage());
+      return 2;
+    }
+  }
+
+  static int check(KubernetesClient client, Set<String> namespaces, PrintWriter out) {
+    List<String> jobs =
+        RequiredJobs.of(
+                RequiredJobs.mirrors(client, namespaces)
+                    .flatMap(query -> query.list().getItems().stream()))
+            .names();
+    if (jobs.isEmpty()) {
+      out.println("No job requires the watermark agent; it is safe to uninstall.");
+      return 0;
+    }
+    out.println(
+        "Refusing to uninstall. New TaskManagers of these FlinkDeployments would start without the"
+            + " watermark agent, and lose or corrupt data:");
+    jobs.forEach(job -> out.println("  " + job));
+    out.println(
+        "Each has a raised out-of-orderness or filters heartbeats. Move that into the job and out"
+            + " of its policy, or uninstall anyway with: helm uninstall --no-hooks");
+    return 1;
+  }
+}

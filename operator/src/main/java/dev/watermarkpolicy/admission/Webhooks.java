@@ -1,0 +1,107 @@
+package dev.watermarkpolicy.admission;
+
+import dev.watermarkpolicy.api.Names;
+import io.fabric8.kubernetes.api.model.LabelSelector;
+import io.fabric8.kubernetes.api.model.LabelSelectorBuilder;
+import io.fabric8.kubernetes.api.model.LabelSelectorRequirement;
+import io.fabric8.kubernetes.api.model.admissionregistration.v1.MutatingWebhook;
+import io.fabric8.kubernetes.api.model.admissionregistration.v1.MutatingWebhookBuilder;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * The webhooks that this installation should have.
+ *
+ * @param name of the Service, the MutatingWebhookConfiguration and the Secret alike
+ * @param namespace of the Service and the Secret
+ * @param port of the Service
+ * @param watched the namespaces of the jobs; empty for all
+ */
+public record Webhooks(String name, String namespace, int port, Set<String> watched) {
+  private static final String NAMESPACE_LABEL = "kubernetes.io/metadata.name";
+
+  /** The name that the API server expects in the certificate. */
+  String host() {
+    return name + "." + namespace + ".svc";
+  }
+
+  /**
+   * One that fails open for every TaskManager, then one that fails closed for each namespace with
+   * jobs that require the agent. Selectors can't pair a namespace with a name in any other way.
+   */
+  List<MutatingWebhook> desired(String caBundle, RequiredJobs required) {
+    List<MutatingWebhook> all = new ArrayList<>();
+    all.add(webhook("agent", "Ignore", watched, TaskManagers.selector().build(), caBundle));
+    required
+        .byNamespace()
+        .forEach(
+            (jobNamespace, jobs) ->
+                all.add(
+                    webhook(
+                        jobNamespace + ".agent-required",
+                        "Fail",
+                        List.of(jobNamespace),
+                        TaskManagers.selector()
+                            .addToMatchExpressions(in(TaskManagers.JOB_LABEL, jobs))
+                            .build(),
+                        caBundle)));
+    return all;
+  }
+
+  /**
+   * Some managed clusters add to every webhook's namespace selector, to keep it from their own
+   * namespaces. Taking that for drift would start a fight.
+   */
+  static boolean same(List<MutatingWebhook> registered, List<MutatingWebhook> desired) {
+    return registered.stream().map(Webhooks::ourPart).toList().equals(desired);
+  }
+
+  private static MutatingWebhook ourPart(MutatingWebhook webhook) {
+    return new MutatingWebhookBuilder(webhook)
+        .editOrNewNamespaceSelector()
+        .removeMatchingFromMatchExpressions(term -> !NAMESPACE_LABEL.equals(term.getKey()))
+        .endNamespaceSelector()
+        .build();
+  }
+
+  // Every field that the API server would default is set, so that what is read back compares equal.
+  private MutatingWebhook webhook(
+      String prefix,
+      String failurePolicy,
+      Collection<String> namespaces,
+      LabelSelector pods,
+      String caBundle) {
+    LabelSelectorBuilder where = new LabelSelectorBuilder();
+    if (!namespaces.isEmpty()) {
+      where.addToMatchExpressions(in(NAMESPACE_LABEL, namespaces));
+    }
+    return new MutatingWebhookBuilder()
+        .withName(prefix + "." + Names.GROUP)
+        .withFailurePolicy(failurePolicy)
+        .withNamespaceSelector(where.build())
+        .withObjectSelector(pods)
+        .addNewRule()
+        .withOperations("CREATE")
+        .withApiGroups("")
+        .withApiVersions("v1")
+        .withResources("pods")
+        .withScope("Namespaced")
+        .endRule()
+        .withNewClientConfig()
+        .withCaBundle(caBundle)
+        .withNewService(name, namespace, AdmissionHandler.PATH, port)
+        .endClientConfig()
+        .withAdmissionReviewVersions("v1")
+        .withMatchPolicy("Equivalent")
+        .withReinvocationPolicy("IfNeeded")
+        .withSideEffects("None")
+        .withTimeoutSeconds(5)
+        .build();
+  }
+
+  private static LabelSelectorRequirement in(String label, Collection<String> values) {
+    return new LabelSelectorRequirement(label, "In", values.stream().sorted().toList());
+  }
+}

@@ -1,0 +1,158 @@
+package dev.watermarkpolicy.server;
+
+import dev.watermarkpolicy.admission.AdmissionHandler;
+import dev.watermarkpolicy.admission.AgentImage;
+import dev.watermarkpolicy.admission.AgentNeeds;
+import dev.watermarkpolicy.admission.Registration;
+import dev.watermarkpolicy.admission.Webhooks;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
+/** The flags of {@code run} that say what it listens for. With none: loopback, and no admission. */
+public final class ServerOptions {
+  private static final Duration SHORTEST_LIFETIME = Duration.ofSeconds(20);
+
+  @Spec(Spec.Target.MIXEE)
+  private CommandSpec spec = CommandSpec.create();
+
+  @Option(
+      names = "--bind-address",
+      paramLabel = "IP",
+      description = "The address to listen on. Default: loopback.")
+  private InetAddress bindAddress = InetAddress.getLoopbackAddress();
+
+  @Option(
+      names = "--http-port",
+      paramLabel = "PORT",
+      description = "For /healthz, /readyz and /metrics; 0 takes any. Default: ${DEFAULT-VALUE}.")
+  private int httpPort = 8080;
+
+  @Option(
+      names = "--agent-image",
+      paramLabel = "IMAGE",
+      description = "Serve admission, and copy the agent into pods from this image.")
+  private @Nullable String agentImage;
+
+  @Option(
+      names = "--agent-pull-policy",
+      paramLabel = "POLICY",
+      description = "${COMPLETION-CANDIDATES}. Default: ${DEFAULT-VALUE}.")
+  private AgentImage.PullPolicy pullPolicy = AgentImage.PullPolicy.IfNotPresent;
+
+  @Option(
+      names = "--agent-pull-secret",
+      paramLabel = "NAME",
+      description = "A Secret in each job's namespace to pull that image with. Repeatable.")
+  private List<String> pullSecrets = new ArrayList<>();
+
+  @Option(
+      names = "--admission-port",
+      paramLabel = "PORT",
+      description = "For admission, here and on its Service. Default: ${DEFAULT-VALUE}.")
+  private int admissionPort = 9443;
+
+  @Option(
+      names = "--webhook-name",
+      paramLabel = "NAME",
+      description =
+          "The name of admission's Service, Secret and MutatingWebhookConfiguration. Without it,"
+              + " admission is plain HTTP on loopback and is not registered.")
+  private @Nullable String webhookName;
+
+  @Option(
+      names = "--webhook-namespace",
+      paramLabel = "NAME",
+      description = "The namespace of that Service and Secret.")
+  private @Nullable String webhookNamespace;
+
+  @Option(
+      names = "--certificate-lifetime",
+      paramLabel = "DURATION",
+      converter = DurationFlag.class,
+      description = "Of each admission certificate; renewed at half. Default: 90d.")
+  private Duration certificateLifetime = Duration.ofDays(90);
+
+  @Option(
+      names = "--shutdown-delay",
+      paramLabel = "DURATION",
+      converter = DurationFlag.class,
+      description = "How long to go on answering after being told to stop. Default: 0s.")
+  private Duration shutdownDelay = Duration.ZERO;
+
+  /** Whether new TaskManagers get the agent from this installation. */
+  public boolean admits() {
+    return agentImage != null;
+  }
+
+  /**
+   * Opens the ports at once; readiness follows when {@code synced} and the certificate are there.
+   *
+   * @param namespaces those of the jobs; empty for all
+   * @param synced whether {@code needs} knows the cluster yet
+   */
+  public Endpoints start(
+      KubernetesClient client,
+      Set<String> namespaces,
+      AgentNeeds needs,
+      BooleanSupplier synced,
+      PrometheusMeterRegistry registry)
+      throws IOException {
+    validate();
+    Endpoints.Admission admission = null;
+    if (agentImage != null) {
+      AgentImage image = new AgentImage(agentImage, pullPolicy, pullSecrets);
+      admission =
+          new Endpoints.Admission(
+              new InetSocketAddress(bindAddress, admissionPort),
+              new AdmissionHandler(needs, synced, image, registry),
+              registration(client, namespaces));
+    }
+    return new Endpoints(
+        new InetSocketAddress(bindAddress, httpPort), admission, synced, shutdownDelay, registry);
+  }
+
+  private @Nullable Registration registration(KubernetesClient client, Set<String> namespaces) {
+    if (webhookName == null || webhookNamespace == null) {
+      return null;
+    }
+    Webhooks webhooks = new Webhooks(webhookName, webhookNamespace, admissionPort, namespaces);
+    return new Registration(client, webhooks, certificateLifetime, Clock.systemUTC());
+  }
+
+  private void validate() {
+    require(httpPort >= 0 && httpPort <= 65535, "--http-port must be from 0 to 65535");
+    require(
+        admissionPort >= 0 && admissionPort <= 65535, "--admission-port must be from 0 to 65535");
+    require(agentImage == null || !agentImage.isBlank(), "--agent-image must not be empty");
+    require(
+        (webhookName == null) == (webhookNamespace == null),
+        "--webhook-name and --webhook-namespace go together");
+    require(webhookName == null || admits(), "--webhook-name needs --agent-image");
+    require(
+        !admits() || webhookName != null || bindAddress.isLoopbackAddress(),
+        "--bind-address must be loopback unless --webhook-name gives admission its TLS");
+    require(
+        certificateLifetime.compareTo(SHORTEST_LIFETIME) >= 0,
+        "--certificate-lifetime must be at least 20s");
+  }
+
+  private void require(boolean condition, String otherwise) {
+    if (!condition) {
+      throw new ParameterException(spec.commandLine(), otherwise);
+    }
+  }
+}

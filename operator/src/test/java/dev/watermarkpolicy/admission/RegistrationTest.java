@@ -1,0 +1,182 @@
+package dev.watermarkpolicy.admission;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import dev.watermarkpolicy.api.Names;
+import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
+import io.fabric8.kubernetes.api.model.LabelSelectorRequirement;
+import io.fabric8.kubernetes.api.model.SecretBuilder;
+import io.fabric8.kubernetes.api.model.admissionregistration.v1.MutatingWebhook;
+import io.fabric8.kubernetes.api.model.admissionregistration.v1.MutatingWebhookConfiguration;
+import io.fabric8.kubernetes.api.model.admissionregistration.v1.MutatingWebhookConfigurationBuilder;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.ResourceNotFoundException;
+import io.fabric8.kubernetes.client.dsl.Resource;
+import io.fabric8.kubernetes.client.server.mock.KubernetesCrudDispatcher;
+import io.fabric8.kubernetes.client.server.mock.KubernetesMockServer;
+import io.fabric8.mockwebserver.Context;
+import io.fabric8.mockwebserver.MockWebServer;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.net.InetAddress;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class RegistrationTest {
+  private static final Webhooks WEBHOOKS = new Webhooks("hook", "ops", 9443, Set.of());
+  private static final Duration LIFETIME = Duration.ofDays(90);
+  private static final Duration PATIENCE = Duration.ofSeconds(60);
+  private static final RequiredJobs NONE = RequiredJobs.of(Stream.of());
+
+  private final KubernetesMockServer server =
+      new KubernetesMockServer(
+          new Context(),
+          new MockWebServer(),
+          new HashMap<>(),
+          new KubernetesCrudDispatcher(),
+          false);
+  private KubernetesClient client;
+
+  @BeforeEach
+  void installWhatTheChartDoes() {
+    server.init(InetAddress.getLoopbackAddress(), 0);
+    client = server.createClient();
+    client
+        .resource(new SecretBuilder().withNewMetadata().withName("hook").endMetadata().build())
+        .inNamespace("ops")
+        .create();
+    client
+        .resource(
+            new MutatingWebhookConfigurationBuilder()
+                .withNewMetadata()
+                .withName("hook")
+                .endMetadata()
+                .build())
+        .create();
+  }
+
+  @AfterEach
+  void stop() {
+    client.close();
+    server.destroy();
+  }
+
+  @Test
+  void replicasShareOneCertificateAndTheSecondWritesNothing() {
+    Identity first = register();
+    int requests = server.getRequestCount();
+
+    assertThat(register()).isEqualTo(first);
+    assertThat(server.getRequestCount() - requests).as("two reads").isEqualTo(2);
+  }
+
+  @Test
+  void repairsItsOwnFieldsAndLeavesAClustersExclusions() {
+    register();
+    MutatingWebhookConfiguration edited = configuration().get();
+    edited
+        .getWebhooks()
+        .get(0)
+        .getNamespaceSelector()
+        .getMatchExpressions()
+        .add(new LabelSelectorRequirement("control-plane", "DoesNotExist", List.of()));
+    edited = client.resource(edited).update();
+    register();
+    assertThat(configuration().get()).isEqualTo(edited);
+
+    edited.getWebhooks().get(0).setFailurePolicy("Fail");
+    client.resource(edited).update();
+    register();
+    assertThat(configuration().get().getWebhooks().get(0).getFailurePolicy()).isEqualTo("Ignore");
+  }
+
+  @Test
+  void neverBringsBackWhatWasUninstalled() {
+    configuration().delete();
+
+    assertThatThrownBy(this::register).isInstanceOf(ResourceNotFoundException.class);
+    assertThat(configuration().get()).isNull();
+  }
+
+  @Test
+  void failsClosedForJustTheJobsThatRequireTheAgent() {
+    mirror("shop", "orders", true);
+    mirror("shop", "clicks", false);
+    try (Registration replica = new Registration(client, WEBHOOKS, LIFETIME, Clock.systemUTC())) {
+      replica.start(new SimpleMeterRegistry());
+      await().atMost(PATIENCE).until(replica::hasCertificate);
+      assertThat(failClosed()).containsExactly("[shop] [orders]");
+
+      ConfigMap ledger = mirror("bank", "ledger", true);
+      mirror("shop", "carts", true);
+      awaitFailClosed("[bank] [ledger]", "[shop] [carts, orders]");
+
+      client.resource(ledger).delete();
+      awaitFailClosed("[shop] [carts, orders]");
+    }
+  }
+
+  @Test
+  void uninstallIsRefusedByNameForTheWatchedNamespacesOnly() {
+    mirror("shop", "orders", true);
+    mirror("bank", "ledger", false);
+    StringWriter said = new StringWriter();
+
+    assertThat(UninstallCheckCommand.check(client, Set.of("bank"), new PrintWriter(said))).isZero();
+    assertThat(UninstallCheckCommand.check(client, Set.of(), new PrintWriter(said))).isOne();
+    assertThat(said.toString()).contains("shop/orders", "--no-hooks").doesNotContain("ledger");
+  }
+
+  private Identity register() {
+    return new Registrar(client, WEBHOOKS, LIFETIME).register(NONE, Instant.now());
+  }
+
+  private Resource<MutatingWebhookConfiguration> configuration() {
+    return client.admissionRegistration().v1().mutatingWebhookConfigurations().withName("hook");
+  }
+
+  private void awaitFailClosed(String... expected) {
+    await()
+        .atMost(PATIENCE)
+        .untilAsserted(() -> assertThat(failClosed()).containsExactly(expected));
+  }
+
+  private List<String> failClosed() {
+    return configuration().get().getWebhooks().stream()
+        .filter(webhook -> webhook.getFailurePolicy().equals("Fail"))
+        .map(RegistrationTest::selects)
+        .toList();
+  }
+
+  private static String selects(MutatingWebhook webhook) {
+    return webhook.getNamespaceSelector().getMatchExpressions().get(0).getValues()
+        + " "
+        + webhook.getObjectSelector().getMatchExpressions().get(1).getValues();
+  }
+
+  private ConfigMap mirror(String namespace, String job, boolean required) {
+    return client
+        .resource(
+            new ConfigMapBuilder()
+                .withNewMetadata()
+                .withNamespace(namespace)
+                .withName(Names.mirrorName(job))
+                .addToLabels(Names.DEPLOYMENT_LABEL, job)
+                .addToLabels(Names.AGENT_REQUIRED_LABEL, String.valueOf(required))
+                .endMetadata()
+                .build())
+        .create();
+  }
+}

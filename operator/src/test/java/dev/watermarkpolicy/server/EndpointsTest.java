@@ -1,0 +1,190 @@
+package dev.watermarkpolicy.server;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.watermarkpolicy.admission.Need;
+import dev.watermarkpolicy.admission.Pods;
+import io.fabric8.zjsonpatch.JsonPatch;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import picocli.CommandLine;
+
+class EndpointsTest {
+  private static final ObjectMapper JSON = new ObjectMapper();
+  private static final HttpClient HTTP =
+      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+  private static final String ADMISSION = "--http-port=0 --admission-port=0 --agent-image=op:1";
+  private static final Map<String, Need> NEEDS =
+      Map.of("shop/orders", new Need("m", false), "bank/orders", new Need("m", true));
+
+  private volatile boolean synced = true;
+  private Endpoints endpoints;
+
+  @CommandLine.Command
+  static class Run {
+    @CommandLine.Mixin ServerOptions server;
+  }
+
+  @AfterEach
+  void stop() {
+    if (endpoints != null) {
+      endpoints.close();
+    }
+  }
+
+  @Test
+  void byDefaultThereAreProbesAndNoAdmission() throws Exception {
+    synced = false;
+    endpoints = start("--http-port=0");
+
+    assertThat(endpoints.admissionPort()).isEmpty();
+    assertThat(get("/healthz").statusCode()).isEqualTo(200);
+    assertThat(get("/readyz").statusCode()).isEqualTo(503);
+    synced = true;
+    assertThat(get("/readyz").statusCode()).isEqualTo(200);
+  }
+
+  @Test
+  void patchesATargetsTaskManagerAndCountsIt() throws Exception {
+    endpoints = start(ADMISSION + " --agent-pull-policy=Always --agent-pull-secret=registry-login");
+    ObjectNode pod = Pods.taskManager();
+
+    JsonNode response = review("shop", pod);
+
+    assertThat(response.get("uid").asText()).isEqualTo("u1");
+    assertThat(response.get("allowed").asBoolean()).isTrue();
+    JsonNode patched = JsonPatch.apply(JSON.readTree(response.get("patch").binaryValue()), pod);
+    assertThat(patched.at("/spec/initContainers/0/image").asText()).isEqualTo("op:1");
+    assertThat(patched.at("/spec/initContainers/0/imagePullPolicy").asText()).isEqualTo("Always");
+    assertThat(patched.at("/spec/imagePullSecrets/0/name").asText()).isEqualTo("registry-login");
+    assertThat(get("/metrics").body())
+        .contains("watermark_admission_reviews_total{outcome=\"injected\"} 1");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"other,app,orders", "shop,app,x", "shop,component,jobmanager", "shop,type,spark"})
+  void leavesEveryOtherPodAlone(String namespace, String label, String value) throws Exception {
+    endpoints = start(ADMISSION);
+    ObjectNode pod = Pods.taskManager();
+    pod.withObject("/metadata/labels").put(label, value);
+
+    assertThat(review(namespace, pod)).hasToString("{\"uid\":\"u1\",\"allowed\":true}");
+  }
+
+  @Test
+  void refusesAPodThatRequiresTheAgentAndCannotTakeIt() throws Exception {
+    endpoints = start(ADMISSION);
+
+    JsonNode response = review("bank", Pods.taskManager("name: renamed"));
+
+    assertThat(response.get("allowed").asBoolean()).isFalse();
+    assertThat(response.at("/status/message").asText())
+        .contains("bank/orders", "no container named flink-main-container");
+  }
+
+  @Test
+  void answersWithAnErrorRatherThanAGuess() throws Exception {
+    endpoints = start(ADMISSION);
+
+    assertThat(post("{").statusCode()).isEqualTo(400);
+    assertThat(post("").body()).contains("request.uid");
+    assertThat(post("[".repeat(5000)).statusCode()).isEqualTo(400);
+    assertThat(post(" ".repeat((4 << 20) + 1)).statusCode()).isEqualTo(413);
+    synced = false;
+    assertThat(post("{\"request\":{\"uid\":\"u1\"}}").statusCode()).isEqualTo(503);
+  }
+
+  @Test
+  void goesUnreadyButKeepsAnsweringWhileItStops() throws Exception {
+    endpoints = start(ADMISSION + " --shutdown-delay=5m");
+    Thread stopping = new Thread(endpoints::close);
+    stopping.start();
+
+    await().until(() -> get("/readyz").statusCode() == 503);
+    assertThat(review("shop", Pods.taskManager()).has("patch")).isTrue();
+
+    stopping.interrupt();
+    stopping.join();
+    endpoints = null;
+  }
+
+  @Test
+  void namesAPortThatIsTaken() throws Exception {
+    endpoints = start("--http-port=0");
+
+    assertThatThrownBy(() -> start("--http-port=" + endpoints.httpPort()))
+        .hasMessageContaining("127.0.0.1:" + endpoints.httpPort());
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "--agent-image=i --bind-address=0.0.0.0, --bind-address must be loopback",
+    "--agent-image=i --webhook-name=w, go together",
+    "--webhook-name=w --webhook-namespace=n, needs --agent-image",
+    "--certificate-lifetime=1s, at least 20s",
+    "--shutdown-delay=5, --shutdown-delay",
+    "--http-port=70000, --http-port"
+  })
+  void refusesFlagsThatCannotWork(String flags, String message) {
+    assertThatThrownBy(() -> start(flags))
+        .isInstanceOf(CommandLine.ParameterException.class)
+        .hasMessageContaining(message);
+  }
+
+  private Endpoints start(String flags) throws IOException {
+    return CommandLine.populateCommand(new Run(), flags.split(" "))
+        .server
+        .start(
+            null,
+            Set.of(),
+            (namespace, name) -> Optional.ofNullable(NEEDS.get(namespace + "/" + name)),
+            () -> synced,
+            new PrometheusMeterRegistry(PrometheusConfig.DEFAULT));
+  }
+
+  private JsonNode review(String namespace, JsonNode pod) throws Exception {
+    ObjectNode review = JSON.createObjectNode();
+    review
+        .putObject("request")
+        .put("uid", "u1")
+        .put("namespace", namespace)
+        .put("operation", "CREATE")
+        .set("object", pod);
+    return JSON.readTree(post(review.toString()).body()).get("response");
+  }
+
+  private HttpResponse<String> post(String body) throws Exception {
+    return send(
+        request(endpoints.admissionPort().orElseThrow(), "/pods")
+            .POST(HttpRequest.BodyPublishers.ofString(body)));
+  }
+
+  private HttpResponse<String> get(String path) throws Exception {
+    return send(request(endpoints.httpPort(), path));
+  }
+
+  private static HttpRequest.Builder request(int port, String path) {
+    return HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + path));
+  }
+
+  private static HttpResponse<String> send(HttpRequest.Builder request) throws Exception {
+    return HTTP.send(request.build(), HttpResponse.BodyHandlers.ofString());
+  }
+}
