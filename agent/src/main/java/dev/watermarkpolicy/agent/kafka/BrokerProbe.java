@@ -19,6 +19,7 @@ final class BrokerProbe {
   private static final long CLOSE_WAIT_MILLIS = 2000;
 
   private final Supplier<KafkaClient> connect;
+  private final Runnable whenBack;
   private final Runnable whenDone;
   private final BlockingQueue<Consumer<KafkaClient>> questions = new LinkedBlockingQueue<>();
   private final Thread thread = new Thread(this::run, "watermark-agent-backlog");
@@ -28,7 +29,9 @@ final class BrokerProbe {
   private boolean started;
   private boolean failing;
 
-  BrokerProbe(Supplier<KafkaClient> connect, ClassLoader userCode, Runnable whenDone) {
+  /** {@code whenBack} runs after the first answer since a failure, before that is published. */
+  BrokerProbe(Supplier<KafkaClient> connect, ClassLoader userCode, Runnable whenBack, Runnable whenDone) {
+    this.whenBack = whenBack;
     this.connect = connect;
     this.whenDone = whenDone;
     thread.setDaemon(true);
@@ -74,6 +77,9 @@ final class BrokerProbe {
       KafkaClient current = client == null ? connect.get() : client;
       client = current;
       question.accept(current);
+      if (failing) {
+        whenBack.run();
+      }
       failing = false;
     } catch (RuntimeException e) {
       if (!failing && !closed) {

@@ -8,6 +8,7 @@ import dev.watermarkpolicy.agent.support.Woven;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +28,8 @@ public final class KafkaBacklog implements Backlog {
   private final Map<?, ?> fetchers;
   private final BrokerProbe probe;
   private long counted = Time.SYSTEM.monotonicMillis();
+  private final AtomicBoolean outageEnded = new AtomicBoolean();
+  private boolean silenceIsVoid;
   private volatile Map<?, ?> endOffsets = Map.of();
   private volatile long brokerSeenAt = NEVER;
 
@@ -45,7 +48,16 @@ public final class KafkaBacklog implements Backlog {
     splits = (Map<?, ?>) Reflect.get(reader, "splitStates");
     fetchers = (Map<?, ?>) Reflect.get(reader, "splitFetcherManager", "fetchers");
     Map<String, String> properties = KafkaReaders.properties(reader);
-    probe = new BrokerProbe(() -> new KafkaClient(consumer, properties), userCode, onAnswer);
+    probe = new BrokerProbe(() -> new KafkaClient(consumer, properties), userCode, this::brokerIsBack, onAnswer);
+  }
+
+  /**
+   * Silence during an outage says nothing, and the producers that queued their records through it
+   * come back one by one. So every timeout starts anew.
+   */
+  private void brokerIsBack() {
+    endOffsets = Map.of();
+    outageEnded.set(true);
   }
 
   @Override
@@ -55,15 +67,16 @@ public final class KafkaBacklog implements Backlog {
 
   @Override
   public long takeWaitedMillis() {
+    silenceIsVoid = outageEnded.getAndSet(false);
     long before = counted;
     counted = Time.SYSTEM.monotonicMillis();
     return counted - before;
   }
 
-  /** Never: if a paused partition has records to read, the broker says so. */
+  /** Alignment needs no such care: if a paused partition has records, the broker says so. */
   @Override
   public boolean isPaused(String split) {
-    return false;
+    return silenceIsVoid;
   }
 
   @Override
