@@ -2,6 +2,7 @@ package dev.watermarkpolicy.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.watermarkpolicy.admission.UninstallCheckCommand;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintWriter;
@@ -14,7 +15,7 @@ import picocli.CommandLine.ScopeType;
 @Command(
     name = "watermark-operator",
     description = "Watermark settings for unmodified Flink jobs, held to a latency budget.",
-    subcommands = {CheckCommand.class, RenderCommand.class},
+    subcommands = {CheckCommand.class, RenderCommand.class, UninstallCheckCommand.class},
     scope = ScopeType.INHERIT,
     mixinStandardHelpOptions = true,
     versionProvider = Main.Version.class,
