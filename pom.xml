@@ -20,6 +20,7 @@
   <modules>
     <module>agent</module>
     <module>operator</module>
+    <module>image</module>
     <module>examples/jobs</module>
     <module>e2e/scenarios</module>
     <module>e2e/local</module>

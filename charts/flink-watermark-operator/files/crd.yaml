@@ -1,0 +1,1 @@
+../../../crds/watermarkpolicies.watermarkpolicy.dev.yaml

@@ -1,0 +1,9 @@
+{{- /* A template, because Helm never upgrades what is in a chart's crds/ folder. */ -}}
+{{- if .Values.crds.install }}
+{{- $crd := .Files.Get "files/crd.yaml" | fromYaml }}
+{{- $_ := set $crd.metadata "labels" (include "watermark.labels" . | fromYaml) }}
+{{- if .Values.crds.keep }}
+{{- $_ := set $crd.metadata "annotations" (dict "helm.sh/resource-policy" "keep" "argocd.argoproj.io/sync-options" "Delete=false") }}
+{{- end }}
+{{- toYaml $crd }}
+{{- end }}

@@ -1,0 +1,27 @@
+{{- /*
+A policy can restart a job, so writing one is not handed to everybody with the edit role: bind
+<name>-edit to those who may edit FlinkDeployments. Reading goes to the view role and those above.
+*/ -}}
+{{- if and .Values.rbac.create .Values.rbac.userRoles }}
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ include "watermark.fullname" . }}-view
+  labels:
+    {{- include "watermark.labels" . | nindent 4 }}
+    rbac.authorization.k8s.io/aggregate-to-view: "true"
+rules:
+  - apiGroups: [watermarkpolicy.dev]
+    resources: [watermarkpolicies]
+    verbs: [get, list, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ include "watermark.fullname" . }}-edit
+  labels: {{- include "watermark.labels" . | nindent 4 }}
+rules:
+  - apiGroups: [watermarkpolicy.dev]
+    resources: [watermarkpolicies]
+    verbs: [get, list, watch, create, update, patch, delete]
+{{- end }}

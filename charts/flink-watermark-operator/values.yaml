@@ -1,0 +1,83 @@
+# docs/install.md describes each value. values.schema.json refuses any other.
+
+image:
+  # One image holds the operator and the agent. No image is published: build and push your own.
+  repository: flink-watermark-operator
+  # The chart's appVersion if empty.
+  tag: ""
+  digest: ""
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+# Every replica serves admission; the leader also reconciles.
+replicas: 2
+# The namespaces of the jobs. Empty for the whole cluster.
+watchNamespaces: []
+# How often each job's REST API is asked what is in force.
+pollInterval: 30s
+logLevel: info
+
+crds:
+  install: true
+  # Deleting the CRD would delete every policy.
+  keep: true
+
+admission:
+  # Without it no pod gets the agent, and only policies with `delivery: Native` take effect.
+  enabled: true
+  port: 9443
+  certificateLifetime: 90d
+  # Secrets in each job's namespace, for TaskManager pods to pull the image with.
+  agentPullSecrets: []
+  # Keeps answering while the Service stops sending calls to a replica that is going.
+  shutdownDelay: 5s
+  # Refuse `helm uninstall` while a job would lose or corrupt data without the agent.
+  uninstallGuard: true
+
+bindAddress: 0.0.0.0
+# Probes and /metrics.
+httpPort: 8080
+serviceMonitor:
+  enabled: false
+  interval: 30s
+  labels: {}
+
+serviceAccount:
+  create: true
+  name: ""
+  annotations: {}
+rbac:
+  create: true
+  # ClusterRoles for people: <name>-view, which joins Kubernetes' view role, and <name>-edit.
+  userRoles: true
+
+podDisruptionBudget:
+  enabled: true
+  maxUnavailable: 1
+
+jvmOptions: -XX:+UseSerialGC -XX:MaxRAMPercentage=50 -XX:+ExitOnOutOfMemoryError
+resources:
+  requests: {cpu: 100m, memory: 384Mi}
+  limits: {memory: 384Mi}
+env: []
+
+# The image's own user is not root, so none is named here, and OpenShift may choose its own.
+podSecurityContext:
+  runAsNonRoot: true
+  seccompProfile: {type: RuntimeDefault}
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities: {drop: [ALL]}
+
+podLabels: {}
+podAnnotations: {}
+nodeSelector: {}
+tolerations: []
+affinity: {}
+# If empty, the replicas prefer different nodes.
+topologySpreadConstraints: []
+priorityClassName: ""
+
+nameOverride: ""
+fullnameOverride: ""

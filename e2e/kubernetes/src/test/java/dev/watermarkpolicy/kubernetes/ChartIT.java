@@ -1,0 +1,130 @@
+package dev.watermarkpolicy.kubernetes;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** What the chart renders, and the image that it names. */
+class ChartIT {
+  private static final Path EVERY_VALUE = Path.of("src/test/resources/every-value.yaml");
+  private static final YAMLMapper YAML = new YAMLMapper();
+
+  /** Each switch, and text that is rendered only while it is on. */
+  private static final Map<String, String> SWITCHES =
+      Map.of(
+          "crds.install", "kind: CustomResourceDefinition",
+          "crds.keep", "helm.sh/resource-policy: keep",
+          "admission.enabled", "--agent-image",
+          "admission.uninstallGuard", "pre-delete",
+          "serviceMonitor.enabled", "kind: ServiceMonitor",
+          "serviceAccount.create", "\nkind: ServiceAccount",
+          "rbac.create", "kind: RoleBinding",
+          "rbac.userRoles", "aggregate-to-view",
+          "podDisruptionBudget.enabled", "kind: PodDisruptionBudget");
+
+  private final ControlPlane cluster = ControlPlane.shared();
+
+  @Test
+  void everyValueReachesAManifest() throws IOException {
+    JsonNode own = YAML.readTree(EVERY_VALUE.toFile());
+    for (String setting : settings()) {
+      assertThat(SWITCHES.containsKey(setting) || !own.at(pointer(setting)).isMissingNode())
+          .as("%s is tried by this test", setting)
+          .isTrue();
+    }
+
+    String rendered = render("--values=" + EVERY_VALUE, "--set=serviceMonitor.enabled=true");
+
+    assertThat(rendered).contains(leaves(own).toList()).contains(SWITCHES.values());
+    assertThat(rendered).as("RBAC wildcards").doesNotContain("[*]", "\"*\"", "'*'");
+    List<HasMetadata> resources = cluster.client().resourceList(rendered).items();
+    assertThat(resources)
+        .filteredOn(resource -> resource.getKind().equals("Deployment"))
+        .singleElement()
+        .satisfies(deployment -> cluster.client().resource(deployment).dryRun().create());
+  }
+
+  /** In two groups, since a switch that is off hides the ones beneath it. */
+  @Test
+  void everySwitchTakesItsPartAway() {
+    List<String> beneath = List.of("crds.keep", "admission.uninstallGuard", "rbac.userRoles");
+    for (List<String> off :
+        List.of(beneath, SWITCHES.keySet().stream().filter(s -> !beneath.contains(s)).toList())) {
+      assertThat(render("--set=serviceAccount.name=own," + String.join("=false,", off) + "=false"))
+          .doesNotContain(off.stream().map(SWITCHES::get).toList());
+    }
+  }
+
+  @Test
+  void theManualListsEveryValue() throws IOException {
+    assertThat(Project.read(Project.ROOT.resolve("docs/install.md")))
+        .contains(settings().stream().map(setting -> "`" + setting + "`").toList());
+  }
+
+  @Test
+  void aMisspeltOrMalformedValueIsRefusedByName() {
+    String set = "--set=replicaCount=3,admission.prot=1,pollInterval=soon";
+
+    assertThat(cluster.helm(4, "template", Project.CHART.toString(), set).fails())
+        .contains("replicaCount", "prot", "pollInterval");
+  }
+
+  /** The other tests run the chart's and admission's commands out of it. */
+  @Test
+  void theImageHoldsBothJarsForAnyUserToRead() throws IOException {
+    Image image = Image.built();
+
+    assertThat(image.user()).matches("[1-9][0-9]*:[0-9]+");
+    assertThat(image.entrypoint()).containsExactly("java", "-jar", "/app/watermark-operator.jar");
+    for (String module : List.of("operator", "agent")) {
+      String jar = "watermark-" + module + ".jar";
+      Path packed = image.root().resolve("app").resolve(jar);
+      assertThat(packed).hasSameBinaryContentAs(Project.ROOT.resolve(module + "/target/" + jar));
+      assertThat(Files.getPosixFilePermissions(packed).toString()).contains("OTHERS_READ");
+    }
+  }
+
+  private String render(String... flags) {
+    List<String> words = new ArrayList<>(List.of("template", Project.CHART.toString()));
+    words.addAll(List.of(flags));
+    String said = cluster.helm(4, words.toArray(String[]::new)).succeeds();
+    return said.substring(said.indexOf("---\n"));
+  }
+
+  /** The schema's settings, as {@code --set} names them. */
+  private static List<String> settings() throws IOException {
+    JsonNode schema = YAML.readTree(Project.CHART.resolve("values.schema.json").toFile());
+    return settings("", schema).filter(setting -> !setting.equals("global")).toList();
+  }
+
+  private static Stream<String> settings(String prefix, JsonNode schema) {
+    return schema
+        .get("properties")
+        .propertyStream()
+        .flatMap(
+            field ->
+                field.getValue().has("properties")
+                    ? settings(prefix + field.getKey() + ".", field.getValue())
+                    : Stream.of(prefix + field.getKey()));
+  }
+
+  private static String pointer(String setting) {
+    return "/" + setting.replace('.', '/');
+  }
+
+  private static Stream<String> leaves(JsonNode node) {
+    return node.isValueNode()
+        ? Stream.of(node.asText())
+        : node.valueStream().flatMap(ChartIT::leaves);
+  }
+}

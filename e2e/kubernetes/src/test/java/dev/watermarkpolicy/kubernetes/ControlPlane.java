@@ -1,0 +1,137 @@
+package dev.watermarkpolicy.kubernetes;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.NamespaceBuilder;
+import io.fabric8.kubernetes.api.model.ServiceAccountBuilder;
+import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+
+/**
+ * The real API server that all tests of a run share. It has no nodes and no controllers.
+ *
+ * <p>With {@code -DcontrolPlane=DIR}, the one that {@code e2e/control-plane start DIR} started is
+ * used, and left running.
+ */
+final class ControlPlane {
+  private static ControlPlane shared;
+
+  private final Path directory;
+  private final KubernetesClient client;
+
+  private ControlPlane() {
+    String existing = System.getProperty("controlPlane", "");
+    directory = existing.isEmpty() ? Project.scratch("control-plane") : Path.of(existing);
+    if (existing.isEmpty()) {
+      Runtime.getRuntime().addShutdownHook(new Thread(() -> script("stop").exitCode()));
+      script("start").succeeds();
+    }
+    Config config = Config.fromKubeconfig(directory.resolve("kubeconfig").toFile());
+    config.setRequestTimeout((int) Project.PATIENCE.toMillis());
+    // A refusal by admission is a 500, which a test wants to see and not to have retried.
+    config.setRequestRetryBackoffLimit(0);
+    client = new KubernetesClientBuilder().withConfig(config).build();
+  }
+
+  static synchronized ControlPlane shared() {
+    if (shared == null) {
+      shared = new ControlPlane();
+    }
+    return shared;
+  }
+
+  /** The cluster's admin. */
+  KubernetesClient client() {
+    return client;
+  }
+
+  Path directory() {
+    return directory;
+  }
+
+  /** A new namespace. None is ever removed, since no controller would empty it. */
+  String namespace(String prefix) {
+    return namespace(prefix, Map.of());
+  }
+
+  String namespace(String prefix, Map<String, String> labels) {
+    String name = prefix + "-" + UUID.randomUUID().toString().substring(0, 6);
+    client
+        .resource(
+            new NamespaceBuilder()
+                .withNewMetadata()
+                .withName(name)
+                .withLabels(labels)
+                .endMetadata()
+                .build())
+        .create();
+    // The accounts that pods run as: Kubernetes' own, and the one of Apache's chart.
+    for (String account : List.of("default", "flink")) {
+      client
+          .resource(
+              new ServiceAccountBuilder().withNewMetadata().withName(account).endMetadata().build())
+          .inNamespace(name)
+          .create();
+    }
+    return name;
+  }
+
+  /** Creates each document of the YAML. Far quicker than kubectl. */
+  List<HasMetadata> create(String namespace, String yaml) {
+    return client.resourceList(yaml).inNamespace(namespace).create();
+  }
+
+  Child kubectl(String... arguments) {
+    return script("kubectl", arguments);
+  }
+
+  Child helm(int major, String... arguments) {
+    return script("helm" + major, arguments);
+  }
+
+  /** Kills the API server, and returns when it is ready again with the same data and address. */
+  void restart() {
+    script("restart").succeeds();
+  }
+
+  /** Apache's operator, as the admin. It knows Flink versions up to v1_19. */
+  Child flinkOperator(String... namespaces) {
+    Crds.installFlink(this);
+    Child operator = script("flink-operator", String.join(",", namespaces));
+    Project.eventually("Apache's operator to start")
+        .failFast(operator.toString(), () -> !operator.isAlive())
+        .until(() -> operator.output().contains("controller started"));
+    return operator;
+  }
+
+  /** A kubeconfig with a token of that service account, as the kubelet would mount. */
+  Path kubeconfig(String namespace, String account) {
+    String token =
+        client
+            .serviceAccounts()
+            .inNamespace(namespace)
+            .withName(account)
+            .tokenRequest()
+            .getStatus()
+            .getToken();
+    return Project.write(
+        Project.scratch("account").resolve("kubeconfig"),
+        Project.read(directory.resolve("kubeconfig"))
+            .replaceFirst("token: \"\\w+\"", "token: \"" + token + "\"")
+            .replace("namespace: default", "namespace: " + namespace));
+  }
+
+  private Child script(String command, String... arguments) {
+    List<String> words = new ArrayList<>();
+    words.add(Project.ROOT.resolve("e2e/control-plane").toString());
+    words.add(command);
+    words.add(directory.toString());
+    words.addAll(List.of(arguments));
+    return new Child(command, words, Map.of());
+  }
+}

@@ -1,0 +1,112 @@
+package dev.watermarkpolicy.kubernetes;
+
+import io.fabric8.kubernetes.api.model.PodSpec;
+import io.fabric8.kubernetes.api.model.Service;
+import io.fabric8.kubernetes.api.model.admissionregistration.v1.MutatingWebhookConfiguration;
+import io.fabric8.kubernetes.client.dsl.Resource;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+/**
+ * The chart, installed by Helm in a new namespace at the restricted Pod Security level. The
+ * release, its Deployment and its Lease all have that namespace's name.
+ */
+final class Release implements AutoCloseable {
+  static final Map<String, String> RESTRICTED =
+      Map.of(
+          "pod-security.kubernetes.io/enforce", "restricted",
+          "pod-security.kubernetes.io/warn", "restricted");
+
+  private static final String ON_LOOPBACK =
+      """
+      bindAddress: $(POD_IP)
+      env: [{name: POD_IP, valueFrom: {fieldRef: {fieldPath: status.podIP}}}]
+      admission: {shutdownDelay: 1s}
+      """;
+
+  private final ControlPlane cluster;
+  private final int helm;
+  private final String name;
+  private final List<String> values = new ArrayList<>();
+  private final List<Replica> replicas = new CopyOnWriteArrayList<>();
+  private final ServiceProxy proxy;
+
+  /** Each of {@code settings} is an argument of Helm's {@code --set}. No replica runs yet. */
+  Release(ControlPlane cluster, int helm, String... settings) {
+    this.cluster = cluster;
+    this.helm = helm;
+    name = cluster.namespace("operator", RESTRICTED);
+    values.add("--values=" + Project.write(Project.scratch("values").resolve("v"), ON_LOOPBACK));
+    values.add("--set=fullnameOverride=" + name);
+    apply("install", settings);
+    Service service =
+        cluster.client().services().inNamespace(name).withName(name + "-admission").get();
+    proxy = service == null ? null : new ServiceProxy(service, replicas);
+  }
+
+  /** What most tests want: it sees one namespace, and our CRD is there already. */
+  static Release watching(ControlPlane cluster, String namespace, String... settings) {
+    Crds.installOurs(cluster);
+    List<String> all =
+        new ArrayList<>(List.of("crds.install=false", "watchNamespaces={" + namespace + "}"));
+    all.addAll(List.of(settings));
+    return new Release(cluster, 4, all.toArray(String[]::new));
+  }
+
+  String name() {
+    return name;
+  }
+
+  /** Changes these settings and keeps the rest. Replicas that run are not replaced. */
+  void upgrade(String... settings) {
+    apply("upgrade", settings);
+  }
+
+  /** Starts a pod of the Deployment as it is now. Follow with {@link Replica#awaitReady}. */
+  Replica startReplica() {
+    Replica replica = new Replica(cluster, name, podTemplate());
+    replicas.add(replica);
+    return replica;
+  }
+
+  PodSpec podTemplate() {
+    var deployments = cluster.client().apps().deployments().inNamespace(name);
+    return deployments.withName(name).require().getSpec().getTemplate().getSpec();
+  }
+
+  Resource<MutatingWebhookConfiguration> webhooks() {
+    var all = cluster.client().admissionRegistration().v1().mutatingWebhookConfigurations();
+    return all.withName(name + "-admission");
+  }
+
+  /** Starts a Helm command on this release. */
+  Child helm(String command, String... arguments) {
+    List<String> words = new ArrayList<>(List.of(command, name, "--namespace=" + name));
+    words.addAll(List.of(arguments));
+    return cluster.helm(helm, words.toArray(String[]::new));
+  }
+
+  /** Kills the replicas, and takes away the one thing that could reach into another test. */
+  @Override
+  public void close() {
+    replicas.forEach(Replica::close);
+    if (proxy != null) {
+      proxy.close();
+    }
+    webhooks().delete();
+  }
+
+  private void apply(String command, String... settings) {
+    for (String setting : settings) {
+      values.add("--set=" + setting);
+    }
+    List<String> arguments = new ArrayList<>(values);
+    arguments.add(Project.CHART.toString());
+    String said = helm(command, arguments.toArray(String[]::new)).succeeds();
+    if (said.contains("PodSecurity")) {
+      throw new AssertionError("The chart's pods are not restricted: " + said);
+    }
+  }
+}

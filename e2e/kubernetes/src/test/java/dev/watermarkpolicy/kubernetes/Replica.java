@@ -1,0 +1,104 @@
+package dev.watermarkpolicy.kubernetes;
+
+import io.fabric8.kubernetes.api.model.Container;
+import io.fabric8.kubernetes.api.model.PodSpec;
+import io.fabric8.kubernetes.api.model.Probe;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetSocketAddress;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.time.Duration;
+
+/** One pod of the chart's Deployment, run out of the image as the chart's service account. */
+final class Replica implements AutoCloseable {
+  private static final HttpClient HTTP =
+      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+
+  private final Container container;
+  private final String address;
+  private final Child process;
+  private volatile boolean inService;
+
+  Replica(ControlPlane cluster, String namespace, PodSpec pod) {
+    container = pod.getContainers().get(0);
+    if (!container.getArgs().contains("--bind-address=$(POD_IP)")) {
+      throw new IllegalStateException("A test's replica must stay on loopback: " + container);
+    }
+    Sandbox sandbox = new Sandbox(cluster, namespace, pod);
+    address = sandbox.address();
+    process = sandbox.run(container);
+  }
+
+  /** Waits for the chart's own probes to pass; from then on the Service sends it calls. */
+  Replica awaitReady() {
+    Project.eventually("the replica to be ready")
+        .failFast(
+            () -> {
+              if (!process.isAlive()) {
+                throw new AssertionError("The replica ended: " + process);
+              }
+            })
+        .ignoreException(UncheckedIOException.class)
+        .until(
+            () ->
+                passes(container.getStartupProbe())
+                    && passes(container.getLivenessProbe())
+                    && passes(container.getReadinessProbe()));
+    inService = true;
+    return this;
+  }
+
+  boolean inService() {
+    return inService && process.isAlive();
+  }
+
+  InetSocketAddress port(String name) {
+    return container.getPorts().stream()
+        .filter(port -> port.getName().equals(name))
+        .map(port -> new InetSocketAddress(address, port.getContainerPort()))
+        .findFirst()
+        .orElseThrow();
+  }
+
+  String metrics() {
+    return get("http", "/metrics").body();
+  }
+
+  Child process() {
+    return process;
+  }
+
+  /** As when its pod is deleted: out of the Service, then SIGTERM. */
+  void stop() {
+    inService = false;
+    process.terminate();
+  }
+
+  /** As a crash. */
+  @Override
+  public void close() {
+    process.close();
+  }
+
+  private boolean passes(Probe probe) {
+    return get(probe.getHttpGet().getPort().getStrVal(), probe.getHttpGet().getPath()).statusCode()
+        == 200;
+  }
+
+  private HttpResponse<String> get(String port, String path) {
+    URI uri = URI.create("http://" + address + ":" + port(port).getPort() + path);
+    try {
+      return HTTP.send(
+          HttpRequest.newBuilder(uri).timeout(Duration.ofSeconds(30)).build(),
+          HttpResponse.BodyHandlers.ofString());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new IllegalStateException(e);
+    }
+  }
+}
