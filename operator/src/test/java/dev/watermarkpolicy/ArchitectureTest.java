@@ -1,0 +1,43 @@
+package dev.watermarkpolicy;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.time.Clock;
+import java.time.Instant;
+import org.junit.jupiter.api.Test;
+
+class ArchitectureTest {
+  private static final JavaClasses SOURCE =
+      new ClassFileImporter().withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS).importPackages("dev.watermarkpolicy");
+  private static final String[] DECIDING = {
+    "dev.watermarkpolicy.report", "dev.watermarkpolicy.policy", "dev.watermarkpolicy.job", "dev.watermarkpolicy.plan"
+  };
+
+  @Test
+  void decidingKnowsNoClientAndNoneOfThePackagesAroundIt() {
+    noClasses().that().resideInAnyPackage(DECIDING)
+        .should().dependOnClassesThat()
+        .resideInAnyPackage("io.fabric8..", "io.javaoperatorsdk..", "org.apache.kafka..", "java.net..", "java.nio.file..", "org.slf4j..",
+            "dev.watermarkpolicy.controller", "dev.watermarkpolicy.observe", "dev.watermarkpolicy.admission", "dev.watermarkpolicy.cli")
+        .check(SOURCE);
+  }
+
+  @Test
+  void decidingReadsNoClock() {
+    noClasses().that().resideInAnyPackage(DECIDING)
+        .should().dependOnClassesThat().areAssignableTo(Clock.class)
+        .orShould().callMethod(Instant.class, "now")
+        .orShould().callMethod(System.class, "currentTimeMillis")
+        .orShould().callMethod(System.class, "nanoTime")
+        .check(SOURCE);
+  }
+
+  @Test
+  void packagesFormNoCycle() {
+    slices().matching("dev.watermarkpolicy.(*)..").should().beFreeOfCycles().check(SOURCE);
+  }
+}

@@ -1,0 +1,117 @@
+package dev.watermarkpolicy.controller;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.watermarkpolicy.api.Names;
+import dev.watermarkpolicy.job.Deployment;
+import dev.watermarkpolicy.plan.AgentNeed;
+import dev.watermarkpolicy.testing.FakeJobManager;
+import dev.watermarkpolicy.testing.Manifests;
+import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
+import java.io.IOException;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import static dev.watermarkpolicy.testing.Namespace.DEPLOYMENTS;
+import static dev.watermarkpolicy.testing.Namespace.POLICIES;
+import static org.assertj.core.api.Assertions.assertThat;
+
+class ControllersTest extends OnMock {
+  private static final String BY_LABEL = "{targetRefs: null, selector: {matchLabels: {team: shop}}}";
+
+  private void awaitTargets(String... targets) {
+    eventually().untilAsserted(() -> assertThat(shop.targets("p")).containsExactly(targets));
+  }
+
+  @Test
+  void takesAJobFromStalledToEffectiveAndBack() throws IOException {
+    try (FakeJobManager flink = new FakeJobManager()) {
+      shop.create(Manifests.deployment("orders"));
+      shop.editStatus("orders", Manifests::running);
+      shop.serve("orders", flink.address());
+      JsonNode original = shop.deployment("orders");
+      Inventory inventory = startOperator().inventory();
+      shop.create(Manifests.policy("p", "{}"));
+      awaitTargets("orders AwaitingRestart/AwaitingRestart");
+      assertThat(shop.mirror("orders")).isEqualTo("idle-timeout=10s\nout-of-orderness=3s\n");
+      assertThat(inventory.agentNeed("shop", "orders")).contains(new AgentNeed("orders-watermark-policy", false));
+
+      JsonNode report = Manifests.report(shop.liveKeys("orders"));
+      flink.reports = subtask -> report;
+      shop.startTaskManager("orders", Map.of(Names.AGENT_ANNOTATION, "injected"));
+      awaitTargets("orders Effective/Effective");
+      assertASecondReconcileWritesNothing();
+
+      shop.edit(POLICIES, "p", policy -> Manifests.merge(policy, "{spec: {watermark: {outOfOrderness: 1h}}}"));
+      awaitTargets("orders Unknown/BudgetExceeded");
+      assertThat(shop.liveKeys("orders")).containsEntry("out-of-orderness", "3s");
+      assertThat(shop.events(Names.KIND, "p")).containsExactlyInAnyOrder("PolicyAccepted", "SettingsInjected", "AwaitingRestart", "Effective", "BudgetExceeded");
+
+      shop.all(POLICIES).withName("p").delete();
+      eventually().until(() -> shop.mirror("orders").isEmpty());
+      assertThat(shop.deployment("orders").path("spec")).isEqualTo(original.path("spec"));
+      assertThat(shop.events(Deployment.KIND, "orders")).containsExactlyInAnyOrder("SettingsInjected", "AwaitingRestart", "Effective", "BudgetExceeded", "SettingsRemoved");
+    }
+  }
+
+  @Test
+  void oneMalformedResourceStopsNoOtherAndOnlyOurKeysChange() {
+    ObjectNode modern =
+        shop.create(
+            Manifests.merge(
+                Manifests.deployment("modern"),
+                "{spec: {flinkVersion: v2_3, futureField: [1, {a: 1.50}], flinkConfiguration: {pipeline: {max-parallelism: 128, jars: [a, b]}}, taskManager: {resources: {limits: {cpu: 1}}}}}"));
+    shop.create(Manifests.merge(Manifests.deployment("broken"), "{spec: {flinkConfiguration: [a], job: 7}}"));
+    shop.create(Manifests.policy("nonsense", "{targetRefs: {a: b}, watermark: [1], latencyBudget: {}}"));
+    shop.create(Manifests.policy("p", BY_LABEL));
+    startOperator();
+    awaitTargets("broken Unsupported/MalformedDeployment", "modern Injected/JobNotRunning");
+    assertThat(shop.liveKeys("modern")).hasSize(2);
+    assertThat(Manifests.theirPart(shop.deployment("modern"))).isEqualTo(Manifests.theirPart(modern));
+    eventually().untilAsserted(() -> assertThat(shop.events(Names.KIND, "nonsense")).contains("InvalidPolicy"));
+  }
+
+  @Test
+  void followsLabelsTargetsAndDeletionsEvenWhileItWasDown() {
+    startOperator();
+    shop.create(Manifests.policy("p", "{selector: {matchLabels: {team: shop}}}"));
+    awaitTargets("orders Unknown/TargetNotFound");
+    shop.create(Manifests.deployment("orders"));
+    shop.create(Manifests.deployment("other"));
+    awaitTargets("orders Injected/JobNotRunning", "other Injected/JobNotRunning");
+    shop.edit(DEPLOYMENTS, "other", other -> Manifests.merge(other, "{metadata: {labels: null}}"));
+    awaitTargets("orders Injected/JobNotRunning");
+    eventually().until(() -> shop.liveKeys("other").isEmpty());
+
+    cluster.client().configMaps().inNamespace("shop").withName("orders-watermark-policy").delete();
+    eventually().until(() -> shop.mirror("orders") != null);
+
+    stopOperator();
+    shop.all(POLICIES).withName("p").delete();
+    startOperator();
+    eventually().until(() -> shop.liveKeys("orders").isEmpty());
+  }
+
+  @Test
+  void aRefusedWriteShowsInStatusAndIsTriedUntilItWorks() {
+    cluster.forbidden = request -> request.startsWith("PATCH") && request.contains("flinkdeployments");
+    shop.create(Manifests.deployment("orders"));
+    shop.create(Manifests.policy("p", "{}"));
+    startOperator();
+    awaitTargets("orders Unknown/WriteFailed");
+    assertThat(shop.policy("p").at("/status/targets/0/message").asText()).isEqualTo("denied by a guard");
+    cluster.forbidden = request -> request.contains("/events");
+    awaitTargets("orders Injected/JobNotRunning");
+  }
+
+  @Test
+  void someoneElsesConfigMapIsNotTakenOver() {
+    cluster.client().configMaps().inNamespace("shop")
+        .resource(new ConfigMapBuilder().withNewMetadata().withName("orders-watermark-policy").endMetadata().addToData(Names.SETTINGS_FILE, "theirs").build())
+        .create();
+    shop.create(Manifests.deployment("orders"));
+    shop.create(Manifests.policy("p", "{}"));
+    startOperator();
+    awaitTargets("orders Unknown/WriteFailed");
+    assertThat(shop.mirror("orders")).isEqualTo("theirs");
+  }
+}

@@ -1,0 +1,58 @@
+package dev.watermarkpolicy.controller;
+
+import dev.watermarkpolicy.testing.MockCluster;
+import dev.watermarkpolicy.testing.Namespace;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.Set;
+import org.awaitility.core.ConditionFactory;
+import org.junit.jupiter.api.AfterEach;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+/** The controllers, in this JVM, against the mock API server. */
+abstract class OnMock {
+  final MockCluster cluster = new MockCluster();
+  final Namespace shop = new Namespace(cluster.client(), "shop");
+
+  private SimpleMeterRegistry meters;
+  private Controllers controllers;
+
+  static ConditionFactory eventually() {
+    return await().atMost(Duration.ofSeconds(60)).pollInterval(Duration.ofMillis(50));
+  }
+
+  /** Starts the operator, in place of the last one. */
+  Controllers startOperator() {
+    stopOperator();
+    meters = new SimpleMeterRegistry();
+    controllers = new Controllers(cluster.client(), new Controllers.Options(Set.of(), Duration.ofMillis(200), true, null), meters, Clock.systemUTC());
+    controllers.start();
+    return controllers;
+  }
+
+  void stopOperator() {
+    if (controllers != null) {
+      controllers.close();
+      controllers = null;
+    }
+  }
+
+  /** Has a new operator reconcile everything, and checks that it writes nothing. */
+  void assertASecondReconcileWritesNothing() {
+    stopOperator();
+    int writes = cluster.writes.get();
+    startOperator();
+    eventually().until(() -> meters.find("watermarkpolicy.reconcile").timers().size() == 2);
+    // Longer than the pause of a reconcile that has to wait for a cache or a poll.
+    eventually().during(Duration.ofSeconds(3)).failFast(() -> cluster.writes.get() != writes).until(() -> true);
+    assertThat(cluster.writes).hasValue(writes);
+  }
+
+  @AfterEach
+  void stop() {
+    stopOperator();
+    cluster.close();
+  }
+}

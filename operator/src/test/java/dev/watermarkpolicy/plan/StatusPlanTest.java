@@ -1,0 +1,90 @@
+package dev.watermarkpolicy.plan;
+
+import dev.watermarkpolicy.api.PolicyStatus;
+import dev.watermarkpolicy.api.TargetStatus;
+import dev.watermarkpolicy.policy.Policy;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+class StatusPlanTest {
+  private final World world = new World().policy("p", "{}");
+  private PolicyStatus status = PolicyStatus.NONE;
+
+  private List<String> report(List<Outcome> outcomes) {
+    world.now = world.now.plusSeconds(60);
+    StatusPlan plan = StatusPlan.of(Policy.read(world.policies.get("p")), status, outcomes, new RestartTurn(null, null, null), world.now);
+    status = plan.status();
+    return plan.notices().stream().map(notice -> notice.finding().reason().label()).toList();
+  }
+
+  private List<String> report() {
+    return report(List.of(world.outcome()));
+  }
+
+  private String conditions() {
+    return status.conditions().stream().map(c -> c.type() + "=" + c.status()).collect(joining(" "));
+  }
+
+  @Test
+  void followsAPolicyFromAcceptedToEffectiveToRefused() {
+    world.runsWithoutAgent();
+    assertThat(report()).containsExactly("PolicyAccepted", "SettingsInjected", "AwaitingRestart");
+    assertThat(conditions()).isEqualTo("Accepted=True WithinBudget=True Effective=False Healthy=Unknown Ready=False");
+    world.runsWithAgent("{}");
+    assertThat(report()).containsExactly("Effective");
+    assertThat(conditions()).isEqualTo("Accepted=True WithinBudget=True Effective=True Healthy=Unknown Ready=True");
+    assertThat(status.effective()).isEqualTo("1/1");
+    assertThat(status.targets().get(0).sources()).containsExactly(new TargetStatus.Source("orders", "5s", null, "3s", "10s", "Broker"));
+    world.policy("p", "{watermark: {idleTimeout: 30s}}");
+    assertThat(report()).containsExactly("BudgetExceeded");
+    assertThat(conditions()).isEqualTo("Accepted=False WithinBudget=False Effective=False Healthy=Unknown Ready=False Stalled=True");
+  }
+
+  @Test
+  void timeAloneChangesNothing() {
+    report();
+    PolicyStatus first = status;
+    assertThat(report()).isEmpty();
+    assertThat(status).isEqualTo(first);
+  }
+
+  @Test
+  void aSelectorThatMatchesNothingIsToldOnce() {
+    assertThat(report(List.of())).containsExactly("PolicyAccepted", "TargetNotFound");
+    assertThat(report(List.of())).isEmpty();
+  }
+
+  @Test
+  void anOverrideThatMatchesNoSourceIsNotEffective() {
+    world.policy("p", "{sources: [{name: 'order', outOfOrderness: 9s}]}").reconcile();
+    world.runsWithAgent("{}");
+    assertThat(report()).contains("SourceNotFound");
+    assertThat(status.condition("Ready").orElseThrow().message()).isEqualTo("spec.sources[0].name matches none of the sources: orders");
+  }
+
+  @Test
+  void unknownLagIsReportedAndNotReady() {
+    report();
+    world.runsWithAgent("{lagUnknown: [orders-2]}");
+    assertThat(report()).contains("LagUnknown");
+    assertThat(conditions()).endsWith("Healthy=False Ready=False");
+  }
+
+  @Test
+  void manyTargetsAreCountedListedWithProblemsFirstAndToldOfTogether() {
+    List<Outcome> outcomes = new ArrayList<>();
+    for (int i = 100; i < 300; i++) {
+      World job = new World().policy("p", "{targetRefs: null, selector: {}}").edit("{metadata: {name: job-" + i + "}}");
+      outcomes.add((i == 299 ? job.runsWithoutAgent() : job).outcome());
+    }
+    assertThat(report(outcomes)).containsExactly("PolicyAccepted", "SettingsInjected", "AwaitingRestart");
+    assertThat(status.counts()).isEqualTo(Map.of("AwaitingRestart", 1, "Injected", 199));
+    assertThat(status.targets()).hasSize(50).first().extracting(TargetStatus::name).isEqualTo("job-299");
+    outcomes.remove(0);
+    assertThat(report(outcomes)).isEmpty();
+  }
+}

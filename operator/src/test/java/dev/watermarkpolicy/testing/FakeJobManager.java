@@ -1,0 +1,90 @@
+package dev.watermarkpolicy.testing;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import dev.watermarkpolicy.api.Json;
+import dev.watermarkpolicy.job.SourceReport;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.URI;
+import java.net.URLDecoder;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/** A stand-in for Flink's REST API on loopback: one running job with one source vertex. */
+public final class FakeJobManager implements AutoCloseable {
+  private static final String JOB = "a".repeat(32);
+  private static final String VERTEX = "b".repeat(32);
+  private static final String GAUGE = "Source__orders_&_more" + SourceReport.GAUGE;
+
+  public final List<String> requests = new CopyOnWriteArrayList<>();
+
+  /** Each subtask's report, or null where it has no agent. */
+  public volatile Function<Integer, JsonNode> reports = subtask -> null;
+
+  public volatile int parallelism = 2;
+  public volatile Set<Integer> finished = Set.of();
+  public volatile Duration checkpointAge = Duration.ofSeconds(5);
+
+  private final HttpServer server;
+
+  public FakeJobManager() throws IOException {
+    server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+    server.createContext("/", this::answer);
+    server.start();
+  }
+
+  public URI address() {
+    return URI.create("http://127.0.0.1:" + server.getAddress().getPort());
+  }
+
+  @Override
+  public void close() {
+    server.stop(0);
+  }
+
+  private void answer(HttpExchange exchange) throws IOException {
+    requests.add(exchange.getRequestMethod() + " " + exchange.getRequestURI());
+    Object reply = exchange.getRequestURI().toString().length() > 4000 ? null : reply(exchange.getRequestURI());
+    byte[] body = (reply == null ? "{}" : Json.write(reply)).getBytes(UTF_8);
+    exchange.sendResponseHeaders(reply == null ? 404 : 200, body.length);
+    exchange.getResponseBody().write(body);
+    exchange.close();
+  }
+
+  private Object reply(URI uri) {
+    String path = uri.getPath().replace(JOB, "J").replace(VERTEX, "V");
+    if (path.startsWith("/jobs/J/vertices/V/subtasks/")) {
+      boolean agent = reports.apply(Integer.valueOf(path.replaceAll("\\D", ""))) != null;
+      return Stream.concat(Stream.of("numRecordsIn"), agent ? Stream.of(GAUGE) : Stream.empty()).map(id -> Map.of("id", id)).toList();
+    }
+    return switch (path) {
+      case "/jobs/overview" -> Map.of("jobs", List.of(Map.of("jid", JOB, "state", "RUNNING"), Map.of("jid", "c".repeat(32), "state", "CANCELED")));
+      case "/jobs/J" ->
+          Manifests.yaml(
+              "{jid: %s, name: orders, state: RUNNING, plan: {nodes: [{id: %s}]}, vertices: [{id: %2$s, name: 'Source: orders', status: RUNNING, parallelism: %d, tasks: {RUNNING: %d, FINISHED: %d}}]}"
+                  .formatted(JOB, VERTEX, parallelism, parallelism - finished.size(), finished.size()));
+      case "/jobs/J/checkpoints" ->
+          Map.of("latest", Map.of("completed", Map.of("latest_ack_timestamp", Instant.now().minus(checkpointAge).toEpochMilli())));
+      case "/jobs/J/vertices/V" ->
+          Map.of("subtasks", IntStream.range(0, parallelism).mapToObj(i -> Map.of("subtask", i, "status", finished.contains(i) ? "FINISHED" : "RUNNING")).toList());
+      case "/jobs/J/vertices/V/metrics" ->
+          Arrays.stream(URLDecoder.decode(uri.getRawQuery().substring("get=".length()), UTF_8).split(",", -1))
+              .filter(id -> id.endsWith("." + GAUGE))
+              .flatMap(id -> Stream.ofNullable(reports.apply(Integer.valueOf(id.substring(0, id.indexOf('.'))))).map(report -> Map.of("id", id, "value", report.toString())))
+              .toList();
+      default -> null;
+    };
+  }
+}
