@@ -128,7 +128,7 @@ public final class Scenario {
     return sent.get();
   }
 
-  Submission submission(Path results, String savepoint) {
+  public Submission submission(Path results, String savepoint) {
     List<String> list = new ArrayList<>(List.of("results=" + results));
     arguments.forEach((key, value) -> list.add(key + "=" + value));
     String mainClass = "dev.watermarkpolicy.scenario.ScenarioJob";

@@ -6,7 +6,7 @@ import java.util.function.Supplier;
 
 /** Waits for conditions, with a deadline that suits a loaded machine. */
 public final class Wait {
-  public static final Duration PATIENCE = Duration.ofMinutes(3);
+  public static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("patience.seconds", 180));
 
   private static final Duration POLL = Duration.ofMillis(250);
 

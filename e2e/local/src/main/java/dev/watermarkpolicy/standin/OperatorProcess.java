@@ -1,0 +1,72 @@
+package dev.watermarkpolicy.standin;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.watermarkpolicy.harness.Child;
+import dev.watermarkpolicy.harness.Loopback;
+import dev.watermarkpolicy.harness.Project;
+import dev.watermarkpolicy.harness.Unchecked;
+import io.fabric8.zjsonpatch.JsonPatch;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+
+/** {@code watermark-operator.jar run}, with admission over plain HTTP. */
+public final class OperatorProcess implements AutoCloseable {
+  private final Http probes = new Http(Loopback.freePort());
+  private final Http admission = new Http(Loopback.freePort());
+  private final Child process;
+
+  public OperatorProcess(ApiServer api) {
+    Path directory = Project.newDirectory("operator");
+    process =
+        Child.start(
+            command(
+                "run",
+                "--http-port=" + probes.port(),
+                "--admission-port=" + admission.port(),
+                "--poll-interval=2s",
+                "--agent-image=flink-watermark-operator:local"),
+            Map.of("KUBECONFIG", api.kubeconfig(directory).toString()),
+            directory.resolve("operator.log"));
+    process.await(
+        "the operator to be ready",
+        () -> Loopback.accepts(probes.port()) && probes.get("/readyz").status() == 200);
+  }
+
+  public static List<String> command(String... arguments) {
+    List<String> command = new ArrayList<>(List.of(Child.javaBinary().toString()));
+    command.addAll(Child.FRUGAL);
+    command.addAll(List.of("-jar", Project.operatorJar().toString()));
+    command.addAll(List.of(arguments));
+    return command;
+  }
+
+  /** Does what an API server does with a new pod: asks the webhook, and applies its patch. */
+  ObjectNode admit(ObjectNode pod) {
+    ObjectNode review = Manifests.parse("{apiVersion: admission.k8s.io/v1, kind: AdmissionReview}");
+    review
+        .putObject("request")
+        .put("uid", UUID.randomUUID().toString())
+        .put("namespace", "default")
+        .put("operation", "CREATE")
+        .set("object", pod);
+    JsonNode response = admission.send("POST", "/pods", review).json().path("response");
+    if (!response.path("allowed").asBoolean()) {
+      throw new IllegalStateException("Admission refused the pod: " + response);
+    }
+    if (!response.hasNonNull("patch")) {
+      return pod;
+    }
+    JsonNode patch =
+        Unchecked.get(() -> Manifests.JSON.readTree(response.get("patch").binaryValue()));
+    return (ObjectNode) JsonPatch.apply(patch, pod);
+  }
+
+  @Override
+  public void close() {
+    process.close();
+  }
+}

@@ -1,0 +1,97 @@
+package dev.watermarkpolicy.e2e;
+
+import static dev.watermarkpolicy.e2e.Runs.assertExactThrough;
+import static dev.watermarkpolicy.e2e.Runs.awaitWatermark;
+import static dev.watermarkpolicy.e2e.Runs.job;
+import static dev.watermarkpolicy.e2e.Runs.withAgent;
+import static dev.watermarkpolicy.e2e.Runs.withoutAgent;
+import static java.time.Duration.ofDays;
+import static java.time.Duration.ofHours;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.watermarkpolicy.harness.Api;
+import dev.watermarkpolicy.harness.FlinkVersion;
+import dev.watermarkpolicy.harness.Flow;
+import dev.watermarkpolicy.harness.Scenario;
+import dev.watermarkpolicy.harness.ScenarioRun;
+import dev.watermarkpolicy.harness.Shared;
+import dev.watermarkpolicy.harness.Topic;
+import dev.watermarkpolicy.harness.Wait;
+
+/** Timestamps that are ahead of the clock. */
+class FutureRecordIT {
+  private static final long YEAR = ofDays(365).toMillis();
+
+  @FlinkTest("`idleTimeout`: a record a year ahead, then a lull, loses none")
+  void aFutureRecordThenALull(FlinkVersion version, Api api) {
+    try (Topic topic = Shared.kafka().topic("lull", 4);
+        ScenarioRun control = withoutAgent(version, job(api, topic).flinkIdleness(ofSeconds(2)));
+        ScenarioRun ours = withAgent(version, job(api, topic), "idle-timeout=2s")) {
+      try (Flow before = topic.flow(0, 1, 2, 3)) {
+        ours.awaitFiredThrough(before.now());
+        control.awaitFiredThrough(before.now());
+      }
+      // Its partition is the last to fall silent, so for a while it alone sets the watermark.
+      topic.send(0, System.currentTimeMillis() + YEAR);
+      try (Flow last = topic.flow(0)) {
+        awaitPoisoned(control);
+        Wait.sleep(ofSeconds(2));
+        assertExactThrough(ours, last.now());
+      }
+      Wait.sleep(ofSeconds(4));
+
+      Flow after = topic.flow(0, 1, 2, 3);
+      long end = after.now() + 3000;
+      assertExactThrough(ours, end);
+      control.awaitCaughtUp();
+      assertThat(control.tally(end).lost()).isPositive();
+    }
+  }
+
+  @FlinkTest("`maxFutureSkew`: a record a year ahead passes, and moves no watermark")
+  void theSkewLimitAloneProtectsAJob(FlinkVersion version, Api api) {
+    try (Topic topic = Shared.kafka().topic("skew", 1);
+        ScenarioRun control = withoutAgent(version, Scenario.of(api, topic));
+        ScenarioRun ours = withAgent(version, Scenario.of(api, topic), "max-future-skew=1m")) {
+      Flow flow = topic.flow(0);
+      ours.awaitFiredThrough(flow.now());
+      topic.send(0, flow.now() + YEAR);
+      awaitPoisoned(control);
+
+      long end = flow.now() + 3000;
+      assertExactThrough(ours, end);
+      flow.close();
+      ours.awaitCaughtUp();
+      assertThat(ours.job().recordsRead()).isEqualTo(topic.sent().size());
+      control.awaitCaughtUp();
+      assertThat(control.tally(end).lost()).isPositive();
+    }
+  }
+
+  @FlinkTest("`maxFutureSkew`: a job whose timestamps all run eight hours ahead is unharmed")
+  void aSteadyOffsetIsNotTheFuture(FlinkVersion version, Api api) {
+    try (Topic topic = Shared.kafka().topic("zone", 4);
+        ScenarioRun control = withoutAgent(version, job(api, topic));
+        ScenarioRun ours = withAgent(version, job(api, topic), "idle-timeout=2s")) {
+      Flow flow = topic.flow(ofHours(8), 0, 1, 2, 3);
+      long end = flow.now() + 3000;
+      assertExactThrough(control, end);
+      assertExactThrough(ours, end);
+
+      flow.close();
+      long newest = topic.sent().get(topic.sent().size() - 1);
+      awaitWatermark(control, api, newest - 1000);
+      awaitWatermark(ours, api, newest - 1000);
+
+      topic.send(0, flow.now() + YEAR);
+      topic.flow(ofHours(8), 0);
+      assertExactThrough(ours, flow.now() + 5000);
+    }
+  }
+
+  private static void awaitPoisoned(ScenarioRun control) {
+    long farAhead = System.currentTimeMillis() + YEAR / 2;
+    control.job().await(() -> "a watermark next year", () -> control.job().watermark() > farAhead);
+  }
+}

@@ -1,0 +1,120 @@
+package dev.watermarkpolicy.e2e;
+
+import static dev.watermarkpolicy.e2e.Runs.job;
+import static dev.watermarkpolicy.e2e.Runs.says;
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.watermarkpolicy.harness.Api;
+import dev.watermarkpolicy.harness.Project;
+import dev.watermarkpolicy.harness.Scenario;
+import dev.watermarkpolicy.harness.Shared;
+import dev.watermarkpolicy.harness.Submission;
+import dev.watermarkpolicy.harness.Topic;
+import dev.watermarkpolicy.harness.Unchecked;
+import dev.watermarkpolicy.harness.Wait;
+import dev.watermarkpolicy.harness.Window;
+import dev.watermarkpolicy.standin.ApiServer;
+import dev.watermarkpolicy.standin.AppliedPolicy;
+import dev.watermarkpolicy.standin.DeployedJob;
+import dev.watermarkpolicy.standin.Example;
+import dev.watermarkpolicy.standin.OperatorProcess;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+/** The operator's status, from what it reads over the REST API of real Flink. */
+class OperatorStatusIT {
+  private static ApiServer api;
+  private static OperatorProcess operator;
+
+  @BeforeAll
+  static void start() {
+    api = new ApiServer();
+    operator = new OperatorProcess(api);
+  }
+
+  @AfterAll
+  static void stop() {
+    operator.close();
+    api.close();
+  }
+
+  @Test
+  void theSqlExampleIsEffectiveFromItsFirstStartUntilAskedForWhatSqlCannotDo() {
+    Example example = Example.named("sql.yaml");
+    try (Topic topic = Shared.kafka().topic("example", 4);
+        DeployedJob job = new DeployedJob(api, example.deployment(topic))) {
+      AppliedPolicy policy = AppliedPolicy.apply(api, example.policy());
+      policy.awaitTarget(says("state", "Injected"));
+      job.start(operator);
+      long start = Window.endOf(System.currentTimeMillis() - 60_000);
+      topic.fill(start, ofMillis(100), 300, 0, 1, 2);
+
+      policy.awaitTarget(says("state", "Effective"));
+      policy.awaitTarget(says("sources/0/ownOutOfOrderness", "5s"));
+      String firstRow =
+          "+I[30, " + LocalDateTime.ofEpochSecond(start / 1000 + 1, 0, ZoneOffset.UTC);
+      Path log = job.flink().taskManagerLog();
+      Wait.until(firstRow, () -> Unchecked.get(() -> Files.readString(log)).contains(firstRow));
+
+      policy.editWatermark(watermark -> watermark.put("time", "Processing"));
+      policy.awaitTarget(says("state", "Unsupported"));
+      assertThat(policy.target().path("message").asText()).contains("orders", "SQL");
+      assertNeverEffective(policy);
+    }
+  }
+
+  @Test
+  void aJobThatNeverReadsTheSettingsIsNeverEffective() {
+    try (Topic topic = Shared.kafka().topic("unread", 4);
+        DeployedJob job = new DeployedJob(api, legacyDeployment(topic))) {
+      job.start(operator);
+      topic.flow(0, 1, 2);
+      ObjectNode manifest = Example.named("datastream.yaml").policy();
+      manifest.withObject("/metadata").put("name", "legacy");
+      manifest.withObject("/spec/targetRefs/0").put("name", "legacy");
+      AppliedPolicy policy = AppliedPolicy.apply(api, manifest);
+
+      policy.awaitTarget(says("state", "AwaitingRestart"));
+      assertThat(job.spec().path("flinkConfiguration").toString()).contains("idle-timeout");
+      assertThat(policy.target().path("message").asText()).contains("without the agent");
+      assertNeverEffective(policy);
+
+      job.suspend();
+      job.start(operator);
+      policy.awaitTarget(says("state", "Unsupported"));
+      assertThat(policy.target().path("message").asText()).contains(topic.name(), "addSource");
+      assertNeverEffective(policy);
+    }
+  }
+
+  /** For longer than the operator takes to ask the job again. */
+  private static void assertNeverEffective(AppliedPolicy policy) {
+    await()
+        .during(ofSeconds(7))
+        .atMost(Wait.PATIENCE)
+        .pollInterval(ofMillis(500))
+        .failFast(() -> policy.condition("Effective").path("status").asText().equals("True"))
+        .until(() -> !policy.condition("Effective").isMissingNode());
+  }
+
+  private static ObjectNode legacyDeployment(Topic topic) {
+    Path results = Project.newDirectory("legacy").resolve("windows.txt");
+    Submission legacy = Scenario.of(Api.LEGACY, topic).submission(results, "");
+    ObjectNode deployment = Example.named("datastream.yaml").deployment(topic);
+    deployment.withObject("/metadata").put("name", "legacy");
+    deployment.withObject("/spec").put("flinkVersion", "v1_20");
+    ObjectNode job = deployment.withObject("/spec/job");
+    job.put("jarURI", legacy.jar().toUri().toString()).put("entryClass", legacy.mainClass());
+    legacy.arguments().forEach(job.putArray("args")::add);
+    return deployment;
+  }
+}
