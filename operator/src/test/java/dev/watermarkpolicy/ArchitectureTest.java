@@ -12,27 +12,51 @@ import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
   private static final JavaClasses SOURCE =
-      new ClassFileImporter().withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS).importPackages("dev.watermarkpolicy");
+      new ClassFileImporter()
+          .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+          .importPackages("dev.watermarkpolicy");
   private static final String[] DECIDING = {
-    "dev.watermarkpolicy.report", "dev.watermarkpolicy.policy", "dev.watermarkpolicy.job", "dev.watermarkpolicy.plan"
+    "dev.watermarkpolicy.report",
+    "dev.watermarkpolicy.policy",
+    "dev.watermarkpolicy.job",
+    "dev.watermarkpolicy.plan"
   };
 
   @Test
   void decidingKnowsNoClientAndNoneOfThePackagesAroundIt() {
-    noClasses().that().resideInAnyPackage(DECIDING)
-        .should().dependOnClassesThat()
-        .resideInAnyPackage("io.fabric8..", "io.javaoperatorsdk..", "org.apache.kafka..", "java.net..", "java.nio.file..", "org.slf4j..",
-            "dev.watermarkpolicy.controller", "dev.watermarkpolicy.observe", "dev.watermarkpolicy.admission", "dev.watermarkpolicy.cli")
+    noClasses()
+        .that()
+        .resideInAnyPackage(DECIDING)
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(
+            "io.fabric8..",
+            "io.javaoperatorsdk..",
+            "org.apache.kafka..",
+            "java.net..",
+            "java.nio.file..",
+            "org.slf4j..",
+            "dev.watermarkpolicy.controller",
+            "dev.watermarkpolicy.observe",
+            "dev.watermarkpolicy.admission",
+            "dev.watermarkpolicy.cli")
         .check(SOURCE);
   }
 
   @Test
   void decidingReadsNoClock() {
-    noClasses().that().resideInAnyPackage(DECIDING)
-        .should().dependOnClassesThat().areAssignableTo(Clock.class)
-        .orShould().callMethod(Instant.class, "now")
-        .orShould().callMethod(System.class, "currentTimeMillis")
-        .orShould().callMethod(System.class, "nanoTime")
+    noClasses()
+        .that()
+        .resideInAnyPackage(DECIDING)
+        .should()
+        .dependOnClassesThat()
+        .areAssignableTo(Clock.class)
+        .orShould()
+        .callMethod(Instant.class, "now")
+        .orShould()
+        .callMethod(System.class, "currentTimeMillis")
+        .orShould()
+        .callMethod(System.class, "nanoTime")
         .check(SOURCE);
   }
 

@@ -15,7 +15,12 @@ import picocli.CommandLine.ScopeType;
 @Command(
     name = "watermark-operator",
     description = "Watermark settings for unmodified Flink jobs, held to a latency budget.",
-    subcommands = {CheckCommand.class, RenderCommand.class, UninstallCheckCommand.class},
+    subcommands = {
+      RunCommand.class,
+      CheckCommand.class,
+      RenderCommand.class,
+      UninstallCheckCommand.class
+    },
     scope = ScopeType.INHERIT,
     mixinStandardHelpOptions = true,
     versionProvider = Main.Version.class,

@@ -80,7 +80,7 @@ final class Writer {
         .inNamespace(cached.policy.namespace())
         .resource(cached)
         .subresource("status")
-        .patch(JSON_PATCH, patch.toString());
+        .patch(PatchContext.of(PatchType.JSON), patch.toString());
   }
 
   void mirror(Deployment deployment, Mirror mirror, @Nullable ConfigMap last) {

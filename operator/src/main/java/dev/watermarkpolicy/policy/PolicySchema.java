@@ -28,27 +28,6 @@ public final class PolicySchema {
       load().at("/spec/versions/0/schema/openAPIV3Schema/properties");
   private static final List<String> TOP =
       List.of("apiVersion", "kind", "metadata", "spec", "status");
-  private static final List<String> METADATA =
-      List.of(
-          "name",
-          "generateName",
-          "namespace",
-          "labels",
-          "annotations",
-          "uid",
-          "resourceVersion",
-          "generation",
-          "creationTimestamp",
-          "deletionTimestamp",
-          "deletionGracePeriodSeconds",
-          "ownerReferences",
-          "finalizers",
-          "managedFields",
-          "selfLink");
-  private static final JsonNode NAME =
-      FIELDS.at("/spec/properties/targetRefs/items/properties/name");
-  private static final JsonNode TEXT_MAP =
-      Json.embedded("{\"type\": \"object\", \"additionalProperties\": {\"type\": \"string\"}}");
 
   private final List<Finding> found = new ArrayList<>();
 
@@ -57,14 +36,8 @@ public final class PolicySchema {
   /** Every violation, each under its field's path. */
   public static List<Finding> violations(JsonNode policy) {
     PolicySchema walk = new PolicySchema();
-    JsonNode metadata = policy.path("metadata");
     JsonNode spec = policy.path("spec");
     walk.unknownFields("", policy, TOP);
-    walk.unknownFields("metadata.", metadata, METADATA);
-    walk.member("metadata.name", metadata.path("name"), NAME, true);
-    walk.member("metadata.namespace", metadata.path("namespace"), NAME, false);
-    walk.member("metadata.labels", metadata.path("labels"), TEXT_MAP, false);
-    walk.member("metadata.annotations", metadata.path("annotations"), TEXT_MAP, false);
     walk.member("spec", spec, FIELDS.path("spec"), true);
     if (spec.isObject() && !spec.hasNonNull("targetRefs") && !spec.hasNonNull("selector")) {
       walk.reject("spec", PolicySpec.NEEDS_TARGET);

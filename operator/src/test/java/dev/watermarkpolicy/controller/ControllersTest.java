@@ -1,5 +1,9 @@
 package dev.watermarkpolicy.controller;
 
+import static dev.watermarkpolicy.testing.Namespace.DEPLOYMENTS;
+import static dev.watermarkpolicy.testing.Namespace.POLICIES;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.watermarkpolicy.api.Names;
@@ -11,12 +15,10 @@ import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
 import java.io.IOException;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
-import static dev.watermarkpolicy.testing.Namespace.DEPLOYMENTS;
-import static dev.watermarkpolicy.testing.Namespace.POLICIES;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class ControllersTest extends OnMock {
-  private static final String BY_LABEL = "{targetRefs: null, selector: {matchLabels: {team: shop}}}";
+  private static final String BY_LABEL =
+      "{targetRefs: null, selector: {matchLabels: {team: shop}}}";
 
   private void awaitTargets(String... targets) {
     eventually().untilAsserted(() -> assertThat(shop.targets("p")).containsExactly(targets));
@@ -33,7 +35,8 @@ class ControllersTest extends OnMock {
       shop.create(Manifests.policy("p", "{}"));
       awaitTargets("orders AwaitingRestart/AwaitingRestart");
       assertThat(shop.mirror("orders")).isEqualTo("idle-timeout=10s\nout-of-orderness=3s\n");
-      assertThat(inventory.agentNeed("shop", "orders")).contains(new AgentNeed("orders-watermark-policy", false));
+      assertThat(inventory.agentNeed("shop", "orders"))
+          .contains(new AgentNeed("orders-watermark-policy", false));
 
       JsonNode report = Manifests.report(shop.liveKeys("orders"));
       flink.reports = subtask -> report;
@@ -41,15 +44,30 @@ class ControllersTest extends OnMock {
       awaitTargets("orders Effective/Effective");
       assertASecondReconcileWritesNothing();
 
-      shop.edit(POLICIES, "p", policy -> Manifests.merge(policy, "{spec: {watermark: {outOfOrderness: 1h}}}"));
+      shop.edit(
+          POLICIES,
+          "p",
+          policy -> Manifests.merge(policy, "{spec: {watermark: {outOfOrderness: 1h}}}"));
       awaitTargets("orders Unknown/BudgetExceeded");
       assertThat(shop.liveKeys("orders")).containsEntry("out-of-orderness", "3s");
-      assertThat(shop.events(Names.KIND, "p")).containsExactlyInAnyOrder("PolicyAccepted", "SettingsInjected", "AwaitingRestart", "Effective", "BudgetExceeded");
+      assertThat(shop.events(Names.KIND, "p"))
+          .containsExactlyInAnyOrder(
+              "PolicyAccepted",
+              "SettingsInjected",
+              "AwaitingRestart",
+              "Effective",
+              "BudgetExceeded");
 
       shop.all(POLICIES).withName("p").delete();
       eventually().until(() -> shop.mirror("orders").isEmpty());
       assertThat(shop.deployment("orders").path("spec")).isEqualTo(original.path("spec"));
-      assertThat(shop.events(Deployment.KIND, "orders")).containsExactlyInAnyOrder("SettingsInjected", "AwaitingRestart", "Effective", "BudgetExceeded", "SettingsRemoved");
+      assertThat(shop.events(Deployment.KIND, "orders"))
+          .containsExactlyInAnyOrder(
+              "SettingsInjected",
+              "AwaitingRestart",
+              "Effective",
+              "BudgetExceeded",
+              "SettingsRemoved");
     }
   }
 
@@ -60,14 +78,20 @@ class ControllersTest extends OnMock {
             Manifests.merge(
                 Manifests.deployment("modern"),
                 "{spec: {flinkVersion: v2_3, futureField: [1, {a: 1.50}], flinkConfiguration: {pipeline: {max-parallelism: 128, jars: [a, b]}}, taskManager: {resources: {limits: {cpu: 1}}}}}"));
-    shop.create(Manifests.merge(Manifests.deployment("broken"), "{spec: {flinkConfiguration: [a], job: 7}}"));
-    shop.create(Manifests.policy("nonsense", "{targetRefs: {a: b}, watermark: [1], latencyBudget: {}}"));
+    shop.create(
+        Manifests.merge(
+            Manifests.deployment("broken"), "{spec: {flinkConfiguration: [a], job: 7}}"));
+    shop.create(
+        Manifests.policy("nonsense", "{targetRefs: {a: b}, watermark: [1], latencyBudget: {}}"));
     shop.create(Manifests.policy("p", BY_LABEL));
     startOperator();
     awaitTargets("broken Unsupported/MalformedDeployment", "modern Injected/JobNotRunning");
     assertThat(shop.liveKeys("modern")).hasSize(2);
-    assertThat(Manifests.theirPart(shop.deployment("modern"))).isEqualTo(Manifests.theirPart(modern));
-    eventually().untilAsserted(() -> assertThat(shop.events(Names.KIND, "nonsense")).contains("InvalidPolicy"));
+    assertThat(Manifests.theirPart(shop.deployment("modern")))
+        .isEqualTo(Manifests.theirPart(modern));
+    eventually()
+        .untilAsserted(
+            () -> assertThat(shop.events(Names.KIND, "nonsense")).contains("InvalidPolicy"));
   }
 
   @Test
@@ -93,20 +117,31 @@ class ControllersTest extends OnMock {
 
   @Test
   void aRefusedWriteShowsInStatusAndIsTriedUntilItWorks() {
-    cluster.forbidden = request -> request.startsWith("PATCH") && request.contains("flinkdeployments");
+    cluster.forbidden =
+        request -> request.startsWith("PATCH") && request.contains("flinkdeployments");
     shop.create(Manifests.deployment("orders"));
     shop.create(Manifests.policy("p", "{}"));
     startOperator();
     awaitTargets("orders Unknown/WriteFailed");
-    assertThat(shop.policy("p").at("/status/targets/0/message").asText()).isEqualTo("denied by a guard");
+    assertThat(shop.policy("p").at("/status/targets/0/message").asText())
+        .isEqualTo("denied by a guard");
     cluster.forbidden = request -> request.contains("/events");
     awaitTargets("orders Injected/JobNotRunning");
   }
 
   @Test
   void someoneElsesConfigMapIsNotTakenOver() {
-    cluster.client().configMaps().inNamespace("shop")
-        .resource(new ConfigMapBuilder().withNewMetadata().withName("orders-watermark-policy").endMetadata().addToData(Names.SETTINGS_FILE, "theirs").build())
+    cluster
+        .client()
+        .configMaps()
+        .inNamespace("shop")
+        .resource(
+            new ConfigMapBuilder()
+                .withNewMetadata()
+                .withName("orders-watermark-policy")
+                .endMetadata()
+                .addToData(Names.SETTINGS_FILE, "theirs")
+                .build())
         .create();
     shop.create(Manifests.deployment("orders"));
     shop.create(Manifests.policy("p", "{}"));

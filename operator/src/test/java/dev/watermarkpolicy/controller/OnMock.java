@@ -1,5 +1,8 @@
 package dev.watermarkpolicy.controller;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
 import dev.watermarkpolicy.testing.MockCluster;
 import dev.watermarkpolicy.testing.Namespace;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -8,8 +11,6 @@ import java.time.Duration;
 import java.util.Set;
 import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.AfterEach;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 /** The controllers, in this JVM, against the mock API server. */
 abstract class OnMock {
@@ -27,7 +28,12 @@ abstract class OnMock {
   Controllers startOperator() {
     stopOperator();
     meters = new SimpleMeterRegistry();
-    controllers = new Controllers(cluster.client(), new Controllers.Options(Set.of(), Duration.ofMillis(200), true, null), meters, Clock.systemUTC());
+    controllers =
+        new Controllers(
+            cluster.client(),
+            new Controllers.Options(Set.of(), Duration.ofMillis(200), true, null),
+            meters,
+            Clock.systemUTC());
     controllers.start();
     return controllers;
   }
@@ -46,7 +52,10 @@ abstract class OnMock {
     startOperator();
     eventually().until(() -> meters.find("watermarkpolicy.reconcile").timers().size() == 2);
     // Longer than the pause of a reconcile that has to wait for a cache or a poll.
-    eventually().during(Duration.ofSeconds(3)).failFast(() -> cluster.writes.get() != writes).until(() -> true);
+    eventually()
+        .during(Duration.ofSeconds(3))
+        .failFast(() -> cluster.writes.get() != writes)
+        .until(() -> true);
     assertThat(cluster.writes).hasValue(writes);
   }
 

@@ -1,13 +1,16 @@
 package dev.watermarkpolicy.job;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.watermarkpolicy.testing.Manifests;
 import java.util.Optional;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class SpecDriftTest {
-  /** As Flink's operator writes out the spec below: with nulls, defaults, and its own number types. */
+  /**
+   * As Flink's operator writes out the spec below: with nulls, defaults, and its own number types.
+   */
   private static final String DEPLOYED =
       """
       {job: {jarURI: a, parallelism: 2, entryClass: null, args: [], state: running, upgradeMode: stateless},
@@ -40,6 +43,9 @@ class SpecDriftTest {
           {podTemplate: null}                                 | spec.podTemplate.spec.containers[0].name
           """)
   void findsOnlyWhatFlinksOperatorWouldDeploy(String edit, String change) {
-    assertThat(SpecDrift.firstChange(Manifests.merge(Manifests.yaml(SPEC), edit), Manifests.yaml(DEPLOYED))).isEqualTo(Optional.ofNullable(change));
+    assertThat(
+            SpecDrift.firstChange(
+                Manifests.merge(Manifests.yaml(SPEC), edit), Manifests.yaml(DEPLOYED)))
+        .isEqualTo(Optional.ofNullable(change));
   }
 }

@@ -1,5 +1,9 @@
 package dev.watermarkpolicy.observe;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.sun.net.httpserver.HttpHandler;
 import com.sun.net.httpserver.HttpServer;
@@ -25,14 +29,12 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 class JobReaderTest {
   private static final ObjectNode REPORT = Manifests.report(new TreeMap<>());
 
-  private final JobReader reader = new JobReader(new FlinkRest(Duration.ofSeconds(30)), Clock.systemUTC(), Duration.ZERO);
+  private final JobReader reader =
+      new JobReader(new FlinkRest(Duration.ofSeconds(30)), Clock.systemUTC(), Duration.ZERO);
   private FakeJobManager flink;
 
   @BeforeEach
@@ -69,8 +71,13 @@ class JobReaderTest {
 
   @Test
   void aSubtaskThatHasSeenNoRecordTakesItsSiblingsBound() {
-    flink.reports = subtask -> subtask == 0 ? REPORT.deepCopy().without(List.of("ownOutOfOrdernessMs")) : REPORT;
-    assertThat(job().reports()).singleElement().extracting(SourceReport::ownOutOfOrderness).isEqualTo(Duration.ofSeconds(5));
+    flink.reports =
+        subtask ->
+            subtask == 0 ? REPORT.deepCopy().without(List.of("ownOutOfOrdernessMs")) : REPORT;
+    assertThat(job().reports())
+        .singleElement()
+        .extracting(SourceReport::ownOutOfOrderness)
+        .isEqualTo(Duration.ofSeconds(5));
   }
 
   @Test
@@ -83,10 +90,13 @@ class JobReaderTest {
   static Stream<Arguments> badServers() {
     return Stream.of(
         arguments("its reply is not JSON", reply(200, "<html>")),
-        arguments("its reply is not Flink's", reply(200, "{\"jobs\":[{\"jid\":\"../cluster\",\"state\":\"RUNNING\"}]}")),
+        arguments(
+            "its reply is not Flink's",
+            reply(200, "{\"jobs\":[{\"jid\":\"../cluster\",\"state\":\"RUNNING\"}]}")),
         arguments("it answers with HTTP 500", reply(500, "{}")),
         arguments("it answers with HTTP 301, a redirect", reply(301, "{}")),
-        arguments("a reply is over the limit of 8 MiB", reply(200, " ".repeat(FlinkRest.MAX_BYTES + 1))),
+        arguments(
+            "a reply is over the limit of 8 MiB", reply(200, " ".repeat(FlinkRest.MAX_BYTES + 1))),
         arguments("it does not answer plain HTTP", (HttpHandler) exchange -> exchange.close()));
   }
 
@@ -102,12 +112,18 @@ class JobReaderTest {
   @ParameterizedTest(name = "{0}")
   @MethodSource("badServers")
   void aBadReplyIsUnreachableWithItsCause(String why, HttpHandler handler) throws IOException {
-    HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+    HttpServer server =
+        HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     server.createContext("/", handler);
     server.start();
     try {
-      assertThat(reader.read(URI.create("http://127.0.0.1:" + server.getAddress().getPort()), false).join())
-          .isInstanceOfSatisfying(Observation.Unreachable.class, unreachable -> assertThat(unreachable.why()).startsWith(why));
+      assertThat(
+              reader
+                  .read(URI.create("http://127.0.0.1:" + server.getAddress().getPort()), false)
+                  .join())
+          .isInstanceOfSatisfying(
+              Observation.Unreachable.class,
+              unreachable -> assertThat(unreachable.why()).startsWith(why));
     } finally {
       server.stop(0);
     }
@@ -116,8 +132,10 @@ class JobReaderTest {
   @Test
   void aHungJobManagerTimesOut() throws IOException {
     try (ServerSocket hung = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      JobReader impatient = new JobReader(new FlinkRest(Duration.ofMillis(200)), Clock.systemUTC(), Duration.ZERO);
-      assertThat(impatient.read(URI.create("http://127.0.0.1:" + hung.getLocalPort()), false).join())
+      JobReader impatient =
+          new JobReader(new FlinkRest(Duration.ofMillis(200)), Clock.systemUTC(), Duration.ZERO);
+      assertThat(
+              impatient.read(URI.create("http://127.0.0.1:" + hung.getLocalPort()), false).join())
           .isEqualTo(new Observation.Unreachable("it does not answer in time"));
     }
   }

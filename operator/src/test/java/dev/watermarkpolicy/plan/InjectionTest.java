@@ -1,5 +1,8 @@
 package dev.watermarkpolicy.plan;
 
+import static dev.watermarkpolicy.testing.Manifests.LIVE;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.watermarkpolicy.api.Json;
@@ -20,21 +23,21 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import static dev.watermarkpolicy.testing.Manifests.LIVE;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class InjectionTest {
   private final World world = new World();
 
   @Test
   void everyFieldBecomesALiveKeyInOneForm() {
-    world.policy(
-        "p",
-        """
+    world
+        .policy(
+            "p",
+            """
         {maxProducerLag: 2s,
          watermark: {outOfOrderness: 1.5s, idleTimeout: PT10S, maxFutureSkew: 1 min, emit: PerEvent, time: Event, advanceWhenQuiet: {after: 15s}},
          sources: [{name: "pay*", outOfOrderness: 10 s, declaredOutOfOrderness: 5s, time: Processing, advanceWhenQuiet: {after: 1s}}]}
-        """).reconcile();
+        """)
+        .reconcile();
     assertThat(world.mirror.file())
         .isEqualTo(
             """
@@ -61,11 +64,19 @@ class InjectionTest {
     world.policy("p", "{sources: [{name: " + Json.write(name) + "}]}").reconcile();
     Properties read = new Properties();
     read.load(new StringReader(world.mirror.file()));
-    assertThat(read).containsEntry("sources.0.name", name).containsEntry("idle-timeout", "10s").hasSize(3);
+    assertThat(read)
+        .containsEntry("sources.0.name", name)
+        .containsEntry("idle-timeout", "10s")
+        .hasSize(3);
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"{}", "{spec: {flinkConfiguration: null}}", "{metadata: {annotations: {a: b}}, spec: {flinkConfiguration: {pipeline: {name: x}}}}"})
+  @ValueSource(
+      strings = {
+        "{}",
+        "{spec: {flinkConfiguration: null}}",
+        "{metadata: {annotations: {a: b}}, spec: {flinkConfiguration: {pipeline: {name: x}}}}"
+      })
   void deletingThePolicyLeavesTheDeploymentAsItWas(String shape) {
     JsonNode original = world.edit(shape).deployment.deepCopy();
     assertThat(world.policy("p", "{}").events()).containsExactly("SettingsInjected");
@@ -79,9 +90,17 @@ class InjectionTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"{metadata: {labels: {team: null}}}", "{metadata: {annotations: {watermarkpolicy.dev/ignore: 'true'}}}"})
+  @ValueSource(
+      strings = {
+        "{metadata: {labels: {team: null}}}",
+        "{metadata: {annotations: {watermarkpolicy.dev/ignore: 'true'}}}"
+      })
   void aJobThatStopsMatchingLosesItsKeys(String change) {
-    world.policy("p", "{targetRefs: null, selector: {matchExpressions: [{key: team, operator: In, values: [shop]}]}}").reconcile();
+    world
+        .policy(
+            "p",
+            "{targetRefs: null, selector: {matchExpressions: [{key: team, operator: In, values: [shop]}]}}")
+        .reconcile();
     assertThat(world.liveKeys()).hasSize(2);
     assertThat(world.edit(change).reconcile().outcomes()).isEmpty();
     assertThat(world.liveKeys()).isEmpty();
@@ -89,17 +108,27 @@ class InjectionTest {
 
   @Test
   void aPolicyReachesItsOwnNamespaceOnly() {
-    assertThat(world.policy("p", "{}").edit("{metadata: {namespace: other}}").plan().edit().isEmpty()).isTrue();
+    assertThat(
+            world.policy("p", "{}").edit("{metadata: {namespace: other}}").plan().edit().isEmpty())
+        .isTrue();
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"{watermark: {idleTimeout: 30s}}", "{maxProducerLag: 11s}", "{latencyBudget: soon}", "{targetRefs: 7}", "{targetRefs: null, selector: {matchLabels: 7}}"})
+  @ValueSource(
+      strings = {
+        "{watermark: {idleTimeout: 30s}}",
+        "{maxProducerLag: 11s}",
+        "{latencyBudget: soon}",
+        "{targetRefs: 7}",
+        "{targetRefs: null, selector: {matchLabels: 7}}"
+      })
   void aRefusedEditKeepsTheLastAcceptedSettingsAndARollbackRecovers(String bad) {
     world.policy("p", "{}").reconcile();
     JsonNode accepted = world.deployment.deepCopy();
     assertThat(world.policy("p", bad).events()).containsAnyOf("BudgetExceeded", "InvalidPolicy");
     assertThat(world.deployment).isEqualTo(accepted);
-    assertThat(world.policy("p", "{watermark: {idleTimeout: 5s}}").standing()).isEqualTo("Injected/JobNotRunning");
+    assertThat(world.policy("p", "{watermark: {idleTimeout: 5s}}").standing())
+        .isEqualTo("Injected/JobNotRunning");
     assertThat(world.liveKeys()).containsEntry("idle-timeout", "5s");
   }
 
@@ -115,14 +144,24 @@ class InjectionTest {
 
   @Test
   void targetRefsBeatsASelectorThenTheOlderWinsThenTheName() {
-    world.policy("a", "{targetRefs: null, selector: {}, watermark: {idleTimeout: 1s}}").policy("z", "{watermark: {idleTimeout: 2s}}").policy("p", "{}");
+    world
+        .policy("a", "{targetRefs: null, selector: {}, watermark: {idleTimeout: 1s}}")
+        .policy("z", "{watermark: {idleTimeout: 2s}}")
+        .policy("p", "{}");
     Map<String, Outcome> outcomes = world.reconcile().outcomes();
     assertThat(world.liveKeys()).containsEntry("idle-timeout", "2s");
-    assertThat(outcomes.get("a").status().message()).isEqualTo("policy z wins over a, because targetRefs beats a selector");
+    assertThat(outcomes.get("a").status().message())
+        .isEqualTo("policy z wins over a, because targetRefs beats a selector");
     assertThat(outcomes.get("p").status().message()).endsWith("it is older");
     assertThat(outcomes.get("p").status().state()).isEqualTo(TargetState.CONFLICTED);
-    world.policies.values().forEach(policy -> Manifests.merge(policy, "{metadata: {creationTimestamp: '2026-01-01T00:00:00Z'}}"));
-    assertThat(world.reconcile().outcomes().get("z").status().message()).endsWith("its name comes first");
+    world
+        .policies
+        .values()
+        .forEach(
+            policy ->
+                Manifests.merge(policy, "{metadata: {creationTimestamp: '2026-01-01T00:00:00Z'}}"));
+    assertThat(world.reconcile().outcomes().get("z").status().message())
+        .endsWith("its name comes first");
     assertThat(world.liveKeys()).containsEntry("idle-timeout", "10s");
   }
 
@@ -132,7 +171,8 @@ class InjectionTest {
     assertThat(plan.edit().isEmpty()).isTrue();
     assertThat(plan.mirror()).isNull();
     assertThat(plan.outcomes().get("p").status().worstWait()).isEqualTo("13.6s");
-    assertThat(world.policy("q", "{targetRefs: null, selector: {}}").standing()).isEqualTo("Unknown/AuditOnly");
+    assertThat(world.policy("q", "{targetRefs: null, selector: {}}").standing())
+        .isEqualTo("Unknown/AuditOnly");
     assertThat(world.liveKeys()).hasSize(2);
   }
 
@@ -154,7 +194,11 @@ class InjectionTest {
   }
 
   @ParameterizedTest
-  @CsvSource({LIVE + "idle-timeout,1m", "pipeline.auto-watermark-interval,10000", "pipeline.auto-watermark-interval,0"})
+  @CsvSource({
+    LIVE + "idle-timeout,1m",
+    "pipeline.auto-watermark-interval,10000",
+    "pipeline.auto-watermark-interval,0"
+  })
   void aUsersKeyThatBreaksTheBudgetStopsInjection(String key, String value) {
     assertThat(world.userSets(key, value).policy("p", "{}").outcome().verdict().isOver()).isTrue();
     assertThat(world.liveKeys()).doesNotContainKey("out-of-orderness");
@@ -163,7 +207,9 @@ class InjectionTest {
   @Test
   void aKeyThatTheUserAppliesWithOurValueBecomesTheirs() {
     world.policy("p", "{}").reconcile();
-    world.edit("{metadata: {managedFields: [{operation: Apply, fieldsV1: {'f:spec': {'f:flinkConfiguration': {'f:%sidle-timeout': {}}}}}]}}".formatted(LIVE));
+    world.edit(
+        "{metadata: {managedFields: [{operation: Apply, fieldsV1: {'f:spec': {'f:flinkConfiguration': {'f:%sidle-timeout': {}}}}}]}}"
+            .formatted(LIVE));
     world.policies.clear();
     world.reconcile();
     assertThat(world.liveKeys()).containsOnlyKeys("idle-timeout");
@@ -171,14 +217,19 @@ class InjectionTest {
 
   @Test
   void theUsersListOfSourcesIsNotMixedWithOurs() {
-    world.userSets(LIVE + "sources.0.name", "theirs").policy("p", "{sources: [{name: ours, outOfOrderness: 0s}]}");
+    world
+        .userSets(LIVE + "sources.0.name", "theirs")
+        .policy("p", "{sources: [{name: ours, outOfOrderness: 0s}]}");
     assertThat(world.standing()).isEqualTo("Overridden/Overridden");
-    assertThat(world.liveKeys()).containsOnlyKeys("sources.0.name", "idle-timeout", "out-of-orderness");
+    assertThat(world.liveKeys())
+        .containsOnlyKeys("sources.0.name", "idle-timeout", "out-of-orderness");
   }
 
   @Test
   void keysCommittedToGitWorkWithNoPolicy() {
-    world.deployment = (ObjectNode) Offline.render(world.deployment, List.of(Policy.read(Manifests.policy("p", "{}"))));
+    world.deployment =
+        (ObjectNode)
+            Offline.render(world.deployment, List.of(Policy.read(Manifests.policy("p", "{}"))));
     Plan plan = world.reconcile();
     assertThat(plan.edit().isEmpty()).isTrue();
     assertThat(plan.agentNeed()).contains(new AgentNeed("orders-watermark-policy", false));
@@ -202,7 +253,13 @@ class InjectionTest {
   void aRaisedBoundMakesTheAgentRequiredEvenWhileTheJobIsDown() {
     world.policy("p", "{}").reconcile();
     assertThat(world.runsWithAgent("{}").reconcile().mirror().agentRequired()).isFalse();
-    assertThat(world.policy("p", "{watermark: {outOfOrderness: 6s}}").reconcile().mirror().agentRequired()).isTrue();
+    assertThat(
+            world
+                .policy("p", "{watermark: {outOfOrderness: 6s}}")
+                .reconcile()
+                .mirror()
+                .agentRequired())
+        .isTrue();
     world.observation = new Observation.None();
     assertThat(world.reconcile().mirror().agentRequired()).isTrue();
     world.policies.clear();
@@ -221,7 +278,8 @@ class InjectionTest {
     }
     assertThat(injections).isEqualTo(4);
     assertThat(world.standing()).isEqualTo("Conflicted/KeysContested");
-    assertThat(world.policy("p", "{latencyBudget: 31s}").standing()).isEqualTo("Injected/JobNotRunning");
+    assertThat(world.policy("p", "{latencyBudget: 31s}").standing())
+        .isEqualTo("Injected/JobNotRunning");
   }
 
   @Test
@@ -255,9 +313,15 @@ class InjectionTest {
   void anyHistoryEndsAsItsLastPolicyAloneAndASecondReconcileWritesNothing() {
     List<String> specs =
         List.of(
-            "{}", "{mode: Audit}", "{delivery: Native}", "{watermark: null}", "{targetRefs: [{name: other}]}",
-            "{watermark: {outOfOrderness: null, emit: PerEvent}}", "{sources: [{name: a, idleTimeout: 1s}, {name: b}]}",
-            "{sources: [{name: b, time: Processing}]}", "{watermark: {interval: 1s, advanceWhenQuiet: {after: 5s}}}");
+            "{}",
+            "{mode: Audit}",
+            "{delivery: Native}",
+            "{watermark: null}",
+            "{targetRefs: [{name: other}]}",
+            "{watermark: {outOfOrderness: null, emit: PerEvent}}",
+            "{sources: [{name: a, idleTimeout: 1s}, {name: b}]}",
+            "{sources: [{name: b, time: Processing}]}",
+            "{watermark: {interval: 1s, advanceWhenQuiet: {after: 5s}}}");
     Random random = new Random(3);
     for (int i = 0; i < 200; i++) {
       String spec = specs.get(random.nextInt(specs.size()));
@@ -265,7 +329,8 @@ class InjectionTest {
       World alone = new World().policy("p", spec);
       alone.reconcile();
       assertThat(world.deployment.path("spec")).isEqualTo(alone.deployment.path("spec"));
-      assertThat(Deployment.read(world.deployment).annotations()).isEqualTo(Deployment.read(alone.deployment).annotations());
+      assertThat(Deployment.read(world.deployment).annotations())
+          .isEqualTo(Deployment.read(alone.deployment).annotations());
       Plan again = world.plan();
       assertThat(again.edit().isEmpty()).isTrue();
       assertThat(again.mirror()).isEqualTo(world.mirror);

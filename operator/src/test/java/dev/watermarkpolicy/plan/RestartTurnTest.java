@@ -1,5 +1,7 @@
 package dev.watermarkpolicy.plan;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.watermarkpolicy.api.PolicyStatus;
 import dev.watermarkpolicy.job.Deployment;
 import dev.watermarkpolicy.policy.Policy;
@@ -9,7 +11,6 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class RestartTurnTest {
   private static final String SPEC = "{restart: WhenSafe, targetRefs: null, selector: {}}";
@@ -19,14 +20,27 @@ class RestartTurnTest {
   private PolicyStatus.RestartStatus claim;
 
   private static World job(String name) {
-    World world = new World().policy("p", SPEC).edit("{metadata: {name: %s, uid: %1$s}}".formatted(name)).runsWithoutAgent();
+    World world =
+        new World()
+            .policy("p", SPEC)
+            .edit("{metadata: {name: %s, uid: %1$s}}".formatted(name))
+            .runsWithoutAgent();
     world.reconcile();
     return world;
   }
 
   private RestartTurn turn() {
-    Deployment claimed = claim == null ? null : Deployment.read((claim.target().equals("a") ? first : second).deployment);
-    RestartTurn turn = RestartTurn.next(Policy.read(first.policies.get("p")), claim, claimed, List.of(second.outcome(), first.outcome()), first.now);
+    Deployment claimed =
+        claim == null
+            ? null
+            : Deployment.read((claim.target().equals("a") ? first : second).deployment);
+    RestartTurn turn =
+        RestartTurn.next(
+            Policy.read(first.policies.get("p")),
+            claim,
+            claimed,
+            List.of(second.outcome(), first.outcome()),
+            first.now);
     claim = turn.claim();
     return turn;
   }

@@ -1,5 +1,8 @@
 package dev.watermarkpolicy.plan;
 
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.watermarkpolicy.api.PolicyStatus;
 import dev.watermarkpolicy.api.TargetStatus;
 import dev.watermarkpolicy.policy.Policy;
@@ -7,8 +10,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
-import static java.util.stream.Collectors.joining;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class StatusPlanTest {
   private final World world = new World().policy("p", "{}");
@@ -16,7 +17,13 @@ class StatusPlanTest {
 
   private List<String> report(List<Outcome> outcomes) {
     world.now = world.now.plusSeconds(60);
-    StatusPlan plan = StatusPlan.of(Policy.read(world.policies.get("p")), status, outcomes, new RestartTurn(null, null, null), world.now);
+    StatusPlan plan =
+        StatusPlan.of(
+            Policy.read(world.policies.get("p")),
+            status,
+            outcomes,
+            new RestartTurn(null, null, null),
+            world.now);
     status = plan.status();
     return plan.notices().stream().map(notice -> notice.finding().reason().label()).toList();
   }
@@ -33,15 +40,20 @@ class StatusPlanTest {
   void followsAPolicyFromAcceptedToEffectiveToRefused() {
     world.runsWithoutAgent();
     assertThat(report()).containsExactly("PolicyAccepted", "SettingsInjected", "AwaitingRestart");
-    assertThat(conditions()).isEqualTo("Accepted=True WithinBudget=True Effective=False Healthy=Unknown Ready=False");
+    assertThat(conditions())
+        .isEqualTo("Accepted=True WithinBudget=True Effective=False Healthy=Unknown Ready=False");
     world.runsWithAgent("{}");
     assertThat(report()).containsExactly("Effective");
-    assertThat(conditions()).isEqualTo("Accepted=True WithinBudget=True Effective=True Healthy=Unknown Ready=True");
+    assertThat(conditions())
+        .isEqualTo("Accepted=True WithinBudget=True Effective=True Healthy=Unknown Ready=True");
     assertThat(status.effective()).isEqualTo("1/1");
-    assertThat(status.targets().get(0).sources()).containsExactly(new TargetStatus.Source("orders", "5s", null, "3s", "10s", "Broker"));
+    assertThat(status.targets().get(0).sources())
+        .containsExactly(new TargetStatus.Source("orders", "5s", null, "3s", "10s", "Broker"));
     world.policy("p", "{watermark: {idleTimeout: 30s}}");
     assertThat(report()).containsExactly("BudgetExceeded");
-    assertThat(conditions()).isEqualTo("Accepted=False WithinBudget=False Effective=False Healthy=Unknown Ready=False Stalled=True");
+    assertThat(conditions())
+        .isEqualTo(
+            "Accepted=False WithinBudget=False Effective=False Healthy=Unknown Ready=False Stalled=True");
   }
 
   @Test
@@ -63,7 +75,8 @@ class StatusPlanTest {
     world.policy("p", "{sources: [{name: 'order', outOfOrderness: 9s}]}").reconcile();
     world.runsWithAgent("{}");
     assertThat(report()).contains("SourceNotFound");
-    assertThat(status.condition("Ready").orElseThrow().message()).isEqualTo("spec.sources[0].name matches none of the sources: orders");
+    assertThat(status.condition("Ready").orElseThrow().message())
+        .isEqualTo("spec.sources[0].name matches none of the sources: orders");
   }
 
   @Test
@@ -78,12 +91,20 @@ class StatusPlanTest {
   void manyTargetsAreCountedListedWithProblemsFirstAndToldOfTogether() {
     List<Outcome> outcomes = new ArrayList<>();
     for (int i = 100; i < 300; i++) {
-      World job = new World().policy("p", "{targetRefs: null, selector: {}}").edit("{metadata: {name: job-" + i + "}}");
+      World job =
+          new World()
+              .policy("p", "{targetRefs: null, selector: {}}")
+              .edit("{metadata: {name: job-" + i + "}}");
       outcomes.add((i == 299 ? job.runsWithoutAgent() : job).outcome());
     }
-    assertThat(report(outcomes)).containsExactly("PolicyAccepted", "SettingsInjected", "AwaitingRestart");
+    assertThat(report(outcomes))
+        .containsExactly("PolicyAccepted", "SettingsInjected", "AwaitingRestart");
     assertThat(status.counts()).isEqualTo(Map.of("AwaitingRestart", 1, "Injected", 199));
-    assertThat(status.targets()).hasSize(50).first().extracting(TargetStatus::name).isEqualTo("job-299");
+    assertThat(status.targets())
+        .hasSize(50)
+        .first()
+        .extracting(TargetStatus::name)
+        .isEqualTo("job-299");
     outcomes.remove(0);
     assertThat(report(outcomes)).isEmpty();
   }

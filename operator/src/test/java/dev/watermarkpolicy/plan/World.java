@@ -20,7 +20,9 @@ import java.util.TreeMap;
 
 /** One deployment with all that surrounds it, on which plans are carried out in memory. */
 final class World {
-  ObjectNode deployment = Manifests.merge(Manifests.deployment("orders"), "{metadata: {uid: d1, resourceVersion: '1'}}");
+  ObjectNode deployment =
+      Manifests.merge(
+          Manifests.deployment("orders"), "{metadata: {uid: d1, resourceVersion: '1'}}");
   final Map<String, ObjectNode> policies = new TreeMap<>();
   Mirror mirror;
   List<TaskManager> pods = List.of();
@@ -35,8 +37,13 @@ final class World {
     ObjectNode policy = Manifests.policy(name, changes);
     ObjectNode before = policies.get(name);
     now = now.plusSeconds(1);
-    policy.withObjectProperty("metadata").put("uid", name).put("generation", ++generation)
-        .put("creationTimestamp", before == null ? now.toString() : before.at("/metadata/creationTimestamp").asText());
+    policy
+        .withObjectProperty("metadata")
+        .put("uid", name)
+        .put("generation", ++generation)
+        .put(
+            "creationTimestamp",
+            before == null ? now.toString() : before.at("/metadata/creationTimestamp").asText());
     policies.put(name, policy);
     return this;
   }
@@ -71,11 +78,13 @@ final class World {
   }
 
   SourceReport report(String changes) {
-    return SourceReport.read(Manifests.merge(Manifests.report(liveKeys()), changes).toString()).orElseThrow();
+    return SourceReport.read(Manifests.merge(Manifests.report(liveKeys()), changes).toString())
+        .orElseThrow();
   }
 
   static JobView.Vertex vertex(String id, List<String> inputs, SourceReport... reports) {
-    return new JobView.Vertex(id, "Source: orders", inputs, true, reports.length > 0, List.of(reports));
+    return new JobView.Vertex(
+        id, "Source: orders", inputs, true, reports.length > 0, List.of(reports));
   }
 
   static JobView job(JobView.Vertex... vertices) {
@@ -84,7 +93,14 @@ final class World {
 
   Plan plan() {
     return Planner.plan(
-        new Facts(Deployment.read(deployment), policies.values().stream().map(Policy::read).toList(), mirror, pods, observation, admissionServed, now));
+        new Facts(
+            Deployment.read(deployment),
+            policies.values().stream().map(Policy::read).toList(),
+            mirror,
+            pods,
+            observation,
+            admissionServed,
+            now));
   }
 
   /** Carries out one plan. */

@@ -1,5 +1,7 @@
 package dev.watermarkpolicy.policy;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.watermarkpolicy.report.Finding;
 import dev.watermarkpolicy.testing.Manifests;
@@ -9,7 +11,6 @@ import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class BudgetTest {
   @ParameterizedTest
@@ -48,7 +49,9 @@ class BudgetTest {
           {maxProducerLag: 10s, latencyBudget: 15s} | spec.latencyBudget: 3s + 10s + 10s + 3 x 200ms = 23.6s, over the 15s budget; a latencyBudget of 23.6s fits
           """)
   void oneThatCannotShowsTheSumAndWhatFits(String changes, String refusal) {
-    assertThat(Policy.read(Manifests.policy("p", changes)).refusals()).extracting(Finding::text).containsExactly(refusal);
+    assertThat(Policy.read(Manifests.policy("p", changes)).refusals())
+        .extracting(Finding::text)
+        .containsExactly(refusal);
   }
 
   @Test
@@ -62,14 +65,19 @@ class BudgetTest {
           Manifests.policy(
               "p",
               "{maxProducerLag: %ds, watermark: {outOfOrderness: %ds, idleTimeout: %ds, advanceWhenQuiet: {after: %ds}}}"
-                  .formatted(lag, random.nextInt(30), lag + 1 + random.nextInt(30), 1 + random.nextInt(30)));
+                  .formatted(
+                      lag,
+                      random.nextInt(30),
+                      lag + 1 + random.nextInt(30),
+                      1 + random.nextInt(30)));
       Matcher said = advice.matcher(Policy.read(policy).verdict().message());
       if (said.find()) {
         Manifests.merge(
             policy,
             switch (said.group(1)) {
               case "latencyBudget" -> "{spec: {latencyBudget: %s}}".formatted(said.group(2));
-              case "advanceWhenQuiet" -> "{spec: {watermark: {advanceWhenQuiet: {after: %s}}}}".formatted(said.group(2));
+              case "advanceWhenQuiet" ->
+                  "{spec: {watermark: {advanceWhenQuiet: {after: %s}}}}".formatted(said.group(2));
               default -> "{spec: {watermark: {%s: %s}}}".formatted(said.group(1), said.group(2));
             });
         assertThat(Policy.read(policy).refusals()).as(policy.toString()).isEmpty();

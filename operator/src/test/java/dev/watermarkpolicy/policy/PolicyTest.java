@@ -1,5 +1,7 @@
 package dev.watermarkpolicy.policy;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.watermarkpolicy.report.Finding;
 import dev.watermarkpolicy.report.Reason;
 import dev.watermarkpolicy.testing.Manifests;
@@ -7,7 +9,6 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class PolicyTest {
   private static Policy read(String changes) {
@@ -42,7 +43,11 @@ class PolicyTest {
           {maxProducerLag: 2s, watermark: {advanceWhenQuiet: {after: 5s, holdBack: 1s}}} | spec.watermark.advanceWhenQuiet.holdBack: 1s is below
           """)
   void aBadPolicyIsRefusedByField(String changes, String refusal) {
-    assertThat(read(changes).refusals()).singleElement().extracting(Finding::text).asString().startsWith(refusal);
+    assertThat(read(changes).refusals())
+        .singleElement()
+        .extracting(Finding::text)
+        .asString()
+        .startsWith(refusal);
   }
 
   @ParameterizedTest
@@ -69,19 +74,35 @@ class PolicyTest {
 
   @Test
   void everyFindingIsReported() {
-    assertThat(read("{maxProducerLag: 20s, sources: [{name: a, outOfOrderness: 1h, idleTimeout: 1s}]}").refusals())
+    assertThat(
+            read("{maxProducerLag: 20s, sources: [{name: a, outOfOrderness: 1h, idleTimeout: 1s}]}")
+                .refusals())
         .extracting(Finding::field)
-        .containsExactly("spec.watermark.idleTimeout", "spec.sources[0].idleTimeout", "spec.latencyBudget", "spec.sources[0].outOfOrderness");
+        .containsExactly(
+            "spec.watermark.idleTimeout",
+            "spec.sources[0].idleTimeout",
+            "spec.latencyBudget",
+            "spec.sources[0].outOfOrderness");
   }
 
   @Test
   void aListPastItsLimitIsRefusedUnread() {
     String sources = "{sources: [" + "{nonsense: 1},".repeat(65) + "]}";
-    assertThat(read(sources).refusals()).extracting(Finding::text).containsExactly("spec.sources: has 65 items, over the limit of 64");
+    assertThat(read(sources).refusals())
+        .extracting(Finding::text)
+        .containsExactly("spec.sources: has 65 items, over the limit of 64");
   }
 
   @ParameterizedTest
-  @CsvSource({"payments*,payments,true", "*ment?,payments,true", "pay,payments,false", "a.c,abc,false", "*a*b,aaab,true", "*a*b,aaba,false", "Pay*,pay,false"})
+  @CsvSource({
+    "payments*,payments,true",
+    "*ment?,payments,true",
+    "pay,payments,false",
+    "a.c,abc,false",
+    "*a*b,aaab,true",
+    "*a*b,aaba,false",
+    "Pay*,pay,false"
+  })
   void aGlobMatchesTheWholeName(String glob, String name, boolean matches) {
     assertThat(new SourceSettings("", glob, Map.of()).matches(name)).isEqualTo(matches);
   }

@@ -1,5 +1,7 @@
 package dev.watermarkpolicy.testing;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
@@ -20,7 +22,6 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** A stand-in for Flink's REST API on loopback: one running job with one source vertex. */
 public final class FakeJobManager implements AutoCloseable {
@@ -56,7 +57,10 @@ public final class FakeJobManager implements AutoCloseable {
 
   private void answer(HttpExchange exchange) throws IOException {
     requests.add(exchange.getRequestMethod() + " " + exchange.getRequestURI());
-    Object reply = exchange.getRequestURI().toString().length() > 4000 ? null : reply(exchange.getRequestURI());
+    Object reply =
+        exchange.getRequestURI().toString().length() > 4000
+            ? null
+            : reply(exchange.getRequestURI());
     byte[] body = (reply == null ? "{}" : Json.write(reply)).getBytes(UTF_8);
     exchange.sendResponseHeaders(reply == null ? 404 : 200, body.length);
     exchange.getResponseBody().write(body);
@@ -67,22 +71,51 @@ public final class FakeJobManager implements AutoCloseable {
     String path = uri.getPath().replace(JOB, "J").replace(VERTEX, "V");
     if (path.startsWith("/jobs/J/vertices/V/subtasks/")) {
       boolean agent = reports.apply(Integer.valueOf(path.replaceAll("\\D", ""))) != null;
-      return Stream.concat(Stream.of("numRecordsIn"), agent ? Stream.of(GAUGE) : Stream.empty()).map(id -> Map.of("id", id)).toList();
+      return Stream.concat(Stream.of("numRecordsIn"), agent ? Stream.of(GAUGE) : Stream.empty())
+          .map(id -> Map.of("id", id))
+          .toList();
     }
     return switch (path) {
-      case "/jobs/overview" -> Map.of("jobs", List.of(Map.of("jid", JOB, "state", "RUNNING"), Map.of("jid", "c".repeat(32), "state", "CANCELED")));
+      case "/jobs/overview" ->
+          Map.of(
+              "jobs",
+              List.of(
+                  Map.of("jid", JOB, "state", "RUNNING"),
+                  Map.of("jid", "c".repeat(32), "state", "CANCELED")));
       case "/jobs/J" ->
           Manifests.yaml(
               "{jid: %s, name: orders, state: RUNNING, plan: {nodes: [{id: %s}]}, vertices: [{id: %2$s, name: 'Source: orders', status: RUNNING, parallelism: %d, tasks: {RUNNING: %d, FINISHED: %d}}]}"
-                  .formatted(JOB, VERTEX, parallelism, parallelism - finished.size(), finished.size()));
+                  .formatted(
+                      JOB, VERTEX, parallelism, parallelism - finished.size(), finished.size()));
       case "/jobs/J/checkpoints" ->
-          Map.of("latest", Map.of("completed", Map.of("latest_ack_timestamp", Instant.now().minus(checkpointAge).toEpochMilli())));
+          Map.of(
+              "latest",
+              Map.of(
+                  "completed",
+                  Map.of(
+                      "latest_ack_timestamp", Instant.now().minus(checkpointAge).toEpochMilli())));
       case "/jobs/J/vertices/V" ->
-          Map.of("subtasks", IntStream.range(0, parallelism).mapToObj(i -> Map.of("subtask", i, "status", finished.contains(i) ? "FINISHED" : "RUNNING")).toList());
+          Map.of(
+              "subtasks",
+              IntStream.range(0, parallelism)
+                  .mapToObj(
+                      i ->
+                          Map.of(
+                              "subtask",
+                              i,
+                              "status",
+                              finished.contains(i) ? "FINISHED" : "RUNNING"))
+                  .toList());
       case "/jobs/J/vertices/V/metrics" ->
-          Arrays.stream(URLDecoder.decode(uri.getRawQuery().substring("get=".length()), UTF_8).split(",", -1))
+          Arrays.stream(
+                  URLDecoder.decode(uri.getRawQuery().substring("get=".length()), UTF_8)
+                      .split(",", -1))
               .filter(id -> id.endsWith("." + GAUGE))
-              .flatMap(id -> Stream.ofNullable(reports.apply(Integer.valueOf(id.substring(0, id.indexOf('.'))))).map(report -> Map.of("id", id, "value", report.toString())))
+              .flatMap(
+                  id ->
+                      Stream.ofNullable(
+                              reports.apply(Integer.valueOf(id.substring(0, id.indexOf('.')))))
+                          .map(report -> Map.of("id", id, "value", report.toString())))
               .toList();
       default -> null;
     };

@@ -41,7 +41,11 @@ public final class Manifests {
       if (change.getValue().isNull()) {
         tree.remove(change.getKey());
       } else if (change.getValue().isObject()) {
-        merge(tree.path(change.getKey()).isObject() ? tree.withObjectProperty(change.getKey()) : tree.putObject(change.getKey()), change.getValue());
+        merge(
+            tree.path(change.getKey()).isObject()
+                ? tree.withObjectProperty(change.getKey())
+                : tree.putObject(change.getKey()),
+            change.getValue());
       } else {
         tree.set(change.getKey(), change.getValue());
       }
@@ -49,9 +53,14 @@ public final class Manifests {
     return tree;
   }
 
-  /** The smallest useful policy for the deployment {@code orders}, with these changes to its spec. */
+  /**
+   * The smallest useful policy for the deployment {@code orders}, with these changes to its spec.
+   */
   public static ObjectNode policy(String name, String changes) {
-    ObjectNode policy = yaml("{apiVersion: %s, kind: WatermarkPolicy, metadata: {name: %s}}".formatted(Names.API_VERSION, name));
+    ObjectNode policy =
+        yaml(
+            "{apiVersion: %s, kind: WatermarkPolicy, metadata: {name: %s}}"
+                .formatted(Names.API_VERSION, name));
     return policy.set("spec", merge(yaml(SMALLEST), changes));
   }
 
@@ -82,8 +91,13 @@ public final class Manifests {
     ObjectNode recorded = Json.MAPPER.createObjectNode();
     recorded.set("spec", deployment.path("spec"));
     recorded.putObject("resource_metadata").put("firstDeployment", false);
-    ObjectNode status = yaml("{jobManagerDeploymentStatus: READY, jobStatus: {state: RUNNING}, reconciliationStatus: {state: DEPLOYED}}");
-    status.withObjectProperty("reconciliationStatus").put("lastReconciledSpec", recorded.toString()).put("lastStableSpec", recorded.toString());
+    ObjectNode status =
+        yaml(
+            "{jobManagerDeploymentStatus: READY, jobStatus: {state: RUNNING}, reconciliationStatus: {state: DEPLOYED}}");
+    status
+        .withObjectProperty("reconciliationStatus")
+        .put("lastReconciledSpec", recorded.toString())
+        .put("lastStableSpec", recorded.toString());
     return deployment.set("status", status);
   }
 

@@ -15,10 +15,13 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 
-/** The CRUD mock of an API server, on loopback. It has no schema, admission or garbage collection. */
+/**
+ * The CRUD mock of an API server, on loopback. It has no schema, admission or garbage collection.
+ */
 public final class MockCluster implements AutoCloseable {
   // Held, because a level is lost with its logger.
-  private static final java.util.logging.Logger REQUEST_LOG = java.util.logging.Logger.getLogger(MockWebServer.class.getName());
+  private static final java.util.logging.Logger REQUEST_LOG =
+      java.util.logging.Logger.getLogger(MockWebServer.class.getName());
 
   /** Counts every request that is not a read. */
   public final AtomicInteger writes = new AtomicInteger();
@@ -32,18 +35,23 @@ public final class MockCluster implements AutoCloseable {
   public MockCluster() {
     REQUEST_LOG.setLevel(java.util.logging.Level.WARNING);
     KubernetesCrudDispatcher crud =
-        new KubernetesCrudDispatcher(List.of(withStatus(Namespace.POLICIES), withStatus(Namespace.DEPLOYMENTS))) {
+        new KubernetesCrudDispatcher(
+            List.of(withStatus(Namespace.POLICIES), withStatus(Namespace.DEPLOYMENTS))) {
           @Override
           public MockResponse dispatch(RecordedRequest request) {
             if (!request.getMethod().equals("GET")) {
               writes.incrementAndGet();
             }
             return forbidden.test(request.getMethod() + " " + request.getPath())
-                ? new MockResponse().setResponseCode(403).setBody("{\"kind\":\"Status\",\"apiVersion\":\"v1\",\"code\":403,\"message\":\"denied by a guard\"}")
+                ? new MockResponse()
+                    .setResponseCode(403)
+                    .setBody(
+                        "{\"kind\":\"Status\",\"apiVersion\":\"v1\",\"code\":403,\"message\":\"denied by a guard\"}")
                 : super.dispatch(request);
           }
         };
-    server = new KubernetesMockServer(new Context(), new MockWebServer(), new HashMap<>(), crud, false);
+    server =
+        new KubernetesMockServer(new Context(), new MockWebServer(), new HashMap<>(), crud, false);
     server.init(InetAddress.getLoopbackAddress(), 0);
     client = server.createClient();
   }
@@ -60,7 +68,12 @@ public final class MockCluster implements AutoCloseable {
 
   private static CustomResourceDefinitionContext withStatus(ResourceDefinitionContext kind) {
     return new CustomResourceDefinitionContext.Builder()
-        .withGroup(kind.getGroup()).withVersion(kind.getVersion()).withKind(kind.getKind()).withPlural(kind.getPlural())
-        .withScope("Namespaced").withStatusSubresource(true).build();
+        .withGroup(kind.getGroup())
+        .withVersion(kind.getVersion())
+        .withKind(kind.getKind())
+        .withPlural(kind.getPlural())
+        .withScope("Namespaced")
+        .withStatusSubresource(true)
+        .build();
   }
 }

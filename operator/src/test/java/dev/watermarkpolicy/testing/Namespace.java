@@ -23,14 +23,27 @@ import java.util.function.Consumer;
 
 /** One namespace of a test's own API server, mock or real, as its user sees it. */
 public record Namespace(KubernetesClient client, String name) {
-  public static final ResourceDefinitionContext POLICIES = kind(Names.GROUP, Names.VERSION, Names.KIND, Names.PLURAL);
-  public static final ResourceDefinitionContext DEPLOYMENTS = kind("flink.apache.org", "v1beta1", Deployment.KIND, "flinkdeployments");
+  public static final ResourceDefinitionContext POLICIES =
+      kind(Names.GROUP, Names.VERSION, Names.KIND, Names.PLURAL);
+  public static final ResourceDefinitionContext DEPLOYMENTS =
+      kind("flink.apache.org", "v1beta1", Deployment.KIND, "flinkdeployments");
 
-  private static ResourceDefinitionContext kind(String group, String version, String kind, String plural) {
-    return new ResourceDefinitionContext.Builder().withGroup(group).withVersion(version).withKind(kind).withPlural(plural).withNamespaced(true).build();
+  private static ResourceDefinitionContext kind(
+      String group, String version, String kind, String plural) {
+    return new ResourceDefinitionContext.Builder()
+        .withGroup(group)
+        .withVersion(version)
+        .withKind(kind)
+        .withPlural(plural)
+        .withNamespaced(true)
+        .build();
   }
 
-  public NonNamespaceOperation<GenericKubernetesResource, GenericKubernetesResourceList, Resource<GenericKubernetesResource>> all(ResourceDefinitionContext kind) {
+  public NonNamespaceOperation<
+          GenericKubernetesResource,
+          GenericKubernetesResourceList,
+          Resource<GenericKubernetesResource>>
+      all(ResourceDefinitionContext kind) {
     return client.genericKubernetesResources(kind).inNamespace(name);
   }
 
@@ -61,44 +74,85 @@ public record Namespace(KubernetesClient client, String name) {
 
   /** The agent's file in a deployment's mirror, or null if there is no mirror. */
   public String mirror(String deployment) {
-    ConfigMap map = client.configMaps().inNamespace(name).withName(Names.mirrorName(deployment)).get();
+    ConfigMap map =
+        client.configMaps().inNamespace(name).withName(Names.mirrorName(deployment)).get();
     return map == null ? null : map.getData().get(Names.SETTINGS_FILE);
   }
 
-  /** Each listed target as {@code name state/reason}; nothing until status describes the present spec. */
+  /**
+   * Each listed target as {@code name state/reason}; nothing until status describes the present
+   * spec.
+   */
   public List<String> targets(String policy) {
     JsonNode resource = policy(policy);
-    return resource.at("/status/targets").valueStream()
-        .filter(target -> resource.at("/status/observedGeneration").asLong() == resource.at("/metadata/generation").asLong())
-        .map(target -> target.path("name").asText() + " " + target.path("state").asText() + "/" + target.path("reason").asText())
+    return resource
+        .at("/status/targets")
+        .valueStream()
+        .filter(
+            target ->
+                resource.at("/status/observedGeneration").asLong()
+                    == resource.at("/metadata/generation").asLong())
+        .map(
+            target ->
+                target.path("name").asText()
+                    + " "
+                    + target.path("state").asText()
+                    + "/"
+                    + target.path("reason").asText())
         .toList();
   }
 
   /** The reasons of the Events on one resource. */
   public List<String> events(String kind, String resource) {
     return client.events().v1().events().inNamespace(name).list().getItems().stream()
-        .filter(event -> event.getRegarding().getKind().equals(kind) && event.getRegarding().getName().equals(resource))
+        .filter(
+            event ->
+                event.getRegarding().getKind().equals(kind)
+                    && event.getRegarding().getName().equals(resource))
         .map(Event::getReason)
         .toList();
   }
 
   /** The REST Service that Flink would create, leading to this address. */
   public void serve(String deployment, URI rest) {
-    client.services().inNamespace(name)
+    client
+        .services()
+        .inNamespace(name)
         .resource(
             new ServiceBuilder()
-                .withNewMetadata().withName(deployment + "-rest").addToLabels(labels(deployment)).endMetadata()
-                .withNewSpec().withClusterIP(rest.getHost()).addNewPort().withName("rest").withPort(rest.getPort()).endPort().endSpec()
+                .withNewMetadata()
+                .withName(deployment + "-rest")
+                .addToLabels(labels(deployment))
+                .endMetadata()
+                .withNewSpec()
+                .withClusterIP(rest.getHost())
+                .addNewPort()
+                .withName("rest")
+                .withPort(rest.getPort())
+                .endPort()
+                .endSpec()
                 .build())
         .create();
   }
 
   public void startTaskManager(String deployment, Map<String, String> annotations) {
-    client.pods().inNamespace(name)
+    client
+        .pods()
+        .inNamespace(name)
         .resource(
             new PodBuilder()
-                .withNewMetadata().withName(deployment + "-taskmanager").addToLabels(labels(deployment)).addToLabels("component", "taskmanager").withAnnotations(annotations).endMetadata()
-                .withNewSpec().addNewContainer().withName("flink-main-container").withImage("flink").endContainer().endSpec()
+                .withNewMetadata()
+                .withName(deployment + "-taskmanager")
+                .addToLabels(labels(deployment))
+                .addToLabels("component", "taskmanager")
+                .withAnnotations(annotations)
+                .endMetadata()
+                .withNewSpec()
+                .addNewContainer()
+                .withName("flink-main-container")
+                .withImage("flink")
+                .endContainer()
+                .endSpec()
                 .build())
         .create();
   }
@@ -107,7 +161,11 @@ public record Namespace(KubernetesClient client, String name) {
     return Map.of("app", deployment, "type", "flink-native-kubernetes");
   }
 
-  private void rewrite(ResourceDefinitionContext kind, String resource, Consumer<ObjectNode> change, Consumer<Resource<GenericKubernetesResource>> write) {
+  private void rewrite(
+      ResourceDefinitionContext kind,
+      String resource,
+      Consumer<ObjectNode> change,
+      Consumer<Resource<GenericKubernetesResource>> write) {
     for (int tries = 1; ; tries++) {
       ObjectNode tree = tree(all(kind).withName(resource).require());
       change.accept(tree);
@@ -123,7 +181,8 @@ public record Namespace(KubernetesClient client, String name) {
   }
 
   private Resource<GenericKubernetesResource> of(ObjectNode resource) {
-    GenericKubernetesResource generic = client.getKubernetesSerialization().convertValue(resource, GenericKubernetesResource.class);
+    GenericKubernetesResource generic =
+        client.getKubernetesSerialization().convertValue(resource, GenericKubernetesResource.class);
     generic.getMetadata().setNamespace(name);
     return all(generic.getKind().equals(Names.KIND) ? POLICIES : DEPLOYMENTS).resource(generic);
   }

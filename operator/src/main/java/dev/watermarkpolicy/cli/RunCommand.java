@@ -1,0 +1,104 @@
+package dev.watermarkpolicy.cli;
+
+import dev.watermarkpolicy.admission.Need;
+import dev.watermarkpolicy.api.Names;
+import dev.watermarkpolicy.controller.Controllers;
+import dev.watermarkpolicy.controller.Inventory;
+import dev.watermarkpolicy.server.DurationFlag;
+import dev.watermarkpolicy.server.Endpoints;
+import dev.watermarkpolicy.server.ServerOptions;
+import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.ConfigBuilder;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import io.javaoperatorsdk.operator.processing.event.ResourceID;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.io.IOException;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
+/** The operator itself. */
+@Command(
+    name = "run",
+    description = "Run the operator, with the usual kubeconfig or service account.")
+final class RunCommand implements Callable<Integer> {
+  private static final Duration SHORTEST_POLL = Duration.ofMillis(100);
+
+  @Spec private CommandSpec spec = CommandSpec.create();
+
+  @Mixin private ServerOptions server = new ServerOptions();
+
+  @Option(
+      names = "--namespace",
+      paramLabel = "NAME",
+      description = "A namespace to watch. Repeatable. Default: all.")
+  private Set<String> namespaces = new TreeSet<>();
+
+  @Option(
+      names = "--poll-interval",
+      paramLabel = "DURATION",
+      converter = DurationFlag.class,
+      description = "How often each job's REST API is asked. Default: 30s.")
+  private Duration pollInterval = Duration.ofSeconds(30);
+
+  @Option(
+      names = "--leader-election-name",
+      paramLabel = "NAME",
+      description = "The Lease that replicas compete for. Without it, run only one.")
+  private @Nullable String leaseName;
+
+  @Option(
+      names = "--leader-election-namespace",
+      paramLabel = "NAME",
+      description = "That Lease's namespace. Default: the client's own.")
+  private @Nullable String leaseNamespace;
+
+  @Override
+  public Integer call() throws IOException, InterruptedException {
+    if (pollInterval.compareTo(SHORTEST_POLL) < 0) {
+      throw new ParameterException(spec.commandLine(), "--poll-interval must be at least 100ms");
+    }
+    if (leaseName == null && leaseNamespace != null) {
+      throw new ParameterException(
+          spec.commandLine(), "--leader-election-namespace needs --leader-election-name");
+    }
+    // The API server names the manager of a create or update after the user agent.
+    Config config = new ConfigBuilder().withUserAgent(Names.FIELD_MANAGER).build();
+    KubernetesClient client = new KubernetesClientBuilder().withConfig(config).build();
+    PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+    ResourceID lease = leaseName == null ? null : new ResourceID(leaseName, leaseNamespace);
+    Controllers controllers =
+        new Controllers(
+            client,
+            new Controllers.Options(namespaces, pollInterval, server.admits(), lease),
+            registry,
+            Clock.systemUTC());
+    Inventory inventory = controllers.inventory();
+    Endpoints endpoints =
+        server.start(
+            client,
+            namespaces,
+            (namespace, name) ->
+                inventory
+                    .agentNeed(namespace, name)
+                    .map(need -> new Need(need.mirrorName(), need.required())),
+            inventory::synced,
+            registry);
+    // The controllers need no orderly end: every write is safe to be the last.
+    Runtime.getRuntime().addShutdownHook(new Thread(endpoints::close));
+    controllers.start();
+    Thread.currentThread().join();
+    return 0;
+  }
+}
