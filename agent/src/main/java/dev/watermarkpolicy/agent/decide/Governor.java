@@ -119,6 +119,9 @@ public final class Governor {
     }
     decide();
     askIfAnswered();
+    if (awaitingAnswer && backlog.hasAnswered()) {
+      decide();
+    }
   }
 
   /** Called when the backlog has answered, so that the watermark need not wait for a tick. */
@@ -182,7 +185,7 @@ public final class Governor {
     List<Split> silent = new ArrayList<>();
     for (Split split : splits.inUse()) {
       if (isNear(split.silence, timeout) || isNear(split.silence, rules.quietAfterMs)) {
-        split.silence.askedAt(now);
+        split.silence.askedAt(now, timeout);
         silent.add(split);
       }
     }

@@ -10,8 +10,9 @@ final class Silence {
   /** The subtask's watermark may pass this split up to here and leave no record of it late. */
   long clearedTo = Long.MIN_VALUE;
 
-  private State state = State.UNKNOWN;
+  private boolean drained;
   private boolean asked;
+  private boolean askedPastTimeout;
   private long knownAt;
 
   void end() {
@@ -22,7 +23,7 @@ final class Silence {
   void forget() {
     idle = false;
     clearedTo = Long.MIN_VALUE;
-    state = State.UNKNOWN;
+    drained = false;
     asked = false;
   }
 
@@ -30,7 +31,8 @@ final class Silence {
     return timeoutMs != Rules.NONE && millis > 0 && millis >= timeoutMs;
   }
 
-  void askedAt(long now) {
+  void askedAt(long now, long timeoutMs) {
+    askedPastTimeout = hasLasted(timeoutMs);
     if (!asked) {
       asked = true;
       knownAt = now;
@@ -42,17 +44,18 @@ final class Silence {
       // A record came after the question.
       return;
     }
-    state = answer;
+    // An earlier confirmation leaves room for a record that came in time and is not yet read.
+    drained = answer == State.DRAINED && askedPastTimeout;
     if (answer != State.UNKNOWN) {
       knownAt = question.askedAt;
     }
-    if (answer == State.DRAINED) {
+    if (drained) {
       clearedTo = Math.max(clearedTo, question.frontier);
     }
   }
 
   boolean wasDrainedSince(long time) {
-    return state == State.DRAINED && knownAt >= time;
+    return drained && knownAt >= time;
   }
 
   boolean isUnknownSince(long time) {

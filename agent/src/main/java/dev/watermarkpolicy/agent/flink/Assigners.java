@@ -1,6 +1,5 @@
 package dev.watermarkpolicy.agent.flink;
 
-import dev.watermarkpolicy.agent.decide.Backlog;
 import dev.watermarkpolicy.agent.decide.Governor;
 import dev.watermarkpolicy.agent.decide.Kind;
 import dev.watermarkpolicy.agent.decide.Time;
@@ -8,7 +7,6 @@ import dev.watermarkpolicy.agent.support.Reflect;
 import org.apache.flink.api.common.eventtime.TimestampAssigner;
 import org.apache.flink.api.common.eventtime.WatermarkGenerator;
 import org.apache.flink.api.common.eventtime.WatermarkOutput;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 
 /** Called from the operator behind {@code assignTimestampsAndWatermarks}. */
 public final class Assigners {
@@ -39,7 +37,7 @@ public final class Assigners {
         (TimestampAssigner<Object>) Reflect.get(operator, "timestampAssigner");
     WatermarkOutlet outlet = new WatermarkOutlet();
     outlet.connect((WatermarkOutput) Reflect.get(operator, "wmOutput"));
-    Governor governor = subtask.govern(Time.SYSTEM, backlogOf(operator), outlet);
+    Governor governor = subtask.govern(Time.SYSTEM, StarvedReader.ofAssigner(operator), outlet);
     Runnable tick =
         () -> {
           subtask.refresh();
@@ -50,11 +48,5 @@ public final class Assigners {
         operator,
         "watermarkGenerator",
         new GovernedGenerator<>(job, governor, governor.main(), tick));
-  }
-
-  static Backlog backlogOf(Object assigner) {
-    return new StarvedReader(
-        StarvedReader.starvedMillis(((AbstractStreamOperator<?>) assigner).getContainingTask()),
-        split -> false);
   }
 }

@@ -59,8 +59,8 @@ final class SourceBacklog implements Backlog {
   }
 
   private Backlog starvedReader() {
-    return new StarvedReader(
-        StarvedReader.starvedMillis(operator.getContainingTask()),
+    return StarvedReader.ofSource(
+        operator,
         split ->
             pausedSplits.contains(split)
                 || !Reflect.get(operator, "operatingMode").toString().equals("READING"));

@@ -56,7 +56,7 @@ public final class SqlAssigner extends Tap {
             Rowtime.inColumn((Integer) Reflect.get(operator, "rowtimeFieldIndex")),
             found -> subtask.describe(job -> job.withBound(found)));
     SqlAssignerOutlet outlet = new SqlAssignerOutlet(operator);
-    Governor governor = subtask.govern(Time.SYSTEM, Assigners.backlogOf(operator), outlet);
+    Governor governor = subtask.govern(Time.SYSTEM, StarvedReader.ofAssigner(operator), outlet);
     Reflect.set(
         operator,
         "watermarkGenerator",

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 import org.apache.flink.runtime.metrics.groups.TaskIOMetricGroup;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.runtime.tasks.StreamTask;
 
 /**
@@ -16,16 +17,28 @@ import org.apache.flink.streaming.runtime.tasks.StreamTask;
 final class StarvedReader implements Backlog {
   private final LongSupplier starvedMillis;
   private final Predicate<String> paused;
+  private final boolean hasSplits;
   private long counted;
+  private long lastWaited;
   private long atQuestion = Long.MIN_VALUE;
 
-  StarvedReader(LongSupplier starvedMillis, Predicate<String> paused) {
-    this.starvedMillis = starvedMillis;
+  private StarvedReader(StreamTask<?, ?> task, boolean hasSplits, Predicate<String> paused) {
+    this.hasSplits = hasSplits;
     this.paused = paused;
+    starvedMillis = starvedMillis(task);
     counted = starvedMillis.getAsLong();
   }
 
-  static LongSupplier starvedMillis(StreamTask<?, ?> task) {
+  static Backlog ofSource(AbstractStreamOperator<?> source, Predicate<String> paused) {
+    return new StarvedReader(source.getContainingTask(), true, paused);
+  }
+
+  static Backlog ofAssigner(Object assigner) {
+    return new StarvedReader(
+        ((AbstractStreamOperator<?>) assigner).getContainingTask(), false, split -> false);
+  }
+
+  private static LongSupplier starvedMillis(StreamTask<?, ?> task) {
     TaskIOMetricGroup io = task.getEnvironment().getMetricGroup().getIOMetricGroup();
     if (Reflect.classEndingIn(task, ".SourceStreamTask") != null) {
       // A legacy source has a thread of its own, and Flink does not time its waiting.
@@ -43,7 +56,8 @@ final class StarvedReader implements Backlog {
   public long takeWaitedMillis() {
     long before = counted;
     counted = Math.max(counted, starvedMillis.getAsLong());
-    return counted - before;
+    lastWaited = counted - before;
+    return lastWaited;
   }
 
   @Override
@@ -53,7 +67,9 @@ final class StarvedReader implements Backlog {
 
   @Override
   public void ask(List<String> splits) {
-    atQuestion = starvedMillis.getAsLong();
+    // Among splits, one may have just had its turn while another waits, so the reader must run dry
+    // once more. An assigner has one input, and its waiting a moment ago is answer enough.
+    atQuestion = starvedMillis.getAsLong() - (hasSplits ? 0 : lastWaited);
   }
 
   @Override

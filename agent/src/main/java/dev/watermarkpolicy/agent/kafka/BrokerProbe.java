@@ -30,7 +30,8 @@ final class BrokerProbe {
   private boolean failing;
 
   /** {@code whenBack} runs after the first answer since a failure, before that is published. */
-  BrokerProbe(Supplier<KafkaClient> connect, ClassLoader userCode, Runnable whenBack, Runnable whenDone) {
+  BrokerProbe(
+      Supplier<KafkaClient> connect, ClassLoader userCode, Runnable whenBack, Runnable whenDone) {
     this.whenBack = whenBack;
     this.connect = connect;
     this.whenDone = whenDone;

@@ -48,7 +48,9 @@ public final class KafkaBacklog implements Backlog {
     splits = (Map<?, ?>) Reflect.get(reader, "splitStates");
     fetchers = (Map<?, ?>) Reflect.get(reader, "splitFetcherManager", "fetchers");
     Map<String, String> properties = KafkaReaders.properties(reader);
-    probe = new BrokerProbe(() -> new KafkaClient(consumer, properties), userCode, this::brokerIsBack, onAnswer);
+    probe =
+        new BrokerProbe(
+            () -> new KafkaClient(consumer, properties), userCode, this::brokerIsBack, onAnswer);
   }
 
   /**

@@ -1,6 +1,7 @@
 package dev.watermarkpolicy.agent.sql;
 
 import dev.watermarkpolicy.agent.decide.Split;
+import dev.watermarkpolicy.agent.support.Reflect;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.runtime.generated.WatermarkGenerator;
 import org.jspecify.annotations.Nullable;
@@ -8,6 +9,9 @@ import org.jspecify.annotations.Nullable;
 /** Wraps a generated watermark expression, to note its value and keep future records from it. */
 @SuppressWarnings("serial") // Never serialized: it only ever wraps a running instance.
 public class Tap extends WatermarkGenerator {
+  /** The field of Flink's generator for pushed-down watermarks. */
+  static final String EXPRESSION = "innerWatermarkGenerator";
+
   private final WatermarkGenerator expression;
   private final Split split;
   private final BoundFinder bound;
@@ -16,6 +20,11 @@ public class Tap extends WatermarkGenerator {
     this.expression = expression;
     this.split = split;
     this.bound = bound;
+  }
+
+  public static void install(Object generator, Split split, BoundFinder bound) {
+    WatermarkGenerator expression = (WatermarkGenerator) Reflect.get(generator, EXPRESSION);
+    Reflect.set(generator, EXPRESSION, new Tap(expression, split, bound));
   }
 
   @Override

@@ -1,0 +1,115 @@
+package dev.watermarkpolicy.agent.flink;
+
+import static dev.watermarkpolicy.agent.flink.SimulatedJob.INTERVAL;
+import static dev.watermarkpolicy.agent.flink.SimulatedJob.bounded;
+import static dev.watermarkpolicy.agent.flink.SimulatedJob.settings;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.time.Duration;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class IdleTimeoutTest {
+  @AfterEach
+  void clearSettings() {
+    settings();
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2, 4, 6})
+  void aSilentPartitionIsPassedWithinTheBudgetAndNoSooner(int parallelism) {
+    SimulatedJob job = SimulatedJob.of(parallelism, 4, "idle-timeout=5s");
+    job.flow(10_020, 0, 1, 2, 3);
+    long fellSilent = job.now();
+
+    job.flow(4900, 0, 1, 2);
+    assertThat(job.watermark()).isLessThan(fellSilent - 1000);
+    job.flow(100 + 2 * INTERVAL, 0, 1, 2);
+    assertThat(job.watermark()).isGreaterThan(job.now() - 1000 - 2 * INTERVAL);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2})
+  void aBrokerThatDoesNotAnswerHoldsTheWatermark(int parallelism) {
+    SimulatedJob job = SimulatedJob.of(parallelism, 2, "idle-timeout=1s");
+    job.flow(5000, 1);
+    job.brokers.get(0).down = true;
+    job.flow(3000, 1);
+    long held = job.watermark();
+
+    job.flow(5000, 1);
+    assertThat(job.watermark()).isEqualTo(held).isGreaterThan(SimulatedTime.START);
+    assertThat(job.report()).contains("\"lagUnknown\":[\"p0\"]");
+
+    job.brokers.get(0).down = false;
+    job.flow(4000, 1);
+    assertThat(job.watermark()).isGreaterThan(job.now() - 2000);
+    assertThat(job.report()).doesNotContain("lagUnknown");
+  }
+
+  @Test
+  void aSubtaskThatWakesBehindTheOthersIsWaitedFor() {
+    SimulatedJob job = SimulatedJob.of(2, 2, "idle-timeout=1s");
+    job.flow(5000, 1);
+    for (int i = 0; i < 1000; i++) {
+      job.write(0, job.now() + i * 50L);
+      job.write(1, job.now() + i * 100L);
+    }
+    for (int i = 0; i < 1100; i++) {
+      job.step(partition -> true, 1);
+    }
+    assertThat(job.late).isEmpty();
+  }
+
+  @Test
+  void aPartitionAddedToASpareSubtaskHoldsTheWatermarkUntilItIsRead() {
+    SimulatedJob job = SimulatedJob.of(2, 1, "idle-timeout=1s");
+    job.flow(5000, 0);
+    job.addPartition();
+    job.write(1, job.now());
+    for (int i = 0; i < 500; i++) {
+      job.write(0, job.now());
+      job.step(partition -> partition == 0, 1);
+    }
+    job.flow(2000, 0);
+    assertThat(job.late).isEmpty();
+    assertThat(job.watermark()).isGreaterThan(job.now() - 2000);
+  }
+
+  @Test
+  void theJobsOwnTimeoutIsReplacedAndComesBack() {
+    SimulatedJob job =
+        new SimulatedJob(bounded(1000).withIdleness(Duration.ofSeconds(1)), 1, 2, true);
+    job.flow(3000, 0);
+    assertThat(job.watermark()).isGreaterThan(job.now() - 2000);
+
+    settings("idle-timeout=1h");
+    job.flow(1000, 0);
+    long held = job.watermark();
+    job.flow(5000, 0);
+    assertThat(job.watermark()).isEqualTo(held);
+
+    settings();
+    job.flow(3000, 0);
+    assertThat(job.watermark()).isGreaterThan(job.now() - 2000);
+  }
+
+  @Test
+  void aChangeForAnotherSourceDoesNotWakeAnIdleSubtask() {
+    SimulatedJob job = SimulatedJob.of(2, 1, "idle-timeout=1s");
+    job.flow(3000, 0);
+    settings("idle-timeout=1s", "sources.0.name=other", "sources.0.idle-timeout=2s");
+    job.flow(3000, 0);
+    assertThat(job.trace).filteredOn(line -> line.contains("Status")).hasSize(1);
+  }
+
+  @Test
+  void aCustomGeneratorGetsIdleness() {
+    settings("idle-timeout=1s");
+    SimulatedJob job = new SimulatedJob(context -> new Punctuated(), 1, 2, true);
+    job.flow(3000, 0);
+    assertThat(job.watermark()).isBetween(job.now() - 1100, job.now() - 1001);
+  }
+}

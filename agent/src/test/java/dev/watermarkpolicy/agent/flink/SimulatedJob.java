@@ -1,0 +1,184 @@
+package dev.watermarkpolicy.agent.flink;
+
+import dev.watermarkpolicy.agent.Downstream;
+import dev.watermarkpolicy.agent.decide.Governor;
+import dev.watermarkpolicy.agent.decide.SteadyOffset;
+import dev.watermarkpolicy.agent.flink.SimulatedBroker.Partition;
+import dev.watermarkpolicy.agent.kafka.HeartbeatTarget;
+import dev.watermarkpolicy.agent.settings.LiveSettings;
+import dev.watermarkpolicy.agent.settings.Settings;
+import dev.watermarkpolicy.agent.support.Reflect;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.IntPredicate;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.streaming.api.watermark.Watermark;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.streaming.runtime.watermarkstatus.StatusWatermarkValve;
+import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
+
+/**
+ * Source subtasks and the valve of a window behind them, all Flink's own classes, on simulated time
+ * and partitions. A record is its event time.
+ */
+final class SimulatedJob {
+  static final long INTERVAL = 200;
+  static final long STEP = 20;
+
+  final SimulatedTime time = new SimulatedTime();
+  final List<SimulatedBroker> brokers = new ArrayList<>();
+
+  /** Everything that the subtasks emitted, in order. */
+  final List<String> trace = new ArrayList<>();
+
+  final List<List<Long>> subtaskWatermarks = new ArrayList<>();
+  final List<Long> watermarks = new ArrayList<>();
+  final List<Late> late = new ArrayList<>();
+
+  private final List<EventTimeLogic<Long>> subtasks = new ArrayList<>();
+  private final StatusWatermarkValve valve;
+  private final Downstream<Long> window =
+      new Downstream<>() {
+        @Override
+        public void emitWatermark(Watermark watermark) {
+          watermarks.add(watermark.getTimestamp());
+        }
+      };
+  private int partitions;
+  private int reading;
+
+  record Late(int partition, long eventTime) {}
+
+  SimulatedJob(WatermarkStrategy<Long> strategy, int parallelism, int partitions, boolean agent) {
+    valve = new StatusWatermarkValve(parallelism);
+    SteadyOffset offset = new SteadyOffset();
+    for (int i = 0; i < parallelism; i++) {
+      EventTimeLogic<Long> subtask = new EventTimeLogic<>(strategy, time.flink);
+      brokers.add(new SimulatedBroker(time));
+      subtaskWatermarks.add(new ArrayList<>());
+      if (agent) {
+        subtask.govern(time, offset, brokers.get(i));
+      }
+      subtask.start(channel(i));
+      subtasks.add(subtask);
+    }
+    for (int i = 0; i < partitions; i++) {
+      addPartition();
+    }
+  }
+
+  /** A job written with a bound of one second, under these settings. */
+  static SimulatedJob of(int parallelism, int partitions, String... settings) {
+    settings(settings);
+    return new SimulatedJob(bounded(1000), parallelism, partitions, true);
+  }
+
+  static WatermarkStrategy<Long> bounded(long millis) {
+    return WatermarkStrategy.forBoundedOutOfOrderness(Duration.ofMillis(millis));
+  }
+
+  static void settings(String... lines) {
+    LiveSettings.set(Settings.parse(String.join("\n", lines)));
+  }
+
+  void addPartition() {
+    int partition = partitions++;
+    brokers.get(subtaskOf(partition)).partitions.put("p" + partition, new Partition());
+    subtasks.get(subtaskOf(partition)).split("p" + partition);
+  }
+
+  int subtaskOf(int partition) {
+    return partition % subtasks.size();
+  }
+
+  Governor governor(int subtask) {
+    return subtasks.get(subtask).governor;
+  }
+
+  String report() {
+    return subtasks.get(0).subtask.json();
+  }
+
+  long now() {
+    return time.epochMillis();
+  }
+
+  long watermark() {
+    return watermarks.isEmpty() ? Long.MIN_VALUE : watermarks.get(watermarks.size() - 1);
+  }
+
+  void write(int partition, long eventTime) {
+    partition(partition).log.add(eventTime);
+  }
+
+  void heartbeat(int partition, long eventTime) {
+    Object output = subtasks.get(subtaskOf(partition)).split("p" + partition);
+    ((HeartbeatTarget) Reflect.get(output, "watermarkGenerator")).onHeartbeat(eventTime);
+  }
+
+  /** Lets time pass while these partitions get a current record each step. */
+  void flow(long millis, int... flowing) {
+    flowAhead(0, millis, flowing);
+  }
+
+  void flowAhead(long offset, long millis, int... flowing) {
+    for (long passed = 0; passed < millis; passed += STEP) {
+      for (int partition : flowing) {
+        write(partition, now() + offset);
+      }
+      step(partition -> true, Integer.MAX_VALUE);
+    }
+  }
+
+  /** One step of time, in which so many records are read from each partition that has its turn. */
+  void step(IntPredicate hasTurn, int records) {
+    for (reading = 0; reading < partitions; reading++) {
+      Partition partition = partition(reading);
+      for (int n = 0;
+          n < records && partition.read < partition.log.size() && hasTurn.test(reading);
+          n++) {
+        long eventTime = partition.log.get(partition.read++);
+        subtasks.get(subtaskOf(reading)).split("p" + reading).collect(eventTime, eventTime);
+      }
+    }
+    time.advance(STEP);
+    for (int i = 0; i < subtasks.size(); i++) {
+      if (time.monotonicMillis() % INTERVAL == 0) {
+        subtasks.get(i).tick();
+      }
+      if (brokers.get(i).deliver()) {
+        governor(i).onAnswer();
+      }
+    }
+  }
+
+  private Partition partition(int partition) {
+    return brokers.get(subtaskOf(partition)).partitions.get("p" + partition);
+  }
+
+  private Downstream<Long> channel(int subtask) {
+    return new Downstream<>() {
+      @Override
+      public void emitRecord(StreamRecord<Long> record) {
+        trace.add(subtask + " record " + record.getTimestamp());
+        if (record.getTimestamp() <= watermark()) {
+          late.add(new Late(reading, record.getValue()));
+        }
+      }
+
+      @Override
+      public void emitWatermark(Watermark watermark) throws Exception {
+        trace.add(subtask + " " + watermark);
+        subtaskWatermarks.get(subtask).add(watermark.getTimestamp());
+        valve.inputWatermark(watermark, subtask, window);
+      }
+
+      @Override
+      public void emitWatermarkStatus(WatermarkStatus status) throws Exception {
+        trace.add(subtask + " " + status);
+        valve.inputWatermarkStatus(status, subtask, window);
+      }
+    };
+  }
+}
