@@ -25,8 +25,7 @@ public final class FlinkCluster implements AutoCloseable {
     directory = Project.newDirectory("flink-" + version);
     settings = new SettingsFile(directory.resolve("agent.properties"));
     FlinkConfig.write(directory, rest.port());
-    jobManager =
-        launch("jobmanager", Child.FRUGAL, "entrypoint.StandaloneSessionClusterEntrypoint");
+    jobManager = FlinkProcess.frugal(version, directory).startJobManager();
   }
 
   public static FlinkCluster withAgent(FlinkVersion version) {
@@ -39,7 +38,7 @@ public final class FlinkCluster implements AutoCloseable {
 
   public static FlinkCluster withoutAgent(FlinkVersion version) {
     FlinkCluster cluster = new FlinkCluster(version);
-    cluster.startTaskManager(Child.FRUGAL);
+    cluster.startTaskManager(FlinkProcess.frugal(version, cluster.directory));
     return cluster;
   }
 
@@ -62,13 +61,12 @@ public final class FlinkCluster implements AutoCloseable {
 
   /** Adds a TaskManager and waits until it has registered. */
   public Child startTaskManager(List<String> jvmOptions) {
-    String id = "taskmanager-" + Loopback.freePort();
-    Child taskManager =
-        launch(
-            "taskmanager",
-            jvmOptions,
-            "taskexecutor.TaskManagerRunner",
-            "-Dtaskmanager.resource-id=" + id);
+    return startTaskManager(FlinkProcess.asInProduction(version, directory, jvmOptions));
+  }
+
+  private Child startTaskManager(FlinkProcess process) {
+    String id = "taskmanager-" + System.nanoTime();
+    Child taskManager = process.startTaskManager(id);
     taskManagers.add(taskManager);
     jobManager.await("the JobManager to listen", () -> Loopback.accepts(rest.port()));
     taskManager.await("the TaskManager to register", () -> isRegistered(id));
@@ -131,14 +129,5 @@ public final class FlinkCluster implements AutoCloseable {
     } catch (IllegalStateException noLeaderYet) {
       return false;
     }
-  }
-
-  private Child launch(String role, List<String> jvmOptions, String main, String... arguments) {
-    List<String> options = FlinkConfig.jvmOptions(directory);
-    options.addAll(jvmOptions);
-    List<String> command = Child.java(options, version.lib(), "org.apache.flink.runtime." + main);
-    command.addAll(List.of("--configDir", directory.toString()));
-    command.addAll(List.of(arguments));
-    return Child.start(command, Map.of(), directory.resolve(role + ".log"));
   }
 }

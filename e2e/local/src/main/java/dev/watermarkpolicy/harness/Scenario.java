@@ -38,7 +38,9 @@ public final class Scenario {
     Scenario scenario = new Scenario(topic.name(), api, topic::sent).with("topic", topic.name());
     return scenario
         .kafka("bootstrap.servers", topic.bootstrapServers())
-        .kafka("group.id", scenario.name);
+        .kafka("group.id", scenario.name)
+        // Hundreds of metrics for each reader, which the JobManager would fetch every second.
+        .kafka("register.consumer.metrics", "false");
   }
 
   /** Reads files of {@link Topic#payload} lines as they appear; {@code sent} is their times. */

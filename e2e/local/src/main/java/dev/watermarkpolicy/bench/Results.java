@@ -1,0 +1,28 @@
+package dev.watermarkpolicy.bench;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.watermarkpolicy.harness.Project;
+import dev.watermarkpolicy.harness.Unchecked;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+
+/** Raw results under {@code target/benchmarks}, so that a benchmark can be run in parts. */
+final class Results {
+  private static final ObjectMapper JSON = new ObjectMapper();
+  private static final Path DIRECTORY = Project.ROOT.resolve("e2e/local/target/benchmarks");
+
+  private Results() {}
+
+  static void save(String name, List<?> results) {
+    Unchecked.run(() -> Files.createDirectories(DIRECTORY));
+    Unchecked.run(() -> JSON.writeValue(DIRECTORY.resolve(name + ".json").toFile(), results));
+  }
+
+  static <T> List<T> load(String name, Class<T> type) {
+    Path file = DIRECTORY.resolve(name + ".json");
+    return Files.exists(file)
+        ? Unchecked.get(() -> JSON.readerForListOf(type).<List<T>>readValue(file.toFile()))
+        : List.of();
+  }
+}

@@ -1,0 +1,90 @@
+package dev.watermarkpolicy.bench;
+
+import dev.watermarkpolicy.harness.Api;
+import dev.watermarkpolicy.harness.FlinkVersion;
+import dev.watermarkpolicy.harness.Scenario;
+import dev.watermarkpolicy.harness.ScenarioRun;
+import dev.watermarkpolicy.harness.Shared;
+import dev.watermarkpolicy.harness.Topic;
+import dev.watermarkpolicy.harness.Wait;
+import dev.watermarkpolicy.harness.Window;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+
+/** One situation's topic, and a job for each form of each remedy, all reading the same records. */
+final class Stage implements AutoCloseable {
+  private record Entrant(Remedy remedy, boolean ours, ScenarioRun run) {}
+
+  private final Situation situation;
+  private final Topic topic = Shared.kafka().topic("remedies", 4);
+  private final List<Entrant> entrants = new ArrayList<>();
+
+  Stage(Situation situation, FlinkVersion version) {
+    this.situation = situation;
+    if (situation == Situation.REPLAY) {
+      Traffic.backlog(topic);
+    }
+    for (Remedy remedy : Remedy.values()) {
+      Scenario byHand = remedy.byHand(job(), situation.patience);
+      entrants.add(new Entrant(remedy, false, Shared.withoutAgent(version).run(byHand)));
+      if (remedy != Remedy.NONE) {
+        Scenario byPolicy = remedy.byPolicy(job(), situation.patience);
+        entrants.add(new Entrant(remedy, true, Shared.withAgent(version).run(byPolicy)));
+      }
+    }
+  }
+
+  Topic topic() {
+    return topic;
+  }
+
+  void awaitCaughtUp() {
+    entrants.forEach(entrant -> entrant.run().awaitCaughtUp());
+  }
+
+  List<Score> play() {
+    Span span = situation.play.apply(this);
+    topic.close();
+    // Push out what a stalled job still holds, to tell waiting records from lost ones.
+    long pushedAt = System.currentTimeMillis();
+    topic.fill(pushedAt + span.offsetMillis() + 60_000, Duration.ZERO, 1, 0, 1, 2, 3);
+    Wait.sleep(Duration.ofSeconds(4));
+    return entrants.stream().map(entrant -> score(entrant, span, pushedAt)).toList();
+  }
+
+  @Override
+  public void close() {
+    entrants.forEach(entrant -> entrant.run().close());
+  }
+
+  private Scenario job() {
+    Scenario job = Scenario.of(Api.SOURCE, topic);
+    return situation == Situation.REPLAY ? job.chainedWork(Duration.ofMillis(1)) : job;
+  }
+
+  private Score score(Entrant entrant, Span span, long pushedAt) {
+    ScenarioRun run = entrant.run();
+    boolean byArrival = entrant.remedy() == Remedy.PROCESSING;
+    long offset = byArrival ? 0 : span.offsetMillis();
+    long shift = offset - span.offsetMillis();
+    List<Window> judged =
+        run.windows().stream()
+            .filter(window -> window.end() > span.first() + shift)
+            .filter(window -> window.end() <= Window.endOf(span.last() + shift))
+            .toList();
+    long total = byArrival ? topic.sent().size() : run.tally(span.last()).total();
+    long lost =
+        byArrival
+            ? total - run.windows().stream().mapToLong(Window::count).sum()
+            : run.tally(span.last()).lost();
+    long delay =
+        judged.stream().anyMatch(window -> window.firedAt() >= pushedAt)
+            ? Score.STALLS
+            : judged.stream()
+                .mapToLong(window -> Math.max(0, window.delayMillis() + offset))
+                .max()
+                .orElse(Score.NO_WINDOWS);
+    return new Score(situation, entrant.remedy(), entrant.ours(), total, lost, delay);
+  }
+}

@@ -1,0 +1,61 @@
+package dev.watermarkpolicy.demo;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.watermarkpolicy.harness.Child;
+import dev.watermarkpolicy.harness.Project;
+import dev.watermarkpolicy.harness.Wait;
+import dev.watermarkpolicy.standin.Example;
+import java.nio.file.Path;
+import java.time.Duration;
+
+/** Exits with 0 if every act held, 1 if one did not, and 2 if the policy can't be used. */
+public final class Demo {
+  static final Example EXAMPLE = Example.named("datastream.yaml");
+
+  private static volatile boolean keepLogs;
+
+  private Demo() {}
+
+  /** The one argument, if any, is the user's policy file. */
+  public static void main(String[] args) {
+    Runtime.getRuntime().addShutdownHook(new Thread(Demo::cleanUp));
+    long start = System.nanoTime();
+    try {
+      boolean own = args.length > 0;
+      ObjectNode policy = own ? OwnPolicy.read(Path.of(args[0])) : EXAMPLE.policy();
+      Story story = new Story(World.start());
+      story.stall();
+      story.apply(policy);
+      story.restart();
+      story.flow();
+      if (!own) {
+        story.retune();
+        story.refuse();
+      }
+      long seconds = Duration.ofNanos(System.nanoTime() - start).toSeconds();
+      Say.end("Every act held, in " + seconds + " s.");
+      if (!own) {
+        Say.line("Next: copy examples/datastream.yaml, edit it, and run ./demo --policy FILE");
+      }
+      System.exit(0);
+    } catch (OwnPolicy.Unusable e) {
+      System.err.println(e.getMessage());
+      System.exit(e.exitCode);
+    } catch (RuntimeException e) {
+      // Ctrl-C reaches the children first; give the shutdown the time to end this JVM quietly.
+      Wait.sleep(Duration.ofSeconds(2));
+      keepLogs = true;
+      Say.end("This did not hold: " + e.getMessage());
+      Say.line("The logs are in " + Project.RUN);
+      System.exit(1);
+    }
+  }
+
+  private static void cleanUp() {
+    Say.mute();
+    Child.closeAll();
+    if (!keepLogs) {
+      Project.delete(Project.RUN);
+    }
+  }
+}

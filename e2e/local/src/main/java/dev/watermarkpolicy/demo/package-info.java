@@ -1,0 +1,5 @@
+/** The story that {@code ./demo} tells, with each claim checked as it is made. */
+@NullMarked
+package dev.watermarkpolicy.demo;
+
+import org.jspecify.annotations.NullMarked;
