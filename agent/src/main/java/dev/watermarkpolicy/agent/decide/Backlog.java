@@ -26,4 +26,7 @@ public interface Backlog {
   boolean hasAnswered();
 
   State of(String split);
+
+  /** The broker's partitions behind a split. The main output stands for all of the reader's. */
+  List<String> partitionsOf(String split);
 }

@@ -112,11 +112,15 @@ public final class Governor {
     }
   }
 
-  /** Called at each watermark interval. */
-  public void tick() {
+  /** Moves the limit on future records, and takes up a steady offset. */
+  public void followClock() {
     if (horizon.advance()) {
       splits.all().forEach(Split::admitLatestAhead);
     }
+  }
+
+  /** Called at each watermark interval. */
+  public void tick() {
     decide();
     askIfAnswered();
     if (awaitingAnswer && backlog.hasAnswered()) {
@@ -144,13 +148,11 @@ public final class Governor {
       Silence silence = split.silence;
       silence.idle = silence.hasLasted(timeout) && silence.wasDrainedSince(now - FRESH_MS - slack);
       allIdle &= silence.idle;
-      if (split != splits.main
-          && silence.isUnknownSince(now - LAG_UNKNOWN_AFTER_MS - slack)
-          && unknown.size() < MOST_LAG_UNKNOWN_NAMED) {
-        unknown.add(split.id);
+      if (silence.isUnknownSince(now - LAG_UNKNOWN_AFTER_MS - slack)) {
+        unknown.addAll(backlog.partitionsOf(split.id));
       }
     }
-    lagUnknown = backlog.asksBroker() ? unknown : List.of();
+    lagUnknown = List.copyOf(unknown.subList(0, Math.min(unknown.size(), MOST_LAG_UNKNOWN_NAMED)));
     if (rules.idleTimeoutMs != Rules.NONE) {
       emit(splits.watermarkPastIdle(rules));
     }

@@ -37,7 +37,9 @@ public final class Assigners {
         (TimestampAssigner<Object>) Reflect.get(operator, "timestampAssigner");
     WatermarkOutlet outlet = new WatermarkOutlet();
     outlet.connect((WatermarkOutput) Reflect.get(operator, "wmOutput"));
-    Governor governor = subtask.govern(Time.SYSTEM, StarvedReader.ofAssigner(operator), outlet);
+    TaskWiring wiring = new TaskWiring(operator, subtask);
+    Governor governor = subtask.govern(Time.SYSTEM, wiring.backlogOfAssigner(), outlet);
+    wiring.refreshBetweenTicks(subtask::refresh);
     Runnable tick =
         () -> {
           subtask.refresh();

@@ -1,12 +1,12 @@
 package dev.watermarkpolicy.agent.flink;
 
+import dev.watermarkpolicy.agent.decide.Backlog;
 import dev.watermarkpolicy.agent.decide.Governor;
 import dev.watermarkpolicy.agent.decide.Kind;
 import dev.watermarkpolicy.agent.decide.Split;
 import dev.watermarkpolicy.agent.decide.Time;
 import dev.watermarkpolicy.agent.sql.SqlSource;
 import dev.watermarkpolicy.agent.support.Reflect;
-import java.util.concurrent.RejectedExecutionException;
 import org.apache.flink.api.common.eventtime.TimestampAssigner;
 import org.apache.flink.api.common.eventtime.WatermarkGenerator;
 import org.apache.flink.api.common.eventtime.WatermarkGeneratorSupplier;
@@ -26,7 +26,7 @@ final class GovernedSource<T> implements WatermarkGeneratorSupplier<T> {
   private final WatermarkGeneratorSupplier<T> strategy;
   private final Subtask subtask;
   private final Gauges gauges;
-  private final SourceBacklog backlog;
+  private final Backlog backlog;
   private final RestoredSplits restored;
   private final WatermarkOutlet outlet = new WatermarkOutlet();
   private @Nullable Governor governor;
@@ -41,8 +41,9 @@ final class GovernedSource<T> implements WatermarkGeneratorSupplier<T> {
     eventTimeLogic = Reflect.get(operator, "eventTimeLogic");
     strategy = (WatermarkGeneratorSupplier<T>) Reflect.get(eventTimeLogic, "watermarksFactory");
     restored = new RestoredSplits(operator);
-    backlog = new SourceBacklog(operator, subtask, this::scheduleAnswer);
-    backlog.followReader();
+    TaskWiring wiring = new TaskWiring(operator, subtask);
+    backlog = wiring.backlogOfSource();
+    wiring.refreshBetweenTicks(subtask::refresh);
   }
 
   @Override
@@ -126,34 +127,12 @@ final class GovernedSource<T> implements WatermarkGeneratorSupplier<T> {
   }
 
   private void tick(Governor governor) {
-    backlog.followReader();
+
     subtask.refresh();
     restored.createOutputsIfNeeded(governor.rules());
     if (sql != null) {
       sql.checkNextRecord();
     }
     governor.tick();
-  }
-
-  /** From any thread. A timer that is due is the one way onto the task's that every Flink has. */
-  @SuppressWarnings("FutureReturnValueIgnored") // Flink fails the task if a timer throws.
-  private void scheduleAnswer() {
-    try {
-      operator
-          .getProcessingTimeService()
-          .registerTimer(
-              0,
-              time -> {
-                if (governor != null) {
-                  governor.onAnswer();
-                }
-              });
-    } catch (RejectedExecutionException e) {
-      // The task is ending, and has no use for the answer.
-    }
-  }
-
-  void close() {
-    backlog.close();
   }
 }

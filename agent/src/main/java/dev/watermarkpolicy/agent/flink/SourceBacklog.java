@@ -1,69 +1,71 @@
 package dev.watermarkpolicy.agent.flink;
 
 import dev.watermarkpolicy.agent.decide.Backlog;
-import dev.watermarkpolicy.agent.decide.Job;
 import dev.watermarkpolicy.agent.kafka.KafkaBacklog;
 import dev.watermarkpolicy.agent.kafka.KafkaReaders;
 import dev.watermarkpolicy.agent.support.Log;
 import dev.watermarkpolicy.agent.support.Reflect;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.List;
-import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.apache.flink.streaming.api.operators.SourceOperator;
 import org.jspecify.annotations.Nullable;
 
 /** The best view of the backlog that a source's reader allows. A hybrid source changes readers. */
 final class SourceBacklog implements Backlog {
-  private final SourceOperator<?, ?> operator;
-  private final Subtask subtask;
+  private final SourceOperator<?, ?> source;
+  private final Supplier<Backlog> withoutBroker;
   private final Runnable onAnswer;
-  private final Set<?> pausedSplits;
+  private final Consumer<Object> onNewReader;
   private @Nullable Object reader;
   private volatile Backlog current;
 
-  SourceBacklog(SourceOperator<?, ?> operator, Subtask subtask, Runnable onAnswer) {
-    this.operator = operator;
-    this.subtask = subtask;
+  SourceBacklog(
+      SourceOperator<?, ?> source,
+      Supplier<Backlog> withoutBroker,
+      Runnable onAnswer,
+      Consumer<Object> onNewReader) {
+    this.source = source;
+    this.withoutBroker = withoutBroker;
     this.onAnswer = onAnswer;
-    pausedSplits = (Set<?>) Reflect.get(operator, "currentlyPausedSplits");
-    current = starvedReader();
+    this.onNewReader = onNewReader;
+    current = withoutBroker.get();
+    followReader();
+    try {
+      source.getContainingTask().getCancelables().registerCloseable(this::close);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
-  void followReader() {
-    Object outer = operator.getSourceReader();
-    Object next =
-        Reflect.classEndingIn(outer, ".HybridSourceReader") == null
-            ? outer
-            : Reflect.find(outer, "currentReader");
+  private void followReader() {
+    Object next = source.getSourceReader();
+    if (next != null && Reflect.classEndingIn(next, ".HybridSourceReader") != null) {
+      next = Reflect.find(next, "currentReader");
+    }
     if (next == reader || next == null) {
       return;
     }
     close();
     reader = next;
-    current = starvedReader();
-    Job.Heartbeats heartbeats = KafkaReaders.heartbeats(next);
-    subtask.describe(job -> job.withHeartbeats(heartbeats));
-    if (KafkaReaders.isPlain(next)) {
-      try {
-        subtask.readsAs(KafkaReaders.properties(next).get("group.id"));
-        current = new KafkaBacklog(next, operator.getUserCodeClassloader(), onAnswer);
-      } catch (RuntimeException | LinkageError e) {
-        Log.say("Cannot see the backlog through this Kafka connector: " + e);
+    current = withoutBroker.get();
+    try {
+      onNewReader.accept(next);
+      if (KafkaReaders.isPlain(next)) {
+        current = new KafkaBacklog(next, source.getUserCodeClassloader(), onAnswer);
       }
+    } catch (RuntimeException | LinkageError e) {
+      Log.say("Cannot see the backlog through this Kafka connector: " + e);
     }
   }
 
-  void close() {
-    if (current instanceof KafkaBacklog) {
-      ((KafkaBacklog) current).close();
+  private void close() {
+    Backlog last = current;
+    if (last instanceof KafkaBacklog) {
+      ((KafkaBacklog) last).close();
     }
-  }
-
-  private Backlog starvedReader() {
-    return StarvedReader.ofSource(
-        operator,
-        split ->
-            pausedSplits.contains(split)
-                || !Reflect.get(operator, "operatingMode").toString().equals("READING"));
   }
 
   @Override
@@ -71,8 +73,10 @@ final class SourceBacklog implements Backlog {
     return current.asksBroker();
   }
 
+  /** Each decision begins with this, so it is where a new reader is noticed. */
   @Override
   public long takeWaitedMillis() {
+    followReader();
     return current.takeWaitedMillis();
   }
 
@@ -94,5 +98,10 @@ final class SourceBacklog implements Backlog {
   @Override
   public State of(String split) {
     return current.of(split);
+  }
+
+  @Override
+  public List<String> partitionsOf(String split) {
+    return current.partitionsOf(split);
   }
 }

@@ -51,13 +51,6 @@ public final class Sources {
     }
   }
 
-  public static void closing(@Nullable Object eventTimeLogic) {
-    GovernedSource<?> source = governed(eventTimeLogic);
-    if (source != null) {
-      source.close();
-    }
-  }
-
   /** An {@code addSource} function is out of reach, which its report says. */
   public static void legacyRunning(Object source) {
     Attachment.attach(
@@ -72,8 +65,8 @@ public final class Sources {
         });
   }
 
-  private static @Nullable GovernedSource<?> governed(@Nullable Object eventTimeLogic) {
-    if (eventTimeLogic == null || !Reflect.has(eventTimeLogic, STRATEGY)) {
+  private static @Nullable GovernedSource<?> governed(Object eventTimeLogic) {
+    if (!Reflect.has(eventTimeLogic, STRATEGY)) {
       return null;
     }
     Object strategy = Reflect.get(eventTimeLogic, STRATEGY);

@@ -56,11 +56,11 @@ public final class SqlAssigner extends Tap {
             Rowtime.inColumn((Integer) Reflect.get(operator, "rowtimeFieldIndex")),
             found -> subtask.describe(job -> job.withBound(found)));
     SqlAssignerOutlet outlet = new SqlAssignerOutlet(operator);
-    Governor governor = subtask.govern(Time.SYSTEM, StarvedReader.ofAssigner(operator), outlet);
-    Reflect.set(
-        operator,
-        "watermarkGenerator",
-        new SqlAssigner(operator, subtask, governor, bound, outlet));
+    TaskWiring wiring = new TaskWiring(operator, subtask);
+    Governor governor = subtask.govern(Time.SYSTEM, wiring.backlogOfAssigner(), outlet);
+    SqlAssigner assigner = new SqlAssigner(operator, subtask, governor, bound, outlet);
+    wiring.refreshBetweenTicks(assigner::refresh);
+    Reflect.set(operator, "watermarkGenerator", assigner);
   }
 
   private static WatermarkGenerator expression(Object operator) {
@@ -100,12 +100,15 @@ public final class SqlAssigner extends Tap {
     }
   }
 
-  private void tick() {
+  private void refresh() {
     subtask.refresh();
+    Reflect.set(operator, "idleTimeout", governor.rules().replacesIdleness() ? 0L : ownIdleTimeout);
+  }
+
+  private void tick() {
+    refresh();
     bound.checkNextRecord();
-    Rules rules = governor.rules();
-    Reflect.set(operator, "idleTimeout", rules.replacesIdleness() ? 0L : ownIdleTimeout);
-    if (!rules.changesNothing()) {
+    if (!governor.rules().changesNothing()) {
       outlet.emit(governor.watermark(governor.main()));
     }
     governor.tick();

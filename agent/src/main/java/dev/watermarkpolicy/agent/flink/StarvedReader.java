@@ -33,9 +33,8 @@ final class StarvedReader implements Backlog {
     return new StarvedReader(source.getContainingTask(), true, paused);
   }
 
-  static Backlog ofAssigner(Object assigner) {
-    return new StarvedReader(
-        ((AbstractStreamOperator<?>) assigner).getContainingTask(), false, split -> false);
+  static Backlog ofAssigner(AbstractStreamOperator<?> assigner) {
+    return new StarvedReader(assigner.getContainingTask(), false, split -> false);
   }
 
   private static LongSupplier starvedMillis(StreamTask<?, ?> task) {
@@ -83,5 +82,10 @@ final class StarvedReader implements Backlog {
       return State.UNKNOWN;
     }
     return isPaused(split) ? State.UNREAD : State.DRAINED;
+  }
+
+  @Override
+  public List<String> partitionsOf(String split) {
+    return List.of();
   }
 }

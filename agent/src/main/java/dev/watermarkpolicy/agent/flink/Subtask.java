@@ -60,8 +60,11 @@ final class Subtask {
   void refresh() {
     Governor current = governor;
     Settings settings = LiveSettings.get();
-    if (current != null && !current.rules().areFor(settings, job)) {
-      current.apply(new Rules(settings, job));
+    if (current != null) {
+      if (!current.rules().areFor(settings, job)) {
+        current.apply(new Rules(settings, job));
+      }
+      current.followClock();
     }
   }
 

@@ -57,8 +57,7 @@ enum Hooks {
       case SOURCE:
         return type.needs("currentMainOutput", "currentlyPausedSplits", "operatingMode")
             .on("open", SourceAdvice.Open.class)
-            .on("initializeMainOutput", SourceAdvice.MainOutput.class)
-            .on("close", SourceAdvice.Close.class);
+            .on("initializeMainOutput", SourceAdvice.MainOutput.class);
       case SPLITS:
         return type.on("createOutputForSplit", SourceAdvice.CreateSplit.class)
             .on("releaseOutputForSplit", SourceAdvice.ReleaseSplit.class);

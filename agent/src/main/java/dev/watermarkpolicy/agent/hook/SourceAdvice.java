@@ -24,13 +24,6 @@ final class SourceAdvice {
     }
   }
 
-  interface Close {
-    @Advice.OnMethodEnter
-    static void enter(@Advice.FieldValue("eventTimeLogic") Object logic) {
-      Sources.closing(logic);
-    }
-  }
-
   interface CreateSplit {
     @Advice.OnMethodEnter
     static void enter(

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -84,10 +85,12 @@ public final class KafkaBacklog implements Backlog {
   @Override
   public void ask(List<String> ids) {
     List<Object> partitions = new ArrayList<>();
-    for (String id : ids) {
-      Object state = stateOf(id);
-      if (state != null) {
-        partitions.add(Reflect.get(state, "tp"));
+    for (String asked : ids) {
+      for (String id : partitionsOf(asked)) {
+        Object state = stateOf(id);
+        if (state != null) {
+          partitions.add(Reflect.get(state, "tp"));
+        }
       }
     }
     endOffsets = Map.of();
@@ -108,13 +111,27 @@ public final class KafkaBacklog implements Backlog {
   }
 
   @Override
+  public List<String> partitionsOf(String id) {
+    return id.equals(Split.MAIN)
+        ? splits.keySet().stream().map(String.class::cast).collect(Collectors.toList())
+        : List.of(id);
+  }
+
+  @Override
   public State of(String id) {
-    if (id.equals(Split.MAIN)) {
-      boolean spare =
-          splits.isEmpty()
-              && brokerSeenAt <= Time.SYSTEM.monotonicMillis() - ASSIGNMENT_GRACE_MILLIS;
+    if (splits.isEmpty()) {
+      boolean spare = brokerSeenAt <= Time.SYSTEM.monotonicMillis() - ASSIGNMENT_GRACE_MILLIS;
       return spare ? State.DRAINED : State.UNKNOWN;
     }
+    State worst = State.DRAINED;
+    for (String partition : partitionsOf(id)) {
+      State state = ofPartition(partition);
+      worst = state == State.DRAINED || worst == State.UNKNOWN ? worst : state;
+    }
+    return worst;
+  }
+
+  private State ofPartition(String id) {
     Object state = stateOf(id);
     if (state == null) {
       return State.UNKNOWN;

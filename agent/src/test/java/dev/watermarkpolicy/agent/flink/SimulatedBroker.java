@@ -76,4 +76,9 @@ final class SimulatedBroker implements Backlog {
     boolean drained = split.equals(Split.MAIN) || partitions.get(split).read >= ends.get(split);
     return drained ? State.DRAINED : State.UNREAD;
   }
+
+  @Override
+  public List<String> partitionsOf(String split) {
+    return split.equals(Split.MAIN) ? List.of() : List.of(split);
+  }
 }
