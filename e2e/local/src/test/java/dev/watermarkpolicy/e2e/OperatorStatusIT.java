@@ -85,7 +85,7 @@ class OperatorStatusIT {
 
       policy.awaitTarget(says("state", "AwaitingRestart"));
       assertThat(job.spec().path("flinkConfiguration").toString()).contains("idle-timeout");
-      assertThat(policy.target().path("message").asText()).contains("without the agent");
+      assertThat(policy.target().path("message").asText()).contains("restart to load the agent");
       assertNeverEffective(policy);
 
       job.suspend();
