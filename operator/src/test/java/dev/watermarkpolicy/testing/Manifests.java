@@ -116,6 +116,7 @@ public final class Manifests {
   /** What is left of a deployment without our keys, our annotations and the server's own fields. */
   public static JsonNode theirPart(JsonNode deployment) {
     ObjectNode rest = deployment.deepCopy();
+    rest.remove("status");
     ObjectNode metadata = rest.withObjectProperty("metadata");
     metadata.remove(List.of("resourceVersion", "generation", "managedFields"));
     prune(metadata, "annotations", Names.GROUP + "/");

@@ -82,6 +82,10 @@ final class Child implements AutoCloseable {
     return process.pid();
   }
 
+  void signal(String name) {
+    new Child("kill", List.of("bash", "-c", "kill -" + name + " " + pid()), Map.of()).succeeds();
+  }
+
   /** SIGTERM, as from the kubelet, and waits for the end. */
   void terminate() {
     process.destroy();

@@ -71,6 +71,11 @@ final class Release implements AutoCloseable {
     return replica;
   }
 
+  /** Spares a test the wait for a dead leader's Lease to run out. */
+  void expireLease() {
+    cluster.client().leases().inNamespace(name).withName(name).delete();
+  }
+
   PodSpec podTemplate() {
     var deployments = cluster.client().apps().deployments().inNamespace(name);
     return deployments.withName(name).require().getSpec().getTemplate().getSpec();

@@ -67,6 +67,15 @@ final class Replica implements AutoCloseable {
     return get("http", "/metrics").body();
   }
 
+  /** The sum of the samples whose line starts so. */
+  double metric(String start) {
+    return metrics()
+        .lines()
+        .filter(line -> line.startsWith(start))
+        .mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(' '))))
+        .sum();
+  }
+
   Child process() {
     return process;
   }

@@ -1,0 +1,143 @@
+package dev.watermarkpolicy.kubernetes;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+/** With Apache's own operator running. It announces every restart with a SpecChanged Event. */
+class BesideApacheIT {
+  private static final List<String> JOBS =
+      List.of("session", "applied", "server-side", "helm3", "helm4");
+
+  private final ControlPlane cluster = ControlPlane.shared();
+  private final Shop shop = new Shop(cluster);
+  private final Path files = Project.scratch("user");
+
+  @Test
+  void nothingThatWeOrTheUsersToolsDoRestartsAJobUntilThePolicyAllowsIt() throws IOException {
+    try (Child apache = cluster.flinkOperator(shop.namespace());
+        Release release = Release.watching(cluster, shop.namespace())) {
+      shop.create("session", null);
+      deployAsTheUser("first");
+      awaitApache();
+      Replica old = release.startReplica().awaitReady();
+
+      // The interval would restart them, so the gate has to hold it back.
+      shop.policy(
+          "restart: WhenSafe, watermark: {outOfOrderness: 3s, idleTimeout: 10s, interval: 1s}");
+      JOBS.forEach(job -> shop.awaitKeys(job, Shop.KEYS));
+      assertThat(shop.events("RestartHeld"))
+          .anyMatch(event -> event.startsWith("session: ") && event.contains("never restarted"));
+      assertThat(shop.events("RestartHeld"))
+          .anyMatch(event -> event.startsWith("applied: ") && event.contains("AllowStateLoss"));
+      awaitApache();
+
+      deployAsTheUser("second");
+      for (String job : JOBS.subList(1, JOBS.size())) {
+        JsonNode deployment = shop.deployment(job);
+        assertThat(deployment.at("/metadata/labels/release").asText()).isEqualTo("second");
+        assertThat(shop.liveKeys(job)).isEqualTo(Shop.KEYS);
+        assertThat(deployment.at("/metadata/generation").asInt())
+            .as("one write to the spec of " + job)
+            .isEqualTo(2);
+      }
+
+      release.upgrade("pollInterval=20s");
+      release.startReplica().awaitReady();
+      old.stop();
+      release.expireLease();
+      shop.policy("watermark: {idleTimeout: 5s}");
+      JOBS.forEach(job -> shop.awaitKeys(job, Map.of("idle-timeout", "5s")));
+      awaitApache();
+      shop.deletePolicy();
+      JOBS.forEach(job -> shop.awaitKeys(job, Map.of()));
+      awaitApache();
+      assertThat(shop.events("SpecChanged")).isEmpty();
+
+      aPermittedRestartIsOneThatApacheSees(apache);
+    }
+  }
+
+  /** The control. It also shows that the gate reads Apache's own record of what it deployed. */
+  private void aPermittedRestartIsOneThatApacheSees(Child apache) {
+    // No JobManager runs here, so Apache is paused while the status says that one does.
+    apache.signal("STOP");
+    ObjectNode running =
+        Shop.tree("status: {jobManagerDeploymentStatus: READY, jobStatus: {state: RUNNING}}");
+    running
+        .withObject("/status/reconciliationStatus")
+        .set(
+            "lastStableSpec",
+            shop.deployment("applied").at("/status/reconciliationStatus/lastReconciledSpec"));
+    shop.merge("applied", running.toString());
+    shop.policy("restart: AllowStateLoss, watermark: {idleTimeout: 10s, interval: 1s}");
+    Project.eventually("the restart")
+        .until(() -> shop.deployment("applied").path("spec").has("restartNonce"));
+    apache.signal("CONT");
+    Project.eventually("Apache to see it").until(() -> !shop.events("SpecChanged").isEmpty());
+    assertThat(shop.events("SpecChanged"))
+        .singleElement()
+        .asString()
+        .startsWith("applied: ")
+        .contains("restartNonce", "auto-watermark-interval");
+  }
+
+  private void deployAsTheUser(String release) throws IOException {
+    String namespace = "--namespace=" + shop.namespace();
+    List<Child> commands = new ArrayList<>();
+    commands.add(
+        cluster.kubectl("apply", namespace, "-f", write("applied.yaml", "applied", release)));
+    commands.add(
+        cluster.kubectl(
+            "apply",
+            "--server-side",
+            namespace,
+            "-f",
+            write("server-side.yaml", "server-side", release)));
+    for (int helm : List.of(3, 4)) {
+      String name = "helm" + helm;
+      Files.createDirectories(files.resolve(name + "/templates"));
+      Project.write(
+          files.resolve(name + "/Chart.yaml"), "{apiVersion: v2, name: job, version: 1.0.0}");
+      write(name + "/templates/job.yaml", name, release);
+      commands.add(
+          cluster.helm(
+              helm, "upgrade", "--install", namespace, name, files.resolve(name).toString()));
+    }
+    commands.forEach(Child::succeeds);
+  }
+
+  private String write(String file, String job, String release) {
+    return Project.write(
+            files.resolve(file),
+            Shop.manifest(job, "stateless")
+                .replace("{team: shop}", "{team: shop, release: " + release + "}"))
+        .toString();
+  }
+
+  /** Waits until Apache's operator has judged the present generation of every job. */
+  private void awaitApache() {
+    for (String job : JOBS) {
+      Project.eventually("Apache to reconcile " + job)
+          .untilAsserted(
+              () -> {
+                JsonNode deployment = shop.deployment(job);
+                JsonNode status = deployment.at("/status/reconciliationStatus");
+                assertThat(status.path("state").asText()).isEqualTo("DEPLOYED");
+                assertThat(
+                        Shop.tree(status.path("lastReconciledSpec").asText())
+                            .at("/resource_metadata/metadata/generation")
+                            .asLong())
+                    .isEqualTo(deployment.at("/metadata/generation").asLong());
+              });
+    }
+  }
+}

@@ -1,0 +1,76 @@
+package dev.watermarkpolicy.kubernetes;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** Two replicas, through the outages of what they depend on and of each other. */
+class OutageIT {
+  private final ControlPlane cluster = ControlPlane.shared();
+  private final Shop shop = new Shop(cluster);
+
+  @Test
+  void aLateFlinkCrdAnApiServerRestartAndAFailoverLoseNothing() throws IOException {
+    removeFlinksCrd();
+    try (Release release = Release.watching(cluster, shop.namespace(), "pollInterval=1s");
+        RunningJobs flink = new RunningJobs(shop)) {
+      Replica leader = release.startReplica().awaitReady();
+      shop.policy("targetRefs: [{name: orders}], " + Shop.SETTINGS);
+      Project.eventually("the missing CRD to be named")
+          .until(
+              () ->
+                  shop.status()
+                      .at("/targets/0/message")
+                      .asText()
+                      .contains("no FlinkDeployment CRD"));
+      Crds.installFlink(cluster);
+      flink.start("orders");
+      shop.awaitKeys("orders", Shop.KEYS);
+
+      // A leader that can't renew its Lease exits, so the other must come through with its watches.
+      Replica standby = release.startReplica().awaitReady();
+      cluster.restart();
+      shop.policy("watermark: {outOfOrderness: 3s, idleTimeout: 5s}");
+      shop.awaitKeys("orders", Map.of("out-of-orderness", "3s", "idle-timeout", "5s"));
+      Project.eventually("a steady state")
+          .until(() -> "AwaitingRestart".equals(shop.reasons().get("orders")));
+
+      Replica next = release.startReplica().awaitReady();
+      assertThat(next.metric("watermarkpolicy_reconcile_seconds_count"))
+          .as("reconciles by a standby")
+          .isZero();
+      Stream.of(leader, standby).forEach(Replica::close);
+      Project.eventually("the failover")
+          .until(() -> next.metric("watermarkpolicy_targets{state=\"AwaitingRestart\"") == 1);
+      Project.eventually("a second reconcile").during(Duration.ofSeconds(4)).until(() -> true);
+      assertThat(next.metric("watermarkpolicy_writes_total"))
+          .as("writes by the new leader")
+          .isZero();
+      shop.deletePolicy();
+      shop.awaitKeys("orders", Map.of());
+    }
+  }
+
+  private void removeFlinksCrd() {
+    if (Crds.named(cluster, Crds.DEPLOYMENTS).get() != null) {
+      // Apache's operator leaves its finalizer behind in other tests.
+      cluster
+          .client()
+          .genericKubernetesResources("flink.apache.org/v1beta1", "FlinkDeployment")
+          .inAnyNamespace()
+          .list()
+          .getItems()
+          .stream()
+          .filter(job -> !job.getFinalizers().isEmpty())
+          .forEach(
+              job ->
+                  new Shop(cluster, job.getMetadata().getNamespace())
+                      .merge(job.getMetadata().getName(), "metadata: {finalizers: null}"));
+      Crds.remove(cluster, Crds.DEPLOYMENTS);
+    }
+  }
+}

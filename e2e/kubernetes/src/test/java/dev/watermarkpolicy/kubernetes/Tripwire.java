@@ -1,0 +1,132 @@
+package dev.watermarkpolicy.kubernetes;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpsConfigurator;
+import com.sun.net.httpserver.HttpsServer;
+import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import javax.net.ssl.KeyManagerFactory;
+import javax.net.ssl.SSLContext;
+
+/** A webhook that allows every write to one namespace, after a test has had its say. */
+final class Tripwire implements AutoCloseable {
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  private final ControlPlane cluster;
+  private final HttpsServer server;
+  private final List<HasMetadata> registration;
+  private final AtomicBoolean called = new AtomicBoolean();
+
+  /** {@code before} gets each admission request that comes from a service account. */
+  Tripwire(ControlPlane cluster, String namespace, Consumer<JsonNode> before)
+      throws IOException, GeneralSecurityException {
+    this.cluster = cluster;
+    server = HttpsServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+    server.setHttpsConfigurator(new HttpsConfigurator(loopbackTls()));
+    server.createContext("/", exchange -> allow(exchange, before));
+    server.start();
+    registration =
+        cluster
+            .client()
+            .resourceList(
+                """
+                apiVersion: admissionregistration.k8s.io/v1
+                kind: ValidatingWebhookConfiguration
+                metadata: {name: %s}
+                webhooks:
+                  - name: tripwire.example.com
+                    admissionReviewVersions: [v1]
+                    sideEffects: None
+                    failurePolicy: Ignore
+                    clientConfig: {url: "https://127.0.0.1:%d/", caBundle: %s}
+                    namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: %1$s}}
+                    rules: [{operations: [CREATE, UPDATE], apiGroups: ["*"], apiVersions: ["*"], resources: ["*/*"]}]
+                """
+                    .formatted(
+                        namespace,
+                        server.getAddress().getPort(),
+                        Base64.getEncoder().encodeToString(Files.readAllBytes(file("server.crt")))))
+            .create();
+    ConfigMap probe =
+        new ConfigMapBuilder()
+            .withNewMetadata()
+            .withNamespace(namespace)
+            .withName("probe")
+            .endMetadata()
+            .build();
+    Project.eventually("the webhook to be called")
+        .until(() -> cluster.client().resource(probe).dryRun().create() != null && called.get());
+  }
+
+  @Override
+  public void close() {
+    cluster.client().resourceList(registration).delete();
+    server.stop(0);
+  }
+
+  private void allow(HttpExchange exchange, Consumer<JsonNode> before) throws IOException {
+    try (exchange) {
+      JsonNode request = JSON.readTree(exchange.getRequestBody()).path("request");
+      called.set(true);
+      if (request.at("/userInfo/username").asText().startsWith("system:serviceaccount:")) {
+        before.accept(request);
+      }
+      exchange.getResponseHeaders().add("Content-Type", "application/json");
+      exchange.sendResponseHeaders(200, 0);
+      JSON.writeValue(
+          exchange.getResponseBody(),
+          Map.of(
+              "apiVersion",
+              "admission.k8s.io/v1",
+              "kind",
+              "AdmissionReview",
+              "response",
+              Map.of("uid", request.path("uid"), "allowed", true)));
+    }
+  }
+
+  /** The API server's own certificate is for 127.0.0.1 too. */
+  private SSLContext loopbackTls() throws IOException, GeneralSecurityException {
+    Path store = Project.scratch("tripwire").resolve("key.p12");
+    new Child(
+            "openssl",
+            List.of(
+                "openssl",
+                "pkcs12",
+                "-export",
+                "-passout",
+                "pass:test",
+                "-out",
+                store.toString(),
+                "-in",
+                file("server.crt").toString(),
+                "-inkey",
+                file("server.key").toString()),
+            Map.of())
+        .succeeds();
+    KeyManagerFactory keys = KeyManagerFactory.getInstance("SunX509");
+    keys.init(KeyStore.getInstance(store.toFile(), "test".toCharArray()), "test".toCharArray());
+    SSLContext tls = SSLContext.getInstance("TLS");
+    tls.init(keys.getKeyManagers(), null, null);
+    return tls;
+  }
+
+  private Path file(String name) {
+    return cluster.directory().resolve(name);
+  }
+}
