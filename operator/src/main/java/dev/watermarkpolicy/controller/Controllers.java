@@ -94,7 +94,7 @@ public final class Controllers implements AutoCloseable {
         .withConcurrentReconciliationThreads(THREADS)
         // Flink's CRD may be installed after us.
         .withStopOnInformerErrorDuringStartup(false)
-        .withCacheSyncTimeout(Duration.ofSeconds(5))
+        .withCacheSyncTimeout(Duration.ofSeconds(15))
         .withResourceCloner(
             new Cloner() {
               @Override
