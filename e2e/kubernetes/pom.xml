@@ -48,6 +48,11 @@
       <artifactId>kubernetes-httpclient-jdk</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.fabric8</groupId>
+      <artifactId>kubernetes-server-mock</artifactId>
+      <scope>test</scope>
+    </dependency>
     <!-- To make TaskManager pods with Flink's own code. -->
     <dependency>
       <groupId>org.apache.flink</groupId>

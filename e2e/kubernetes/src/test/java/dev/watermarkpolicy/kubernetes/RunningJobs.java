@@ -2,6 +2,7 @@ package dev.watermarkpolicy.kubernetes;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
@@ -52,16 +53,20 @@ final class RunningJobs implements AutoCloseable {
 
   /** Records that the present spec is deployed and runs stably. */
   void settle(String name) {
+    shop.merge(name, running(shop.deployment(name).path("spec")).toString());
+  }
+
+  /** The status of a deployment that runs this spec stably. */
+  static ObjectNode running(JsonNode spec) {
     ObjectNode status =
         Shop.tree(
             "status: {jobManagerDeploymentStatus: READY, jobStatus: {state: RUNNING}, reconciliationStatus: {state: DEPLOYED}}");
-    String record =
-        "{\"spec\":" + shop.deployment(name).path("spec") + ",\"resource_metadata\":{}}";
+    String record = "{\"spec\":" + spec + ",\"resource_metadata\":{}}";
     status
         .withObject("/status/reconciliationStatus")
         .put("lastReconciledSpec", record)
         .put("lastStableSpec", record);
-    shop.merge(name, status.toString());
+    return status;
   }
 
   /** Carries out a restart: the new TaskManager goes through admission. */

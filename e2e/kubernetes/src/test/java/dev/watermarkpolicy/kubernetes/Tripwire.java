@@ -55,7 +55,7 @@ final class Tripwire implements AutoCloseable {
                     failurePolicy: Ignore
                     clientConfig: {url: "https://127.0.0.1:%d/", caBundle: %s}
                     namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: %1$s}}
-                    rules: [{operations: [CREATE, UPDATE], apiGroups: ["*"], apiVersions: ["*"], resources: ["*/*"]}]
+                    rules: [{operations: [CREATE, UPDATE], apiGroups: ["*"], apiVersions: ["*"], resources: ["*/*"], scope: Namespaced}]
                 """
                     .formatted(
                         namespace,
