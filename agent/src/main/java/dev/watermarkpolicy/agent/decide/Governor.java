@@ -103,7 +103,9 @@ public final class Governor {
   /** Wakes the subtask, and lets a watermark made for this record pass the idle splits. */
   public void afterRecord(Split split) {
     if (split.wasHeard()) {
-      split.silence.end();
+      if (split.silentMillis() > 0) {
+        split.endSilence();
+      }
       setIdle(false);
       if (rules.idleTimeoutMs != Rules.NONE && splits.anyIdle()) {
         emit(splits.watermarkPastIdle(rules));
@@ -160,6 +162,9 @@ public final class Governor {
       emit(question.quietWatermark);
     }
     setIdle(allIdle);
+    for (Split split : splits.all()) {
+      split.lateUpTo = Split.plus(Math.max(lastWatermark(split), emitted), -rules.toEventTime);
+    }
   }
 
   /** Reads the answer anew each time, since the reader may have caught up with it meanwhile. */
@@ -262,6 +267,11 @@ public final class Governor {
   public long lastWatermark(Split split) {
     Rules current = rules;
     return current.processingTime ? lastStamp - 1 : split.watermark(current);
+  }
+
+  /** For any thread. */
+  public String trafficJson() {
+    return splits.traffic.json(time.epochMillis(), idle, splits.inUse(), this::lastWatermark);
   }
 
   public long futureRecords() {

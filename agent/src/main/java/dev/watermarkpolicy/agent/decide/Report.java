@@ -1,7 +1,6 @@
 package dev.watermarkpolicy.agent.decide;
 
 import java.util.List;
-import java.util.StringJoiner;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -40,67 +39,38 @@ public final class Report {
 
   /** Until the settings are in force it only names the source, so as to claim nothing. */
   public String json(boolean inForce, @Nullable String kafkaGroup) {
-    boolean quiet = rules.quietAfterMs != Rules.NONE;
-    String backlog = asksBroker ? "Broker" : "Reader";
-    StringJoiner json = new StringJoiner(",", "{", "}").add("\"v\":1");
-    text(json, "source", rules.job.source);
-    text(json, "kind", rules.job.kind.text);
+    Json json =
+        new Json().raw("v", 1).text("source", rules.job.source).text("kind", rules.job.kind.text);
     if (!inForce) {
       return json.toString();
     }
-    text(json, "settings", rules.settings.digest());
-    text(json, "settingsError", rules.settings.error());
-    text(json, "kafkaGroup", kafkaGroup);
-    millis(json, "intervalMs", rules.job.intervalMs);
-    millis(json, "ownOutOfOrdernessMs", ownOutOfOrdernessMs());
-    millis(json, "ownIdleTimeoutMs", ownIdleTimeoutMs());
-    millis(json, "outOfOrdernessMs", outOfOrdernessMs());
-    millis(json, "idleTimeoutMs", idleTimeoutMs());
-    millis(json, "maxFutureSkewMs", rules.futureSkewMs);
-    text(json, "emit", rules.perEvent ? "PerEvent" : null);
-    text(json, "time", rules.processingTime ? "Processing" : null);
-    millis(json, "quietAfterMs", rules.quietAfterMs);
-    millis(json, "quietHoldBackMs", quiet ? rules.quietHoldBackMs : Rules.NONE);
-    text(json, "backlog", quiet || rules.idleTimeoutMs != Rules.NONE ? backlog : null);
+    boolean quiet = rules.quietAfterMs != Rules.NONE;
+    String backlog = asksBroker ? "Broker" : "Reader";
+    json.text("settings", rules.settings.digest())
+        .text("settingsError", rules.settings.error())
+        .text("kafkaGroup", kafkaGroup)
+        .millis("intervalMs", rules.job.intervalMs)
+        .millis("ownOutOfOrdernessMs", ownOutOfOrdernessMs())
+        .millis("ownIdleTimeoutMs", ownIdleTimeoutMs())
+        .millis("outOfOrdernessMs", outOfOrdernessMs())
+        .millis("idleTimeoutMs", idleTimeoutMs())
+        .millis("maxFutureSkewMs", rules.futureSkewMs)
+        .text("emit", rules.perEvent ? "PerEvent" : null)
+        .text("time", rules.processingTime ? "Processing" : null)
+        .millis("quietAfterMs", rules.quietAfterMs)
+        .millis("quietHoldBackMs", quiet ? rules.quietHoldBackMs : Rules.NONE)
+        .text("backlog", quiet || rules.idleTimeoutMs != Rules.NONE ? backlog : null)
+        .flag("filtersHeartbeats", rules.filtersHeartbeats);
     if (!lagUnknown.isEmpty()) {
-      json.add(
-          lagUnknown.stream()
-              .map(Report::quote)
-              .collect(Collectors.joining(",", "\"lagUnknown\":[", "]")));
-    }
-    if (rules.filtersHeartbeats) {
-      json.add("\"filtersHeartbeats\":true");
+      json.raw(
+          "lagUnknown",
+          lagUnknown.stream().map(Json::quote).collect(Collectors.joining(",", "[", "]")));
     }
     if (!rules.unsupported.isEmpty()) {
-      StringJoiner reasons = new StringJoiner(",", "\"unsupported\":{", "}");
-      rules.unsupported.forEach((key, reason) -> text(reasons, key, reason));
-      json.add(reasons.toString());
+      Json reasons = new Json();
+      rules.unsupported.forEach(reasons::text);
+      json.raw("unsupported", reasons);
     }
     return json.toString();
-  }
-
-  private static void text(StringJoiner json, String key, @Nullable String value) {
-    if (value != null) {
-      json.add(quote(key) + ":" + quote(value));
-    }
-  }
-
-  private static void millis(StringJoiner json, String key, long value) {
-    if (value != Rules.NONE) {
-      json.add(quote(key) + ":" + value);
-    }
-  }
-
-  private static String quote(String text) {
-    StringBuilder quoted = new StringBuilder("\"");
-    for (int i = 0; i < text.length(); i++) {
-      char c = text.charAt(i);
-      if (c == '"' || c == '\\' || c < ' ' || Character.isSurrogate(c)) {
-        quoted.append(String.format("\\u%04x", (int) c));
-      } else {
-        quoted.append(c);
-      }
-    }
-    return quoted.append('"').toString();
   }
 }

@@ -10,17 +10,23 @@ public final class Split {
   final String id;
   final Silence silence = new Silence();
   private final Horizon horizon;
+  private final Traffic traffic;
+
+  /** A record that yields this or less is behind the watermark of the last decision. */
+  long lateUpTo = MIN_VALUE;
 
   private long newest = MIN_VALUE;
   private boolean heardInRange;
   private boolean heardOtherwise;
+  private boolean heardBefore;
   private long newestAhead = MIN_VALUE;
   private long latestAhead = MIN_VALUE;
   private long reachedGradually = MIN_VALUE;
   private long heartbeat = MIN_VALUE;
   private long generated = MIN_VALUE;
 
-  Split(String id, Horizon horizon) {
+  Split(String id, Horizon horizon, Traffic traffic) {
+    this.traffic = traffic;
     this.id = id;
     this.horizon = horizon;
   }
@@ -36,6 +42,15 @@ public final class Split {
     heardInRange = true;
     if (yielded > newest) {
       newest = yielded;
+    } else if (yielded == MIN_VALUE) {
+      // It has no event time.
+      return true;
+    } else if (yielded < newest) {
+      traffic.disorder.add(newest - yielded);
+    }
+    traffic.records++;
+    if (yielded <= lateUpTo) {
+      traffic.late++;
     }
     return true;
   }
@@ -51,6 +66,7 @@ public final class Split {
     if (horizon.enforced) {
       return false;
     }
+    traffic.records++;
     newestAhead = Math.max(newestAhead, yielded);
     heardOtherwise = true;
     return true;
@@ -85,6 +101,14 @@ public final class Split {
     boolean heard = heardOtherwise;
     heardOtherwise = false;
     return heard;
+  }
+
+  void endSilence() {
+    if (heardBefore) {
+      traffic.gaps.add(silence.millis);
+    }
+    heardBefore = true;
+    silence.end();
   }
 
   boolean wasHeard() {
@@ -125,7 +149,7 @@ public final class Split {
   }
 
   /** MIN_VALUE, which means no watermark, stays so; and no sum reaches the end of time. */
-  private static long plus(long time, long shift) {
+  static long plus(long time, long shift) {
     if (time == MIN_VALUE || (shift < 0 && time < MIN_VALUE - shift)) {
       return MIN_VALUE;
     }

@@ -1,24 +1,25 @@
 package dev.watermarkpolicy.agent.decide;
 
-import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 
 /** The splits of one subtask, taken together. */
 final class Splits {
   final Split main;
+  final Traffic traffic = new Traffic();
   private final Horizon horizon;
 
-  /** The main output first, then the assigned splits. */
-  private final List<Split> all = new ArrayList<>();
+  /** The main output first, then the assigned splits. The metrics thread reads it too. */
+  private final List<Split> all = new CopyOnWriteArrayList<>();
 
   Splits(Horizon horizon) {
     this.horizon = horizon;
-    main = new Split(Split.MAIN, horizon);
+    main = new Split(Split.MAIN, horizon, traffic);
     all.add(main);
   }
 
   Split add(String id) {
-    Split split = new Split(id, horizon);
+    Split split = new Split(id, horizon, traffic);
     all.add(split);
     return split;
   }
@@ -35,7 +36,8 @@ final class Splits {
 
   /** Leaves out the main output if the reader sends everything through its splits. */
   List<Split> inUse() {
-    return all.size() == 1 || main.hasSeenRecord() ? all : all.subList(1, all.size());
+    List<Split> now = List.copyOf(all);
+    return now.size() == 1 || main.hasSeenRecord() ? now : now.subList(1, now.size());
   }
 
   boolean isSpare() {
@@ -45,7 +47,9 @@ final class Splits {
   void countSilence(Backlog backlog) {
     long waited = backlog.takeWaitedMillis();
     for (Split split : all) {
-      if (split.takeHeard() || backlog.isPaused(split.id)) {
+      if (split.takeHeard()) {
+        split.endSilence();
+      } else if (backlog.isPaused(split.id)) {
         split.silence.end();
       } else {
         split.silence.millis += waited;

@@ -22,6 +22,7 @@ final class Gauges {
     this.subtask = subtask;
     group = operator.addGroup("watermarkPolicy");
     group.gauge("report", (Gauge<String>) subtask::json);
+    group.gauge("traffic", (Gauge<String>) subtask::trafficJson);
     number(group, "ownOutOfOrdernessMs", () -> subtask.report().ownOutOfOrdernessMs());
     number(group, "ownIdleTimeoutMs", () -> subtask.report().ownIdleTimeoutMs());
     number(group, "outOfOrdernessMs", () -> subtask.report().outOfOrdernessMs());

@@ -81,6 +81,11 @@ final class Subtask {
         : Report.of(new Rules(LiveSettings.get(), described));
   }
 
+  String trafficJson() {
+    Governor current = governor;
+    return current == null ? "{}" : current.trafficJson();
+  }
+
   String json() {
     boolean inForce = understood;
     return report().json(inForce, kafkaGroup);

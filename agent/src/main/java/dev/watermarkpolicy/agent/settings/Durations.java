@@ -33,7 +33,7 @@ final class Durations {
   private static BigDecimal iso(String text) {
     try {
       Duration duration = Duration.parse(text);
-      return BigDecimal.valueOf(duration.getSeconds())
+      return BigDecimal.valueOf(duration.toSeconds())
           .movePointRight(3)
           .add(BigDecimal.valueOf(duration.toNanosPart(), 6));
     } catch (DateTimeParseException e) {

@@ -5,6 +5,8 @@ import dev.watermarkpolicy.agent.decide.SteadyOffset;
 import dev.watermarkpolicy.agent.decide.Time;
 import dev.watermarkpolicy.agent.support.Woven;
 import java.time.Duration;
+import java.util.Arrays;
+import java.util.Random;
 import java.util.concurrent.TimeUnit;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -50,6 +52,10 @@ public class PerRecordBenchmark {
   @Param({"DataStream", "SQL"})
   public String api;
 
+  /** With disorder, about half the records are up to 255 ms behind the newest. */
+  @Param({"false", "true"})
+  public boolean disorder;
+
   private final ConsumerRecord<byte[], byte[]> record = new ConsumerRecord<>("t", 0, 0, null, null);
   private final KafkaPartitionSplitState state =
       new KafkaPartitionSplitState(new KafkaPartitionSplit(new TopicPartition("t", 0), 0));
@@ -57,13 +63,17 @@ public class PerRecordBenchmark {
   private final KafkaRecordEmitter<RowData> emitter = new KafkaRecordEmitter<>(new SameRow());
   private SourceOutput<RowData> output;
 
-  /**
-   * Each record is a millisecond newer than the last, the worst case, and none is in the future.
-   */
-  private long eventTime = 1000;
+  private final int[] delays = new int[4096];
+
+  /** A millisecond passes with each record, from 1970 on so that none is in the future. */
+  private long clock = 10_000;
+
+  private long eventTime;
 
   @Setup
   public void setUp() {
+    Random random = new Random(1);
+    Arrays.setAll(delays, i -> disorder && random.nextBoolean() ? random.nextInt(256) : 0);
     WatermarkStrategy<RowData> strategy =
         api.equals("SQL")
             ? context ->
@@ -98,7 +108,7 @@ public class PerRecordBenchmark {
   }
 
   private void emit() throws Exception {
-    eventTime++;
+    eventTime = ++clock - delays[(int) clock & (delays.length - 1)];
     emitter.emitRecord(record, output, state);
   }
 

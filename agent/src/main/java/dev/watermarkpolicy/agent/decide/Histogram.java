@@ -1,0 +1,37 @@
+package dev.watermarkpolicy.agent.decide;
+
+import java.util.StringJoiner;
+
+/** Counts of milliseconds: exact below 64, then in 32 buckets for each doubling, up to 2^32. */
+final class Histogram {
+  private static final int PRECISION_BITS = 5;
+  private static final long LARGEST = (1L << 32) - 1;
+
+  private final long[] counts = new long[bucketOf(LARGEST) + 1];
+
+  /** A negative value is one that overflowed, and counts as the largest. */
+  void add(long millis) {
+    counts[bucketOf(millis < 0 ? LARGEST : Math.min(millis, LARGEST))]++;
+  }
+
+  /** The counts by the inclusive upper edge of their bucket, without the empty ones. */
+  String json() {
+    StringJoiner json = new StringJoiner(",", "{", "}");
+    for (int bucket = 0; bucket < counts.length; bucket++) {
+      if (counts[bucket] > 0) {
+        json.add("\"" + upperEdge(bucket) + "\":" + counts[bucket]);
+      }
+    }
+    return json.toString();
+  }
+
+  private static int bucketOf(long millis) {
+    int shift = Math.max(0, 63 - Long.numberOfLeadingZeros(millis) - PRECISION_BITS);
+    return (shift << PRECISION_BITS) + (int) (millis >>> shift);
+  }
+
+  private static long upperEdge(int bucket) {
+    int shift = Math.max(0, (bucket >> PRECISION_BITS) - 1);
+    return ((bucket - (shift << PRECISION_BITS) + 1L) << shift) - 1;
+  }
+}
