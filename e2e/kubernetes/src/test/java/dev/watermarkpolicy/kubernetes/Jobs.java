@@ -5,6 +5,8 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodBuilder;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.util.UUID;
 
 /** Policies, FlinkDeployments and their pods in one namespace. */
@@ -62,6 +64,18 @@ record Jobs(ControlPlane cluster, String namespace) {
                     seccompProfile: {type: RuntimeDefault}
         """
             .formatted(name, mode, flinkConfiguration));
+  }
+
+  /** Writes the status that Apache's operator would, once it sees the job run. */
+  void markRunning(String name) {
+    Crds.deployments(cluster, namespace)
+        .withName(name)
+        .subresource("status")
+        .patch(
+            PatchContext.of(PatchType.JSON_MERGE),
+            """
+            {"status": {"jobManagerDeploymentStatus": "READY", "jobStatus": {"state": "RUNNING"}}}
+            """);
   }
 
   /** A pod that the job's JobManager would ask for. It is not created yet. */

@@ -1,0 +1,246 @@
+package dev.watermarkpolicy.kubernetes;
+
+import static dev.watermarkpolicy.kubernetes.Project.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.fabric8.kubernetes.api.model.ConfigMapEnvSource;
+import io.fabric8.kubernetes.api.model.Container;
+import io.fabric8.kubernetes.api.model.EnvFromSource;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodBuilder;
+import io.fabric8.kubernetes.api.model.PodTemplateSpec;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Two replicas, jobs at the restricted level, and certificates that rotate all the while. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+class AdmissionIT {
+  private final ControlPlane cluster = ControlPlane.shared();
+  private final Jobs jobs = new Jobs(cluster, cluster.namespace("jobs", Release.RESTRICTED));
+  private final List<Replica> replicas = new ArrayList<>();
+  private final Set<String> bundles = new HashSet<>();
+  private Release release;
+
+  @BeforeAll
+  void install() {
+    Crds.installFlink(cluster);
+    release = Release.watching(cluster, jobs.namespace(), "admission.certificateLifetime=40s");
+    replicas.addAll(List.of(release.startReplica(), release.startReplica()));
+    replicas.forEach(Replica::awaitReady);
+    jobs.policy("orders");
+    jobs.deployment("orders", "native", "");
+    jobs.deployment("ledger", "native", Jobs.REQUIRES_AGENT);
+    jobs.deployment("bystander", "native", "");
+    cluster.create(
+        jobs.namespace(),
+        """
+        apiVersion: v1
+        kind: Secret
+        metadata: {name: options}
+        stringData: {JVM_ARGS: -Down=kept}
+        ---
+        apiVersion: v1
+        kind: ConfigMap
+        metadata: {name: options}
+        data: {JVM_ARGS: -Down=kept}
+        """);
+    jobs.awaitMirror("orders");
+    eventually("the fail-closed webhook")
+        .until(() -> release.webhooks().get().getWebhooks().size() == 2);
+  }
+
+  @AfterAll
+  void uninstall() {
+    release.close();
+  }
+
+  @Test
+  void aNativeJobCreatedAfterItsPolicyHasTheAgentFromItsFirstPod() {
+    jobs.policy("clicks");
+    jobs.deployment("clicks", "native", "");
+
+    Pod pod = jobs.create(jobs.taskManager("clicks"));
+
+    jobs.awaitMirror("clicks");
+    assertThat(start(pod)).contains("idle-timeout=10s");
+    assertThat(pod.getStatus().getQosClass()).isEqualTo("Guaranteed");
+    assertThat(jobs.deploymentJson("clicks").get("spec").has("restartNonce")).isFalse();
+  }
+
+  @Test
+  void soDoesAStandaloneJobThatApachesOperatorDeploys() {
+    jobs.policy("carts");
+    jobs.deployment("carts", "standalone", "");
+    var taskManagers =
+        cluster
+            .client()
+            .apps()
+            .deployments()
+            .inNamespace(jobs.namespace())
+            .withName("carts-taskmanager");
+    try (Child apache = cluster.flinkOperator(jobs.namespace())) {
+      eventually("TaskManagers from " + apache).until(() -> taskManagers.get() != null);
+    }
+    PodTemplateSpec template = taskManagers.get().getSpec().getTemplate();
+
+    // As a ReplicaSet asks for it: with no name yet.
+    Pod pod =
+        jobs.create(
+            new PodBuilder()
+                .withNewMetadataLike(template.getMetadata())
+                .withName(null)
+                .withGenerateName("carts-taskmanager-")
+                .withNamespace(jobs.namespace())
+                .endMetadata()
+                .withSpec(template.getSpec())
+                .build());
+
+    jobs.awaitMirror("carts");
+    assertThat(start(pod)).contains("idle-timeout=10s");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "env: [{name: OWN, value: kept}, {name: JVM_ARGS, value: -Down=$(OWN)}]",
+        "env: [{name: JVM_ARGS, valueFrom: {secretKeyRef: {name: options, key: JVM_ARGS}}}]",
+        "envFrom: [{configMapRef: {name: options}}]",
+        "env: [{name: JAVA_TOOL_OPTIONS, value: -Down=kept}]"
+      })
+  void thePodsOwnJvmOptionsAreKept(String yaml) {
+    Container own = cluster.client().getKubernetesSerialization().unmarshal(yaml, Container.class);
+    Pod pod = jobs.taskManager("orders");
+    pod.getSpec().getContainers().get(0).getEnv().addAll(own.getEnv());
+    pod.getSpec().getContainers().get(0).getEnvFrom().addAll(own.getEnvFrom());
+
+    assertThat(start(jobs.create(pod))).contains("own = kept", "idle-timeout=10s");
+  }
+
+  @Test
+  void aPodWhoseOptionsCannotBeKeptIsLeftAloneAndReported() {
+    jobs.policy("odd");
+    jobs.deployment("odd", "native", "");
+    jobs.markRunning("odd");
+    jobs.awaitMirror("odd");
+    Pod pod = jobs.taskManager("odd");
+    Container main = pod.getSpec().getContainers().get(0);
+    main.getCommand().clear();
+    main.getEnvFrom().add(new EnvFromSource(new ConfigMapEnvSource("options", true), null, null));
+
+    assertThat(jobs.create(pod).getSpec().getInitContainers()).isEmpty();
+    eventually("status to say why")
+        .untilAsserted(
+            () ->
+                assertThat(jobs.policyJson("odd").at("/status/targets/0").toString())
+                    .contains("AgentSkipped", "valueFrom or envFrom"));
+  }
+
+  @Test
+  void aJobWithNoSettingsIsLeftAlone() {
+    Pod pod = jobs.create(jobs.taskManager("bystander"));
+
+    assertThat(pod.getMetadata().getAnnotations()).doesNotContainKey(Jobs.AGENT_ANNOTATION);
+    assertThat(pod.getSpec().getInitContainers()).isEmpty();
+  }
+
+  @Test
+  void aPodThatBothWebhooksSeeGetsOneAgent() {
+    Pod pod = jobs.create(jobs.taskManager("ledger"));
+
+    assertThat(pod.getSpec().getInitContainers()).hasSize(1);
+    assertThat(pod.getSpec().toString()).containsOnlyOnce("-javaagent:");
+  }
+
+  /** The third bundle no longer has the certificate that was being served at the start. */
+  @Test
+  void noPodMissesTheAgentWhileCertificatesRotateAndReplicasAreReplaced() {
+    Replica surge = release.startReplica().awaitReady();
+    replicas.remove(0).stop();
+    replicas.add(surge);
+
+    eventually("two renewals")
+        .until(
+            () -> {
+              bundles.add(
+                  release.webhooks().get().getWebhooks().get(0).getClientConfig().getCaBundle());
+              assertThat(jobs.tryTaskManager("orders")).isEqualTo("injected");
+              return bundles.size() > 2;
+            });
+
+    assertThat(jobs.tryTaskManager("ledger")).isEqualTo("injected");
+    assertThat(replicas)
+        .allSatisfy(
+            replica ->
+                assertThat(replica.metrics())
+                    .contains("watermark_admission_registered 1")
+                    .containsPattern("watermark_admission_certificate_expiry_seconds [1-9]"));
+  }
+
+  @Test
+  void withEveryReplicaDownOnlyAJobThatRequiresTheAgentWaits() {
+    Jobs elsewhere = new Jobs(cluster, cluster.namespace("elsewhere"));
+    jobs.policy("views");
+    jobs.deployment("views", "native", "");
+    jobs.markRunning("views");
+    eventually("a first status").until(() -> stateOf("views").equals("Unknown"));
+    replicas.forEach(Replica::stop);
+    replicas.clear();
+
+    Pod missed = jobs.create(jobs.taskManager("views"));
+    assertThat(missed.getSpec().getInitContainers()).isEmpty();
+    assertThat(jobs.tryTaskManager("bystander")).isNull();
+    assertThat(elsewhere.tryTaskManager("ledger")).isNull();
+    Pod jobManager = jobs.taskManager("ledger");
+    jobManager.getMetadata().getLabels().put("component", "jobmanager");
+    jobs.create(jobManager);
+    assertThatThrownBy(() -> jobs.tryTaskManager("ledger"))
+        .hasMessageContaining("agent-required.watermarkpolicy.dev");
+
+    replicas.addAll(List.of(release.startReplica(), release.startReplica()));
+    replicas.forEach(Replica::awaitReady);
+    eventually("the waiting job's pod")
+        .ignoreExceptions()
+        .until(() -> "injected".equals(jobs.tryTaskManager("ledger")));
+    eventually("status to show the pod without the agent")
+        .untilAsserted(() -> assertThat(stateOf("views")).isEqualTo("AwaitingRestart"));
+  }
+
+  private String stateOf(String job) {
+    return jobs.policyJson(job).at("/status/targets/0/state").asText();
+  }
+
+  /**
+   * Runs the init container, then the main one with a bare JVM for Flink's start scripts, which
+   * hand it JVM_ARGS in this way. Returns what the JVM printed, and the settings that the agent
+   * read.
+   */
+  private String start(Pod pod) {
+    assertThat(pod.getMetadata().getAnnotations()).containsEntry(Jobs.AGENT_ANNOTATION, "injected");
+    Sandbox sandbox = new Sandbox(cluster, jobs.namespace(), pod.getSpec());
+    sandbox.run(pod.getSpec().getInitContainers().get(0)).succeeds();
+    Container main = pod.getSpec().getContainers().get(0);
+    String scripts =
+        Project.write(
+                Project.scratch("flink").resolve("docker-entrypoint.sh"),
+                "exec java $JVM_ARGS -XshowSettings:properties -version")
+            .toString();
+    assertThat(main.getCommand().remove("/docker-entrypoint.sh")).isTrue();
+    main.getCommand().addAll(List.of("bash", scripts));
+    String said = sandbox.run(main).succeeds();
+    Matcher settings = Pattern.compile("watermark-agent.* read from (.+)").matcher(said);
+    assertThat(settings.find()).as("the agent started: %s", said).isTrue();
+    return said + Project.read(Path.of(settings.group(1)));
+  }
+}

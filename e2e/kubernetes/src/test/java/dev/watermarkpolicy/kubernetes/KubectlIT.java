@@ -1,0 +1,101 @@
+package dev.watermarkpolicy.kubernetes;
+
+import static dev.watermarkpolicy.kubernetes.Project.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
+import java.nio.file.Path;
+import java.util.Arrays;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+/** What a person sees who works with policies through kubectl. */
+class KubectlIT {
+  private final ControlPlane cluster = ControlPlane.shared();
+  private final String namespace = cluster.namespace("examples");
+
+  @BeforeAll
+  static void installCrds() {
+    Crds.installFlink(ControlPlane.shared());
+    Crds.installOurs(ControlPlane.shared());
+  }
+
+  @Test
+  void everyExampleAppliesAndItsEventsShow() {
+    try (Release release = Release.watching(cluster, namespace)) {
+      Replica replica = release.startReplica();
+      kubectl("apply", "-f", Project.ROOT.resolve("examples").toString()).succeeds();
+      replica.awaitReady();
+
+      var events = cluster.client().events().v1().events().inNamespace(namespace);
+      eventually("every policy to be judged")
+          .untilAsserted(
+              () -> {
+                assertThat(Crds.policies(cluster, namespace).list().getItems())
+                    .hasSizeGreaterThanOrEqualTo(3)
+                    .allMatch(KubectlIT::isJudged);
+                assertThat(events.list().getItems())
+                    .map(event -> event.getRegarding().getKind() + " " + event.getReason())
+                    .contains(
+                        "WatermarkPolicy PolicyAccepted",
+                        "WatermarkPolicy BudgetExceeded",
+                        "FlinkDeployment SettingsInjected");
+              });
+
+      assertThat(kubectl("describe", "wmp", "orders-slow").succeeds())
+          .containsPattern("Warning +BudgetExceeded .*= 33.6s, over the 30s budget");
+      assertThat(kubectl("events").succeeds())
+          .containsPattern("PolicyAccepted +WatermarkPolicy/orders ")
+          .containsPattern("BudgetExceeded +WatermarkPolicy/orders-slow ")
+          .containsPattern("SettingsInjected +FlinkDeployment/orders ");
+      assertThat(kubectl("get", "wmp").succeeds()).containsPattern("orders-slow .*30s");
+      assertThat(replica.process().output()).doesNotContainIgnoringCase("forbidden");
+    }
+  }
+
+  @Test
+  void theSchemaRejectsBadSyntaxByField() {
+    String head =
+        """
+        ---
+        apiVersion: watermarkpolicy.dev/v1alpha1
+        kind: WatermarkPolicy
+        metadata: {name: bad}
+        spec:
+          latencyBudget: 30s
+        """;
+    String target = head + "  targetRefs: [{kind: FlinkDeployment, name: orders}]\n  ";
+    Path file =
+        Project.write(
+            Project.scratch("bad").resolve("policies.yaml"),
+            String.join(
+                "\n",
+                target + "watermark: {idleTimeout: 10}",
+                target + "watermark: {outOfOrderness: -5s}",
+                target + "maxProducerLag: 10s foo",
+                target + "mode: enforce",
+                target + "watermark: {idleTimout: 10s}",
+                head));
+
+    assertThat(kubectl("apply", "-f", file.toString()).fails())
+        .contains(
+            "spec.watermark.idleTimeout: Invalid value",
+            "spec.watermark.outOfOrderness: Invalid value",
+            "spec.maxProducerLag: Invalid value",
+            "spec.mode: Unsupported value",
+            "unknown field \"spec.watermark.idleTimout\"",
+            "targetRefs");
+    assertThat(Crds.policies(cluster, namespace).list().getItems()).isEmpty();
+  }
+
+  private static boolean isJudged(GenericKubernetesResource policy) {
+    Number observed = policy.get("status", "observedGeneration");
+    return observed != null && observed.longValue() == policy.getMetadata().getGeneration();
+  }
+
+  private Child kubectl(String... arguments) {
+    String[] words = Arrays.copyOf(arguments, arguments.length + 1);
+    words[arguments.length] = "--namespace=" + namespace;
+    return cluster.kubectl(words);
+  }
+}
