@@ -15,7 +15,7 @@ import java.util.List;
  */
 public final class OverheadBenchmark {
   private static final String RESULTS = "overhead";
-  private static final int RECORDS = Integer.getInteger("records", 12_000_000);
+  private static final int RECORDS = Integer.getInteger("records", 16_000_000);
 
   private OverheadBenchmark() {}
 

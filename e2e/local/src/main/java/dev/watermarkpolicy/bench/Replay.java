@@ -26,7 +26,7 @@ record Replay(Topic topic, long start, long lengthMillis) {
     Child taskManager = cluster.startTaskManager(options);
     try (ScenarioRun run = cluster.run(job)) {
       // The first part warms the compiler up.
-      Sample from = sample(run, taskManager, start + lengthMillis / 2);
+      Sample from = sample(run, taskManager, start + lengthMillis * 2 / 5);
       Sample to = sample(run, taskManager, start + lengthMillis - 5000);
       Tally tally = run.tally(start + lengthMillis - 5000);
       if (!tally.exact()) {

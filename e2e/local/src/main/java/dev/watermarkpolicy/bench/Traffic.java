@@ -29,7 +29,7 @@ final class Traffic {
     Wait.sleep(WARM_UP);
     long silentSince = stopAtWorstMoment(stage.topic(), fourth, 3);
     Wait.sleep(ofSeconds(15));
-    return new Span(silentSince - 1000, flow.now() - 4000, 0);
+    return new Span(silentSince - 1000, flow.now() - 8000, 0);
   }
 
   static Span allGoSilent(Stage stage, Duration lag) {

@@ -41,7 +41,7 @@ final class HandWritten {
     }
   }
 
-  /** Follows the clock once no record has come for a while. */
+  /** Trails the clock by the bound and a hold-back, once no record has come for a while. */
   static final class ClockWhenQuiet<T> extends Periodic<T> {
     private final long after;
     private final long holdBack;
@@ -50,7 +50,7 @@ final class HandWritten {
     ClockWhenQuiet(long bound, long after, long holdBack) {
       super(bound);
       this.after = after;
-      this.holdBack = holdBack;
+      this.holdBack = bound + holdBack;
     }
 
     @Override
