@@ -26,8 +26,10 @@ public final class Demo {
       Story story = new Story(World.start());
       story.stall();
       story.apply(policy);
-      story.restart();
-      story.flow();
+      if (!Story.audits(policy)) {
+        story.restart();
+        story.flow();
+      }
       if (!own) {
         story.retune();
         story.refuse();

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 
@@ -20,9 +21,7 @@ public final class Child implements AutoCloseable {
 
   private static final Set<Child> RUNNING = ConcurrentHashMap.newKeySet();
 
-  static {
-    Runtime.getRuntime().addShutdownHook(new Thread(Child::closeAll));
-  }
+  private static final AtomicBoolean HOOKED = new AtomicBoolean();
 
   private final Process process;
   private final Process watchdog;
@@ -53,6 +52,9 @@ public final class Child implements AutoCloseable {
   }
 
   public static Child start(List<String> command, Map<String, String> environment, Path log) {
+    if (!HOOKED.getAndSet(true)) {
+      Runtime.getRuntime().addShutdownHook(new Thread(Child::closeAll));
+    }
     ProcessBuilder builder =
         new ProcessBuilder(command)
             .redirectErrorStream(true)
