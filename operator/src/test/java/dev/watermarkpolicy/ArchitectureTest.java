@@ -17,6 +17,7 @@ class ArchitectureTest {
           .importPackages("dev.watermarkpolicy");
   private static final String[] DECIDING = {
     "dev.watermarkpolicy.report",
+    "dev.watermarkpolicy.heartbeat",
     "dev.watermarkpolicy.policy",
     "dev.watermarkpolicy.job",
     "dev.watermarkpolicy.plan"

@@ -19,6 +19,7 @@ import picocli.CommandLine.ScopeType;
       RunCommand.class,
       CheckCommand.class,
       RenderCommand.class,
+      HeartbeatCommand.class,
       UninstallCheckCommand.class
     },
     scope = ScopeType.INHERIT,
@@ -48,6 +49,11 @@ public final class Main {
         .execute(arguments);
   }
 
+  static String version() {
+    return Objects.requireNonNullElse(
+        Main.class.getPackage().getImplementationVersion(), "unpackaged");
+  }
+
   InputStream stdin() {
     return stdin;
   }
@@ -55,10 +61,8 @@ public final class Main {
   static final class Version implements CommandLine.IVersionProvider {
     @Override
     public String[] getVersion() {
-      String version = Main.class.getPackage().getImplementationVersion();
-      return new String[] {
-        "watermark-operator " + Objects.requireNonNullElse(version, "unpackaged")
-      };
+
+      return new String[] {"watermark-operator " + version()};
     }
   }
 }

@@ -10,7 +10,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 
@@ -21,7 +20,9 @@ public final class Child implements AutoCloseable {
 
   private static final Set<Child> RUNNING = ConcurrentHashMap.newKeySet();
 
-  private static final AtomicBoolean HOOKED = new AtomicBoolean();
+  static {
+    Runtime.getRuntime().addShutdownHook(new Thread(Child::closeAll));
+  }
 
   private final Process process;
   private final Process watchdog;
@@ -52,9 +53,6 @@ public final class Child implements AutoCloseable {
   }
 
   public static Child start(List<String> command, Map<String, String> environment, Path log) {
-    if (!HOOKED.getAndSet(true)) {
-      Runtime.getRuntime().addShutdownHook(new Thread(Child::closeAll));
-    }
     ProcessBuilder builder =
         new ProcessBuilder(command)
             .redirectErrorStream(true)
@@ -95,6 +93,10 @@ public final class Child implements AutoCloseable {
 
   public Path log() {
     return log;
+  }
+
+  public long pid() {
+    return process.pid();
   }
 
   public Duration cpuTime() {

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -26,8 +27,8 @@ public final class KafkaBroker implements AutoCloseable {
   private final KafkaProducer<String, String> producer;
   private Child process;
 
-  private KafkaBroker(String extraConfig) {
-    Unchecked.run(() -> Files.writeString(config, config(Loopback.freePort()) + extraConfig));
+  private KafkaBroker(List<String> listeners, String extraConfig) {
+    Unchecked.run(() -> Files.writeString(config, config(listeners) + extraConfig));
     String id = Uuid.randomUuid().toString();
     java("kafka.tools.StorageTool", "format", "-t", id, "-c", config.toString()).awaitSuccess();
     process = launch();
@@ -47,7 +48,12 @@ public final class KafkaBroker implements AutoCloseable {
 
   /** With more lines for {@code server.properties}; a later line wins. */
   public static KafkaBroker start(String extraConfig) {
-    return new KafkaBroker(extraConfig);
+    return start(List.of(), extraConfig);
+  }
+
+  /** With more listeners, such as {@code SSL://127.0.0.1:9093}, beside the plain one. */
+  public static KafkaBroker start(List<String> listeners, String extraConfig) {
+    return new KafkaBroker(listeners, extraConfig);
   }
 
   public String bootstrapServers() {
@@ -101,11 +107,12 @@ public final class KafkaBroker implements AutoCloseable {
     return Child.start(command, Map.of(), directory.resolve("kafka.log"));
   }
 
-  private String config(int controllerPort) {
+  private String config(List<String> listeners) {
+    String more = listeners.stream().map(listener -> "," + listener).collect(Collectors.joining());
     return """
         process.roles=broker,controller
         node.id=1
-        listeners=PLAINTEXT://%1$s:%2$d,CONTROLLER://%1$s:%3$d
+        listeners=PLAINTEXT://%1$s:%2$d,CONTROLLER://%1$s:%3$d%5$s
         controller.listener.names=CONTROLLER
         controller.quorum.voters=1@%1$s:%3$d
         log.dirs=%4$s
@@ -120,6 +127,6 @@ public final class KafkaBroker implements AutoCloseable {
         transaction.state.log.num.partitions=1
         transaction.state.log.replication.factor=1
         """
-        .formatted(Loopback.HOST, port, controllerPort, directory.resolve("data"));
+        .formatted(Loopback.HOST, port, Loopback.freePort(), directory.resolve("data"), more);
   }
 }

@@ -1,0 +1,104 @@
+package dev.watermarkpolicy.cli;
+
+import com.sun.net.httpserver.HttpHandler;
+import dev.watermarkpolicy.api.Json;
+import dev.watermarkpolicy.heartbeat.HeartbeatConfig;
+import dev.watermarkpolicy.heartbeat.ProducerStatus;
+import dev.watermarkpolicy.heartbeat.producer.HeartbeatLoop;
+import dev.watermarkpolicy.report.Reason;
+import dev.watermarkpolicy.server.Listener;
+import dev.watermarkpolicy.server.Probes;
+import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
+/** {@code heartbeat}: the process in the Deployment that a policy's heartbeat section asks for. */
+@Command(
+    name = "heartbeat",
+    description = "Write heartbeats to quiet Kafka partitions. The operator starts this.")
+final class HeartbeatCommand implements Callable<Integer> {
+  @Spec private CommandSpec spec = CommandSpec.create();
+
+  @Option(
+      names = "--config",
+      required = true,
+      paramLabel = "FILE",
+      description = "What to send, as JSON.")
+  private Path configFile = Path.of("");
+
+  @Option(
+      names = "--credentials",
+      paramLabel = "DIR",
+      description = "The Secret's keys, one file each.")
+  private @Nullable Path credentials;
+
+  @Option(
+      names = "--bind-address",
+      paramLabel = "IP",
+      description = "The address to listen on. Default: loopback.")
+  private InetAddress bindAddress = InetAddress.getLoopbackAddress();
+
+  @Option(
+      names = "--http-port",
+      paramLabel = "PORT",
+      description = "For /status, /healthz, /readyz and /metrics. Default: ${DEFAULT-VALUE}.")
+  private int httpPort = 8080;
+
+  @Override
+  public Integer call() throws IOException, InterruptedException {
+    // Kafka's clients log what brokers and parsers tell them, which may quote a credential.
+    System.setProperty("org.slf4j.simpleLogger.log.org.apache.kafka", "off");
+    var registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+    new JvmMemoryMetrics().bindTo(registry);
+    var loop = new HeartbeatLoop(config(), credentials, Clock.systemUTC(), registry);
+    try (var unused =
+        new Listener(new InetSocketAddress(bindAddress, httpPort), null, routes(loop, registry))) {
+      loop.run();
+    }
+    return 0;
+  }
+
+  private HeartbeatConfig config() {
+    try {
+      return Json.MAPPER.readValue(configFile.toFile(), HeartbeatConfig.class);
+    } catch (IOException e) {
+      throw new ParameterException(spec.commandLine(), "--config: " + e.getMessage(), e);
+    }
+  }
+
+  private static Map<String, HttpHandler> routes(
+      HeartbeatLoop loop, PrometheusMeterRegistry registry) {
+    var routes =
+        new HashMap<>(
+            Probes.routes(
+                () ->
+                    Optional.of(loop.state().reason())
+                        .filter(r -> r != Reason.HEARTBEATS_RUNNING)
+                        .map(Reason::label),
+                registry));
+    routes.put(
+        "/healthz",
+        exchange -> Probes.send(exchange, loop.isAlive() ? 200 : 503, "text/plain", "\n"));
+    routes.put(
+        ProducerStatus.PATH,
+        exchange ->
+            Probes.send(
+                exchange, 200, "application/json", Json.write(ProducerStatus.of(loop.state()))));
+    return routes;
+  }
+}

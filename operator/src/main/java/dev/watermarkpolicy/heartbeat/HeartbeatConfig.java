@@ -1,0 +1,45 @@
+package dev.watermarkpolicy.heartbeat;
+
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that the producer is told, as the JSON file that its pod mounts.
+ *
+ * @param jsonPointer where a record's event time is; none for Kafka's record timestamp
+ * @param knownGroups the consumer groups that may read the topics
+ */
+public record HeartbeatConfig(
+    String bootstrapServers,
+    List<String> topics,
+    long intervalMs,
+    long holdBackMs,
+    @Nullable String jsonPointer,
+    boolean wallClock,
+    Payload payload,
+    List<String> knownGroups) {
+
+  public HeartbeatConfig {
+    Objects.requireNonNull(bootstrapServers, "bootstrapServers is required");
+    Objects.requireNonNull(topics, "topics is required");
+    Objects.requireNonNull(payload, "payload is required");
+    knownGroups = Objects.requireNonNullElse(knownGroups, List.of());
+    if (intervalMs <= 0 || holdBackMs < 0) {
+      throw new IllegalArgumentException(
+          "intervalMs must be positive, and holdBackMs not negative");
+    }
+  }
+
+  public HeartbeatConfig alsoKnowing(List<String> groups) {
+    List<String> all =
+        Stream.concat(knownGroups.stream(), groups.stream()).distinct().sorted().toList();
+    return new HeartbeatConfig(
+        bootstrapServers, topics, intervalMs, holdBackMs, jsonPointer, wallClock, payload, all);
+  }
+
+  public EventTime eventTime() {
+    return new EventTime(jsonPointer);
+  }
+}

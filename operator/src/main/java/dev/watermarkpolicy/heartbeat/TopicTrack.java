@@ -1,0 +1,122 @@
+package dev.watermarkpolicy.heartbeat;
+
+import dev.watermarkpolicy.report.Finding;
+import dev.watermarkpolicy.report.Reason;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.OptionalLong;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** Follows one topic: which tails are worth reading, and which partitions get which heartbeat. */
+public final class TopicTrack {
+  /** Tails read in one look, however many partitions have traffic. */
+  static final int SAMPLE = 8;
+
+  /** One heartbeat to send. */
+  public record Beat(String topic, int partition, long millis) {}
+
+  private final String topic;
+  private final HeartbeatConfig config;
+  private final TopicClock clock;
+  private final Misreads misreads = new Misreads();
+  private final Map<Integer, PartitionTrack> partitions = new TreeMap<>();
+
+  /** The partition that held the newest event, and so most likely holds the next. */
+  private int leader = -1;
+
+  private long leaderTime = Long.MIN_VALUE;
+
+  public TopicTrack(String topic, HeartbeatConfig config) {
+    this.topic = topic;
+    this.config = config;
+    this.clock = new TopicClock(config);
+  }
+
+  public void endsAt(int partition, long offset, long now) {
+    partitions
+        .computeIfAbsent(partition, number -> new PartitionTrack(topic, number, now))
+        .endsAt(offset, now);
+  }
+
+  /**
+   * Every partition is read once, for the heartbeats from before a restart. After that a sample is
+   * enough: missing the newest event only makes a heartbeat older, which is safe.
+   */
+  public List<Tail> toRead() {
+    List<Tail> unread =
+        partitions.values().stream().map(PartitionTrack::unread).filter(Objects::nonNull).toList();
+    Stream<Tail> sample =
+        unread.stream()
+            .sorted(
+                Comparator.comparing((Tail tail) -> tail.partition() != leader)
+                    .thenComparingLong(tail -> -tail.seenAt())
+                    .thenComparingLong(tail -> track(tail.partition()).readAt()))
+            .limit(SAMPLE);
+    return Stream.concat(sample, unread.stream().filter(t -> track(t.partition()).wasNeverRead()))
+        .distinct()
+        .toList();
+  }
+
+  public void read(Tail tail, long offset, Reading reading) {
+    String where = "offset " + offset + " of " + topic + "-" + tail.partition();
+    if (reading instanceof Reading.Heartbeat heartbeat) {
+      PartitionTrack partition = track(tail.partition());
+      partition.holdsHeartbeat(heartbeat.millis());
+      if (partition.wasNeverRead()) {
+        clock.resume(heartbeat.millis(), tail.seenAt());
+      }
+    } else if (reading instanceof Reading.Unreadable unreadable) {
+      String message = "the event time at " + where + " can't be read: " + unreadable.cause();
+      misreads.add(Reason.EVENT_TIME_UNREADABLE, message, tail.seenAt());
+    } else if (reading instanceof Reading.Event event) {
+      if (!clock.event(event.millis(), tail.seenAt())) {
+        String message = "the event time at " + where + " is in the future, and is ignored";
+        misreads.add(Reason.EVENT_TIME_IN_FUTURE, message, tail.seenAt());
+        return;
+      }
+      misreads.usable();
+      if (event.millis() > leaderTime) {
+        leaderTime = event.millis();
+        leader = tail.partition();
+      }
+    }
+  }
+
+  public void finished(Tail tail, long now) {
+    track(tail.partition()).wasRead(now);
+  }
+
+  public List<Beat> due(long now) {
+    OptionalLong time = clock.heartbeatTime(now);
+    // Kafka refuses a timestamp below zero.
+    if (time.orElse(-1) < 0) {
+      return List.of();
+    }
+    return partitions.entrySet().stream()
+        .filter(entry -> entry.getValue().wants(time.getAsLong(), now, config.intervalMs()))
+        .map(entry -> new Beat(topic, entry.getKey(), time.getAsLong()))
+        .toList();
+  }
+
+  public void sent(Beat beat, long offset, long now) {
+    track(beat.partition()).sent(beat.millis(), offset, now);
+  }
+
+  public Finding state(long now) {
+    String note = misreads.recent(now).map(misread -> " (" + misread.message() + ")").orElse("");
+    String doing =
+        clock.hasStarted()
+            ? "watching " + partitions.size() + " partitions of " + topic
+            : "waiting for the first record in " + topic;
+    return misreads
+        .blocking(clock.hasStarted())
+        .orElse(new Finding(Reason.HEARTBEATS_RUNNING, doing + note));
+  }
+
+  private PartitionTrack track(int partition) {
+    return Objects.requireNonNull(partitions.get(partition));
+  }
+}

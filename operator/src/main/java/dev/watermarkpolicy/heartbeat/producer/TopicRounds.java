@@ -1,0 +1,118 @@
+package dev.watermarkpolicy.heartbeat.producer;
+
+import dev.watermarkpolicy.heartbeat.HeartbeatConfig;
+import dev.watermarkpolicy.heartbeat.Tail;
+import dev.watermarkpolicy.heartbeat.TopicTrack;
+import dev.watermarkpolicy.heartbeat.TopicTrack.Beat;
+import dev.watermarkpolicy.report.Finding;
+import java.time.Clock;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.errors.RetriableException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One topic's rounds. Each one: see where its partitions end, read some tails, write to the quiet
+ * ones.
+ */
+final class TopicRounds {
+  private final String topic;
+  private final Uuid id;
+  private final HeartbeatConfig config;
+  private final Clock clock;
+  private final Meters meters;
+  private final TopicTrack track;
+
+  /** Stands until a heartbeat is taken, as most rounds send none. */
+  private @Nullable Finding refusal;
+
+  TopicRounds(TopicDescription topic, HeartbeatConfig config, Clock clock, Meters meters) {
+    this.topic = topic.name();
+    this.id = topic.topicId();
+    this.config = config;
+    this.clock = clock;
+    this.meters = meters;
+    this.track = new TopicTrack(topic.name(), config);
+  }
+
+  /** False for a new topic of the same name. */
+  boolean follows(TopicDescription description) {
+    return id.equals(description.topicId());
+  }
+
+  Finding run(TopicDescription description, Clients clients)
+      throws ExecutionException, InterruptedException {
+    Map<TopicPartition, OffsetSpec> served = new HashMap<>();
+    description.partitions().stream()
+        .filter(partition -> partition.leader() != null && !partition.leader().isEmpty())
+        .forEach(p -> served.put(new TopicPartition(topic, p.partition()), OffsetSpec.latest()));
+    var ends = clients.admin().listOffsets(served).all().get();
+    long now = clock.millis();
+    ends.forEach((partition, end) -> track.endsAt(partition.partition(), end.offset(), now));
+
+    read(track.toRead().stream().filter(t -> isIn(served, t.partition())).toList(), clients, now);
+    send(track.due(now).stream().filter(b -> isIn(served, b.partition())).toList(), clients, now);
+    return refusal == null ? track.state(now) : refusal;
+  }
+
+  private boolean isIn(Map<TopicPartition, ?> partitions, int partition) {
+    return partitions.containsKey(new TopicPartition(topic, partition));
+  }
+
+  private void read(List<Tail> tails, Clients clients, long now) {
+    Tails.read(
+        clients.consumer(),
+        tails,
+        (tail, record) ->
+            Records.read(record, config.eventTime())
+                .ifPresent(
+                    reading -> {
+                      meters.read(topic, reading);
+                      track.read(tail, record.offset(), reading);
+                    }));
+    tails.forEach(tail -> track.finished(tail, now));
+  }
+
+  private void send(List<Beat> beats, Clients clients, long now)
+      throws ExecutionException, InterruptedException {
+    Map<Beat, Future<RecordMetadata>> sends = new LinkedHashMap<>();
+    var failed = new AtomicBoolean();
+    // With the topic gone, each further send would block for the whole timeout.
+    for (int i = 0; i < beats.size() && !failed.get(); i++) {
+      var record = Records.of(beats.get(i), config.payload());
+      sends.put(
+          beats.get(i),
+          clients.producer().send(record, (stored, e) -> failed.compareAndSet(false, e != null)));
+    }
+    Finding failure = null;
+    ExecutionException lost = null;
+    for (var send : sends.entrySet()) {
+      try {
+        track.sent(send.getKey(), send.getValue().get().offset(), now);
+        meters.sent(topic, send.getKey().millis());
+      } catch (ExecutionException e) {
+        if (e.getCause() instanceof RetriableException) {
+          lost = e;
+          continue;
+        }
+        failure = Failures.explain("topic " + topic, e);
+      }
+    }
+    if (lost != null) {
+      throw lost;
+    }
+    if (!beats.isEmpty()) {
+      refusal = failure;
+    }
+  }
+}
