@@ -61,6 +61,77 @@ spec:
                 - Agent
                 - Native
                 type: string
+              heartbeat:
+                description: Runs a producer that writes heartbeats to quiet Kafka partitions.
+                properties:
+                  bootstrapServers:
+                    description: "Kafka's brokers, as host:port, separated by commas."
+                    maxLength: 2048
+                    pattern: "^([-_.A-Za-z0-9]+|\\[[0-9A-Fa-f:.]+\\]):[0-9]{1,5}( *, *([-_.A-Za-z0-9]+|\\[[0-9A-Fa-f:.]+\\]):[0-9]{1,5})*$"
+                    type: string
+                  credentialsSecret:
+                    description: A Secret in this namespace with TLS or SASL credentials. Its key heartbeat.brokers must list every one of bootstrapServers.
+                    maxLength: 253
+                    pattern: "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$"
+                    type: string
+                  eventTime:
+                    description: Where the topics' records hold their event time. Set one of its fields.
+                    properties:
+                      jsonPointer:
+                        description: "A field of JSON records, such as /ts: milliseconds, seconds or ISO 8601."
+                        maxLength: 256
+                        pattern: ^/.*$
+                        type: string
+                      recordTimestamp:
+                        description: True if the event time is Kafka's record timestamp.
+                        type: boolean
+                    type: object
+                  filter:
+                    description: Who keeps heartbeats out of the results. With Agent none is sent until every target confirms it. Job is your word that the job's own code drops them.
+                    enum:
+                    - Agent
+                    - Job
+                    type: string
+                  interval:
+                    default: 5s
+                    description: How often a quiet partition gets one.
+                    maxLength: 32
+                    pattern: "^(([0-9]+([.][0-9]+)? ?(ms|millis?|milliseconds?|s|secs?|seconds?|m|mins?|minutes?|h|hours?|d|days?) ?)+|P[0-9]+D|P([0-9]+D)?T([0-9]+([.][0-9]+)?[HMS])+)$"
+                    type: string
+                  otherConsumers:
+                    description: "Consumer groups that cope with heartbeats. None is sent to a topic that any other group reads, except those that a target's agent reports as its own."
+                    items:
+                      type: string
+                    maxItems: 256
+                    type: array
+                  payload:
+                    description: "Each heartbeat's value. ${timestampMillis}, ${timestampSeconds} and ${timestampIso} are filled in. Required, unless payloadBase64 is set."
+                    maxLength: 4096
+                    type: string
+                  payloadBase64:
+                    description: "Each heartbeat's value as fixed bytes, for binary formats."
+                    maxLength: 4096
+                    type: string
+                  timestamp:
+                    default: NewestEvent
+                    description: "NewestEvent carries the topic's newest event time, less maxProducerLag. WallClock also runs on while the whole topic is silent, which closes the last windows."
+                    enum:
+                    - NewestEvent
+                    - WallClock
+                    type: string
+                  topics:
+                    description: The topics whose quiet partitions get heartbeats. None is ever created.
+                    items:
+                      type: string
+                    maxItems: 32
+                    minItems: 1
+                    type: array
+                required:
+                - bootstrapServers
+                - eventTime
+                - filter
+                - topics
+                type: object
               latencyBudget:
                 description: "The longest that a window may wait after its end, such as 30s."
                 maxLength: 32

@@ -34,6 +34,12 @@ admission:
   # Refuse `helm uninstall` while a job would lose or corrupt data without the agent.
   uninstallGuard: true
 
+heartbeat:
+  # Lets the operator create Deployments in the jobs' namespaces, for policies with `heartbeat`.
+  enabled: true
+  # Secrets in each policy's namespace, for those pods to pull the image with.
+  pullSecrets: []
+
 bindAddress: 0.0.0.0
 # Probes and /metrics.
 httpPort: 8080

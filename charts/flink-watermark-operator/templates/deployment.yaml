@@ -46,6 +46,11 @@ spec:
             - --poll-interval={{ .Values.pollInterval }}
             - {{ print "--bind-address=" .Values.bindAddress | quote }}
             - --http-port={{ .Values.httpPort }}
+            - {{ print "--heartbeat-image=" (ternary (include "watermark.image" .) "" .Values.heartbeat.enabled) | quote }}
+            - --heartbeat-pull-policy={{ .Values.image.pullPolicy }}
+            {{- range .Values.heartbeat.pullSecrets }}
+            - --heartbeat-pull-secret={{ . }}
+            {{- end }}
             {{- if .Values.admission.enabled }}
             - --admission-port={{ .Values.admission.port }}
             - --webhook-namespace={{ .Release.Namespace }}

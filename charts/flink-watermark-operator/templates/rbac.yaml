@@ -17,6 +17,11 @@
 - apiGroups: [events.k8s.io]
   resources: [events]
   verbs: [create]
+{{- if .Values.heartbeat.enabled }}
+- apiGroups: [apps]
+  resources: [deployments]
+  verbs: [get, list, watch, create, update, delete]
+{{- end }}
 {{- end -}}
 
 {{- define "watermark.rules.own" -}}

@@ -48,7 +48,9 @@ public record PolicySpec(
         @Nullable WatermarkSpec watermark,
     @Size(max = 64)
         @JsonPropertyDescription("Overrides by source or table name. The first match wins.")
-        @Nullable List<SourceSpec> sources) {
+        @Nullable List<SourceSpec> sources,
+    @JsonPropertyDescription("Runs a producer that writes heartbeats to quiet Kafka partitions.")
+        @Nullable HeartbeatSpec heartbeat) {
 
   public static final String NEEDS_TARGET = "one of targetRefs and selector is required";
 

@@ -39,6 +39,8 @@ final class RunCommand implements Callable<Integer> {
 
   @Mixin private ServerOptions server = new ServerOptions();
 
+  @Mixin private ProducerOptions producers = new ProducerOptions();
+
   @Option(
       names = "--namespace",
       paramLabel = "NAME",
@@ -81,7 +83,8 @@ final class RunCommand implements Callable<Integer> {
     Controllers controllers =
         new Controllers(
             client,
-            new Controllers.Options(namespaces, pollInterval, server.admits(), lease),
+            new Controllers.Options(
+                namespaces, pollInterval, server.admits(), lease, producers.image()),
             registry,
             Clock.systemUTC());
     Inventory inventory = controllers.inventory();

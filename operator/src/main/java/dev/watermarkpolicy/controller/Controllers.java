@@ -33,6 +33,7 @@ public final class Controllers implements AutoCloseable {
 
   private final Inventory inventory;
   private final Poller<ResourceID> poller;
+  private final Producers producers;
   private final Operator operator;
 
   /**
@@ -40,12 +41,14 @@ public final class Controllers implements AutoCloseable {
    *
    * @param namespaces those to watch; all if empty
    * @param lease the Lease that replicas compete for; absent for a lone operator
+   * @param producerImage absent if this installation runs no heartbeat producers
    */
   public record Options(
       Set<String> namespaces,
       Duration pollInterval,
       boolean admissionServed,
-      @Nullable ResourceID lease) {}
+      @Nullable ResourceID lease,
+      @Nullable ProducerImage producerImage) {}
 
   public Controllers(
       KubernetesClient client, Options options, MeterRegistry registry, Clock clock) {
@@ -59,13 +62,14 @@ public final class Controllers implements AutoCloseable {
             clock,
             options.pollInterval(),
             inventory.deployments::propagateEvent);
+    producers = new Producers(parts, client, options.namespaces(), options.producerImage());
     operator = new Operator(sdk -> configure(sdk, client, options.lease()));
     operator.register(
         new DeploymentReconciler(parts, poller, options.admissionServed()),
         controller -> configure(controller, options));
     // Summing up takes time in proportion to the targets, so it is not done once for each of them.
     operator.register(
-        new PolicyReconciler(parts, client),
+        new PolicyReconciler(parts, client, producers),
         controller ->
             configure(controller, options)
                 .withRateLimiter(new LinearRateLimiter(Duration.ofSeconds(1), 4)));
@@ -77,6 +81,7 @@ public final class Controllers implements AutoCloseable {
 
   public void start() {
     inventory.start();
+    producers.start();
     operator.start();
   }
 
@@ -84,6 +89,7 @@ public final class Controllers implements AutoCloseable {
   public void close() {
     operator.stop();
     inventory.close();
+    producers.close();
     poller.close();
   }
 

@@ -34,17 +34,22 @@ final class PolicyReconciler extends SyncedReconciler<CachedPolicy> {
    */
   private static final Duration PATIENCE = Duration.ofSeconds(15);
 
+  /** How often a heartbeat producer is asked how it is. */
+  private static final Optional<Duration> ASK_AGAIN = Optional.of(Duration.ofSeconds(5));
+
   private final Map<ResourceID, Instant> waitingSince = new ConcurrentHashMap<>();
   private final Superseded writtenVersions;
   private final KubernetesClient client;
   private final Writer writer;
   private final Events events;
   private final Outcomes outcomes;
+  private final Producers producers;
   private final Clock clock;
 
-  PolicyReconciler(Parts parts, KubernetesClient client) {
+  PolicyReconciler(Parts parts, KubernetesClient client, Producers producers) {
     super(parts.inventory(), parts.inventory().policies, parts.meters());
     this.client = client;
+    this.producers = producers;
     this.writer = parts.writer();
     this.events = parts.events();
     this.outcomes = parts.outcomes();
@@ -60,11 +65,13 @@ final class PolicyReconciler extends SyncedReconciler<CachedPolicy> {
 
   @Override
   Optional<Duration> reconcile(ResourceID id, CachedPolicy cached) {
-    if (writtenVersions.isStale(id, cached)) {
+    if (writtenVersions.isStale(id, cached) || producers.isStale(id)) {
       return AGAIN;
     }
     Policy policy = cached.policy;
     List<Outcome> targets = targets(policy);
+    // First, since stopping a producer must wait for nothing.
+    Finding heartbeats = producers.reconcile(id, policy, targets).orElse(null);
     boolean pending = targets.stream().anyMatch(outcome -> outcome.has(Reason.PENDING));
     Instant now = clock.instant();
     if (pending
@@ -76,7 +83,7 @@ final class PolicyReconciler extends SyncedReconciler<CachedPolicy> {
 
     PolicyStatus.RestartStatus claim = cached.status.restart();
     RestartTurn turn = RestartTurn.next(policy, claim, claimed(policy, claim), targets, now);
-    CachedPolicy written = report(id, cached, targets, turn);
+    CachedPolicy written = report(id, cached, targets, heartbeats, turn);
     restart(turn)
         .ifPresent(
             why ->
@@ -84,14 +91,18 @@ final class PolicyReconciler extends SyncedReconciler<CachedPolicy> {
                     id,
                     written,
                     targets,
+                    heartbeats,
                     RestartTurn.failed(policy, requireNonNull(turn.claim()), why)));
     boolean restarting = turn.claim() != null && turn.claim().failure() == null;
-    return pending || restarting || !inventory.deployments.synced() ? AGAIN : DONE;
+    return pending || restarting || !inventory.deployments.synced()
+        ? AGAIN
+        : heartbeats == null ? DONE : ASK_AGAIN;
   }
 
   private void forget(ResourceID id) {
     waitingSince.remove(id);
     writtenVersions.forget(id);
+    producers.policyDeleted(id);
   }
 
   private List<Outcome> targets(Policy policy) {
@@ -135,8 +146,13 @@ final class PolicyReconciler extends SyncedReconciler<CachedPolicy> {
   }
 
   private CachedPolicy report(
-      ResourceID id, CachedPolicy cached, List<Outcome> targets, RestartTurn turn) {
-    StatusPlan plan = StatusPlan.of(cached.policy, cached.status, targets, turn, clock.instant());
+      ResourceID id,
+      CachedPolicy cached,
+      List<Outcome> targets,
+      @Nullable Finding heartbeats,
+      RestartTurn turn) {
+    StatusPlan plan =
+        StatusPlan.of(cached.policy, cached.status, targets, turn, heartbeats, clock.instant());
     if (Json.write(plan.status()).equals(Json.write(cached.status))) {
       return cached;
     }

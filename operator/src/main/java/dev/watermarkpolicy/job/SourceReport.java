@@ -31,6 +31,7 @@ public record SourceReport(
     @Nullable String backlog,
     List<String> lagUnknown,
     boolean filtersHeartbeats,
+    @Nullable String kafkaGroup,
     Map<String, String> unsupported) {
 
   /** The end of the name of the gauge that holds a report. */
@@ -56,6 +57,7 @@ public record SourceReport(
             text(report.path("backlog")),
             report.path("lagUnknown").valueStream().map(JsonNode::asText).toList(),
             report.path("filtersHeartbeats").asBoolean(),
+            text(report.path("kafkaGroup")),
             Json.strings(report.path("unsupported"))));
   }
 
@@ -87,6 +89,7 @@ public record SourceReport(
                     backlog,
                     lagUnknown,
                     filtersHeartbeats,
+                    kafkaGroup,
                     unsupported))
         .orElse(this);
   }

@@ -19,11 +19,13 @@ import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Settles all of a policy's conditions in one step, from the outcomes of its targets. */
 final class Conditions {
   static final String EFFECTIVE = "Effective";
   static final String HEALTHY = "Healthy";
+  static final String HEARTBEAT_READY = "HeartbeatReady";
 
   private static final String TRUE = "True";
   private static final String FALSE = "False";
@@ -36,7 +38,11 @@ final class Conditions {
 
   /** The conditions, where {@code outcomes} has problems first. */
   static List<PolicyStatus.Condition> of(
-      Policy policy, List<Outcome> outcomes, PolicyStatus before, Instant now) {
+      Policy policy,
+      List<Outcome> outcomes,
+      @Nullable Finding heartbeats,
+      PolicyStatus before,
+      Instant now) {
     Judged accepted = accepted(policy);
     Judged withinBudget = withinBudget(verdict(policy, outcomes));
     Judged effective = effective(policy, outcomes, accepted);
@@ -46,7 +52,10 @@ final class Conditions {
     all.put("WithinBudget", withinBudget);
     all.put(EFFECTIVE, effective);
     all.put(HEALTHY, healthy);
-    all.put("Ready", ready(accepted, withinBudget, effective, healthy));
+    Optional<Judged> sending =
+        Optional.ofNullable(heartbeats).map(state -> heartbeatReady(state, policy, before));
+    sending.ifPresent(judged -> all.put(HEARTBEAT_READY, judged));
+    all.put("Ready", ready(accepted, withinBudget, effective, healthy, sending.orElse(effective)));
     // kstatus reads this as failed, where Ready=False alone is still in progress.
     if (accepted.status.equals(FALSE)) {
       all.put("Stalled", new Judged(TRUE, accepted.reason, accepted.message));
@@ -164,18 +173,39 @@ final class Conditions {
                 "the jobs' real watermark lag and late records are not measured"));
   }
 
+  private static Judged heartbeatReady(Finding state, Policy policy, PolicyStatus before) {
+    Reason reason = state.reason();
+    boolean unknown = reason == Reason.PENDING || reason == Reason.PRODUCER_STARTING;
+    // While an answer is on its way the last one stands, or each restart of ours would be news.
+    return before
+        .condition(HEARTBEAT_READY)
+        .filter(
+            last -> reason == Reason.PENDING && last.observedGeneration() == policy.generation())
+        .flatMap(
+            last ->
+                Reason.labelled(last.reason())
+                    .map(known -> new Judged(last.status(), known, last.message())))
+        .orElse(
+            new Judged(
+                reason == Reason.HEARTBEATS_RUNNING ? TRUE : unknown ? UNKNOWN : FALSE,
+                reason,
+                state.message()));
+  }
+
   private static Judged ready(
-      Judged accepted, Judged withinBudget, Judged effective, Judged healthy) {
+      Judged accepted, Judged withinBudget, Judged effective, Judged healthy, Judged sending) {
     // An audit has done its work once it has reported.
     boolean audit = effective.reason == Reason.AUDIT_ONLY;
     List<Judged> needed =
-        audit ? List.of(withinBudget) : List.of(accepted, withinBudget, effective, healthy);
+        audit
+            ? List.of(withinBudget)
+            : List.of(accepted, withinBudget, effective, healthy, sending);
     return needed.stream()
         .filter(judged -> judged.status.equals(FALSE))
         .findFirst()
         .or(
             () ->
-                Stream.of(effective, withinBudget)
+                Stream.of(effective, withinBudget, sending)
                     .filter(judged -> !audit && judged.status.equals(UNKNOWN))
                     .findFirst())
         .orElse(new Judged(TRUE, effective.reason, effective.message));

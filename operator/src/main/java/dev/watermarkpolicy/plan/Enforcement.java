@@ -70,6 +70,10 @@ record Enforcement(Edit edit, Contest contest, Outcome outcome) {
     policy.findings().stream()
         .filter(finding -> finding.reason() == Reason.NEEDS_AGENT)
         .forEach(finding -> standings.add(new Standing(TargetState.UNSUPPORTED, finding)));
+    if (terms.filtersHeartbeats()) {
+      Filtering.beforeAssigners(facts)
+          .forEach(limit -> standings.add(new Standing(TargetState.UNSUPPORTED, limit)));
+    }
     Confirmation confirmation =
         edit.liveKeys().isEmpty() ? null : new Confirmation(facts, edit.liveKeys());
     List<Standing> confirmed =
@@ -148,7 +152,9 @@ record Enforcement(Edit edit, Contest contest, Outcome outcome) {
       return new Standing(
           TargetState.UNKNOWN,
           Reason.NOTHING_TO_APPLY,
-          "the policy names no setting that can be applied");
+          terms.heartbeat() == null
+              ? "the policy names no setting that can be applied"
+              : "the job filters its own heartbeats, so there is no setting to apply or confirm");
     }
     // The SQL planner numbers every operator that it names, as in Calc[7].
     List<JobView.Vertex> vertices =

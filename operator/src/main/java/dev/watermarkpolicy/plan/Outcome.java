@@ -36,7 +36,8 @@ public record Outcome(
     List<Finding> findings,
     List<String> sources,
     List<String> lagUnknown,
-    @Nullable Edit restart) {
+    @Nullable Edit restart,
+    Filtering filtering) {
 
   private static final int MESSAGE_BYTES = 1024;
   private static final int SOURCES_SHOWN = 10;
@@ -73,7 +74,15 @@ public record Outcome(
             null,
             null,
             null);
-    return new Outcome(edition, status, verdict, findings, List.of(), List.of(), null);
+    return new Outcome(
+        edition,
+        status,
+        verdict,
+        findings,
+        List.of(),
+        List.of(),
+        null,
+        new Filtering(first.finding(), List.of()));
   }
 
   /** For a target that has not been planned for this edition of the policy. */
@@ -137,7 +146,8 @@ public record Outcome(
             .distinct()
             .sorted()
             .toList(),
-        restart);
+        restart,
+        filtering);
   }
 
   /** Adds what the spec holds of this policy, and the restart that it still needs. */
@@ -159,7 +169,12 @@ public record Outcome(
         findings,
         sources,
         lagUnknown,
-        neededRestart);
+        neededRestart,
+        filtering);
+  }
+
+  Outcome with(Filtering seen) {
+    return new Outcome(edition, status, verdict, findings, sources, lagUnknown, restart, seen);
   }
 
   private static TargetStatus.Job job(JobView job, Standing standing) {

@@ -49,6 +49,7 @@ public final class Planner {
 
     Edit edit =
         enforcement.map(Enforcement::edit).orElseGet(() -> Enforcement.withdrawal(deployment));
+    outcomes.replaceAll((policy, outcome) -> outcome.with(Filtering.of(facts, edit.liveKeys())));
     Notices notices = Notices.of(facts, claims, edit, outcomes);
     boolean mirrored =
         facts.mirror() != null

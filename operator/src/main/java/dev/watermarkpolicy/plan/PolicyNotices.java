@@ -15,6 +15,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -38,6 +39,7 @@ final class PolicyNotices {
                 before,
                 after),
             condition(Conditions.HEALTHY, Reason.LAG_UNKNOWN, before, after),
+            heartbeats(before, after),
             policy.refusals().isEmpty()
                 ? targets(policy, before, after, shown)
                 : Stream.<Finding>empty())
@@ -62,6 +64,32 @@ final class PolicyNotices {
         .filter(c -> before.condition(type).filter(holds).isEmpty())
         .stream()
         .map(condition -> new Finding(reason, condition.message()));
+  }
+
+  /** A fault is news again when it names something else, such as another consumer group. */
+  private static Stream<Finding> heartbeats(PolicyStatus before, PolicyStatus after) {
+    Optional<PolicyStatus.Condition> was = before.condition(Conditions.HEARTBEAT_READY);
+    Optional<PolicyStatus.Condition> is = after.condition(Conditions.HEARTBEAT_READY);
+    if (is.isEmpty()) {
+      return was.stream()
+          .map(
+              last ->
+                  new Finding(
+                      Reason.HEARTBEATS_REMOVED,
+                      "no more heartbeats are sent; those in the topics stay, so consumers must go on filtering"));
+    }
+    PolicyStatus.Condition now = is.get();
+    return Reason.labelled(now.reason())
+        .filter(reason -> reason.severity() != Reason.Severity.QUIET)
+        .filter(
+            reason ->
+                was.filter(
+                        last ->
+                            last.reason().equals(now.reason())
+                                && (!reason.isProblem() || last.message().equals(now.message())))
+                    .isEmpty())
+        .map(reason -> new Finding(reason, now.message()))
+        .stream();
   }
 
   private static Stream<Finding> targets(

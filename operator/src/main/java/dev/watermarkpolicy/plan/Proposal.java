@@ -58,6 +58,9 @@ record Proposal(
     if (terms.usesAgent()) {
       terms.settings().keys().forEach((key, value) -> keys.put(Names.LIVE_PREFIX + key, value));
     }
+    if (terms.filtersHeartbeats()) {
+      keys.put(Names.LIVE_PREFIX + Settings.HEARTBEAT_FILTER, "true");
+    }
     // Sources are matched in order, so two writers can't share the list.
     String sources = Names.LIVE_PREFIX + Settings.SOURCES;
     Map<String, String> theirSources = new HashMap<>(configuration.theirs());

@@ -4,6 +4,7 @@ import dev.watermarkpolicy.api.Json;
 import dev.watermarkpolicy.api.PolicyStatus;
 import dev.watermarkpolicy.api.TargetState;
 import dev.watermarkpolicy.policy.Policy;
+import dev.watermarkpolicy.report.Finding;
 import dev.watermarkpolicy.report.Text;
 import java.time.Instant;
 import java.util.Collection;
@@ -12,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A policy's next status, and the Events that the change from its last one calls for. */
 public record StatusPlan(PolicyStatus status, List<Notice> notices) {
@@ -22,6 +24,7 @@ public record StatusPlan(PolicyStatus status, List<Notice> notices) {
       PolicyStatus before,
       Collection<Outcome> targets,
       RestartTurn turn,
+      @Nullable Finding heartbeats,
       Instant now) {
     List<Outcome> outcomes =
         targets.stream()
@@ -36,7 +39,7 @@ public record StatusPlan(PolicyStatus status, List<Notice> notices) {
     PolicyStatus status =
         new PolicyStatus(
             policy.generation(),
-            Conditions.of(policy, outcomes, before, now),
+            Conditions.of(policy, outcomes, heartbeats, before, now),
             Conditions.verdict(policy, outcomes).shownWait(),
             counts.getOrDefault(TargetState.EFFECTIVE.label(), 0) + "/" + outcomes.size(),
             counts,

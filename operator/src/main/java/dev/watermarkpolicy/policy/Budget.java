@@ -26,10 +26,12 @@ public final class Budget {
           about
               + "the job's watermark interval is 0, which stops periodic watermarks; set an interval");
     }
-    List<Wait> rows = Wait.rows(source, terms.maxProducerLag());
+    Heartbeat heartbeat = terms.heartbeat();
+    List<Wait> rows = Wait.rows(source, terms.maxProducerLag(), heartbeat);
     Wait worst = Collections.max(rows, Comparator.comparing(Wait::total));
     String budget = Durations.show(terms.latencyBudget());
-    boolean noRemedy = source.idleTimeout() == null && !source.processingTime();
+    boolean noRemedy =
+        source.idleTimeout() == null && heartbeat == null && !source.processingTime();
     if (worst.total().compareTo(terms.latencyBudget()) > 0) {
       Fit fit = fit(source, rows, worst, terms.latencyBudget());
       return Verdict.over(
@@ -52,7 +54,10 @@ public final class Budget {
       return Verdict.unknown(
           about + "the wait depends on the job's own " + term + ", which it has not reported");
     }
-    boolean closesLastWindows = source.quietWait() != null || source.processingTime();
+    boolean closesLastWindows =
+        source.quietWait() != null
+            || source.processingTime()
+            || (heartbeat != null && heartbeat.config().wallClock());
     return Verdict.within(
         worst.total(),
         about
@@ -92,7 +97,7 @@ public final class Budget {
   }
 
   private static Fit upTo(SourceTiming source, String field, Duration most) {
-    return new Fit(
-        source.field() + "." + field, field + " up to " + Durations.show(most) + " fits");
+    String parent = field.equals(Heartbeat.INTERVAL) ? "spec" : source.field();
+    return new Fit(parent + "." + field, field + " up to " + Durations.show(most) + " fits");
   }
 }

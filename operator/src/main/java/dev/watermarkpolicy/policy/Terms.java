@@ -16,7 +16,13 @@ public record Terms(
     PolicySpec.Restart restart,
     PolicySpec.Delivery delivery,
     @Nullable Duration interval,
-    Settings settings) {
+    Settings settings,
+    @Nullable Heartbeat heartbeat) {
+
+  /** Whether the agent is to keep this policy's heartbeats from the job. */
+  public boolean filtersHeartbeats() {
+    return heartbeat != null && heartbeat.agentFilters();
+  }
 
   public boolean usesAgent() {
     return delivery == PolicySpec.Delivery.AGENT;

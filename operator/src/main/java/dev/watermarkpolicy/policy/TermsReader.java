@@ -53,7 +53,10 @@ final class TermsReader {
         requireNonNullElse(spec.delivery(), PolicySpec.Delivery.AGENT),
         parse("spec.watermark.interval", watermark.interval(), Durations::positive).orElse(null),
         new Settings(
-            settings(Settings.DEFAULTS_FIELD, "*", watermark, lag), List.copyOf(overrides)));
+            settings(Settings.DEFAULTS_FIELD, "*", watermark, lag), List.copyOf(overrides)),
+        spec.heartbeat() == null
+            ? null
+            : HeartbeatReader.read(spec, spec.heartbeat(), lag, problems));
   }
 
   private SourceSettings settings(String field, String glob, Remedies remedies, Duration lag) {

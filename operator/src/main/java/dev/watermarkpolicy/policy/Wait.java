@@ -20,7 +20,7 @@ record Wait(List<Duration> terms, int intervals, Duration interval, @Nullable Re
   record Remedy(String field, Duration value, Duration least) {}
 
   /** The rows that apply to a source. A term that only the job knows is left out. */
-  static List<Wait> rows(SourceTiming source, Duration lag) {
+  static List<Wait> rows(SourceTiming source, Duration lag, @Nullable Heartbeat heartbeat) {
     Duration interval = source.interval();
     if (source.processingTime()) {
       return List.of(new Wait(List.of(), 1, interval, null));
@@ -38,6 +38,11 @@ record Wait(List<Duration> terms, int intervals, Duration interval, @Nullable Re
               3,
               interval,
               new Remedy(Setting.IDLE_TIMEOUT.field(), idle, least)));
+    }
+    if (heartbeat != null) {
+      Remedy remedy =
+          new Remedy(Heartbeat.INTERVAL, heartbeat.interval(), Heartbeat.SHORTEST_INTERVAL);
+      rows.add(new Wait(known(bound, anyLag, heartbeat.interval()), 1, interval, remedy));
     }
     Duration quiet = source.quietWait();
     if (quiet != null) {

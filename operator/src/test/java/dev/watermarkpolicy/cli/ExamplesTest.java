@@ -21,10 +21,16 @@ class ExamplesTest {
 
   private static final Map<String, Expected> EXPECTED =
       Map.of(
-          "datastream.yaml", new Expected(0, "3s + 10s + 3 x 200ms = 13.6s, within", 2),
-          "sql.yaml", new Expected(0, "3s + 2s + 10s + 3 x 200ms = 15.6s, within", 5),
+          "datastream.yaml",
+          new Expected(0, "3s + 10s + 3 x 200ms = 13.6s, within", 2),
+          "heartbeat.yaml",
+          new Expected(0, "3s + 8s + 5s + 200ms = 16.2s, within", 2),
+          "heartbeat-job-filter.yaml",
+          new Expected(0, "the wait depends on the job's own out-of-orderness", 0),
+          "sql.yaml",
+          new Expected(0, "3s + 2s + 10s + 3 x 200ms = 15.6s, within", 5),
           "over-budget.yaml",
-              new Expected(1, "= 33.6s, over the 30s budget; idleTimeout up to 26.4s fits", 0));
+          new Expected(1, "= 33.6s, over the 30s budget; idleTimeout up to 26.4s fits", 0));
 
   static List<String> files() throws IOException {
     try (var files = Files.list(EXAMPLES)) {

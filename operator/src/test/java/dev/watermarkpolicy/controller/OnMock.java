@@ -8,6 +8,7 @@ import dev.watermarkpolicy.testing.Namespace;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.List;
 import java.util.Set;
 import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.AfterEach;
@@ -31,7 +32,12 @@ abstract class OnMock {
     controllers =
         new Controllers(
             cluster.client(),
-            new Controllers.Options(Set.of(), Duration.ofMillis(200), true, null),
+            new Controllers.Options(
+                Set.of(),
+                Duration.ofMillis(200),
+                true,
+                null,
+                new ProducerImage("operator:test", "Never", List.of("pull"))),
             meters,
             Clock.systemUTC());
     controllers.start();

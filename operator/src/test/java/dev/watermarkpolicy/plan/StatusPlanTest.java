@@ -23,6 +23,7 @@ class StatusPlanTest {
             status,
             outcomes,
             new RestartTurn(null, null, null),
+            null,
             world.now);
     status = plan.status();
     return plan.notices().stream().map(notice -> notice.finding().reason().label()).toList();

@@ -31,8 +31,12 @@ public final class OrdersPerSecond {
         WatermarkStrategy.<Order>forBoundedOutOfOrderness(Duration.ofSeconds(5))
             .withTimestampAssigner((order, kafkaTimestamp) -> order.ts());
 
+    // For a policy with "filter: Job". After the source, so that they have moved the watermark.
+    boolean dropHeartbeats = parameters.has("drop-heartbeats");
+
     StreamExecutionEnvironment env = StreamExecutionEnvironment.getExecutionEnvironment();
     env.fromSource(orders, watermarks, "orders")
+        .filter(order -> !(dropHeartbeats && "heartbeat".equals(order.kind())))
         .map(order -> 1L, Types.LONG)
         .windowAll(TumblingEventTimeWindows.of(Duration.ofSeconds(1)))
         .reduce(Long::sum, OrdersPerSecond::describe, Types.STRING)

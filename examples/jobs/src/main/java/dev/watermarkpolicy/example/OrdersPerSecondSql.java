@@ -37,13 +37,18 @@ public final class OrdersPerSecondSql {
         CREATE TABLE counts (orders BIGINT, window_end TIMESTAMP(3))
         WITH ('connector' = 'print', 'sink.parallelism' = '1')
         """);
+    // For a policy with "filter: Job". A plain <> would also drop the orders that have no kind.
+    String counted =
+        parameters.has("drop-heartbeats") ? "kind IS DISTINCT FROM 'heartbeat'" : "TRUE";
     tables.executeSql(
         """
         INSERT INTO counts
         SELECT COUNT(*), window_end
         FROM TABLE(TUMBLE(TABLE orders, DESCRIPTOR(order_time), INTERVAL '1' SECOND))
+        WHERE %s
         GROUP BY window_start, window_end
-        """);
+        """
+            .formatted(counted));
   }
 
   private static String literal(String text) {

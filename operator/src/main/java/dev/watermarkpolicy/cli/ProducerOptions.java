@@ -1,0 +1,33 @@
+package dev.watermarkpolicy.cli;
+
+import dev.watermarkpolicy.admission.AgentImage.PullPolicy;
+import dev.watermarkpolicy.controller.ProducerImage;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The flags of {@code run} that say what heartbeat producers run. */
+final class ProducerOptions {
+  @Option(
+      names = "--heartbeat-image",
+      paramLabel = "IMAGE",
+      description = "The image of heartbeat producers; empty for none. Default: ${DEFAULT-VALUE}.")
+  private String image = "flink-watermark-operator:" + Main.version();
+
+  @Option(
+      names = "--heartbeat-pull-policy",
+      paramLabel = "POLICY",
+      description = "${COMPLETION-CANDIDATES}. Default: ${DEFAULT-VALUE}.")
+  private PullPolicy pullPolicy = PullPolicy.IfNotPresent;
+
+  @Option(
+      names = "--heartbeat-pull-secret",
+      paramLabel = "NAME",
+      description = "A Secret in each policy's namespace to pull that image with. Repeatable.")
+  private List<String> pullSecrets = new ArrayList<>();
+
+  @Nullable ProducerImage image() {
+    return image.isBlank() ? null : new ProducerImage(image, pullPolicy.name(), pullSecrets);
+  }
+}

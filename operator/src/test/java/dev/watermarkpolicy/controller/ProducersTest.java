@@ -1,0 +1,187 @@
+package dev.watermarkpolicy.controller;
+
+import static dev.watermarkpolicy.testing.Namespace.POLICIES;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.watermarkpolicy.api.Json;
+import dev.watermarkpolicy.api.Names;
+import dev.watermarkpolicy.heartbeat.ProducerStatus;
+import dev.watermarkpolicy.server.Listener;
+import dev.watermarkpolicy.server.Probes;
+import dev.watermarkpolicy.testing.FakeJobManager;
+import dev.watermarkpolicy.testing.Heartbeats;
+import dev.watermarkpolicy.testing.Manifests;
+import io.fabric8.kubernetes.api.model.KeyToPath;
+import io.fabric8.kubernetes.api.model.PodBuilder;
+import io.fabric8.kubernetes.api.model.PodSpec;
+import io.fabric8.kubernetes.api.model.apps.Deployment;
+import io.fabric8.kubernetes.api.model.apps.DeploymentBuilder;
+import io.fabric8.kubernetes.client.dsl.Resource;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class ProducersTest extends OnMock {
+  private final Resource<Deployment> deployment =
+      cluster.client().apps().deployments().inNamespace("shop").withName("p-heartbeat");
+  private volatile ProducerStatus status = new ProducerStatus("HeartbeatsRunning", "watching");
+
+  private void awaitCondition(String expected) {
+    eventually().untilAsserted(() -> assertThat(condition("HeartbeatReady")).startsWith(expected));
+  }
+
+  private String condition(String type) {
+    return shop.policy("p")
+        .at("/status/conditions")
+        .valueStream()
+        .filter(condition -> condition.path("type").asText().equals(type))
+        .map(
+            c ->
+                c.path("status").asText()
+                    + " "
+                    + c.path("reason").asText()
+                    + ": "
+                    + c.path("message").asText())
+        .findFirst()
+        .orElse("none");
+  }
+
+  private int replicas() {
+    return deployment.require().getSpec().getReplicas();
+  }
+
+  private void startPod(int port) {
+    var template = deployment.require().getSpec().getTemplate();
+    template.getSpec().getContainers().get(0).getPorts().get(0).setContainerPort(port);
+    var pod =
+        new PodBuilder()
+            .withMetadata(template.getMetadata())
+            .withSpec(template.getSpec())
+            .editMetadata()
+            .withName("beat")
+            .endMetadata();
+    cluster
+        .client()
+        .pods()
+        .inNamespace("shop")
+        .resource(pod.withNewStatus().withPodIP("127.0.0.1").endStatus().build())
+        .create();
+  }
+
+  @Test
+  void runsAProducerOnlyWhileTheJobFiltersAndTellsWhatItSays() throws IOException {
+    try (var flink = new FakeJobManager();
+        var producer =
+            new Listener(
+                new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
+                null,
+                Map.of(
+                    "/status",
+                    exchange ->
+                        Probes.send(exchange, 200, "application/json", Json.write(status))))) {
+      shop.create(Manifests.deployment("orders"));
+      shop.editStatus("orders", Manifests::running);
+      shop.serve("orders", flink.address());
+      startOperator();
+      shop.create(Manifests.policy("p", Heartbeats.spec("{}")));
+      awaitCondition("False HeartbeatsHeld");
+      assertThat(replicas()).isZero();
+
+      JsonNode report =
+          Manifests.merge(Manifests.report(shop.liveKeys("orders")), Heartbeats.FILTERING);
+      flink.reports = subtask -> report;
+      awaitCondition("Unknown ProducerStarting");
+      assertThat(replicas()).isOne();
+      startPod(producer.port());
+      awaitCondition("True HeartbeatsRunning");
+      assertThat(condition("Ready")).startsWith("True");
+      assertASecondReconcileWritesNothing();
+
+      status = new ProducerStatus("UnknownConsumer", "read by audit");
+      awaitCondition("False UnknownConsumer: read by audit");
+      assertThat(condition("Ready")).startsWith("False UnknownConsumer");
+
+      flink.reports = subtask -> subtask == 0 ? report : null;
+      awaitCondition("False HeartbeatsHeld");
+      deployment.edit(d -> new DeploymentBuilder(d).editSpec().withReplicas(1).endSpec().build());
+      eventually().until(() -> replicas() == 0);
+
+      shop.edit(
+          POLICIES,
+          "p",
+          policy ->
+              Manifests.merge(policy, "{spec: {heartbeat: null, watermark: {idleTimeout: 10s}}}"));
+      awaitCondition("none");
+      assertThat(deployment.get()).isNull();
+      assertThat(shop.events(Names.KIND, "p"))
+          .contains("HeartbeatsHeld")
+          .containsOnlyOnce("HeartbeatsRunning", "UnknownConsumer", "HeartbeatsRemoved");
+    }
+  }
+
+  @Test
+  void thePodHasNoTokenNoTextOfThePolicysAndOnlyKnownKeysOfTheSecret() {
+    shop.create(Manifests.deployment("orders"));
+    shop.create(
+        Manifests.policy(
+            "p",
+            Heartbeats.spec(
+                "{filter: Job, credentialsSecret: login, otherConsumers: [$(POD_IP)]}")));
+    startOperator();
+    awaitCondition("Unknown ProducerStarting");
+
+    var template = deployment.require().getSpec().getTemplate();
+    PodSpec pod = template.getSpec();
+    assertThat(pod.getAutomountServiceAccountToken()).isFalse();
+    assertThat(Json.write(pod.getContainers()))
+        .contains("operator:test")
+        .doesNotContain("kafka:9092", "orders", "login");
+    assertThat(ProducerPods.config(template.getMetadata()))
+        .contains("kafka:9092", "[\"$(POD_IP)\"]");
+    assertThat(pod.getVolumes().get(2).getSecret().getItems())
+        .extracting(KeyToPath::getKey)
+        .containsExactly(
+            "heartbeat.brokers",
+            "security.protocol",
+            "sasl.mechanism",
+            "username",
+            "password",
+            "ca.crt",
+            "tls.crt",
+            "tls.key");
+
+    shop.all(POLICIES).withName("p").delete();
+    eventually().until(() -> deployment.get() == null);
+  }
+
+  @Test
+  void someoneElsesDeploymentOfThatNameIsLeftAlone() {
+    Deployment theirs =
+        cluster
+            .client()
+            .resource(
+                new DeploymentBuilder()
+                    .withNewMetadata()
+                    .withNamespace("shop")
+                    .withName("p-heartbeat")
+                    .endMetadata()
+                    .build())
+            .create();
+    shop.create(Manifests.deployment("orders"));
+    shop.create(Manifests.policy("p", Heartbeats.spec("{filter: Job}")));
+    startOperator();
+
+    awaitCondition("False WriteFailed: the producer's Deployment: p-heartbeat is someone else's");
+    assertThat(deployment.get()).isEqualTo(theirs);
+  }
+
+  @Test
+  void aLongPolicyNameStillFitsALabel() {
+    assertThat(ProducerDeployments.name("a".repeat(253)))
+        .hasSizeLessThanOrEqualTo(63)
+        .isNotEqualTo(ProducerDeployments.name("a".repeat(252)));
+  }
+}

@@ -1,0 +1,175 @@
+package dev.watermarkpolicy.plan;
+
+import static dev.watermarkpolicy.plan.World.job;
+import static dev.watermarkpolicy.plan.World.vertex;
+import static dev.watermarkpolicy.testing.Heartbeats.FILTERING;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
+
+import dev.watermarkpolicy.job.Observation;
+import dev.watermarkpolicy.job.TaskManager;
+import dev.watermarkpolicy.policy.Policy;
+import dev.watermarkpolicy.report.Finding;
+import dev.watermarkpolicy.report.Reason;
+import dev.watermarkpolicy.testing.Heartbeats;
+import dev.watermarkpolicy.testing.Manifests;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class HeartbeatPlanTest {
+  private static final String STALE = "{settings: old}";
+
+  private final World world = new World().policy("p", Heartbeats.spec("{}"));
+  private final List<Outcome> otherTargets = new ArrayList<>();
+  private Producer producer;
+
+  private HeartbeatPlan reconcile() {
+    List<Outcome> targets =
+        Stream.concat(Stream.of(world.outcome()), otherTargets.stream()).toList();
+    HeartbeatPlan plan = HeartbeatPlan.of(Policy.read(world.policies.get("p")), targets, producer);
+    producer = plan.producer();
+    return plan;
+  }
+
+  private void start() {
+    assertThat(reconcile().producer().running()).isFalse();
+    assertThat(world.liveKeys()).containsEntry("heartbeat-filter", "true");
+    world.runsWithAgent(FILTERING);
+    assertThat(reconcile().hold()).isNull();
+    assertThat(producer.running()).isTrue();
+    assertThat(producer.config().knownGroups()).containsExactly("own");
+  }
+
+  static Stream<Arguments> doubts() {
+    return Stream.of(
+        doubt(
+            "runs without the agent",
+            w -> w.pods = List.of(w.pods.get(0), new TaskManager("new", ""))),
+        doubt(
+            "switches heartbeat-filter off",
+            w -> w.userSets(Manifests.LIVE + "heartbeat-filter", "false")),
+        doubt("not every subtask", w -> w.observation = new Observation.None()),
+        doubt("not every subtask", w -> w.observation = new Observation.Unreachable("down")),
+        doubt(
+            "not every subtask",
+            w -> w.sees(job(vertex("a", List.of(), w.report(FILTERING)), vertex("b", List.of())))),
+        doubt(
+            "has not reached",
+            w -> w.sees(job(vertex("a", List.of(), w.report(FILTERING), w.report(STALE))))),
+        doubt(
+            "legacy",
+            w ->
+                w.sees(
+                    job(vertex("a", List.of(), w.report(FILTERING), w.report("{kind: Legacy}"))))),
+        doubt("no Kafka source", w -> w.runsWithAgent("{}")),
+        doubt(
+            "hook does not fit",
+            w -> w.runsWithAgent("{unsupported: {heartbeat-filter: HookDoesNotFit}}")));
+  }
+
+  private static Arguments doubt(String words, Consumer<World> change) {
+    return arguments(words, change);
+  }
+
+  @ParameterizedTest(name = "{0}")
+  @MethodSource("doubts")
+  void anyDoubtStopsTheProducer(String words, Consumer<World> change) {
+    start();
+    change.accept(world);
+
+    assertThat(reconcile().hold().message()).contains("orders does not confirm", words);
+    assertThat(producer.running()).isFalse();
+  }
+
+  @Test
+  void everyTargetMustConfirm() {
+    start();
+    otherTargets.add(Outcome.unknown("", "absent", new Finding(Reason.TARGET_NOT_FOUND, "gone")));
+
+    assertThat(reconcile().hold().message()).contains("absent does not confirm");
+  }
+
+  @Test
+  void aRetuneOrASourceThatIsNotKafkasStopsNothing() {
+    start();
+    world.sees(
+        job(
+            vertex(
+                "a",
+                List.of(),
+                world.report("{filtersHeartbeats: true, settings: old}"),
+                world.report("{}"))));
+
+    assertThat(reconcile().hold()).isNull();
+  }
+
+  @Test
+  void notKnowingYetNeitherStartsNorStopsIt() {
+    world.observation = new Observation.Pending();
+    assertThat(reconcile().producer().running()).isFalse();
+    world.observation = new Observation.None();
+    start();
+    Producer before = producer;
+
+    world.observation = new Observation.Pending();
+
+    assertThat(reconcile().producer()).isEqualTo(before);
+  }
+
+  @Test
+  void aDownstreamAssignerIsUnsupportedAndGetsNone() {
+    start();
+    var source =
+        world.report(
+            "{kind: NoWatermarks, filtersHeartbeats: true, unsupported: {heartbeat-filter: DownstreamAssigner}}");
+    world.sees(job(vertex("a", List.of(), source, world.report("{kind: Assigner}"))));
+
+    assertThat(world.standing()).isEqualTo("Unsupported/DownstreamAssigner");
+    assertThat(reconcile().producer().running()).isFalse();
+  }
+
+  @Test
+  void aRefusedEditKeepsTheLastProducerBehindTheGate() {
+    start();
+    Producer before = producer;
+
+    world.policy("p", Heartbeats.spec("{interval: 1h, filter: Job}"));
+    assertThat(reconcile().producer()).isEqualTo(before);
+
+    world.runsWithoutAgent();
+    assertThat(reconcile().producer().running()).isFalse();
+  }
+
+  @Test
+  void aRefusedOrAuditingPolicyStartsNone() {
+    world.policy("p", Heartbeats.spec("{interval: 1h, filter: Job}"));
+    assertThat(reconcile().producer()).isNull();
+
+    world.policy("p", Heartbeats.spec("{filter: Job}").replaceFirst("\\{", "{mode: Audit, "));
+    assertThat(reconcile().hold().reason()).isEqualTo(Reason.AUDIT_ONLY);
+    assertThat(producer).isNull();
+  }
+
+  @Test
+  void aJobThatFiltersForItselfNeedsNoAgentAndNoKey() {
+    world.policy("p", Heartbeats.spec("{filter: Job}")).runsWithoutAgent();
+
+    assertThat(reconcile().producer().running()).isTrue();
+    assertThat(world.liveKeys()).doesNotContainKey("heartbeat-filter");
+  }
+
+  @Test
+  void takingHeartbeatsOutRemovesTheProducerAndKeepsTheFilter() {
+    start();
+    world.policy("p", "{}");
+
+    assertThat(reconcile()).isEqualTo(new HeartbeatPlan(null, null));
+    assertThat(world.liveKeys()).containsEntry("heartbeat-filter", "true");
+  }
+}
