@@ -1,10 +1,9 @@
 package dev.watermarkpolicy.demo;
 
+import dev.watermarkpolicy.harness.Printed;
 import dev.watermarkpolicy.harness.Tally;
-import dev.watermarkpolicy.harness.Unchecked;
 import dev.watermarkpolicy.harness.Wait;
 import dev.watermarkpolicy.harness.Window;
-import java.nio.file.Files;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -12,11 +11,9 @@ import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
-import java.util.regex.Pattern;
 
 /** A running table of each partition's watermark, and of the windows that the job prints. */
 final class Board {
-  private static final Pattern PRINTED = Pattern.compile("(?m)^(\\d+) orders until (\\S+Z)$");
   private static final DateTimeFormatter TIME =
       DateTimeFormatter.ofPattern("HH:mm:ss").withZone(ZoneId.systemDefault());
   private static final String ROW = "  %-9s | %-9s %-9s %-9s %-9s | %s";
@@ -31,15 +28,7 @@ final class Board {
   }
 
   List<Window> windows() {
-    String log = Unchecked.get(() -> Files.readString(world.orders().flink().taskManagerLog()));
-    return PRINTED
-        .matcher(log)
-        .results()
-        .map(
-            it ->
-                new Window(
-                    Instant.parse(it.group(2)).toEpochMilli(), Long.parseLong(it.group(1)), 0))
-        .toList();
+    return Printed.byStreamJob(world.orders().flink());
   }
 
   /** The end of the newest window that has fired, or 0. */

@@ -23,16 +23,17 @@ public final class Demo {
     try {
       boolean own = args.length > 0;
       ObjectNode policy = own ? OwnPolicy.read(Path.of(args[0])) : EXAMPLE.policy();
-      Story story = new Story(World.start());
+      World world = World.start();
+      Story story = new Story(world);
+      HeartbeatAct.keepLocal(world, policy);
       story.stall();
       story.apply(policy);
-      if (!Story.audits(policy)) {
-        story.restart();
-        story.flow();
-      }
+      story.restart();
+      story.flow();
       if (!own) {
         story.retune();
         story.refuse();
+        HeartbeatAct.play(world, story);
       }
       long seconds = Duration.ofNanos(System.nanoTime() - start).toSeconds();
       Say.end("Every act held, in " + seconds + " s.");

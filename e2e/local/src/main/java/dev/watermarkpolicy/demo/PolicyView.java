@@ -21,33 +21,19 @@ final class PolicyView {
     this.policy = policy;
   }
 
+  /** Stops early at a state that only the policy's author can change. */
   void showUntilState(String state) {
     showUntil(
         "the status " + state,
         target -> {
-          requireAHope(Duration.ZERO);
-          return target.path("state").asText().equals(state);
+          String now = target.path("state").asText();
+          boolean refused = policy.condition("Accepted").path("status").asText().equals("False");
+          if (refused || now.equals("Unsupported") || now.equals("Overridden")) {
+            showNews(target);
+            throw new IllegalStateException("the policy can't take effect, for the reason above");
+          }
+          return now.equals(state);
         });
-  }
-
-  /** Throws if only an edit of the policy could help, or if its worst wait is long past. */
-  void requireAHope(Duration waited) {
-    JsonNode target = policy.target();
-    JsonNode budget = policy.condition("WithinBudget");
-    if (budget.path("status").asText().equals("False")) {
-      showNews(target);
-      throw new IllegalStateException("the policy is over its budget: " + budget.get("message"));
-    }
-    if (Set.of("Unsupported", "Overridden").contains(target.path("state").asText())) {
-      showNews(target);
-      throw new IllegalStateException("the policy can't take effect, for the reason above");
-    }
-    String worstWait = target.path("worstWait").asText();
-    boolean known = worstWait.matches("[\\d.]+[smh]");
-    if (waited.compareTo(LIMIT.plus(known ? Duration.parse("PT" + worstWait) : Duration.ZERO))
-        > 0) {
-      throw new IllegalStateException("no window fired, and the worst wait is " + worstWait);
-    }
   }
 
   void showUntilEvent(String reason) {
@@ -76,8 +62,8 @@ final class PolicyView {
       }
     }
     String state = target.path("state").asText();
-    boolean passing = target.path("reason").asText().matches("Pending|AgentNotReporting");
-    if (!state.isEmpty() && !passing && !state.equals(shownState)) {
+    // Unknown only means that the operator is asking the job.
+    if (!state.isEmpty() && !state.equals("Unknown") && !state.equals(shownState)) {
       shownState = state;
       Say.quote("status", state + ": " + target.path("message").asText());
     }

@@ -1,6 +1,5 @@
 package dev.watermarkpolicy.demo;
 
-import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 
@@ -12,7 +11,6 @@ import dev.watermarkpolicy.harness.Wait;
 import dev.watermarkpolicy.harness.Window;
 import dev.watermarkpolicy.standin.AppliedPolicy;
 import dev.watermarkpolicy.standin.DeployedJob;
-import java.time.Duration;
 import java.util.Map;
 import java.util.TreeMap;
 
@@ -22,9 +20,9 @@ final class Story {
 
   private final World world;
   private final DeployedJob orders;
-  private final Board board;
+  final Board board;
   private final AppliedPolicy policy;
-  private final PolicyView view;
+  final PolicyView view;
 
   Story(World world) {
     this.world = world;
@@ -44,7 +42,7 @@ final class Story {
     long silentSince;
     try (Flow fourth = world.topic().flow(3)) {
       // Some history, so that the first windows are due at once.
-      world.topic().fill(fourth.now() - 6000, ofMillis(100), 60, 0, 1, 2, 3);
+      world.topic().fill(fourth.now() - 6000, ofSeconds(1).dividedBy(10), 60, 0, 1, 2, 3);
       Wait.sleep(ofSeconds(3));
       silentSince = fourth.now();
     }
@@ -64,20 +62,10 @@ final class Story {
         .forEachEntry((field, value) -> Say.quote("policy", field + ": " + plain(value)));
     String jobId = orders.job().id();
     AppliedPolicy.apply(world.api(), manifest);
-    if (audits(manifest)) {
-      view.showUntil("the audit", target -> target.path("reason").asText().equals("AuditOnly"));
-      require(keys().isEmpty(), "an audit should write no key");
-      Say.text("With mode: Audit nothing is applied, so the job stays stalled.");
-      return;
-    }
     view.showUntilState("AwaitingRestart");
     Say.text("The operator has put these keys into the FlinkDeployment, and restarted nothing:");
     showKeys();
     requireStillRunning(jobId);
-  }
-
-  static boolean audits(JsonNode manifest) {
-    return manifest.at("/spec/mode").asText().equals("Audit");
   }
 
   void restart() {
@@ -99,12 +87,9 @@ final class Story {
     long now = System.currentTimeMillis();
     board.header();
     board.showUntil(
-        "the windows to fire",
-        Duration.ofDays(1),
-        () -> {
-          view.requireAHope(ofMillis(System.currentTimeMillis() - now));
-          return board.firedUntil() > now + 8000;
-        });
+        "the windows to fire; the policy allows them " + policy.target().path("worstWait").asText(),
+        ofMinutes(1),
+        () -> board.firedUntil() > now + 10_000);
     view.showUntilState("Effective");
     requireExactCounts();
   }
@@ -160,7 +145,7 @@ final class Story {
         "the job should have kept running");
   }
 
-  private void requireExactCounts() {
+  void requireExactCounts() {
     if (keys().containsValue("Processing")) {
       world.topic().close();
       int sent = world.topic().sent().size();

@@ -74,6 +74,11 @@ public final class Scenario {
         : with("idleness", timeout);
   }
 
+  /** The job itself drops records of the kind {@code heartbeat}, after its source. */
+  public Scenario dropsHeartbeats() {
+    return with("drops-heartbeats", true);
+  }
+
   public Scenario alignment(Duration maxDrift) {
     return with("max-drift", maxDrift);
   }

@@ -24,6 +24,18 @@ public final class Shared {
     return (FlinkCluster) once("agent " + version, () -> FlinkCluster.withAgent(version));
   }
 
+  /** The filter is a setting of the whole cluster, so it has one of its own. */
+  public static FlinkCluster filteringHeartbeats(FlinkVersion version) {
+    return (FlinkCluster)
+        once(
+            "heartbeats " + version,
+            () -> {
+              FlinkCluster cluster = FlinkCluster.withAgent(version);
+              cluster.settings().setTopLevel("heartbeat-filter=true");
+              return cluster;
+            });
+  }
+
   public static FlinkCluster withoutAgent(FlinkVersion version) {
     return (FlinkCluster) once("plain " + version, () -> FlinkCluster.withoutAgent(version));
   }

@@ -97,7 +97,7 @@ public final class ApiServer implements AutoCloseable {
     update(kind, name, "/status", resource -> resource.set("status", status));
   }
 
-  void delete(Kind kind, String name) {
+  public void delete(Kind kind, String name) {
     http.send("DELETE", kind.path + "/" + name, "").json();
   }
 

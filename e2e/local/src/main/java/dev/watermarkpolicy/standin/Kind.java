@@ -4,6 +4,7 @@ package dev.watermarkpolicy.standin;
 public enum Kind {
   POLICY("/apis/watermarkpolicy.dev/v1alpha1", "watermarkpolicies"),
   FLINK_DEPLOYMENT("/apis/flink.apache.org/v1beta1", "flinkdeployments"),
+  DEPLOYMENT("/apis/apps/v1", "deployments"),
   CONFIG_MAP("/api/v1", "configmaps"),
   POD("/api/v1", "pods"),
   SERVICE("/api/v1", "services"),

@@ -31,8 +31,12 @@ final class SqlCounts {
     String query =
         String.format(
             "SELECT window_end, COUNT(*) FROM TABLE(TUMBLE(TABLE `%s`, DESCRIPTOR(rt), %s))"
+                + (arguments.has("drops-heartbeats")
+                    ? " WHERE kind IS DISTINCT FROM 'heartbeat'"
+                    : "")
                 + " GROUP BY window_start, window_end",
-            name, interval(arguments.duration("window")));
+            name,
+            interval(arguments.duration("window")));
     return tables
         .toDataStream(tables.sqlQuery(query))
         .map(SqlCounts::endAndCount, Types.<Tuple2<Long, Long>>TUPLE(Types.LONG, Types.LONG))

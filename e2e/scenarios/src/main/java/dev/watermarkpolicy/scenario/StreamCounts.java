@@ -19,6 +19,9 @@ final class StreamCounts {
 
   static DataStream<Tuple2<Long, Long>> of(StreamExecutionEnvironment env, Arguments arguments) {
     DataStream<Long> times = read(env, arguments);
+    if (arguments.has("drops-heartbeats")) {
+      times = times.filter(time -> time >= 0);
+    }
     if (arguments.has("chained-work")) {
       times = slow(times, arguments.duration("chained-work"));
     }
@@ -33,7 +36,7 @@ final class StreamCounts {
 
   private static DataStream<Long> read(StreamExecutionEnvironment env, Arguments arguments) {
     String name = arguments.text("name");
-    WatermarkStrategy<Long> strategy = Strategies.of(arguments, time -> time);
+    WatermarkStrategy<Long> strategy = Strategies.of(arguments, Math::abs);
     switch (arguments.text("api")) {
       case "SOURCE":
         return env.fromSource(kafka(arguments), strategy, name);
