@@ -85,6 +85,7 @@ record Notices(List<Notice> fresh, List<String> announced) {
     Set<String> theirs = settings(edit.deployment().configuration().theirs()).keySet();
     List<String> removed =
         before.keySet().stream()
+            .filter(key -> ledger.keys().containsKey(Names.LIVE_PREFIX + key))
             .filter(key -> !after.containsKey(key) && !theirs.contains(key))
             .toList();
     if (!set.isEmpty()) {

@@ -47,7 +47,11 @@ record Wait(List<Duration> terms, int intervals, Duration interval, @Nullable Re
     Duration quiet = source.quietWait();
     if (quiet != null) {
       rows.add(
-          new Wait(known(bound, quiet), 3, interval, new Remedy("advanceWhenQuiet", quiet, least)));
+          new Wait(
+              known(bound, anyLag, quiet),
+              3,
+              interval,
+              new Remedy("advanceWhenQuiet", quiet, least)));
     }
     return rows;
   }

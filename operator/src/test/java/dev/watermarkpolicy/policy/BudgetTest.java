@@ -23,6 +23,7 @@ class BudgetTest {
           {watermark: {interval: 1s}}                               | 16s   | 3s + 10s + 3 x 1s = 16s, within
           {latencyBudget: 13600ms}                                  | 13.6s | within the 13.6s budget
           {watermark: {advanceWhenQuiet: {after: 15s, holdBack: 20s}}} | 23.6s | 3s + 20s + 3 x 200ms = 23.6s, within
+          {maxProducerLag: 2s, watermark: {advanceWhenQuiet: {after: 15s}}} | 20.6s | 3s + 2s + 15s + 3 x 200ms = 20.6s, within
           {watermark: {time: Processing}}                           | 200ms | 200ms, within
           {sources: [{name: a, outOfOrderness: 10s}]}               | 20.6s | 10s + 10s + 3 x 200ms
           {watermark: {outOfOrderness: 1h}, sources: [{name: "*", outOfOrderness: 1s}]} | 11.6s | within

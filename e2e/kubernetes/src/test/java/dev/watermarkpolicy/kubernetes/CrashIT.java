@@ -63,11 +63,16 @@ class CrashIT {
   }
 
   /** Frozen, it can't do anything more, yet its connection stays open for the write to finish. */
-  private void freezeAtANewKind(JsonNode request) {
-    if (lastWrite.get() == null && kinds.add(kind(request))) {
+  private boolean freezeAtANewKind(JsonNode request) {
+    if (lastWrite.get() != null) {
+      // Another thread's write, which was on its way and must not count as made.
+      return false;
+    }
+    if (kinds.add(kind(request))) {
       replica.process().signal("STOP");
       lastWrite.set(request);
     }
+    return true;
   }
 
   private static String kind(JsonNode request) {

@@ -19,11 +19,11 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Consumer;
+import java.util.function.Predicate;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 
-/** A webhook that allows every write to one namespace, after a test has had its say. */
+/** A webhook that lets a test see each write to one namespace before it is made, and refuse it. */
 final class Tripwire implements AutoCloseable {
   private static final ObjectMapper JSON = new ObjectMapper();
 
@@ -32,13 +32,13 @@ final class Tripwire implements AutoCloseable {
   private final List<HasMetadata> registration;
   private final AtomicBoolean called = new AtomicBoolean();
 
-  /** {@code before} gets each admission request that comes from a service account. */
-  Tripwire(ControlPlane cluster, String namespace, Consumer<JsonNode> before)
+  /** {@code allows} gets each admission request that comes from a service account. */
+  Tripwire(ControlPlane cluster, String namespace, Predicate<JsonNode> allows)
       throws IOException, GeneralSecurityException {
     this.cluster = cluster;
     server = HttpsServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     server.setHttpsConfigurator(new HttpsConfigurator(loopbackTls()));
-    server.createContext("/", exchange -> allow(exchange, before));
+    server.createContext("/", exchange -> review(exchange, allows));
     server.start();
     registration =
         cluster
@@ -79,13 +79,13 @@ final class Tripwire implements AutoCloseable {
     server.stop(0);
   }
 
-  private void allow(HttpExchange exchange, Consumer<JsonNode> before) throws IOException {
+  private void review(HttpExchange exchange, Predicate<JsonNode> allows) throws IOException {
     try (exchange) {
       JsonNode request = JSON.readTree(exchange.getRequestBody()).path("request");
       called.set(true);
-      if (request.at("/userInfo/username").asText().startsWith("system:serviceaccount:")) {
-        before.accept(request);
-      }
+      boolean allowed =
+          !request.at("/userInfo/username").asText().startsWith("system:serviceaccount:")
+              || allows.test(request);
       exchange.getResponseHeaders().add("Content-Type", "application/json");
       exchange.sendResponseHeaders(200, 0);
       JSON.writeValue(
@@ -96,7 +96,7 @@ final class Tripwire implements AutoCloseable {
               "kind",
               "AdmissionReview",
               "response",
-              Map.of("uid", request.path("uid"), "allowed", true)));
+              Map.of("uid", request.path("uid"), "allowed", allowed)));
     }
   }
 
