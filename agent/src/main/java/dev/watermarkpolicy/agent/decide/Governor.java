@@ -33,6 +33,7 @@ public final class Governor {
   private boolean awaitingAnswer;
   private boolean idle;
   private boolean watchesRecords;
+  private boolean stampsArrival;
   private long emitted = MIN_VALUE;
   private long lastStamp = MIN_VALUE + 1;
   private volatile List<String> lagUnknown = List.of();
@@ -46,6 +47,7 @@ public final class Governor {
     horizon.apply(rules);
     splits = new Splits(horizon);
     watchesRecords = rules.perEvent;
+    stampsArrival = rules.processingTime;
   }
 
   public Rules rules() {
@@ -61,6 +63,8 @@ public final class Governor {
     boolean same = next.decidesLike(rules);
     rules = next;
     horizon.apply(next);
+    stampsArrival = next.processingTime;
+    splits.all().forEach(Split::forgetHorizon);
     if (!same) {
       question = question.voided();
       splits.all().forEach(split -> split.silence.forget());
@@ -87,6 +91,11 @@ public final class Governor {
   /** The split's own watermark, whatever the others do. */
   public long watermark(Split split) {
     return rules.processingTime ? stamp() - 1 : split.watermark(rules);
+  }
+
+  /** Whether records get {@link #stamp} for a timestamp. This runs for every record. */
+  public boolean stampsArrival() {
+    return stampsArrival;
   }
 
   /** The time of arrival, which never goes back even if the clock does. */

@@ -9,7 +9,7 @@ final class Horizon {
   /** Keeps sums within a long, whatever a record claims. */
   private static final long FARTHEST = Long.MAX_VALUE / 4;
 
-  /** As of the last look at the clock, in the terms that records yield. Read for every record. */
+  /** As of the last look at the clock, in the terms that records yield. */
   long limit;
 
   /** Whether a record past the limit is kept from the watermark. */

@@ -15,8 +15,12 @@ public final class Split {
   /** A record that yields this or less is behind the watermark of the last decision. */
   long lateUpTo = MIN_VALUE;
 
+  /** A copy of the horizon's limit, or less, kept at hand for each record. */
+  private long limit = MIN_VALUE;
+
   private long newest = MIN_VALUE;
-  private boolean heardInRange;
+  private long inRange;
+  private long inRangeCounted;
   private boolean heardOtherwise;
   private boolean heardBefore;
   private long newestAhead = MIN_VALUE;
@@ -36,23 +40,34 @@ public final class Split {
    * the watermark. This runs for every record.
    */
   public boolean record(long yielded) {
-    if (yielded > horizon.limit && horizon.isBeyond(yielded)) {
+    if (yielded > limit && isBeyondHorizon(yielded)) {
       return recordAhead(yielded);
     }
-    heardInRange = true;
     if (yielded > newest) {
       newest = yielded;
     } else if (yielded == MIN_VALUE) {
       // It has no event time.
+      heardOtherwise = true;
       return true;
     } else if (yielded < newest) {
       traffic.disorder.add(newest - yielded);
     }
-    traffic.records++;
+    inRange++;
     if (yielded <= lateUpTo) {
       traffic.late++;
     }
     return true;
+  }
+
+  private boolean isBeyondHorizon(long yielded) {
+    boolean beyond = horizon.isBeyond(yielded);
+    limit = horizon.limit;
+    return beyond;
+  }
+
+  /** The horizon may have come nearer, so the next record looks at it again. */
+  void forgetHorizon() {
+    limit = MIN_VALUE;
   }
 
   private boolean recordAhead(long yielded) {
@@ -112,16 +127,15 @@ public final class Split {
   }
 
   boolean wasHeard() {
-    return heardInRange || heardOtherwise;
+    return inRange != inRangeCounted || heardOtherwise;
   }
 
   private void vouchForClock() {
-    if (heardInRange) {
-      heardInRange = false;
+    if (inRange != inRangeCounted) {
+      traffic.records += inRange - inRangeCounted;
+      inRangeCounted = inRange;
       heardOtherwise = true;
-      if (newest != MIN_VALUE) {
-        horizon.sawInRange();
-      }
+      horizon.sawInRange();
     }
   }
 

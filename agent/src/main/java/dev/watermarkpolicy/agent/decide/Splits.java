@@ -25,7 +25,13 @@ final class Splits {
   }
 
   void remove(String id) {
-    all.removeIf(split -> split != main && split.id.equals(id));
+    for (Split split : all) {
+      if (split != main && split.id.equals(id)) {
+        // Counts its last records.
+        split.takeHeard();
+        all.remove(split);
+      }
+    }
     // A reader between two splits has not been waiting since its start.
     main.silence.end();
   }

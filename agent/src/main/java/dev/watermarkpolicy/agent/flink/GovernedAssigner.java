@@ -15,7 +15,7 @@ final class GovernedAssigner<T> implements TimestampAssigner<T> {
 
   @Override
   public long extractTimestamp(T element, long recordTimestamp) {
-    return governor.rules().usesProcessingTime()
+    return governor.stampsArrival()
         ? governor.stamp()
         : job.extractTimestamp(element, recordTimestamp);
   }

@@ -23,6 +23,7 @@ final class GovernedGenerator<T> implements WatermarkGenerator<T>, HeartbeatTarg
   /** In SQL the timestamp given here is not the rowtime, and a tap notes each record instead. */
   private final boolean notesRecords;
 
+  private final boolean mayEmitForRecord;
   private @Nullable Relay perRecord;
   private long sent = Long.MIN_VALUE;
   private boolean markedIdleByJob;
@@ -36,6 +37,7 @@ final class GovernedGenerator<T> implements WatermarkGenerator<T>, HeartbeatTarg
     this.split = split;
     this.afterPeriodicEmit = afterPeriodicEmit;
     notesRecords = !job.isSql();
+    mayEmitForRecord = !job.isBounded();
   }
 
   @Override
@@ -43,12 +45,7 @@ final class GovernedGenerator<T> implements WatermarkGenerator<T>, HeartbeatTarg
     if (notesRecords && !split.record(timestamp)) {
       return;
     }
-    Relay relay = perRecord;
-    if (relay == null || relay.output != output) {
-      relay = new Relay(output, true);
-      perRecord = relay;
-    }
-    whole.onEvent(event, timestamp, relay);
+    whole.onEvent(event, timestamp, mayEmitForRecord ? relayTo(output) : output);
     if (governor.watchesRecords()) {
       if (governor.rules().emitsPerEvent()) {
         sendIfHigher(output);
@@ -81,6 +78,13 @@ final class GovernedGenerator<T> implements WatermarkGenerator<T>, HeartbeatTarg
       job.restartIdleness();
       markedIdleByJob = false;
     }
+  }
+
+  private Relay relayTo(WatermarkOutput output) {
+    if (perRecord == null || perRecord.output != output) {
+      perRecord = new Relay(output, true);
+    }
+    return perRecord;
   }
 
   private void sendIfHigher(WatermarkOutput output) {

@@ -51,10 +51,15 @@ final class JobGenerator<T> {
     return job.withBound(bound()).withIdleTimeout(idleTimeoutMillis());
   }
 
-  private OwnBound bound() {
+  /** Whether it is one of Flink's that only ever emit at the interval. */
+  boolean isBounded() {
     Class<?> type = withoutIdleness.getClass();
-    if (type == BoundedOutOfOrdernessWatermarks.class
-        || type == AscendingTimestampsWatermarks.class) {
+    return type == BoundedOutOfOrdernessWatermarks.class
+        || type == AscendingTimestampsWatermarks.class;
+  }
+
+  private OwnBound bound() {
+    if (isBounded()) {
       return OwnBound.exactly((Long) Reflect.get(withoutIdleness, "outOfOrdernessMillis"));
     }
     return isSql() ? OwnBound.UNKNOWN : OwnBound.CUSTOM;

@@ -51,7 +51,7 @@ final class KafkaAdvice {
         @Advice.Argument(1) Object output,
         @Advice.Argument(2) Object splitState,
         @HeartbeatHeader @Nullable Object header) {
-      if (!LiveSettings.get().filtersHeartbeats() || header == null) {
+      if (!LiveSettings.filtersHeartbeats() || header == null) {
         return false;
       }
       Heartbeats.consume(record, header, output, splitState);

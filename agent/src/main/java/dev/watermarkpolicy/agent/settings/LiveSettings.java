@@ -4,13 +4,22 @@ package dev.watermarkpolicy.agent.settings;
 public final class LiveSettings {
   private static volatile Settings settings = Settings.NONE;
 
+  /** Read for every Kafka record, so it is kept where one load reaches it. */
+  private static volatile boolean filtersHeartbeats;
+
   private LiveSettings() {}
+
+  public static boolean filtersHeartbeats() {
+    return filtersHeartbeats;
+  }
 
   public static Settings get() {
     return settings;
   }
 
   public static void set(Settings next) {
+    // First, so that no report says it filters before it does.
+    filtersHeartbeats = next.filtersHeartbeats();
     settings = next;
   }
 }

@@ -54,7 +54,7 @@ final class Rowtimes {
 
   private static @Nullable Rowtime computedBy(AbstractStreamOperator<?> operator) {
     String type = operator.getClass().getName();
-    if (type.endsWith("MiniBatchAssignerOperator")) {
+    if (type.contains(".wmassigners.") && type.contains("MiniBatch")) {
       // Despite its name it passes each record on at once.
       return computedAfter(operator);
     }

@@ -23,7 +23,7 @@ class TrafficTest {
     for (long behind : new long[] {0, 1, 63, 64, 65, 205, 1700, newest}) {
       job.write(0, newest - behind);
     }
-    job.flow(SimulatedJob.STEP);
+    job.flow(SimulatedJob.INTERVAL);
 
     JsonNode traffic = traffic(job);
     assertThat(traffic.path("disorder").toString())
