@@ -26,6 +26,10 @@ spec:
       name: Effective
       priority: 0
       type: string
+    - jsonPath: ".status.conditions[?(@.type==\"Healthy\")].status"
+      name: Healthy
+      priority: 0
+      type: string
     - jsonPath: ".status.conditions[?(@.type==\"Ready\")].status"
       name: Ready
       priority: 0
@@ -136,6 +140,11 @@ spec:
                 description: "The longest that a window may wait after its end, such as 30s."
                 maxLength: 32
                 pattern: "^(([0-9]+([.][0-9]+)? ?(ms|millis?|milliseconds?|s|secs?|seconds?|m|mins?|minutes?|h|hours?|d|days?) ?)+|P[0-9]+D|P([0-9]+D)?T([0-9]+([.][0-9]+)?[HMS])+)$"
+                type: string
+              lossBudget:
+                description: "The share of records that may arrive late, such as 0.1%. Not judged if unset."
+                maxLength: 16
+                pattern: "^[0-9]+([.][0-9]+)? ?%$"
                 type: string
               maxProducerLag:
                 description: How far one partition's producer may fall behind the rest. Counts as 0 if unset.
@@ -377,12 +386,79 @@ spec:
                   type: integer
                 description: The number of targets in each state that has any.
                 type: object
+              diagnoses:
+                description: "What the running jobs suffer from, and what can't be measured. At most 50, problems first."
+                items:
+                  properties:
+                    evidence:
+                      description: The figures behind it when it was made. They are not updated.
+                      type: string
+                    job:
+                      description: The job's name in Flink.
+                      type: string
+                    message:
+                      description: "The diagnosis, in full."
+                      type: string
+                    nextStep:
+                      description: What would cure it.
+                      type: string
+                    problem:
+                      description: Whether it makes Healthy false.
+                      type: boolean
+                    reason:
+                      description: "The diagnosis, in one word."
+                      type: string
+                    subject:
+                      description: The source or operator that it is about.
+                      type: string
+                    target:
+                      description: The FlinkDeployment's name.
+                      type: string
+                  required:
+                  - message
+                  - reason
+                  - target
+                  type: object
+                type: array
               effective:
                 description: "Effective targets out of all, such as 2/3."
                 type: string
               observedGeneration:
                 description: The generation that this status describes; -1 before the first.
                 type: integer
+              recommendations:
+                description: "Advice for at most 50 sources, from what the agent measures. Nothing applies it."
+                items:
+                  properties:
+                    idleTimeout:
+                      description: A timeout that outlasts the source's ordinary pauses.
+                      type: string
+                    job:
+                      description: The job's name in Flink.
+                      type: string
+                    message:
+                      description: "How the values follow, or why there are none."
+                      type: string
+                    outOfOrderness:
+                      description: The smallest bound that keeps within lossBudget.
+                      type: string
+                    reason:
+                      description: "Recommended, BudgetsConflict, TooFewRecords or NeedsAgent."
+                      type: string
+                    source:
+                      description: "The name that sources[].name is matched against."
+                      type: string
+                    target:
+                      description: The FlinkDeployment's name.
+                      type: string
+                  required:
+                  - job
+                  - message
+                  - reason
+                  - source
+                  - target
+                  type: object
+                type: array
               restart:
                 description: "The one restart that is under way, or that failed and halts the rest."
                 properties:

@@ -48,6 +48,16 @@ serviceMonitor:
   interval: 30s
   labels: {}
 
+# The alerts in files/alerts.yaml, for the Prometheus operator.
+prometheusRule:
+  enabled: false
+  labels: {}
+
+# The dashboard in files/dashboard.json, as a ConfigMap for Grafana's sidecar.
+grafanaDashboard:
+  enabled: false
+  labels: {}
+
 serviceAccount:
   create: true
   name: ""

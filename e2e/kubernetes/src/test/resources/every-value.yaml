@@ -17,6 +17,8 @@ admission:
 bindAddress: 127.7.3.5
 httpPort: 7360
 serviceMonitor: {interval: 737s, labels: {release: own-prometheus}}
+prometheusRule: {labels: {release: own-rules}}
+grafanaDashboard: {labels: {folder: own-dashboards}}
 serviceAccount: {name: own-account, annotations: {note: own-account-note}}
 podDisruptionBudget: {maxUnavailable: 38%}
 jvmOptions: -Xss739k

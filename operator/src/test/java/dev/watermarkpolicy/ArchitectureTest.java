@@ -20,6 +20,9 @@ class ArchitectureTest {
     "dev.watermarkpolicy.heartbeat",
     "dev.watermarkpolicy.policy",
     "dev.watermarkpolicy.job",
+    "dev.watermarkpolicy.sample",
+    "dev.watermarkpolicy.health",
+    "dev.watermarkpolicy.explain",
     "dev.watermarkpolicy.plan"
   };
 

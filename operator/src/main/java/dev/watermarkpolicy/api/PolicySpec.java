@@ -30,6 +30,11 @@ public record PolicySpec(
         @JsonPropertyDescription(
             "How far one partition's producer may fall behind the rest. Counts as 0 if unset.")
         @Nullable String maxProducerLag,
+    @Pattern(Syntax.SHARE)
+        @Size(max = Syntax.SHARE_LENGTH)
+        @JsonPropertyDescription(
+            "The share of records that may arrive late, such as 0.1%. Not judged if unset.")
+        @Nullable String lossBudget,
     @Default("Enforce")
         @JsonPropertyDescription("Enforce applies the settings. Audit reports and applies nothing.")
         @Nullable Mode mode,

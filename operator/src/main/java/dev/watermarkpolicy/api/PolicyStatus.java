@@ -24,10 +24,17 @@ public record PolicyStatus(
     @JsonPropertyDescription("At most 50 targets, problems first.")
         @Nullable List<TargetStatus> targets,
     @JsonPropertyDescription(
+            "What the running jobs suffer from, and what can't be measured. At most 50, problems first.")
+        @Nullable List<DiagnosisStatus> diagnoses,
+    @JsonPropertyDescription(
+            "Advice for at most 50 sources, from what the agent measures. Nothing applies it.")
+        @Nullable List<RecommendationStatus> recommendations,
+    @JsonPropertyDescription(
             "The one restart that is under way, or that failed and halts the rest.")
         @Nullable RestartStatus restart) {
 
-  public static final PolicyStatus NONE = new PolicyStatus(-1, null, null, null, null, null, null);
+  public static final PolicyStatus NONE =
+      new PolicyStatus(-1, null, null, null, null, null, null, null, null);
 
   public Optional<Condition> condition(String type) {
     return Stream.ofNullable(conditions)

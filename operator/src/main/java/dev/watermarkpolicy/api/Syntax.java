@@ -9,6 +9,9 @@ public final class Syntax {
   public static final String DURATION =
       "^((" + NUMBER + " ?" + UNIT + " ?)+|P[0-9]+D|P([0-9]+D)?T(" + NUMBER + "[HMS])+)$";
   public static final int DURATION_LENGTH = 32;
+  public static final String SHARE = "^" + NUMBER + " ?%$";
+  public static final int SHARE_LENGTH = 16;
+
   public static final String RESOURCE_NAME = "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$";
 
   private Syntax() {}

@@ -58,9 +58,11 @@ public final class Controllers implements AutoCloseable {
         Collections.min(List.of(options.pollInterval().dividedBy(2), Duration.ofSeconds(1)));
     poller =
         new Poller<>(
-            new JobReader(new FlinkRest(Duration.ofSeconds(10)), clock, refresh),
+            new FlinkRest(Duration.ofSeconds(10)),
+            new JobReader(clock, refresh),
             clock,
             options.pollInterval(),
+            parts.checkups()::polled,
             inventory.deployments::propagateEvent);
     producers = new Producers(parts, client, options.namespaces(), options.producerImage());
     operator = new Operator(sdk -> configure(sdk, client, options.lease()));

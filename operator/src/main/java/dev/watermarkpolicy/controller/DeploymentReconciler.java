@@ -44,6 +44,7 @@ final class DeploymentReconciler extends SyncedReconciler<CachedDeployment> {
   private final Writer writer;
   private final Events events;
   private final Outcomes outcomes;
+  private final Checkups checkups;
   private final Poller<ResourceID> poller;
   private final Clock clock;
   private final boolean admissionServed;
@@ -53,6 +54,7 @@ final class DeploymentReconciler extends SyncedReconciler<CachedDeployment> {
     this.writer = parts.writer();
     this.events = parts.events();
     this.outcomes = parts.outcomes();
+    this.checkups = parts.checkups();
     this.clock = parts.clock();
     this.poller = poller;
     this.admissionServed = admissionServed;
@@ -131,15 +133,19 @@ final class DeploymentReconciler extends SyncedReconciler<CachedDeployment> {
       ResourceID id, Deployment deployment, List<Policy> policies, List<TaskManager> pods) {
     boolean worthAsking = Planner.worthAsking(deployment, policies);
     Optional<URI> address = worthAsking ? inventory.restAddress(id) : Optional.empty();
+    Claims claims = Claims.on(deployment, policies);
     if (address.isEmpty()) {
+      String noService =
+          "there is no Service " + deployment.name() + "-rest with a port named rest";
+      String unready =
+          deployment.obstacle() == null ? "its JobManager is not ready" : "it is not supported";
       poller.forget(id);
-      return worthAsking
-          ? new Observation.Unreachable(
-              "there is no Service " + deployment.name() + "-rest with a port named rest")
-          : new Observation.None();
+      checkups.follow(id, claims.all(), worthAsking ? noService : unready);
+      return worthAsking ? new Observation.Unreachable(noService) : new Observation.None();
     }
+    checkups.follow(id, claims.all(), null);
     boolean mayRestart =
-        Claims.on(deployment, policies).enforcing().stream()
+        claims.enforcing().stream()
             .flatMap(policy -> Stream.ofNullable(policy.terms()))
             .anyMatch(terms -> terms.restart() != PolicySpec.Restart.NEVER);
     Lifecycle lifecycle = deployment.lifecycle();
@@ -154,6 +160,7 @@ final class DeploymentReconciler extends SyncedReconciler<CachedDeployment> {
   private void forgetIfGone(ResourceID id) {
     if (inventory.deployments.get(id).isEmpty()) {
       poller.forget(id);
+      checkups.forget(id);
       lastTold.remove(id);
       editedVersions.forget(id);
       mirroredVersions.forget(id);

@@ -12,6 +12,7 @@ record Parts(
     Writer writer,
     Events events,
     Meters meters,
+    Checkups checkups,
     Clock clock) {
   static Parts of(
       KubernetesClient client, Set<String> namespaces, MeterRegistry registry, Clock clock) {
@@ -24,6 +25,7 @@ record Parts(
         new Writer(client, meters),
         new Events(client, clock, meters),
         meters,
+        new Checkups(inventory, meters, clock),
         clock);
   }
 }

@@ -43,6 +43,8 @@ final class PolicyReconciler extends SyncedReconciler<CachedPolicy> {
   private final Writer writer;
   private final Events events;
   private final Outcomes outcomes;
+  private final Checkups checkups;
+  private final Meters meters;
   private final Producers producers;
   private final Clock clock;
 
@@ -53,6 +55,8 @@ final class PolicyReconciler extends SyncedReconciler<CachedPolicy> {
     this.writer = parts.writer();
     this.events = parts.events();
     this.outcomes = parts.outcomes();
+    this.checkups = parts.checkups();
+    this.meters = parts.meters();
     this.clock = parts.clock();
     this.writtenVersions = new Superseded(clock);
     inventory.policies.onChange(
@@ -102,6 +106,7 @@ final class PolicyReconciler extends SyncedReconciler<CachedPolicy> {
   private void forget(ResourceID id) {
     waitingSince.remove(id);
     writtenVersions.forget(id);
+    meters.forgetPolicy(id);
     producers.policyDeleted(id);
   }
 
@@ -109,7 +114,11 @@ final class PolicyReconciler extends SyncedReconciler<CachedPolicy> {
     Map<String, Outcome> targets = new HashMap<>();
     inventory
         .targets(policy)
-        .forEach(deployment -> targets.put(deployment.name(), outcomes.of(policy, deployment)));
+        .forEach(
+            deployment ->
+                targets.put(
+                    deployment.name(),
+                    outcomes.of(policy, deployment).with(checkups.of(policy, deployment))));
     for (String name : policy.scope().names()) {
       targets.computeIfAbsent(
           name,
@@ -153,11 +162,23 @@ final class PolicyReconciler extends SyncedReconciler<CachedPolicy> {
       RestartTurn turn) {
     StatusPlan plan =
         StatusPlan.of(cached.policy, cached.status, targets, turn, heartbeats, clock.instant());
+    meters.policy(id, cached.policy, plan.status());
+    if (inventory.policies.get(id).isEmpty()) {
+      // Deleted meanwhile, and forgotten before its series were set.
+      meters.forgetPolicy(id);
+    }
     if (Json.write(plan.status()).equals(Json.write(cached.status))) {
       return cached;
     }
     // Before the status, which says that they were told.
     plan.notices().forEach(notice -> events.tell(cached, notice));
+    plan.onTargets()
+        .forEach(
+            (name, notices) ->
+                inventory
+                    .deployments
+                    .get(new ResourceID(name, cached.policy.namespace()))
+                    .ifPresent(target -> notices.forEach(notice -> events.tell(target, notice))));
     CachedPolicy written = writer.status(cached, plan.status());
     writtenVersions.add(id, cached);
     return written;

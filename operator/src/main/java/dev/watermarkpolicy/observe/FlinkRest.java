@@ -38,6 +38,11 @@ public final class FlinkRest {
             .build();
   }
 
+  /** The API at this address, which may have a path of its own, as behind an Ingress. */
+  public Rest at(URI base) {
+    return path -> get(base, path);
+  }
+
   /** A reply that we can't use. Its message does not vary between tries, so status stays still. */
   static final class BadReply extends RuntimeException {
     private static final long serialVersionUID = 1L;
@@ -52,7 +57,9 @@ public final class FlinkRest {
     ByteArrayOutputStream body = new ByteArrayOutputStream();
     CompletableFuture<HttpResponse<Void>> exchange =
         http.sendAsync(
-            HttpRequest.newBuilder(base.resolve(path)).GET().build(),
+            HttpRequest.newBuilder(URI.create(base.toString().replaceFirst("/+$", "") + path))
+                .GET()
+                .build(),
             HttpResponse.BodyHandlers.ofByteArrayConsumer(
                 chunk -> chunk.ifPresent(bytes -> append(body, bytes))));
     // A request's own timeout ends with the headers, and a body can trickle for ever.

@@ -4,56 +4,80 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.watermarkpolicy.job.JobView;
 import dev.watermarkpolicy.job.Observation;
 import dev.watermarkpolicy.report.Text;
-import java.net.URI;
+import dev.watermarkpolicy.sample.Poll;
+import dev.watermarkpolicy.sample.Sample;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
 
 /** Reads the jobs of one JobManager. */
 public final class JobReader {
+
   private static final Set<String> ENDED = Set.of("FINISHED", "CANCELED", "FAILED", "SUSPENDED");
+  private static final Pattern ID = Pattern.compile("[0-9a-f]{32}");
   private static final int MAX_JOBS = 500;
 
-  private final FlinkRest rest;
   private final Clock clock;
   private final Duration refresh;
+  private final Predicate<List<String>> wanted;
+
+  private record Read(JobView view, Optional<Sample> sample) {}
 
   /**
    * A reader that waits {@code refresh} between a job's details and its metrics: asking for the
    * first makes the JobManager fetch the second.
    */
-  public JobReader(FlinkRest rest, Clock clock, Duration refresh) {
-    this.rest = rest;
+  public JobReader(Clock clock, Duration refresh) {
+    this(clock, refresh, job -> true);
+  }
+
+  private JobReader(Clock clock, Duration refresh, Predicate<List<String>> wanted) {
     this.clock = clock;
     this.refresh = refresh;
+    this.wanted = wanted;
+  }
+
+  /** A reader of only those jobs whose id and name pass. */
+  public JobReader only(Predicate<List<String>> idAndName) {
+    return new JobReader(clock, refresh, idAndName);
   }
 
   /** Never fails: a failure is an observation too. */
-  public CompletableFuture<Observation> read(URI base, boolean checkpoints) {
-    return rest.get(base, "/jobs/overview")
-        .thenCompose(overview -> Steps.each(unfinished(overview), job -> details(base, job)))
+  public CompletableFuture<Poll> poll(Rest rest, boolean checkpoints, Listings listings) {
+    listings.nextPoll();
+    return rest.get("/jobs/overview")
+        .thenCompose(overview -> Steps.each(unfinished(overview), job -> details(rest, job)))
         .thenApplyAsync(
             jobs -> jobs,
             CompletableFuture.delayedExecutor(
                 refresh.toMillis(), TimeUnit.MILLISECONDS, Runnable::run))
-        .thenCompose(jobs -> Steps.each(jobs, job -> view(base, job, checkpoints)))
-        .<Observation>thenApply(Observation.Answered::new)
-        .exceptionally(failure -> new Observation.Unreachable(FlinkRest.explain(failure)));
+        .thenCompose(jobs -> Steps.each(jobs, job -> read(rest, job, checkpoints, listings)))
+        .thenApply(
+            jobs ->
+                new Poll(
+                    new Observation.Answered(jobs.stream().map(Read::view).toList()),
+                    jobs.stream().flatMap(job -> job.sample.stream()).toList()))
+        .exceptionally(
+            failure ->
+                new Poll(new Observation.Unreachable(FlinkRest.explain(failure)), List.of()));
   }
 
   /** An id that is safe to put in a path. */
   static String id(JsonNode node) {
-    if (!node.asText().matches("[0-9a-f]{32}")) {
+    if (!ID.matcher(node.asText()).matches()) {
       throw new FlinkRest.BadReply("its reply is not Flink's");
     }
     return node.asText();
   }
 
-  private static List<JsonNode> unfinished(JsonNode overview) {
+  private List<JsonNode> unfinished(JsonNode overview) {
     if (!overview.path("jobs").isArray()) {
       throw new FlinkRest.BadReply("its reply is not Flink's");
     }
@@ -62,6 +86,8 @@ public final class JobReader {
             .path("jobs")
             .valueStream()
             .filter(job -> !ENDED.contains(job.path("state").asText()))
+            .filter(
+                job -> wanted.test(List.of(job.path("jid").asText(), job.path("name").asText())))
             .sorted(Comparator.comparing(job -> job.path("jid").asText()))
             .toList();
     if (jobs.size() > MAX_JOBS) {
@@ -70,35 +96,47 @@ public final class JobReader {
     return jobs;
   }
 
-  private CompletableFuture<JsonNode> details(URI base, JsonNode summary) {
-    return rest.get(base, "/jobs/" + id(summary.path("jid")))
+  private static CompletableFuture<JsonNode> details(Rest rest, JsonNode summary) {
+    return rest.get("/jobs/" + id(summary.path("jid")))
         .thenApply(details -> details.has("vertices") ? details : summary);
   }
 
-  private CompletableFuture<JobView> view(URI base, JsonNode job, boolean checkpoints) {
+  private CompletableFuture<Read> read(
+      Rest rest, JsonNode job, boolean checkpoints, Listings listings) {
     String id = id(job.path("jid"));
     String name =
         job.path("name").asText().isEmpty() ? id : Text.clip(job.path("name").asText(), 128);
     if (!job.path("state").asText().equals("RUNNING") || !job.has("vertices")) {
-      return CompletableFuture.completedFuture(new JobView(id, name, false, false, List.of()));
+      return CompletableFuture.completedFuture(
+          new Read(new JobView(id, name, false, false, List.of()), Optional.empty()));
     }
     List<JsonNode> vertices =
         job.path("vertices")
             .valueStream()
             .filter(v -> !v.path("status").asText().equals("FINISHED"))
             .toList();
-    VertexReader reader = new VertexReader(rest, base, id, job.path("plan"));
+    VertexReader reader = new VertexReader(rest, listings, id, job.path("plan"));
     return Steps.each(vertices, reader::read)
         .thenCompose(
             read ->
                 (checkpoints
-                        ? hasRecentCheckpoint(base, id)
+                        ? hasRecentCheckpoint(rest, id)
                         : CompletableFuture.completedFuture(false))
-                    .thenApply(recent -> new JobView(id, name, true, recent, read)));
+                    .thenApply(
+                        recent -> {
+                          JobView view =
+                              new JobView(
+                                  id,
+                                  name,
+                                  true,
+                                  recent,
+                                  read.stream().map(VertexReader.Read::view).toList());
+                          return new Read(view, Sampler.of(view, job, read));
+                        }));
   }
 
-  private CompletableFuture<Boolean> hasRecentCheckpoint(URI base, String job) {
-    return rest.get(base, "/jobs/" + job + "/checkpoints")
+  private CompletableFuture<Boolean> hasRecentCheckpoint(Rest rest, String job) {
+    return rest.get("/jobs/" + job + "/checkpoints")
         .thenApply(
             stats ->
                 clock.millis() - stats.at("/latest/completed/latest_ack_timestamp").asLong()

@@ -1,6 +1,7 @@
 package dev.watermarkpolicy.observe;
 
 import dev.watermarkpolicy.job.Observation;
+import dev.watermarkpolicy.sample.Poll;
 import java.net.URI;
 import java.time.Clock;
 import java.time.Duration;
@@ -11,9 +12,13 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Keeps an observation of each deployment fresh, and says when one has changed.
@@ -26,15 +31,32 @@ public final class Poller<K> implements AutoCloseable {
 
   private static final Duration EAGER_INTERVAL = Duration.ofSeconds(5);
 
+  private static final Logger LOG = LoggerFactory.getLogger(Poller.class);
+
   private final Map<K, Watch> watches = new ConcurrentHashMap<>();
   private final ScheduledThreadPoolExecutor timer =
       new ScheduledThreadPoolExecutor(1, task -> new Thread(task, "poller"));
+  private final FlinkRest rest;
   private final JobReader reader;
   private final Clock clock;
   private final Duration interval;
   private final Consumer<K> changed;
+  private final BiConsumer<K, Poll> polled;
 
-  public Poller(JobReader reader, Clock clock, Duration interval, Consumer<K> changed) {
+  /**
+   * A poller that has nothing to ask yet.
+   *
+   * @param polled gets every poll, where {@code changed} hears only of a new observation
+   */
+  public Poller(
+      FlinkRest rest,
+      JobReader reader,
+      Clock clock,
+      Duration interval,
+      BiConsumer<K, Poll> polled,
+      Consumer<K> changed) {
+    this.rest = rest;
+    this.polled = polled;
     this.reader = reader;
     this.clock = clock;
     this.interval = interval;
@@ -86,6 +108,7 @@ public final class Poller<K> implements AutoCloseable {
     final K key;
     final Subject subject;
     volatile Observation latest = new Observation.Pending();
+    private final Listings listings = new Listings();
     private Instant eagerUntil = Instant.MIN;
     private @Nullable Future<?> next;
     private boolean asking;
@@ -127,18 +150,32 @@ public final class Poller<K> implements AutoCloseable {
         asking = true;
         next =
             reader
-                .read(subject.address(), subject.checkpoints())
+                .poll(rest.at(subject.address()), subject.checkpoints(), listings)
                 .thenAcceptAsync(this::answered, timer);
       }
     }
 
-    private void answered(Observation observation) {
-      boolean differs = !observation.equals(latest);
+    private void answered(Poll poll) {
+      boolean differs = !poll.observation().equals(latest);
+      // Watches that began together, as under a new leader, would otherwise stay in step.
+      double share =
+          latest instanceof Observation.Pending
+              ? ThreadLocalRandom.current().nextDouble(0.35, 1)
+              : 1;
+      try {
+        if (watches.get(key) == this) {
+          polled.accept(key, poll);
+        }
+      } catch (RuntimeException e) {
+        LOG.error("Could not judge the health of {}", key, e);
+      }
       synchronized (this) {
-        latest = observation;
+        if (differs) {
+          latest = poll.observation();
+        }
         asking = false;
         next = null;
-        pollAfter(pause());
+        pollAfter(Duration.ofMillis((long) (pause().toMillis() * share)));
       }
       if (differs) {
         changed.accept(key);

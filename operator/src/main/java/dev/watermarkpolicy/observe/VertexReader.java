@@ -1,13 +1,9 @@
 package dev.watermarkpolicy.observe;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.watermarkpolicy.job.JobView;
 import dev.watermarkpolicy.job.SourceReport;
 import dev.watermarkpolicy.report.Text;
-import java.net.URI;
-import java.net.URLEncoder;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -15,19 +11,23 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 
-/** Collects the agent's reports from every subtask of one job's vertices. */
+/** Collects the agent's reports and Flink's metrics from every subtask of one job's vertices. */
 final class VertexReader {
-  /** Flink answers 404 to a request line of more than 4,096 characters. */
-  private static final int MAX_QUERY = 3000;
 
-  private final FlinkRest rest;
-  private final URI base;
+  /** A wider vertex's own list of names would near the limit on a reply's size. */
+  private static final int WIDEST_LISTED = 128;
+
+  private final Rest rest;
+  private final Listings listings;
   private final String job;
   private final Map<String, List<String>> inputs = new HashMap<>();
 
-  VertexReader(FlinkRest rest, URI base, String job, JsonNode plan) {
+  /** A vertex, and the metrics of each of its running subtasks. */
+  record Read(JobView.Vertex view, List<Metrics> subtasks) {}
+
+  VertexReader(Rest rest, Listings listings, String job, JsonNode plan) {
     this.rest = rest;
-    this.base = base;
+    this.listings = listings;
     this.job = job;
     for (JsonNode node : plan.path("nodes")) {
       inputs.put(
@@ -36,17 +36,15 @@ final class VertexReader {
     }
   }
 
-  CompletableFuture<JobView.Vertex> read(JsonNode vertex) {
+  CompletableFuture<Read> read(JsonNode vertex) {
     String path = "/jobs/" + job + "/vertices/" + JobReader.id(vertex.path("id"));
     return running(path, vertex)
         .thenCompose(
             subtasks ->
                 subtasks.isEmpty()
-                    ? CompletableFuture.completedFuture(view(vertex, false, 0, List.of()))
-                    // One subtask's names stand for all; the vertex's own list repeats them for
-                    // each.
-                    : rest.get(base, path + "/subtasks/" + subtasks.get(0) + "/metrics")
-                        .thenCompose(names -> reports(path, vertex, subtasks, names)));
+                    ? CompletableFuture.completedFuture(result(vertex, false, 0, List.of()))
+                    : listing(path, vertex, subtasks)
+                        .thenCompose(listing -> values(path, vertex, subtasks, listing)));
   }
 
   /** The subtasks that have not finished, or none while any of them has yet to run. */
@@ -59,7 +57,7 @@ final class VertexReader {
     if (finished == 0) {
       return CompletableFuture.completedFuture(IntStream.range(0, running).boxed().toList());
     }
-    return rest.get(base, path)
+    return rest.get(path)
         .thenApply(
             details ->
                 details
@@ -70,55 +68,73 @@ final class VertexReader {
                     .toList());
   }
 
-  private CompletableFuture<JobView.Vertex> reports(
-      String path, JsonNode vertex, List<Integer> subtasks, JsonNode names) {
-    List<String> gauges =
-        names
-            .valueStream()
-            .map(metric -> metric.path("id").asText())
-            .filter(name -> name.endsWith(SourceReport.GAUGE))
-            .sorted()
-            .flatMap(
-                name ->
-                    subtasks.stream()
-                        .map(subtask -> URLEncoder.encode(subtask + "." + name, UTF_8)))
-            .toList();
-    return Steps.each(batches(gauges), batch -> rest.get(base, path + "/metrics?get=" + batch))
+  private CompletableFuture<Listing> listing(String path, JsonNode vertex, List<Integer> subtasks) {
+    Object incarnation = List.of(vertex.path("start-time").asLong(), subtasks);
+    Listing last = listings.get(path);
+    if (last != null && last.serves(incarnation)) {
+      return CompletableFuture.completedFuture(listings.keep(path, last));
+    }
+    // One subtask's names stand for all, but for those of partitions.
+    return names(path + "/subtasks/" + subtasks.get(0))
+        .thenCompose(
+            names ->
+                partitions(path, vertex, subtasks, names)
+                    .thenApply(
+                        ofPartitions -> {
+                          List<String> ids = new ArrayList<>(ofPartitions);
+                          for (String name :
+                              MetricNames.ofEachSubtask(names, !inputsOf(vertex).isEmpty())) {
+                            subtasks.forEach(subtask -> ids.add(subtask + "." + name));
+                          }
+                          return listings.keep(
+                              path, new Listing(incarnation, !names.isEmpty(), ids, last));
+                        }));
+  }
+
+  private CompletableFuture<List<String>> partitions(
+      String path, JsonNode vertex, List<Integer> subtasks, List<String> names) {
+    boolean hasSplits =
+        inputsOf(vertex).isEmpty()
+            && names.stream()
+                .anyMatch(
+                    name -> name.endsWith(MetricNames.STARVED) || name.contains(".KafkaConsumer."));
+    // A file source's list grows without end; the rest of the poll can do without it.
+    return hasSplits && subtasks.size() <= WIDEST_LISTED
+        ? names(path).thenApply(MetricNames::ofPartitions).exceptionally(tooLong -> List.of())
+        : CompletableFuture.completedFuture(List.of());
+  }
+
+  private CompletableFuture<List<String>> names(String path) {
+    return rest.get(path + "/metrics")
+        .thenApply(list -> list.valueStream().map(metric -> metric.path("id").asText()).toList());
+  }
+
+  private CompletableFuture<Read> values(
+      String path, JsonNode vertex, List<Integer> subtasks, Listing listing) {
+    return Steps.each(listing.queries, query -> rest.get(path + "/metrics?get=" + query))
         .thenApply(
             replies ->
-                view(
-                    vertex,
-                    !names.isEmpty(),
-                    gauges.size(),
-                    replies.stream()
-                        .flatMap(JsonNode::valueStream)
-                        .flatMap(
-                            metric -> SourceReport.read(metric.path("value").asText()).stream())
-                        .toList()));
+                result(vertex, listing.measured, listing.reports, Metrics.of(subtasks, replies)));
   }
 
-  private JobView.Vertex view(
-      JsonNode vertex, boolean measured, int expected, List<SourceReport> reports) {
-    String id = vertex.path("id").asText();
-    return new JobView.Vertex(
-        id,
-        Text.clip(vertex.path("name").asText(), 256),
-        inputs.getOrDefault(id, List.of()),
-        measured,
-        expected > 0 && reports.size() == expected,
-        reports.stream().distinct().map(report -> report.among(reports)).distinct().toList());
+  private Read result(JsonNode vertex, boolean measured, int expected, List<Metrics> subtasks) {
+    List<SourceReport> reports =
+        subtasks.stream()
+            .flatMap(metrics -> metrics.texts(SourceReport.GAUGE))
+            .flatMap(gauge -> SourceReport.read(gauge).stream())
+            .toList();
+    return new Read(
+        new JobView.Vertex(
+            vertex.path("id").asText(),
+            Text.clip(vertex.path("name").asText(), 256),
+            inputsOf(vertex),
+            measured,
+            expected > 0 && reports.size() == expected,
+            reports.stream().distinct().map(report -> report.among(reports)).distinct().toList()),
+        subtasks);
   }
 
-  private static List<String> batches(List<String> names) {
-    List<String> batches = new ArrayList<>();
-    for (String name : names) {
-      int last = batches.size() - 1;
-      if (last >= 0 && batches.get(last).length() + name.length() < MAX_QUERY) {
-        batches.set(last, batches.get(last) + "," + name);
-      } else {
-        batches.add(name);
-      }
-    }
-    return batches;
+  private List<String> inputsOf(JsonNode vertex) {
+    return inputs.getOrDefault(vertex.path("id").asText(), List.of());
   }
 }

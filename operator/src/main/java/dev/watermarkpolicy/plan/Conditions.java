@@ -40,13 +40,14 @@ final class Conditions {
   static List<PolicyStatus.Condition> of(
       Policy policy,
       List<Outcome> outcomes,
+      HealthSummary.Judgement health,
       @Nullable Finding heartbeats,
       PolicyStatus before,
       Instant now) {
     Judged accepted = accepted(policy);
     Judged withinBudget = withinBudget(verdict(policy, outcomes));
     Judged effective = effective(policy, outcomes, accepted);
-    Judged healthy = healthy(outcomes);
+    Judged healthy = healthy(health);
     Map<String, Judged> all = new LinkedHashMap<>();
     all.put("Accepted", accepted);
     all.put("WithinBudget", withinBudget);
@@ -154,23 +155,12 @@ final class Conditions {
                 Text.some(unmatched) + " matches none of the sources: " + Text.some(sources)));
   }
 
-  private static Judged healthy(List<Outcome> outcomes) {
-    return outcomes.stream()
-        .filter(outcome -> !outcome.lagUnknown().isEmpty())
-        .findFirst()
-        .map(
-            o ->
-                new Judged(
-                    FALSE,
-                    Reason.LAG_UNKNOWN,
-                    o.status().name()
-                        + ": the watermark is held, because the broker has not confirmed that nothing is unread in "
-                        + Text.some(o.lagUnknown())))
-        .orElse(
-            new Judged(
-                UNKNOWN,
-                Reason.NOT_MEASURED,
-                "the jobs' real watermark lag and late records are not measured"));
+  private static Judged healthy(HealthSummary.Judgement health) {
+    Boolean healthy = health.healthy();
+    return new Judged(
+        healthy == null ? UNKNOWN : healthy ? TRUE : FALSE,
+        health.finding().reason(),
+        health.finding().message());
   }
 
   private static Judged heartbeatReady(Finding state, Policy policy, PolicyStatus before) {
@@ -198,7 +188,7 @@ final class Conditions {
     boolean audit = effective.reason == Reason.AUDIT_ONLY;
     List<Judged> needed =
         audit
-            ? List.of(withinBudget)
+            ? List.of(withinBudget, healthy)
             : List.of(accepted, withinBudget, effective, healthy, sending);
     return needed.stream()
         .filter(judged -> judged.status.equals(FALSE))

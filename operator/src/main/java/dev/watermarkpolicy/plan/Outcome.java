@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.watermarkpolicy.api.TargetState;
 import dev.watermarkpolicy.api.TargetStatus;
+import dev.watermarkpolicy.health.Health;
 import dev.watermarkpolicy.job.Deployment;
 import dev.watermarkpolicy.job.JobView;
 import dev.watermarkpolicy.job.SourceReport;
@@ -26,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * @param edition the edition of the policy that this was worked out for
  * @param findings what is so of the target, problems first
  * @param sources the names of the sources that have reported
- * @param lagUnknown partitions that hold the watermark because the broker does not answer
+ * @param health what polling has found, which is not planned and so is added later
  * @param restart the edit that would restart it, if it needs one and the gate is open
  */
 public record Outcome(
@@ -35,7 +36,7 @@ public record Outcome(
     Verdict verdict,
     List<Finding> findings,
     List<String> sources,
-    List<String> lagUnknown,
+    Health health,
     @Nullable Edit restart,
     Filtering filtering) {
 
@@ -80,7 +81,7 @@ public record Outcome(
         verdict,
         findings,
         List.of(),
-        List.of(),
+        Health.UNSETTLED,
         null,
         new Filtering(first.finding(), List.of()));
   }
@@ -97,6 +98,10 @@ public record Outcome(
         target,
         Verdict.unknown(why.text()),
         List.of(new Standing(TargetState.UNKNOWN, why)));
+  }
+
+  public Outcome with(Health found) {
+    return new Outcome(edition, status, verdict, findings, sources, found, restart, filtering);
   }
 
   public boolean has(Reason reason) {
@@ -141,11 +146,7 @@ public record Outcome(
         verdict,
         findings,
         reports.stream().map(SourceReport::source).distinct().toList(),
-        reports.stream()
-            .flatMap(report -> report.lagUnknown().stream())
-            .distinct()
-            .sorted()
-            .toList(),
+        health,
         restart,
         filtering);
   }
@@ -168,13 +169,13 @@ public record Outcome(
         verdict,
         findings,
         sources,
-        lagUnknown,
+        health,
         neededRestart,
         filtering);
   }
 
   Outcome with(Filtering seen) {
-    return new Outcome(edition, status, verdict, findings, sources, lagUnknown, restart, seen);
+    return new Outcome(edition, status, verdict, findings, sources, health, restart, seen);
   }
 
   private static TargetStatus.Job job(JobView job, Standing standing) {

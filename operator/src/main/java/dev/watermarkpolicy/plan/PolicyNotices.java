@@ -38,7 +38,6 @@ final class PolicyNotices {
                 shown.isEmpty() ? Reason.TARGET_NOT_FOUND : Reason.SOURCE_NOT_FOUND,
                 before,
                 after),
-            condition(Conditions.HEALTHY, Reason.LAG_UNKNOWN, before, after),
             heartbeats(before, after),
             policy.refusals().isEmpty()
                 ? targets(policy, before, after, shown)

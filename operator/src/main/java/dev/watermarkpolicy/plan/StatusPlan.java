@@ -7,6 +7,7 @@ import dev.watermarkpolicy.policy.Policy;
 import dev.watermarkpolicy.report.Finding;
 import dev.watermarkpolicy.report.Text;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
@@ -15,9 +16,15 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A policy's next status, and the Events that the change from its last one calls for. */
-public record StatusPlan(PolicyStatus status, List<Notice> notices) {
+/**
+ * A policy's next status, and the Events that the change from its last one calls for.
+ *
+ * @param onTargets the Events for FlinkDeployments, by their name
+ */
+public record StatusPlan(
+    PolicyStatus status, List<Notice> notices, Map<String, List<Notice>> onTargets) {
   private static final int TARGETS_SHOWN = 50;
+  private static final int HEALTH_EVENTS = 10;
 
   public static StatusPlan of(
       Policy policy,
@@ -36,21 +43,46 @@ public record StatusPlan(PolicyStatus status, List<Notice> notices) {
     Map<String, Integer> counts = new TreeMap<>();
     outcomes.forEach(outcome -> counts.merge(outcome.status().state().label(), 1, Integer::sum));
     List<Outcome> shown = outcomes.stream().limit(TARGETS_SHOWN).toList();
+    HealthSummary health = new HealthSummary(policy, outcomes, before);
     PolicyStatus status =
         new PolicyStatus(
             policy.generation(),
-            Conditions.of(policy, outcomes, heartbeats, before, now),
+            Conditions.of(policy, outcomes, health.judgement(), heartbeats, before, now),
             Conditions.verdict(policy, outcomes).shownWait(),
             counts.getOrDefault(TargetState.EFFECTIVE.label(), 0) + "/" + outcomes.size(),
             counts,
             shown.stream().map(Outcome::status).toList(),
+            health.diagnoses(),
+            health.recommendations(),
             turn.claim());
     String occasion = policy.edition() + Text.digest(Json.write(before));
+    List<Finding> news = new ArrayList<>();
+    Map<String, List<Notice>> onTargets = new TreeMap<>();
+    health
+        .news()
+        .forEach(
+            (target, findings) -> {
+              findings.forEach(f -> news.add(new Finding(f.reason(), target + ": " + f.text())));
+              onTargets.put(
+                  target,
+                  findings.stream()
+                      .map(
+                          f ->
+                              new Notice(
+                                  new Finding(
+                                      f.reason(), "policy " + policy.name() + ": " + f.text()),
+                                  occasion))
+                      .toList());
+            });
     return new StatusPlan(
         status,
-        Stream.concat(
-                PolicyNotices.of(policy, before, status, shown), Stream.ofNullable(turn.finding()))
+        Stream.of(
+                PolicyNotices.of(policy, before, status, shown),
+                news.stream().limit(HEALTH_EVENTS),
+                Stream.ofNullable(turn.finding()))
+            .flatMap(findings -> findings)
             .map(finding -> new Notice(finding, occasion))
-            .toList());
+            .toList(),
+        onTargets);
   }
 }

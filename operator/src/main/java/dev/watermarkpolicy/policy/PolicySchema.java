@@ -101,12 +101,15 @@ public final class PolicySchema {
   private void string(String path, JsonNode value, JsonNode schema) {
     String pattern = schema.path("pattern").asText();
     boolean duration = pattern.equals(Syntax.DURATION);
+    boolean share = pattern.equals(Syntax.SHARE);
     String text = value.asText();
     if (!expect(
             value.isTextual(),
             path,
             value,
-            duration ? "a duration with a unit, such as 10s" : "text")
+            duration
+                ? "a duration with a unit, such as 10s"
+                : share ? "a percentage, such as 0.1%" : "text")
         || !sized(path, text.codePointCount(0, text.length()), schema, "Length", "characters")) {
       return;
     }
@@ -114,7 +117,11 @@ public final class PolicySchema {
     if (!choices.isEmpty()) {
       expect(choices.contains(text), path, value, "one of " + String.join(", ", choices));
     } else if (!pattern.isEmpty() && !text.matches(pattern)) {
-      reject(path, shown(value) + " " + (duration ? Durations.HINT : "does not match " + pattern));
+      reject(
+          path,
+          shown(value)
+              + " "
+              + (duration ? Durations.HINT : share ? Share.HINT : "does not match " + pattern));
     }
   }
 

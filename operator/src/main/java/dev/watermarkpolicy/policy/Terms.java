@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 public record Terms(
     Duration latencyBudget,
     Duration maxProducerLag,
+    @Nullable Share lossBudget,
     PolicySpec.Restart restart,
     PolicySpec.Delivery delivery,
     @Nullable Duration interval,
@@ -22,6 +23,24 @@ public record Terms(
   /** Whether the agent is to keep this policy's heartbeats from the job. */
   public boolean filtersHeartbeats() {
     return heartbeat != null && heartbeat.agentFilters();
+  }
+
+  /** The terms of a policy that has a latency budget and nothing else. */
+  public static Terms ofBudget(Duration latency) {
+    return new Terms(
+        latency,
+        Duration.ZERO,
+        null,
+        PolicySpec.Restart.NEVER,
+        PolicySpec.Delivery.AGENT,
+        null,
+        Settings.ofKeys(Map.of(), none -> {}),
+        null);
+  }
+
+  public Terms withBudgets(Duration latency, @Nullable Share loss) {
+    return new Terms(
+        latency, maxProducerLag, loss, restart, delivery, interval, settings, heartbeat);
   }
 
   public boolean usesAgent() {

@@ -49,6 +49,7 @@ final class TermsReader {
     return new Terms(
         budget,
         lag,
+        parse("spec.lossBudget", spec.lossBudget(), Share::parse).orElse(null),
         requireNonNullElse(spec.restart(), PolicySpec.Restart.NEVER),
         requireNonNullElse(spec.delivery(), PolicySpec.Delivery.AGENT),
         parse("spec.watermark.interval", watermark.interval(), Durations::positive).orElse(null),

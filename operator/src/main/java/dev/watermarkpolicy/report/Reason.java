@@ -50,8 +50,28 @@ public enum Reason {
   AGENT_SKIPPED(Severity.WARNING),
   SETTINGS_PROPAGATING(Severity.QUIET),
   SETTINGS_REJECTED(Severity.WARNING),
-  LAG_UNKNOWN(Severity.WARNING),
+
+  // Its health.
+  HEALTHY(Severity.QUIET),
+  RECOVERED(Severity.NORMAL),
   NOT_MEASURED(Severity.QUIET),
+  LOSS_NOT_MEASURABLE(Severity.QUIET),
+  PARTITION_SILENT(Severity.WARNING),
+  ALL_PARTITIONS_QUIET(Severity.WARNING),
+  SPARE_SUBTASKS(Severity.WARNING),
+  LAG_UNKNOWN(Severity.WARNING),
+  WATERMARK_NEAR_EPOCH(Severity.WARNING),
+  WATERMARK_IN_FUTURE(Severity.WARNING),
+  TIME_ZONE_OFFSET(Severity.QUIET),
+  CATCHING_UP(Severity.QUIET),
+  BOUND_TOO_LARGE(Severity.WARNING),
+  LAG_OVER_BUDGET(Severity.WARNING),
+  LATE_RECORDS_DROPPED(Severity.WARNING),
+
+  // Advice for a source.
+  RECOMMENDED(Severity.QUIET),
+  TOO_FEW_RECORDS(Severity.QUIET),
+  BUDGETS_CONFLICT(Severity.QUIET),
 
   // What can't be done for a job.
   NEEDS_AGENT(Severity.WARNING),

@@ -8,13 +8,24 @@ import java.security.NoSuchAlgorithmException;
 import java.util.Collection;
 import java.util.HexFormat;
 import java.util.SortedMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Bounds and digests for text that comes from users and jobs. */
 public final class Text {
   private static final int LISTED = 5;
   private static final String CUT = "...";
 
+  private static final Pattern UNPRINTABLE = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]");
+
   private Text() {}
+
+  /** The text as one line that can't steer a terminal. */
+  public static String printable(String text) {
+    return UNPRINTABLE
+        .matcher(text)
+        .replaceAll(c -> Matcher.quoteReplacement("\\u%04x".formatted(c.group().codePointAt(0))));
+  }
 
   /** The text, cut at a character so that its UTF-8 takes at most this many bytes. */
   public static String clip(String text, int maxBytes) {

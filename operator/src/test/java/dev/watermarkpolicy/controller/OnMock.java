@@ -5,7 +5,8 @@ import static org.awaitility.Awaitility.await;
 
 import dev.watermarkpolicy.testing.MockCluster;
 import dev.watermarkpolicy.testing.Namespace;
-import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
@@ -18,7 +19,7 @@ abstract class OnMock {
   final MockCluster cluster = new MockCluster();
   final Namespace shop = new Namespace(cluster.client(), "shop");
 
-  private SimpleMeterRegistry meters;
+  PrometheusMeterRegistry meters;
   private Controllers controllers;
 
   static ConditionFactory eventually() {
@@ -28,7 +29,7 @@ abstract class OnMock {
   /** Starts the operator, in place of the last one. */
   Controllers startOperator() {
     stopOperator();
-    meters = new SimpleMeterRegistry();
+    meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     controllers =
         new Controllers(
             cluster.client(),

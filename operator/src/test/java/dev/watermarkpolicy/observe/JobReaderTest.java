@@ -33,8 +33,6 @@ import org.junit.jupiter.params.provider.MethodSource;
 class JobReaderTest {
   private static final ObjectNode REPORT = Manifests.report(new TreeMap<>());
 
-  private final JobReader reader =
-      new JobReader(new FlinkRest(Duration.ofSeconds(30)), Clock.systemUTC(), Duration.ZERO);
   private FakeJobManager flink;
 
   @BeforeEach
@@ -47,8 +45,15 @@ class JobReaderTest {
     flink.close();
   }
 
+  private static Observation read(URI address, Duration timeout) {
+    return new JobReader(Clock.systemUTC(), Duration.ZERO)
+        .poll(new FlinkRest(timeout).at(address), true, new Listings())
+        .join()
+        .observation();
+  }
+
   private JobView job() {
-    return reader.read(flink.address(), true).join().jobs().get(0);
+    return read(flink.address(), Duration.ofSeconds(30)).jobs().get(0);
   }
 
   @Test
@@ -118,9 +123,9 @@ class JobReaderTest {
     server.start();
     try {
       assertThat(
-              reader
-                  .read(URI.create("http://127.0.0.1:" + server.getAddress().getPort()), false)
-                  .join())
+              read(
+                  URI.create("http://127.0.0.1:" + server.getAddress().getPort()),
+                  Duration.ofSeconds(30)))
           .isInstanceOfSatisfying(
               Observation.Unreachable.class,
               unreachable -> assertThat(unreachable.why()).startsWith(why));
@@ -132,10 +137,8 @@ class JobReaderTest {
   @Test
   void aHungJobManagerTimesOut() throws IOException {
     try (ServerSocket hung = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      JobReader impatient =
-          new JobReader(new FlinkRest(Duration.ofMillis(200)), Clock.systemUTC(), Duration.ZERO);
       assertThat(
-              impatient.read(URI.create("http://127.0.0.1:" + hung.getLocalPort()), false).join())
+              read(URI.create("http://127.0.0.1:" + hung.getLocalPort()), Duration.ofMillis(200)))
           .isEqualTo(new Observation.Unreachable("it does not answer in time"));
     }
   }

@@ -5,7 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.watermarkpolicy.api.PolicyStatus;
 import dev.watermarkpolicy.api.TargetStatus;
+import dev.watermarkpolicy.health.Diagnosis;
+import dev.watermarkpolicy.health.Health;
 import dev.watermarkpolicy.policy.Policy;
+import dev.watermarkpolicy.report.Reason;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -83,8 +86,10 @@ class StatusPlanTest {
   @Test
   void unknownLagIsReportedAndNotReady() {
     report();
-    world.runsWithAgent("{lagUnknown: [orders-2]}");
-    assertThat(report()).contains("LagUnknown");
+    world.runsWithAgent("{}");
+    Diagnosis held = new Diagnosis(Reason.LAG_UNKNOWN, true, "count", "orders", "held", "", "");
+    assertThat(report(List.of(world.outcome().with(new Health(true, List.of(held), List.of())))))
+        .contains("LagUnknown");
     assertThat(conditions()).endsWith("Healthy=False Ready=False");
   }
 

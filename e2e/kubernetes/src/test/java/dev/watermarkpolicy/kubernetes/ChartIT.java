@@ -21,16 +21,18 @@ class ChartIT {
 
   /** Each switch, and text that is rendered only while it is on. */
   private static final Map<String, String> SWITCHES =
-      Map.of(
-          "crds.install", "kind: CustomResourceDefinition",
-          "crds.keep", "helm.sh/resource-policy: keep",
-          "admission.enabled", "--agent-image",
-          "admission.uninstallGuard", "pre-delete",
-          "serviceMonitor.enabled", "kind: ServiceMonitor",
-          "serviceAccount.create", "\nkind: ServiceAccount",
-          "rbac.create", "kind: RoleBinding",
-          "rbac.userRoles", "aggregate-to-view",
-          "podDisruptionBudget.enabled", "kind: PodDisruptionBudget");
+      Map.ofEntries(
+          Map.entry("crds.install", "kind: CustomResourceDefinition"),
+          Map.entry("crds.keep", "helm.sh/resource-policy: keep"),
+          Map.entry("admission.enabled", "--agent-image"),
+          Map.entry("admission.uninstallGuard", "pre-delete"),
+          Map.entry("serviceMonitor.enabled", "kind: ServiceMonitor"),
+          Map.entry("serviceAccount.create", "\nkind: ServiceAccount"),
+          Map.entry("rbac.create", "kind: RoleBinding"),
+          Map.entry("rbac.userRoles", "aggregate-to-view"),
+          Map.entry("podDisruptionBudget.enabled", "kind: PodDisruptionBudget"),
+          Map.entry("prometheusRule.enabled", "alert: FlinkWatermarkProblem"),
+          Map.entry("grafanaDashboard.enabled", "grafana_dashboard"));
 
   private final ControlPlane cluster = ControlPlane.shared();
 
@@ -43,7 +45,10 @@ class ChartIT {
           .isTrue();
     }
 
-    String rendered = render("--values=" + EVERY_VALUE, "--set=serviceMonitor.enabled=true");
+    String rendered =
+        render(
+            "--values=" + EVERY_VALUE,
+            "--set=serviceMonitor.enabled=true,prometheusRule.enabled=true,grafanaDashboard.enabled=true");
 
     assertThat(rendered).contains(leaves(own).toList()).contains(SWITCHES.values());
     assertThat(rendered).as("RBAC wildcards").doesNotContain("[*]", "\"*\"", "'*'");

@@ -1,0 +1,51 @@
+groups:
+  - name: watermark-policy
+    # Each rule drops the pod's labels, so that an alert outlasts a change of leader.
+    rules:
+      - alert: FlinkWatermarkProblem
+        expr: max by (namespace, policy, target, reason) (watermarkpolicy_diagnosis{problem="true"})
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.namespace }}/{{ $labels.target }}: {{ $labels.reason }}"
+          description: "Run kubectl watermark explain -n {{ $labels.namespace }} {{ $labels.target }}, and see {{ $labels.reason }} in the runbook."
+      - alert: FlinkWatermarkBehind
+        expr: |
+          max by (namespace, policy, target) (watermarkpolicy_lag_seconds)
+            > on (namespace, policy) group_left max by (namespace, policy) (watermarkpolicy_latency_budget_seconds)
+          unless on (namespace, policy, target) watermarkpolicy_diagnosis{problem="true"}
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.namespace }}/{{ $labels.target }} has been catching up for 30 minutes"
+          description: "Its watermark is {{ $value | humanizeDuration }} behind the clock. See CatchingUp in the runbook."
+      - alert: FlinkWatermarkNotMeasured
+        expr: max by (namespace, policy, target, reason) (watermarkpolicy_diagnosis{reason=~"NotMeasured|LossNotMeasurable"})
+        for: 30m
+        labels: {severity: info}
+        annotations:
+          summary: "{{ $labels.namespace }}/{{ $labels.target }} can't be held to its budgets"
+          description: "The policy's status.diagnoses says why. See {{ $labels.reason }} in the runbook."
+      - alert: WatermarkPolicyNotReady
+        expr: |
+          max by (namespace, policy, reason) (watermarkpolicy_ready) == 0
+          unless on (namespace, policy, reason) watermarkpolicy_diagnosis{problem="true"}
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "WatermarkPolicy {{ $labels.namespace }}/{{ $labels.policy }}: {{ $labels.reason }}"
+          description: "Run kubectl describe wmp -n {{ $labels.namespace }} {{ $labels.policy }}, and see {{ $labels.reason }} in the runbook."
+      - alert: WatermarkOperatorFailing
+        expr: sum(rate(watermarkpolicy_reconcile_errors_total[5m])) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: The watermark operator's requests to the API server keep failing
+          description: Its log has the errors. Running jobs keep their settings.
+      - alert: WatermarkOperatorDown
+        expr: absent(watermarkpolicy_targets)
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: No replica of the watermark operator is scraped
+          description: Running jobs keep their settings, but nobody watches them, and new TaskManagers get no agent.

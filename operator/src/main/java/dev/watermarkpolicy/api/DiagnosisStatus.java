@@ -1,0 +1,17 @@
+package dev.watermarkpolicy.api;
+
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.generator.annotation.Required;
+import org.jspecify.annotations.Nullable;
+
+/** Why one job's windows are late or lossy, or why that can't be said. */
+public record DiagnosisStatus(
+    @Required @JsonPropertyDescription("The FlinkDeployment's name.") String target,
+    @JsonPropertyDescription("The job's name in Flink.") @Nullable String job,
+    @JsonPropertyDescription("The source or operator that it is about.") @Nullable String subject,
+    @Required @JsonPropertyDescription("The diagnosis, in one word.") String reason,
+    @JsonPropertyDescription("Whether it makes Healthy false.") boolean problem,
+    @Required @JsonPropertyDescription("The diagnosis, in full.") String message,
+    @JsonPropertyDescription("The figures behind it when it was made. They are not updated.")
+        @Nullable String evidence,
+    @JsonPropertyDescription("What would cure it.") @Nullable String nextStep) {}

@@ -1,0 +1,20 @@
+package dev.watermarkpolicy.api;
+
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.generator.annotation.Required;
+import org.jspecify.annotations.Nullable;
+
+/** The settings that would suit one source. Nothing applies them. */
+public record RecommendationStatus(
+    @Required @JsonPropertyDescription("The FlinkDeployment's name.") String target,
+    @Required @JsonPropertyDescription("The job's name in Flink.") String job,
+    @Required @JsonPropertyDescription("The name that sources[].name is matched against.")
+        String source,
+    @Required @JsonPropertyDescription("Recommended, BudgetsConflict, TooFewRecords or NeedsAgent.")
+        String reason,
+    @JsonPropertyDescription("The smallest bound that keeps within lossBudget.")
+        @Nullable String outOfOrderness,
+    @JsonPropertyDescription("A timeout that outlasts the source's ordinary pauses.")
+        @Nullable String idleTimeout,
+    @Required @JsonPropertyDescription("How the values follow, or why there are none.")
+        String message) {}

@@ -1,0 +1,154 @@
+package dev.watermarkpolicy.health;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.watermarkpolicy.policy.Durations;
+import dev.watermarkpolicy.policy.Share;
+import dev.watermarkpolicy.policy.SourceTiming;
+import dev.watermarkpolicy.policy.Terms;
+import dev.watermarkpolicy.report.Reason;
+import dev.watermarkpolicy.sample.Sample;
+import dev.watermarkpolicy.sample.Source;
+import dev.watermarkpolicy.sample.Traffic;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Works out what a source's bound and idle timeout should be, from what the agent has measured. */
+public final class Advisor {
+
+  /** What the advice aims at where the policy has no lossBudget. */
+  public static final Share DEFAULT_LOSS = new Share(0.001);
+
+  /** A share is told from at least this many records that it would allow to be late. */
+  private static final int LATE_NEEDED = 10;
+
+  /** With buckets 1/32 wide, a bound that is kept stays within 10% of the exact one. */
+  private static final double KEPT_UP_TO = 1.06;
+
+  private static final double RARE_GAPS = 0.001;
+
+  private Advisor() {}
+
+  /**
+   * The advice for each source that makes watermarks from its records.
+   *
+   * @param earlier advice for the same terms, which stays while it is near enough
+   * @param revise whether earlier advice may change at all
+   */
+  public static List<Recommendation> of(
+      Sample sample, Terms terms, List<Recommendation> earlier, boolean revise) {
+    List<Recommendation> all = new ArrayList<>();
+    for (Source source : sample.sources()) {
+      SourceTiming timing = source.timing();
+      Recommendation last =
+          earlier.stream()
+              .filter(
+                  r ->
+                      r.job().equals(sample.name())
+                          && r.source().equals(source.name())
+                          && r.outOfOrderness() != null)
+              .findFirst()
+              .orElse(null);
+      Optional<Traffic> traffic =
+          sample.traffic().stream().filter(t -> t.source().equals(source.id())).findFirst();
+      if (timing == null || traffic.isEmpty()) {
+        if (sample.traffic().isEmpty()) {
+          all.add(
+              none(
+                  sample,
+                  source,
+                  Reason.NEEDS_AGENT,
+                  "only the agent can measure disorder and gaps"));
+        }
+      } else if (!timing.processingTime()) {
+        all.add(
+            last != null && !revise
+                ? last
+                : advise(sample, source, timing, traffic.get(), terms, last));
+      }
+    }
+    return all;
+  }
+
+  private static Recommendation advise(
+      Sample sample,
+      Source source,
+      SourceTiming timing,
+      Traffic traffic,
+      Terms terms,
+      @Nullable Recommendation last) {
+    Share loss = requireNonNullElse(terms.lossBudget(), DEFAULT_LOSS);
+    long needed =
+        Math.round(LATE_NEEDED / (loss.ratio() == 0 ? DEFAULT_LOSS.ratio() : loss.ratio()));
+    if (traffic.disorder().total() < needed) {
+      // A restart empties the agent's counts, but does not change the traffic.
+      return last != null
+          ? last
+          : none(
+              sample,
+              source,
+              Reason.TOO_FEW_RECORDS,
+              "a loss of " + loss + " can be told only from " + needed + " records");
+    }
+    long lag = terms.maxProducerLag().toMillis();
+    long interval = timing.interval().toMillis();
+    long bound =
+        keep(
+            traffic.disorder().covering(loss.ratio()),
+            last == null ? null : last.outOfOrderness(),
+            KEPT_UP_TO);
+    long room = terms.latencyBudget().toMillis() - bound - lag - 3 * interval;
+    long least = Math.max(Math.max(lag, interval), 1);
+    String keeps =
+        "%s keeps late records within %s%s"
+            .formatted(
+                show(bound), loss, terms.lossBudget() == null ? ", as no lossBudget is set" : "");
+    if (room < least) {
+      return new Recommendation(
+          sample.name(),
+          source.name(),
+          Reason.BUDGETS_CONFLICT,
+          Duration.ofMillis(bound),
+          null,
+          "%s, but leaves no room for an idle timeout in the latencyBudget of %s; raise that to at least %s, or raise lossBudget"
+              .formatted(
+                  keeps,
+                  Durations.show(terms.latencyBudget()),
+                  show(bound + lag + least + 3 * interval)));
+    }
+    long seconds = Math.max(1, (2 * traffic.gaps().covering(RARE_GAPS) + 999) / 1000);
+    long idle =
+        Math.min(
+            room,
+            keep(Math.max(least, seconds * 1000), last == null ? null : last.idleTimeout(), 2));
+    return new Recommendation(
+        sample.name(),
+        source.name(),
+        Reason.RECOMMENDED,
+        Duration.ofMillis(bound),
+        Duration.ofMillis(idle),
+        keeps
+            + "; "
+            + show(idle)
+            + (idle == room
+                ? " is the longest idle timeout that fits the latencyBudget"
+                : " outlasts the ordinary pauses of its partitions"));
+  }
+
+  private static long keep(long fresh, @Nullable Duration last, double upTo) {
+    return last != null && last.toMillis() >= fresh && last.toMillis() <= fresh * upTo
+        ? last.toMillis()
+        : fresh;
+  }
+
+  private static Recommendation none(Sample sample, Source source, Reason reason, String why) {
+    return new Recommendation(sample.name(), source.name(), reason, null, null, why);
+  }
+
+  private static String show(long millis) {
+    return Durations.show(Duration.ofMillis(millis));
+  }
+}

@@ -1,0 +1,82 @@
+package dev.watermarkpolicy.health;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.watermarkpolicy.api.DiagnosisStatus;
+import dev.watermarkpolicy.report.Reason;
+import dev.watermarkpolicy.report.Text;
+import java.util.Comparator;
+import java.util.Optional;
+
+/**
+ * One cause, or one thing that can't be measured.
+ *
+ * @param problem whether it makes the job unhealthy
+ * @param subject the source or operator that it is about, or empty
+ * @param message holds no figure that moves, so that it can stand in status
+ * @param evidence the figures
+ */
+public record Diagnosis(
+    Reason reason,
+    boolean problem,
+    String job,
+    String subject,
+    String message,
+    String evidence,
+    String nextStep) {
+
+  private static final int TEXT_BYTES = 512;
+
+  /** Problems, then what leaves health unknown, then mere notes. */
+  public static final Comparator<Diagnosis> GRAVEST_FIRST =
+      Comparator.comparing((Diagnosis d) -> !d.problem).thenComparing(d -> !d.leavesUnknown());
+
+  public static Diagnosis notMeasured(String job, String why) {
+    return new Diagnosis(Reason.NOT_MEASURED, false, job, "", why, "", "");
+  }
+
+  public static Optional<Diagnosis> read(DiagnosisStatus status) {
+    return Reason.labelled(status.reason())
+        .map(
+            reason ->
+                new Diagnosis(
+                    reason,
+                    status.problem(),
+                    requireNonNullElse(status.job(), ""),
+                    requireNonNullElse(status.subject(), ""),
+                    status.message(),
+                    requireNonNullElse(status.evidence(), ""),
+                    requireNonNullElse(status.nextStep(), "")));
+  }
+
+  public Diagnosis {
+    message = Text.clip(message, TEXT_BYTES);
+    evidence = Text.clip(evidence, TEXT_BYTES);
+  }
+
+  public DiagnosisStatus status(String target) {
+    return new DiagnosisStatus(
+        target, job, subject, reason.label(), problem, message, evidence, nextStep);
+  }
+
+  /** Whether, while it holds, the job can be called neither healthy nor unhealthy. */
+  public boolean leavesUnknown() {
+    return reason == Reason.NOT_MEASURED
+        || reason == Reason.LOSS_NOT_MEASURABLE
+        || reason == Reason.CATCHING_UP;
+  }
+
+  /** The same for as long as it is the same trouble. */
+  public Identity identity() {
+    return new Identity(reason, problem, job, subject);
+  }
+
+  public record Identity(Reason reason, boolean problem, String job, String subject) {}
+
+  /** All of it on one line. */
+  public String text() {
+    return message
+        + (evidence.isEmpty() ? "" : " (" + evidence + ")")
+        + (nextStep.isEmpty() ? "" : ". Next: " + nextStep);
+  }
+}

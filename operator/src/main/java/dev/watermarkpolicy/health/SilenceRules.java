@@ -1,0 +1,113 @@
+package dev.watermarkpolicy.health;
+
+import static dev.watermarkpolicy.sample.Sample.NO_WATERMARK;
+
+import dev.watermarkpolicy.report.Reason;
+import dev.watermarkpolicy.report.Text;
+import dev.watermarkpolicy.sample.Partition;
+import dev.watermarkpolicy.sample.Subtask;
+import java.util.List;
+import java.util.Optional;
+
+/** The diagnoses for a watermark that stands still because records are missing. */
+final class SilenceRules {
+
+  private SilenceRules() {}
+
+  static Optional<Diagnosis> lagUnknown(SourceCase c) {
+    List<String> partitions = c.source.lagUnknown();
+    return partitions.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            c.problem(
+                Reason.LAG_UNKNOWN,
+                "the watermark is held, because the broker has not confirmed that nothing is unread in "
+                    + Text.some(partitions),
+                "",
+                "check that the TaskManagers reach the broker; no setting should skip records that may be there"));
+  }
+
+  static Optional<Diagnosis> noWatermark(SourceCase c) {
+    if (c.holding().isEmpty() || c.source.frontier() != NO_WATERMARK) {
+      return Optional.empty();
+    }
+    if (c.source.records() == 0) {
+      return c.isBehind()
+          ? Optional.empty()
+          : Optional.of(
+              c.problem(
+                  Reason.NO_WATERMARK,
+                  "it has had no record since the job started, so it has no watermark, and the operators after it wait for one",
+                  c.held(),
+                  Cures.idleTimeout(c)));
+    }
+    // Before Flink 2.1, a partition that was never read hides the watermarks of its neighbours.
+    boolean allRead =
+        c.holding().stream()
+            .anyMatch(
+                s ->
+                    s.records() > 0
+                        && s.partitions().stream()
+                            .allMatch(p -> p.watermark() != null || p.progress() >= 0));
+    return allRead
+            && c.scene.before().source(c.source.id()).filter(was -> was.records() > 0).isPresent()
+        ? Optional.of(
+            c.problem(
+                Reason.NO_WATERMARK,
+                "it reads records but makes no watermark, and the operators after it wait for one",
+                c.source.records() + " records and " + c.held(),
+                "no policy can cure this; give the source a WatermarkStrategy or WATERMARK clause, and check that pipeline.auto-watermark-interval is not 0"))
+        : Optional.empty();
+  }
+
+  static Optional<Diagnosis> spareSubtasks(SourceCase c) {
+    List<String> spare = c.holding().stream().filter(Subtask::spare).map(Subtask::name).toList();
+    if (spare.isEmpty()) {
+      return Optional.empty();
+    }
+    long busy = c.source.subtasks().stream().filter(subtask -> !subtask.spare()).count();
+    return Optional.of(
+        c.problem(
+            Reason.SPARE_SUBTASKS,
+            "no window fires, because these have no partition and so no watermark: "
+                + Text.some(spare),
+            "%d of %d subtasks have a partition; %s"
+                .formatted(busy, c.source.subtasks().size(), c.held()),
+            Cures.idleTimeout(c) + ", or lower the source's parallelism to " + busy));
+  }
+
+  static Optional<Diagnosis> partitionSilent(SourceCase c) {
+    List<Partition> silent = silent(c);
+    if (silent.isEmpty()) {
+      return Optional.empty();
+    }
+    long shortest = silent.stream().mapToLong(Partition::silent).min().orElseThrow();
+    return Optional.of(
+        c.problem(
+            Reason.PARTITION_SILENT,
+            Text.some(silent.stream().map(Partition::name).sorted().toList())
+                + (silent.size() == 1 ? " is silent and holds" : " are silent and hold")
+                + " the watermark back",
+            "no record for at least " + Show.span(shortest) + "; " + c.held(),
+            Cures.idleTimeout(c) + ", or send heartbeats with spec.heartbeat"));
+  }
+
+  static Optional<Diagnosis> allPartitionsQuiet(SourceCase c) {
+    // A long bound keeps the lag high by itself, and a pause then proves nothing.
+    boolean explainedOtherwise = !silent(c).isEmpty() || TimestampRules.isBoundTooLarge(c);
+    boolean quiet = c.silence() >= (explainedOtherwise ? c.budget : c.quiet());
+    boolean still = c.holding().stream().anyMatch(s -> !s.spare() && !c.hasMoved(s));
+    return quiet && still && !c.isBehind()
+        ? Optional.of(
+            c.problem(
+                Reason.ALL_PARTITIONS_QUIET,
+                "all partitions are silent, so the last windows stay open; no idle timeout helps, since no record is left to move the watermark",
+                "no record for " + Show.span(c.silence()) + "; " + c.held(),
+                Cures.advanceWhenQuiet(c)))
+        : Optional.empty();
+  }
+
+  private static List<Partition> silent(SourceCase c) {
+    return c.holding().stream().flatMap(subtask -> c.silentIn(subtask).stream()).toList();
+  }
+}

@@ -1,0 +1,142 @@
+package dev.watermarkpolicy.health;
+
+import static dev.watermarkpolicy.sample.Sample.NO_WATERMARK;
+import static dev.watermarkpolicy.sample.Sample.UNKNOWN;
+
+import dev.watermarkpolicy.policy.Durations;
+import dev.watermarkpolicy.report.Reason;
+import dev.watermarkpolicy.report.Text;
+import dev.watermarkpolicy.sample.Partition;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+
+/** The diagnoses for a watermark that is in the wrong place. */
+final class TimestampRules {
+
+  /** March 1973 in milliseconds, and far beyond today in seconds. */
+  private static final long NEAR_EPOCH = 100_000_000_000L;
+
+  private static final long DAY = Duration.ofDays(1).toMillis();
+
+  private TimestampRules() {}
+
+  static Optional<Diagnosis> watermarkNearEpoch(SourceCase c) {
+    List<Partition> near =
+        c.lanes()
+            .filter(
+                p ->
+                    p.watermarkOrNone() != NO_WATERMARK
+                        && Math.abs(p.watermarkOrNone()) < NEAR_EPOCH)
+            .toList();
+    if (near.isEmpty() || c.holding().isEmpty()) {
+      return Optional.empty();
+    }
+    long watermark = near.stream().mapToLong(Partition::watermarkOrNone).max().orElseThrow();
+    double ofClock = watermark * 1000.0 / c.scene.now().at();
+    String likely =
+        ofClock > 0.5 && ofClock < 1.5
+            ? "are likely in seconds, where Flink takes milliseconds"
+            : watermark < DAY
+                ? "are likely 0 or never set"
+                : "are likely not milliseconds since 1970";
+    return Optional.of(
+        c.problem(
+            Reason.WATERMARK_NEAR_EPOCH,
+            "the watermark is near 1970; the timestamps " + likely,
+            "it is " + Show.time(watermark) + " in " + names(near),
+            "give Flink milliseconds in the job's timestamp assigner or rowtime column; in a DataStream job, spec.watermark.time: Processing uses arrival time instead"));
+  }
+
+  static Optional<Diagnosis> watermarkInFuture(SourceCase c) {
+    long at = c.scene.now().at();
+    if (c.zone > 0) {
+      return Optional.of(zone(c, Reason.WATERMARK_IN_FUTURE, "ahead of"));
+    }
+    List<Partition> ahead =
+        c.lanes()
+            .filter(
+                p ->
+                    p.watermarkOrNone() > at + TimeZones.SKEW
+                        && p.watermarkOrNone() != Long.MAX_VALUE)
+            .toList();
+    if (ahead.isEmpty()) {
+      return Optional.empty();
+    }
+    long watermark = ahead.stream().mapToLong(Partition::watermarkOrNone).max().orElseThrow();
+    boolean finerUnit = watermark / at >= 500;
+    return Optional.of(
+        c.problem(
+            Reason.WATERMARK_IN_FUTURE,
+            "the watermark of "
+                + names(ahead)
+                + " is in the future"
+                + (finerUnit
+                    ? "; the timestamps are likely in micro- or nanoseconds"
+                    : "; once it passes the others, every record is late"),
+            "it is " + Show.time(watermark) + ", " + Show.lag(at - watermark) + " of the clock",
+            finerUnit
+                ? "give Flink milliseconds in the job's timestamp assigner or rowtime column"
+                : "set spec.watermark.maxFutureSkew: 5m; a watermark that has already jumped comes back only with a restart"));
+  }
+
+  static Optional<Diagnosis> timeZoneOffset(SourceCase c) {
+    return c.zone < 0 ? Optional.of(zone(c, Reason.TIME_ZONE_OFFSET, "behind")) : Optional.empty();
+  }
+
+  static Optional<Diagnosis> boundTooLarge(SourceCase c) {
+    if (!isBoundTooLarge(c)) {
+      return Optional.empty();
+    }
+    String budget = Durations.show(c.terms.latencyBudget());
+    return Optional.of(
+        c.bound() != UNKNOWN
+            ? c.problem(
+                Reason.BOUND_TOO_LARGE,
+                "its out-of-orderness of "
+                    + Durations.show(Duration.ofMillis(c.bound()))
+                    + " keeps windows waiting beyond the "
+                    + budget
+                    + " budget",
+                c.held(),
+                Cures.lowerBound(c))
+            : c.problem(
+                Reason.BOUND_TOO_LARGE,
+                "the watermark trails the records being read by too much for the "
+                    + budget
+                    + " budget, most likely by the job's own out-of-orderness",
+                "by about " + Show.span(trail(c)) + "; " + c.held(),
+                Cures.lowerBound(c)));
+  }
+
+  /** Whether the bound is over the budget by itself, or is most of a lag that is. */
+  static boolean isBoundTooLarge(SourceCase c) {
+    if (c.holding().isEmpty() || c.source.frontier() == NO_WATERMARK) {
+      return false;
+    }
+    long lag = c.lag(c.source.frontier());
+    boolean flowing = c.advance() > 0 && !c.isBehind();
+    return c.bound() != UNKNOWN
+        ? c.bound() >= c.budget || (flowing && lag > c.budget && c.bound() > lag / 2)
+        : flowing && c.recordAge() != UNKNOWN && lag - c.silence() > c.budget && trail(c) > lag / 2;
+  }
+
+  /** How far the highest watermark is behind the last record read. */
+  private static long trail(SourceCase c) {
+    return c.scene.now().at() - c.silence() - c.recordAge() - c.source.frontier();
+  }
+
+  private static Diagnosis zone(SourceCase c, Reason reason, String direction) {
+    long at = c.scene.now().at();
+    return c.note(
+        reason,
+        "all timestamps run %s %s the clock, likely local times of %s read as UTC; lag is measured from that offset"
+            .formatted(Show.span(Math.abs(c.zone)), direction, TimeZones.name(c.zone, at)),
+        "the watermark is " + Show.time(c.source.frontier()) + " at " + Show.time(at),
+        "nothing, if that is intended; otherwise give the timestamps their zone, in SQL with TIMESTAMP_LTZ");
+  }
+
+  private static String names(List<Partition> partitions) {
+    return Text.some(partitions.stream().map(Partition::name).sorted().toList());
+  }
+}

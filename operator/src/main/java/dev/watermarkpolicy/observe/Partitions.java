@@ -1,0 +1,97 @@
+package dev.watermarkpolicy.observe;
+
+import static dev.watermarkpolicy.sample.Sample.NO_WATERMARK;
+import static dev.watermarkpolicy.sample.Sample.UNKNOWN;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.watermarkpolicy.report.Text;
+import dev.watermarkpolicy.sample.Partition;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+
+/** Finds the partitions of a source's subtasks. */
+final class Partitions {
+
+  private Partitions() {}
+
+  /** The partitions of each subtask, given what the agent has measured in each. */
+  static List<List<Partition>> of(List<Metrics> subtasks, List<JsonNode> measured) {
+    // An assigner's one split has no name.
+    if (measured.stream()
+        .flatMap(json -> json.path("splits").valueStream())
+        .anyMatch(Partitions::isNamed)) {
+      return measured.stream().map(Partitions::byAgent).toList();
+    }
+    List<List<Partition>> all = subtasks.stream().map(Partitions::byFlink).toList();
+    // After a rescale, Flink goes on showing a partition's last figures in the subtask that it
+    // left.
+    Map<String, Long> furthest = new HashMap<>();
+    all.forEach(list -> list.forEach(p -> furthest.merge(p.name(), p.progress(), Math::max)));
+    return all.stream()
+        .map(list -> list.stream().filter(p -> furthest.remove(p.name(), p.progress())).toList())
+        .toList();
+  }
+
+  /** A generator that has seen no record may put its watermark just above the lowest value. */
+  static long watermark(long shown) {
+    return shown < NO_WATERMARK / 2 ? NO_WATERMARK : shown;
+  }
+
+  private static boolean isNamed(JsonNode split) {
+    return !split.path("id").asText().isEmpty();
+  }
+
+  private static List<Partition> byAgent(JsonNode measured) {
+    return measured
+        .path("splits")
+        .valueStream()
+        .filter(Partitions::isNamed)
+        .map(
+            split -> {
+              long watermark = watermark(split.path("watermark").asLong(NO_WATERMARK));
+              return new Partition(
+                  Text.clip(split.path("id").asText(), 256),
+                  watermark,
+                  watermark,
+                  split.path("silentMs").asLong(),
+                  split.path("idle").asBoolean());
+            })
+        .toList();
+  }
+
+  private static List<Partition> byFlink(Metrics metrics) {
+    Map<String, Long> offsets = new TreeMap<>();
+    Map<String, Long> watermarks = new TreeMap<>();
+    metrics
+        .values()
+        .forEach(
+            (name, value) -> {
+              Matcher offset = MetricNames.KAFKA_OFFSET.matcher(name);
+              Matcher split = MetricNames.SPLIT_WATERMARK.matcher(name);
+              if (offset.find()) {
+                offsets.put(
+                    offset.group(1) + "-" + offset.group(2), Metrics.number(value, UNKNOWN));
+              } else if (split.find()) {
+                watermarks.put(split.group(1), watermark(Metrics.number(value, NO_WATERMARK)));
+              }
+            });
+    // Where an assigner follows, the source's own splits never get a watermark.
+    boolean perSplit =
+        watermarks.values().stream().anyMatch(watermark -> watermark != NO_WATERMARK)
+            || !MetricNames.hasAssigner(metrics.values().keySet());
+    return (offsets.isEmpty() ? watermarks : offsets)
+        .entrySet().stream()
+            .map(
+                e ->
+                    new Partition(
+                        Text.clip(e.getKey(), 256),
+                        perSplit ? watermarks.get(e.getKey()) : null,
+                        e.getValue(),
+                        UNKNOWN,
+                        false))
+            .toList();
+  }
+}

@@ -1,0 +1,180 @@
+package dev.watermarkpolicy.observe;
+
+import static dev.watermarkpolicy.sample.Sample.NO_WATERMARK;
+import static dev.watermarkpolicy.sample.Sample.UNKNOWN;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import dev.watermarkpolicy.api.Json;
+import dev.watermarkpolicy.job.JobView;
+import dev.watermarkpolicy.job.SourceReport;
+import dev.watermarkpolicy.policy.SourceTiming;
+import dev.watermarkpolicy.sample.Histogram;
+import dev.watermarkpolicy.sample.Partition;
+import dev.watermarkpolicy.sample.Source;
+import dev.watermarkpolicy.sample.Subtask;
+import dev.watermarkpolicy.sample.Traffic;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a source's figures: the agent's where it is there, and otherwise Flink's own. */
+final class SourceSampler {
+
+  private static final Pattern DECORATION =
+      Pattern.compile("^Source: (KafkaSource-[^.]*\\.[^.]*\\.)?|\\[\\d+]$");
+
+  private final JobView.Vertex vertex;
+  private final List<Metrics> subtasks;
+  private final List<JsonNode> measured;
+
+  SourceSampler(VertexReader.Read read) {
+    vertex = read.view();
+    subtasks = read.subtasks();
+    measured =
+        subtasks.stream()
+            .map(
+                metrics -> gauge(metrics, MetricNames.TRAFFIC, json -> json.path("v").asInt() == 1))
+            .toList();
+  }
+
+  /** When each subtask's figures were taken, where they tell. Flink's reply does not say. */
+  Stream<Long> times() {
+    return IntStream.range(0, subtasks.size())
+        .boxed()
+        .flatMap(i -> Stream.ofNullable(time(subtasks.get(i), measured.get(i))));
+  }
+
+  Source source() {
+    List<Subtask> all = new ArrayList<>();
+    List<List<Partition>> partitions = Partitions.of(subtasks, measured);
+    boolean partitioned = partitions.stream().anyMatch(list -> !list.isEmpty());
+    for (int i = 0; i < subtasks.size(); i++) {
+      all.add(subtask(subtasks.get(i), measured.get(i), partitions.get(i), partitioned));
+    }
+    SourceReport report =
+        vertex.reports().stream().filter(SourceReport::makesWatermarks).findFirst().orElse(null);
+    String name =
+        report != null
+            ? report.source()
+            : DECORATION.matcher(vertex.name().split(" -> ", -1)[0]).replaceAll("");
+    return new Source(
+        vertex.id(),
+        name.isEmpty() ? "(unnamed)" : name,
+        List.copyOf(all),
+        report,
+        report == null ? null : timing(report),
+        vertex.reports().stream()
+            .flatMap(r -> r.lagUnknown().stream())
+            .distinct()
+            .sorted()
+            .toList());
+  }
+
+  Optional<Traffic> traffic() {
+    if (measured.stream().anyMatch(JsonNode::isMissingNode)) {
+      return Optional.empty();
+    }
+    SortedMap<Long, Long> gaps = buckets("gaps");
+    return Optional.of(
+        new Traffic(
+            vertex.id(),
+            new Histogram(
+                buckets("disorder"),
+                measured.stream().mapToLong(json -> json.path("records").asLong()).sum()),
+            new Histogram(gaps, gaps.values().stream().mapToLong(Long::longValue).sum())));
+  }
+
+  private static @Nullable Long time(Metrics metrics, JsonNode agent) {
+    if (agent.has("at")) {
+      return agent.path("at").asLong();
+    }
+    // Flink measures watermarkLag up to the moment at which the reader ran dry.
+    for (Map.Entry<String, String> metric : metrics.values().entrySet()) {
+      if (metric.getKey().endsWith(MetricNames.WATERMARK_LAG)) {
+        String operator = metric.getKey().substring(0, metric.getKey().indexOf('.'));
+        long watermark = metrics.highest(operator + MetricNames.OUTPUT_WATERMARK, NO_WATERMARK);
+        long lag = Metrics.number(metric.getValue(), NO_WATERMARK);
+        boolean known =
+            watermark > NO_WATERMARK / 2 && watermark < Long.MAX_VALUE && lag != NO_WATERMARK;
+        return known ? watermark + lag + metrics.sum(MetricNames.STARVED) : null;
+      }
+    }
+    return null;
+  }
+
+  private Subtask subtask(
+      Metrics metrics, JsonNode agent, List<Partition> partitions, boolean partitioned) {
+    long records =
+        metrics.highest(vertex.isSource() ? MetricNames.RECORDS_OUT : MetricNames.RECORDS_IN, 0);
+    long starved = metrics.highest(MetricNames.STARVED, UNKNOWN);
+    // The agent hears heartbeats, which Flink does not.
+    long silent =
+        agent
+            .path("splits")
+            .valueStream()
+            .mapToLong(split -> split.path("silentMs").asLong())
+            .min()
+            .orElse(starved);
+    return new Subtask(
+        metrics.subtask(),
+        Partitions.watermark(metrics.highest(MetricNames.OUTPUT_WATERMARK, NO_WATERMARK)),
+        records,
+        agent.path("late").asLong(UNKNOWN),
+        silent,
+        starved,
+        metrics.highest(MetricNames.RECORD_AGE, UNKNOWN),
+        metrics.sum(MetricNames.PENDING),
+        metrics.highest(MetricNames.RESTED, UNKNOWN),
+        agent.path("idle").asBoolean(),
+        partitioned && partitions.isEmpty() && records == 0,
+        partitions);
+  }
+
+  private SourceTiming timing(SourceReport report) {
+    JsonNode json =
+        gauge(
+            subtasks.get(0),
+            SourceReport.GAUGE,
+            read -> read.has("time") || read.has("emit") || read.has("quietAfterMs"));
+    long quiet =
+        Math.max(json.path("quietAfterMs").asLong(), json.path("quietHoldBackMs").asLong());
+    return new SourceTiming(
+        "spec.watermark",
+        report.source(),
+        report.outOfOrderness(),
+        report.idleTimeout(),
+        quiet == 0 ? null : Duration.ofMillis(quiet),
+        report.interval(),
+        json.has("emit"),
+        json.has("time"));
+  }
+
+  private SortedMap<Long, Long> buckets(String histogram) {
+    SortedMap<Long, Long> counts = new TreeMap<>();
+    for (JsonNode json : measured) {
+      json.path(histogram)
+          .forEachEntry(
+              (edge, count) -> counts.merge(Metrics.number(edge, 0), count.asLong(), Long::sum));
+    }
+    return counts;
+  }
+
+  private static JsonNode gauge(Metrics metrics, String ending, Predicate<JsonNode> wanted) {
+    return metrics
+        .texts(ending)
+        .map(Json::embedded)
+        .filter(wanted)
+        .findFirst()
+        .orElse(MissingNode.getInstance());
+  }
+}

@@ -1,0 +1,12 @@
+package dev.watermarkpolicy.sample;
+
+import dev.watermarkpolicy.job.Observation;
+import java.util.List;
+
+/**
+ * All that one round of questions to a JobManager gave.
+ *
+ * @param observation what stays the same while the jobs and their settings do
+ * @param samples the figures, for each job that shows them
+ */
+public record Poll(Observation observation, List<Sample> samples) {}

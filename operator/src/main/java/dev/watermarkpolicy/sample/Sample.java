@@ -1,0 +1,60 @@
+package dev.watermarkpolicy.sample;
+
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * One running job's figures. All times are in milliseconds.
+ *
+ * @param at when the figures were taken, by Flink's clock
+ * @param exact whether {@code at} is known; otherwise it is the earliest that it can be
+ * @param started when the last of the job's vertices started
+ * @param stages the vertices that have inputs, in topological order
+ * @param traffic what the agent has measured, for the sources that it governs
+ */
+public record Sample(
+    String id,
+    String name,
+    long at,
+    boolean exact,
+    long started,
+    List<Source> sources,
+    List<Stage> stages,
+    List<Traffic> traffic) {
+
+  /** Flink's own value for a watermark that there has not been yet. */
+  public static final long NO_WATERMARK = Long.MIN_VALUE;
+
+  /** A count or duration that the job does not show. */
+  public static final long UNKNOWN = -1;
+
+  /** Flink's default for metrics.fetcher.update-interval. */
+  public static final long REFRESH = 10_000;
+
+  public Optional<Source> source(String vertex) {
+    return sources.stream().filter(source -> source.id().equals(vertex)).findFirst();
+  }
+
+  public Optional<Stage> stage(String vertex) {
+    return stages.stream().filter(stage -> stage.id().equals(vertex)).findFirst();
+  }
+
+  /** The sources whose watermarks reach a stage. An assigner hides whatever is before it. */
+  public List<Source> feeding(Stage stage) {
+    Set<String> reached = new HashSet<>(stage.inputs());
+    for (int i = stages.size() - 1; i >= 0; i--) {
+      Stage earlier = stages.get(i);
+      if (reached.contains(earlier.id()) && source(earlier.id()).isEmpty()) {
+        reached.addAll(earlier.inputs());
+      }
+    }
+    return sources.stream().filter(source -> reached.contains(source.id())).toList();
+  }
+
+  /** This sample with other sources, and without the histograms, which are large. */
+  public Sample lean(List<Source> replacements) {
+    return new Sample(id, name, at, exact, started, replacements, stages, List.of());
+  }
+}

@@ -1,0 +1,148 @@
+package dev.watermarkpolicy.controller;
+
+import static dev.watermarkpolicy.testing.Namespace.POLICIES;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.watermarkpolicy.api.Names;
+import dev.watermarkpolicy.job.Deployment;
+import dev.watermarkpolicy.testing.Manifests;
+import dev.watermarkpolicy.testing.WindowJob;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class HealthTest extends OnMock {
+
+  private static final String AUDIT = "{mode: Audit, lossBudget: 0.1%}";
+
+  private WindowJob flink;
+
+  @BeforeEach
+  void deploy() throws IOException {
+    flink = new WindowJob();
+    deploy("orders", flink.address());
+  }
+
+  @AfterEach
+  void close() {
+    flink.close();
+  }
+
+  private void deploy(String name, URI rest) {
+    shop.create(Manifests.deployment(name));
+    shop.editStatus(name, Manifests::running);
+    shop.serve(name, rest);
+  }
+
+  private void awaitHealthy(String policy, String expected) {
+    eventually()
+        .untilAsserted(
+            () ->
+                assertThat(
+                        shop.policy(policy)
+                            .at("/status/conditions")
+                            .valueStream()
+                            .filter(condition -> condition.path("type").asText().equals("Healthy"))
+                            .map(
+                                condition ->
+                                    condition.path("status").asText()
+                                        + " "
+                                        + condition.path("message").asText()))
+                    .singleElement()
+                    .asString()
+                    .startsWith(expected));
+  }
+
+  @Test
+  void tellsOfAProblemAndOfItsEndOnceAndWritesNothingBetween() {
+    flink.agent = true;
+    startOperator();
+    shop.create(Manifests.policy("p", AUDIT));
+    awaitHealthy("p", "True");
+    assertThat(shop.policy("p").at("/status/recommendations/0/outOfOrderness").asText())
+        .isEqualTo("1727ms");
+
+    flink.silent = true;
+    awaitHealthy("p", "False orders: source orders: orders-1 is silent");
+    int polls = flink.polls.get();
+    assertASecondReconcileWritesNothing();
+    int writes = cluster.writes.get();
+    eventually().until(() -> flink.polls.get() > polls + 15);
+    assertThat(cluster.writes).hasValue(writes);
+
+    flink.silent = false;
+    awaitHealthy("p", "True");
+    assertASecondReconcileWritesNothing();
+    assertThat(shop.events(Deployment.KIND, "orders"))
+        .containsExactlyInAnyOrder("PartitionSilent", "Recovered");
+    assertThat(shop.events(Names.KIND, "p"))
+        .containsExactlyInAnyOrder("PolicyAccepted", "PartitionSilent", "Recovered");
+    assertThat(flink.requests).allMatch(request -> request.startsWith("GET /jobs/"));
+  }
+
+  @Test
+  void aHungJobManagerIsUnknownAndDelaysNoOther() throws IOException {
+    try (ServerSocket hung = new ServerSocket(0, 50, InetAddress.getLoopbackAddress())) {
+      for (int i = 0; i <= Controllers.THREADS; i++) {
+        deploy("hung" + i, URI.create("http://127.0.0.1:" + hung.getLocalPort()));
+      }
+      shop.create(Manifests.policy("all", "{mode: Audit, targetRefs: null, selector: {}}"));
+      shop.create(Manifests.policy("p", AUDIT));
+      startOperator();
+      awaitHealthy("p", "True");
+      assertThat(meters.counter("watermarkpolicy.polls", "result", "failed").count())
+          .as("timeouts so far")
+          .isZero();
+      awaitHealthy(
+          "all", "Unknown hung0: Flink's REST API can't be read: it does not answer in time");
+    }
+  }
+
+  @Test
+  void everyMetricThatAlertsAndDashboardNameIsServedAndGoesWithItsPolicy() throws IOException {
+    flink.silent = true;
+    startOperator();
+    shop.create(Manifests.policy("p", AUDIT));
+    awaitHealthy("p", "False");
+
+    for (String file : List.of("alerts.yaml", "dashboard.json")) {
+      String text = Files.readString(Path.of("../charts/flink-watermark-operator/files", file));
+      List<String> named =
+          Pattern.compile("watermarkpolicy_\\w+")
+              .matcher(text)
+              .results()
+              .map(found -> found.group())
+              .distinct()
+              .toList();
+      assertThat(named).hasSizeGreaterThan(4);
+      eventually()
+          .untilAsserted(
+              () ->
+                  assertThat(meters.scrape().lines().map(line -> line.split("[ {]", -1)[0]))
+                      .containsAll(named));
+    }
+    assertThat(meters.scrape())
+        .contains(
+            "watermarkpolicy_diagnosis{namespace=\"shop\",policy=\"p\",problem=\"true\",reason=\"PartitionSilent\",target=\"orders\"} 1")
+        .doesNotContain("orders-1");
+
+    shop.editStatus(
+        "orders",
+        job -> job.withObjectProperty("status").put("jobManagerDeploymentStatus", "MISSING"));
+    awaitHealthy("p", "Unknown orders: its JobManager is not ready");
+    assertThat(meters.scrape()).doesNotContain("watermarkpolicy_lag_seconds{");
+    assertThat(shop.events(Deployment.KIND, "orders"))
+        .containsExactlyInAnyOrder("PartitionSilent", "NotMeasured");
+
+    shop.all(POLICIES).withName("p").delete();
+    eventually().untilAsserted(() -> assertThat(meters.scrape()).doesNotContain("policy=\"p\""));
+  }
+}

@@ -1,0 +1,143 @@
+package dev.watermarkpolicy.health;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.watermarkpolicy.sample.Stage;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Each rule, with the agent's figures and with Flink's alone. */
+@ParameterizedClass(name = "agent: {0}")
+@ValueSource(booleans = {true, false})
+class RulesTest {
+
+  private static final long HOUR = 3_600_000;
+
+  private final Job job = new Job();
+
+  RulesTest(boolean agent) {
+    job.agent = agent;
+  }
+
+  private void shift(long offset) {
+    job.lanes.forEach(lane -> lane.time = now -> now - 50 + offset);
+  }
+
+  @Test
+  void aFlowingJobIsHealthyFromItsSecondPoll() {
+    assertThat(job.polls(1)).containsExactly("NotMeasured");
+    assertThat(job.polls(1)).isEmpty();
+    assertThat(job.checkup.lagSeconds()).isEqualTo(3.05);
+  }
+
+  @Test
+  void aSilentPartitionIsNamedWithAnIdleTimeoutThatFits() {
+    job.lanes.get(2).flows = false;
+    assertThat(job.polls(3)).containsExactly("PartitionSilent!");
+    assertThat(job.text())
+        .contains(
+            "orders-2 is silent",
+            job.agent ? "up to 26.4s fits" : "up to 29.4s, less the job's bound");
+  }
+
+  @Test
+  void anIdlePartitionIsNoProblem() {
+    job.polls(3);
+    job.lanes.get(2).flows = false;
+    job.lanes.get(2).idle = true;
+    assertThat(job.polls(5)).isEmpty();
+  }
+
+  @Test
+  void whenAllStopNoIdleTimeoutHelps() {
+    job.polls(2);
+    job.lanes.forEach(lane -> lane.flows = false);
+    job.lanes.forEach(lane -> lane.idle = true);
+    assertThat(job.polls(2)).containsExactly("AllPartitionsQuiet!");
+    assertThat(job.text()).contains("no idle timeout helps", "advanceWhenQuiet");
+  }
+
+  @Test
+  void aSpareSubtaskIsNotASilentPartition() {
+    job.lanes.get(2).spare = true;
+    assertThat(job.polls(3)).containsExactly("SpareSubtasks!");
+    assertThat(job.text()).contains("subtask 2", "parallelism to 2");
+  }
+
+  @Test
+  void aJobThatHasReadNothingIsNotJudged() {
+    job.lanes.forEach(lane -> lane.flows = false);
+    assertThat(job.polls(4)).containsExactly("NotMeasured");
+    assertThat(job.checkup.lagSeconds()).isNaN();
+  }
+
+  @Test
+  void timestampsInSecondsAreRecognised() {
+    job.lanes.forEach(lane -> lane.time = now -> now / 1000);
+    assertThat(job.polls(3)).containsExactly("WatermarkNearEpoch!");
+    assertThat(job.text()).contains("likely in seconds");
+  }
+
+  @Test
+  void timestampsInMicrosecondsAreRecognised() {
+    job.lanes.forEach(lane -> lane.time = now -> now * 1000);
+    assertThat(job.polls(3)).containsExactly("WatermarkInFuture!");
+    assertThat(job.text()).contains("micro- or nanoseconds");
+  }
+
+  @Test
+  void onePartitionEightHoursAheadIsNoTimeZone() {
+    job.lanes.get(1).time = now -> now + 8 * HOUR;
+    assertThat(job.polls(3)).containsExactly("WatermarkInFuture!");
+  }
+
+  @Test
+  void aTimeZoneIsNamedAndLagIsMeasuredFromIt() {
+    shift(5 * HOUR + HOUR / 2);
+    assertThat(job.polls(3)).containsExactly("WatermarkInFuture");
+    assertThat(job.text()).contains("UTC+05:30", "Asia/Kolkata");
+    job.lanes.get(0).flows = false;
+    assertThat(job.polls(3)).containsExactly("PartitionSilent!", "WatermarkInFuture");
+  }
+
+  @Test
+  void aWesternTimeZoneIsNoLag() {
+    shift(-5 * HOUR);
+    assertThat(job.polls(3)).containsExactly("TimeZoneOffset");
+    assertThat(job.text()).contains("UTC-05:00");
+  }
+
+  @Test
+  void anHourLongBoundIsTooLarge() {
+    job.bound = HOUR;
+    assertThat(job.polls(3)).containsExactly("BoundTooLarge!");
+  }
+
+  @Test
+  void aLaggingProducerIsOverBudgetAndNotSilent() {
+    job.lanes.get(1).time = now -> now - 90_000;
+    assertThat(job.polls(3)).containsExactly("LagOverBudget!");
+  }
+
+  @Test
+  void anUnreadPartitionOfAReplayIsNoAlarmUntilTheJobStopsGaining() {
+    long start = job.now;
+    job.lanes.forEach(lane -> lane.busy = true);
+    job.lanes.forEach(lane -> lane.time = now -> start - 100 * HOUR + (now - start) * 5);
+    job.lanes.get(2).busy = true;
+    assertThat(job.polls(30)).containsExactly("CatchingUp");
+    long stuck = job.now;
+    job.lanes.forEach(
+        lane -> lane.time = now -> start - 100 * HOUR + (stuck - start) * 5 + (now - stuck) / 2);
+    assertThat(job.polls(19)).containsExactly("CatchingUp");
+    assertThat(job.polls(3)).containsExactly("LagOverBudget!");
+  }
+
+  @Test
+  void aJobWithoutEventTimeIsNotJudged() {
+    job.use = Stage.Use.NONE;
+    job.lanes.get(2).flows = false;
+    assertThat(job.polls(3)).containsExactly("NotMeasured");
+  }
+}

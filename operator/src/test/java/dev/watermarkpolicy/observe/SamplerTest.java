@@ -1,0 +1,60 @@
+package dev.watermarkpolicy.observe;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.watermarkpolicy.sample.Partition;
+import dev.watermarkpolicy.sample.Sample;
+import dev.watermarkpolicy.sample.Stage;
+import dev.watermarkpolicy.testing.WindowJob;
+import java.io.IOException;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class SamplerTest {
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+      Window(TumblingEventTimeWindows(1000), EventTimeTrigger) | true | Source: orders | COUNTS_LATE
+      Window(TumblingProcessingTimeWindows(1000)) | true | Source: orders | NONE
+      Window(GlobalWindows(), PurgingTrigger) | true | Source: orders | NONE
+      KeyedProcess | false | Source: orders | UNKNOWN
+      Interval Join | false | Source: orders | DROPS_UNCOUNTED
+      GlobalWindowAggregate[5] | true | TableSourceScan(watermark=[-(rt, 1000)]) | COUNTS_LATE_BUNDLES
+      IntervalJoin[7] isRowTime=true | false | TableSourceScan(watermark=[-(rt, 1000)]) | DROPS_UNCOUNTED
+      IntervalJoin[7] isRowTime=false | false | TableSourceScan(watermark=[-(rt, 1000)]) | NONE
+      Join[7] | false | TableSourceScan(watermark=[-(rt, 1000)]) | NONE
+      WindowAggregate[4] time_col=[pt] | true | TableSourceScan(fields=[a]) | NONE
+      WindowAggregate[4] time_col=[pt] | true | watermark=[rt] Calc(select=[PROCTIME() AS pt]) | NONE
+      """)
+  void tellsWhatAnOperatorDoesWithEventTime(
+      String vertex, boolean countsLate, String plan, Stage.Use use) {
+    assertThat(Sampler.use(vertex, countsLate, List.of(plan))).isEqualTo(use);
+  }
+
+  @Test
+  void datesFiguresByFlinksOwnClockAndSoonStopsListingNames() throws IOException {
+    try (WindowJob flink = new WindowJob()) {
+      JobReader reader = new JobReader(Clock.systemUTC(), Duration.ZERO);
+      Rest rest = new FlinkRest(Duration.ofSeconds(30)).at(flink.address());
+      Listings listings = new Listings();
+      for (int poll = 0; poll < 3; poll++) {
+        reader.poll(rest, false, listings).join();
+      }
+      flink.requests.clear();
+      Sample sample = reader.poll(rest, false, listings).join().samples().get(0);
+      assertThat(flink.requests).hasSize(4);
+      assertThat(sample.exact()).isTrue();
+      assertThat(sample.at() - sample.stages().get(0).watermark()).isEqualTo(3000);
+      assertThat(sample.sources().get(0).subtasks().get(0).partitions())
+          .extracting(Partition::name)
+          .containsExactly("orders-0", "orders-1");
+    }
+  }
+}

@@ -1,0 +1,169 @@
+package dev.watermarkpolicy.testing;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import dev.watermarkpolicy.api.Json;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.URI;
+import java.net.URLDecoder;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+
+/**
+ * A stand-in for Flink's REST API, with the metric names of real Flink: one subtask reads two Kafka
+ * partitions into a window. Each poll is 30 s later than the last.
+ */
+public final class WindowJob implements AutoCloseable {
+
+  private static final String JOB = "a".repeat(32);
+  private static final String SOURCE = "b".repeat(32);
+  private static final String WINDOW = "c".repeat(32);
+  private static final long START = 1_800_000_000_000L;
+
+  public final List<String> requests = new CopyOnWriteArrayList<>();
+  public final AtomicInteger polls = new AtomicInteger();
+
+  /** Whether the second partition has stopped. */
+  public volatile boolean silent;
+
+  /** Of the 30,000 records between two polls. */
+  public volatile int dropped;
+
+  public volatile boolean agent;
+
+  /** Replies by path, for whatever else the server stands in for. */
+  public final Map<String, Object> others = new ConcurrentHashMap<>();
+
+  private final HttpServer server;
+  private long now = START;
+  private long heard = START;
+  private long late;
+
+  public WindowJob() throws IOException {
+    server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+    server.createContext("/", this::answer);
+    server.start();
+  }
+
+  public URI address() {
+    return URI.create("http://127.0.0.1:" + server.getAddress().getPort());
+  }
+
+  @Override
+  public void close() {
+    server.stop(0);
+  }
+
+  private void answer(HttpExchange exchange) throws IOException {
+    requests.add(exchange.getRequestMethod() + " " + exchange.getRequestURI());
+    Object reply = reply(exchange.getRequestURI());
+    byte[] body = (reply == null ? "{}" : Json.write(reply)).getBytes(UTF_8);
+    exchange.sendResponseHeaders(reply == null ? 404 : 200, body.length);
+    exchange.getResponseBody().write(body);
+    exchange.close();
+  }
+
+  private Object reply(URI uri) {
+    String path =
+        uri.getPath().replaceFirst("^/api/v1/namespaces/shop/services/orders-rest:rest/proxy", "");
+    if (path.equals("/jobs/overview")) {
+      polls.incrementAndGet();
+      now += 30_000;
+      heard = silent ? heard : now;
+      late += dropped;
+      return Map.of("jobs", List.of(Map.of("jid", JOB, "name", "count", "state", "RUNNING")));
+    }
+    if (path.equals("/jobs/" + JOB)) {
+      return details();
+    }
+    if (!path.startsWith("/jobs/" + JOB + "/vertices/")) {
+      return others.get(path);
+    }
+    Map<String, Object> metrics = path.contains(SOURCE) ? source() : window();
+    if (uri.getRawQuery() == null) {
+      String prefix = path.contains("/subtasks/") ? "" : "0.";
+      return metrics.keySet().stream().map(name -> Map.of("id", prefix + name)).toList();
+    }
+    return Stream.of(
+            URLDecoder.decode(uri.getRawQuery().substring("get=".length()), UTF_8).split(",", -1))
+        .filter(id -> metrics.containsKey(id.substring(2)))
+        .map(id -> Map.of("id", id, "value", metrics.get(id.substring(2)).toString()))
+        .toList();
+  }
+
+  private JsonNode details() {
+    return Manifests.yaml(
+        """
+        {jid: %s, name: count, state: RUNNING, now: %d,
+         plan: {nodes: [{id: %s}, {id: %s, description: 'Window(TumblingEventTimeWindows(1000))', inputs: [{id: %3$s}]}]},
+         vertices: [
+           {id: %3$s, name: 'Source: orders', status: RUNNING, parallelism: 1, start-time: %d, tasks: {RUNNING: 1}},
+           {id: %4$s, name: 'Counts -> Sink: Print', status: RUNNING, parallelism: 1, start-time: %5$d, tasks: {RUNNING: 1}}]}
+        """
+            .formatted(JOB, now + 1000, SOURCE, WINDOW, START));
+  }
+
+  private Map<String, Object> source() {
+    long records = now - START;
+    Map<String, Object> metrics =
+        new HashMap<>(
+            Map.of(
+                "accumulateIdleTimeMs",
+                records * 9 / 10,
+                "Source__orders.numRecordsOut",
+                records,
+                "Source__orders.currentOutputWatermark",
+                heard - 3000,
+                "Source__orders.watermarkLag",
+                now - heard + 3000,
+                "Source__orders.sourceIdleTime",
+                0,
+                "Source__orders.currentEmitEventTimeLag",
+                20,
+                "Source__orders.KafkaSourceReader.topic.orders.partition.0.currentOffset",
+                records,
+                "Source__orders.KafkaSourceReader.topic.orders.partition.1.currentOffset",
+                heard - START));
+    if (agent) {
+      metrics.put("Source__orders.watermarkPolicy.report", Manifests.report(new TreeMap<>()));
+      metrics.put(
+          "Source__orders.watermarkPolicy.traffic",
+          Manifests.yaml(
+              """
+          {v: 1, at: %d, records: %d, late: %d, disorder: {'207': %d, '1727': %d}, gaps: {'0': 900, '1215': 100},
+           splits: [{id: orders-0, watermark: %d, silentMs: 0}, {id: orders-1, watermark: %d, silentMs: %d}]}
+          """
+                  .formatted(
+                      now,
+                      records,
+                      late,
+                      records / 10,
+                      records / 200,
+                      now - 3000,
+                      heard - 3000,
+                      now - heard)));
+    }
+    return metrics;
+  }
+
+  private Map<String, Object> window() {
+    return Map.of(
+        "currentInputWatermark",
+        heard - 3000,
+        "numRecordsIn",
+        now - START,
+        "Counts.numLateRecordsDropped",
+        late);
+  }
+}
