@@ -84,8 +84,7 @@ final class Inspection {
   }
 
   private void remark(Level level, Place place, Finding finding) {
-    remarks.add(
-        new Remark(level, place, finding.message() + " [" + finding.reason().label() + "]"));
+    remarks.add(new Remark(level, place, finding.message(), finding.reason()));
   }
 
   private static Level levelOf(Finding finding) {

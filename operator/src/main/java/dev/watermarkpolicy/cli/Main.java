@@ -19,6 +19,7 @@ import picocli.CommandLine.ScopeType;
       RunCommand.class,
       CheckCommand.class,
       RenderCommand.class,
+      ExplainCommand.class,
       HeartbeatCommand.class,
       UninstallCheckCommand.class
     },

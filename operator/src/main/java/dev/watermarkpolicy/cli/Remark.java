@@ -4,15 +4,14 @@ import static java.util.stream.Collectors.joining;
 
 import dev.watermarkpolicy.input.Place;
 import dev.watermarkpolicy.input.Problem;
+import dev.watermarkpolicy.report.Reason;
 import dev.watermarkpolicy.report.Text;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One line of findings: {@code file:line: level: resource: field: message}. */
-record Remark(Level level, Place place, String message) {
+record Remark(Level level, Place place, String message, @Nullable Reason reason) {
   private static final int PART_BYTES = 1024;
-  private static final Pattern UNPRINTABLE = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]");
 
   enum Level {
     OK("ok", 0),
@@ -33,6 +32,31 @@ record Remark(Level level, Place place, String message) {
     }
   }
 
+  Remark(Level level, Place place, String message) {
+    this(level, place, message, null);
+  }
+
+  /** The form for {@code -o json}, where what is empty is left out. */
+  record Entry(
+      String file,
+      @Nullable Integer line,
+      String level,
+      String resource,
+      String field,
+      @Nullable String reason,
+      String message) {}
+
+  Entry entry() {
+    return new Entry(
+        place.file(),
+        place.line() > 0 ? place.line() : null,
+        level.label,
+        place.resource(),
+        place.field(),
+        reason == null ? null : reason.label(),
+        Text.clip(message, PART_BYTES));
+  }
+
   static Remark of(Problem problem) {
     return new Remark(
         problem.isError() ? Level.ERROR : Level.WARNING, problem.place(), problem.message());
@@ -40,13 +64,12 @@ record Remark(Level level, Place place, String message) {
 
   /** Text from the input can't start a new line or steer the terminal. */
   String line() {
+    String text = reason == null ? message : message + " [" + reason.label() + "]";
     String line =
-        Stream.of(place.fileAndLine(), level.label, place.resource(), place.field(), message)
+        Stream.of(place.fileAndLine(), level.label, place.resource(), place.field(), text)
             .filter(part -> !part.isEmpty())
             .map(part -> Text.clip(part, PART_BYTES))
             .collect(joining(": "));
-    return UNPRINTABLE
-        .matcher(line)
-        .replaceAll(c -> Matcher.quoteReplacement("\\u%04x".formatted(c.group().codePointAt(0))));
+    return Text.printable(line);
   }
 }

@@ -1,0 +1,210 @@
+package dev.watermarkpolicy.cli;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import dev.watermarkpolicy.api.Syntax;
+import dev.watermarkpolicy.explain.Explainer;
+import dev.watermarkpolicy.explain.Explanation;
+import dev.watermarkpolicy.explain.Page;
+import dev.watermarkpolicy.input.Input;
+import dev.watermarkpolicy.observe.FlinkRest;
+import dev.watermarkpolicy.policy.Durations;
+import dev.watermarkpolicy.policy.Policy;
+import dev.watermarkpolicy.policy.Share;
+import dev.watermarkpolicy.policy.Terms;
+import dev.watermarkpolicy.report.Text;
+import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.ConfigBuilder;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import java.io.File;
+import java.io.PrintWriter;
+import java.net.URI;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** {@code explain}: why a job's windows wait, and what its bound should be. */
+@Command(
+    name = "explain",
+    description = "Show each partition's watermark in a running job, and what holds it back.",
+    exitCodeListHeading = "Exit codes:%n",
+    exitCodeList = {
+      "0:No problem was found.",
+      "1:A problem was diagnosed.",
+      "2:Bad arguments, or no such job.",
+      "3:The cluster or Flink can't be read."
+    })
+final class ExplainCommand implements Callable<Integer> {
+
+  private static final String DEFAULT_BUDGET = "1m";
+  private static final Duration TIMEOUT = Duration.ofSeconds(15);
+
+  @Spec private CommandSpec spec = CommandSpec.create();
+  @Mixin private Output output = new Output();
+
+  @Parameters(
+      arity = "0..1",
+      paramLabel = "NAME",
+      description =
+          "A FlinkDeployment or WatermarkPolicy. With --rest, a job's name or id; default: all.")
+  private @Nullable String name;
+
+  @Option(
+      names = {"-n", "--namespace"},
+      paramLabel = "NAME",
+      description = "Default: the context's.")
+  private @Nullable String namespace;
+
+  @Option(names = "--kubeconfig", paramLabel = "FILE", description = "Default: the usual one.")
+  private @Nullable File kubeconfig;
+
+  @Option(names = "--context", paramLabel = "NAME", description = "Default: the current one.")
+  private @Nullable String context;
+
+  @Option(
+      names = "--rest",
+      paramLabel = "URL",
+      description = "Ask this Flink directly, with no Kubernetes.")
+  private @Nullable URI rest;
+
+  @Option(
+      names = "--latency-budget",
+      paramLabel = "DURATION",
+      description = "Default: the policy's, or else " + DEFAULT_BUDGET + ".")
+  private @Nullable String latencyBudget;
+
+  @Option(
+      names = "--loss-budget",
+      paramLabel = "SHARE",
+      description = "Such as 0.1%%. Default: the policy's.")
+  private @Nullable String lossBudget;
+
+  @Override
+  public Integer call() {
+    Terms alone = terms(null);
+    try {
+      List<Explanation> jobs =
+          rest == null
+              ? inCluster()
+              : Consultation.of(
+                  new FlinkRest(TIMEOUT).at(address(rest)), new Explainer(null, null, alone), name);
+      print(jobs);
+      return jobs.stream().anyMatch(Explanation::hasProblem) ? 1 : 0;
+    } catch (Consultation.Failure failure) {
+      spec.commandLine().getErr().println(Text.printable("error: " + failure.getMessage()));
+      return failure.exitCode;
+    }
+  }
+
+  private List<Explanation> inCluster() {
+    String wanted = requireNonNullElse(name, "");
+    require(
+        wanted.matches(Syntax.RESOURCE_NAME),
+        "NAME must be the name of a FlinkDeployment or WatermarkPolicy, unless --rest is given");
+    require(
+        namespace == null || Input.isNamespace(namespace),
+        "--namespace must be at most 63 lower-case letters, digits and '-'");
+    try (KubernetesClient client = new KubernetesClientBuilder().withConfig(config()).build()) {
+      ClusterJobs cluster =
+          new ClusterJobs(
+              client,
+              requireNonNullElse(namespace, requireNonNullElse(client.getNamespace(), "default")));
+      return cluster.find(wanted).stream()
+          .flatMap(
+              target ->
+                  Consultation.of(
+                      cluster.rest(target.deployment()),
+                      new Explainer(
+                          target.deployment().name(), target.policy(), terms(target.policy())),
+                      null)
+                      .stream())
+          .toList();
+    }
+  }
+
+  private Config config() {
+    require(
+        kubeconfig == null || kubeconfig.isFile(),
+        "--kubeconfig: " + kubeconfig + " is not a file");
+    Config config =
+        kubeconfig == null
+            ? Config.autoConfigure(context)
+            : Config.fromKubeconfig(context, kubeconfig);
+    // The client would fall back to the current context, and so to another cluster.
+    require(
+        context == null
+            || (config.getCurrentContext() != null
+                && context.equals(config.getCurrentContext().getName())),
+        "--context: the kubeconfig has no context " + context);
+    return new ConfigBuilder(config)
+        .withRequestRetryBackoffLimit(0)
+        .withRequestTimeout((int) TIMEOUT.toMillis())
+        .build();
+  }
+
+  private URI address(URI url) {
+    require(
+        namespace == null && kubeconfig == null && context == null,
+        "--rest asks Flink directly, so it takes no --namespace, --kubeconfig or --context");
+    require(
+        Set.of("http", "https").contains(String.valueOf(url.getScheme()))
+            && url.getHost() != null
+            && url.getUserInfo() == null
+            && url.getQuery() == null,
+        "--rest must be an address such as http://localhost:8081");
+    // An address copied from Flink's web page ends in a fragment.
+    return URI.create(url.toString().replaceFirst("#.*", ""));
+  }
+
+  private Terms terms(@Nullable Policy policy) {
+    Terms terms =
+        policy != null && policy.terms() != null
+            ? policy.terms()
+            : Terms.ofBudget(Durations.parse(DEFAULT_BUDGET));
+    Duration latency =
+        latencyBudget == null
+            ? terms.latencyBudget()
+            : parse("--latency-budget", latencyBudget, Durations::parse);
+    require(!latency.isZero(), "--latency-budget must be more than 0");
+    return terms.withBudgets(
+        latency,
+        lossBudget == null ? terms.lossBudget() : parse("--loss-budget", lossBudget, Share::parse));
+  }
+
+  private void print(List<Explanation> jobs) {
+    PrintWriter out = spec.commandLine().getOut();
+    if (output.isJson()) {
+      Output.print(Map.of("jobs", jobs), out);
+    } else {
+      out.println(
+          jobs.stream().map(job -> String.join("\n", Page.of(job))).collect(joining("\n\n")));
+    }
+  }
+
+  private <T> T parse(String option, String text, Function<String, T> parser) {
+    try {
+      return parser.apply(text);
+    } catch (IllegalArgumentException e) {
+      throw new ParameterException(spec.commandLine(), option + ": " + e.getMessage(), e);
+    }
+  }
+
+  private void require(boolean holds, String otherwise) {
+    if (!holds) {
+      throw new ParameterException(spec.commandLine(), otherwise);
+    }
+  }
+}

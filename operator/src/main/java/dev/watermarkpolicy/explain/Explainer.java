@@ -1,0 +1,200 @@
+package dev.watermarkpolicy.explain;
+
+import dev.watermarkpolicy.explain.Explanation.*;
+import dev.watermarkpolicy.health.Advisor;
+import dev.watermarkpolicy.health.Diagnosis;
+import dev.watermarkpolicy.health.Exam;
+import dev.watermarkpolicy.health.Loss;
+import dev.watermarkpolicy.health.Recommendation;
+import dev.watermarkpolicy.health.Scene;
+import dev.watermarkpolicy.health.Show;
+import dev.watermarkpolicy.health.SourceCase;
+import dev.watermarkpolicy.job.JobView;
+import dev.watermarkpolicy.job.SourceReport;
+import dev.watermarkpolicy.policy.Budget;
+import dev.watermarkpolicy.policy.Durations;
+import dev.watermarkpolicy.policy.Policy;
+import dev.watermarkpolicy.policy.SourceTiming;
+import dev.watermarkpolicy.policy.Terms;
+import dev.watermarkpolicy.sample.Histogram;
+import dev.watermarkpolicy.sample.Partition;
+import dev.watermarkpolicy.sample.Sample;
+import dev.watermarkpolicy.sample.Source;
+import dev.watermarkpolicy.sample.Subtask;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Explains jobs under one set of budgets.
+ *
+ * @param deployment absent when Flink is asked directly, like {@code policy}
+ */
+public record Explainer(@Nullable String deployment, @Nullable Policy policy, Terms terms) {
+
+  private static final List<Double> TRADED_LOSSES = List.of(0.1, 0.01, 0.001, 0.0001, 0.0);
+
+  /** For a job that was seen to move; {@code sample} is the scene's latest. */
+  public Explanation of(Scene scene, Sample sample) {
+    Exam exam = Exam.of(scene, terms, false);
+    List<Recommendation> advice = Advisor.of(sample, terms, List.of(), true);
+    Loss loss = exam.loss();
+    Optional<Loss.Count> count = loss.measured();
+    String counted = count.map(c -> c.text() + ", at " + c.where()).orElse("");
+    return new Explanation(
+        deployment,
+        policyName(),
+        sample.name(),
+        sample.id(),
+        Show.time(sample.at()),
+        terms.latencyBudget().toMillis(),
+        lossBudget(),
+        worstWait(sample.sources()),
+        exam.lag(),
+        loss.blind() == null ? count.map(c -> c.counter().share()).orElse(null) : null,
+        loss.blind() == null
+            ? counted
+            : "not measurable: "
+                + loss.blind()
+                + (loss.behind() == null
+                    ? ""
+                    : "; behind the watermark were " + loss.behind().text()),
+        exam.sources().stream().map(c -> source(c, sample, advice)).toList(),
+        exam.diagnoses().stream().map(Explainer::entry).toList());
+  }
+
+  /** For a job that shows nothing to measure. */
+  public Explanation of(JobView job, String why) {
+    return new Explanation(
+        deployment,
+        policyName(),
+        job.name(),
+        job.id(),
+        null,
+        terms.latencyBudget().toMillis(),
+        lossBudget(),
+        worstWait(List.of()),
+        null,
+        null,
+        "not measurable: " + why,
+        List.of(),
+        List.of(entry(Diagnosis.notMeasured(job.name(), why))));
+  }
+
+  private @Nullable String policyName() {
+    return policy == null ? null : policy.name();
+  }
+
+  private @Nullable String lossBudget() {
+    return terms.lossBudget() == null ? null : terms.lossBudget().toString();
+  }
+
+  private String worstWait(List<Source> sources) {
+    List<SourceTiming> inForce =
+        sources.stream().flatMap(source -> Stream.ofNullable(source.timing())).toList();
+    if (!inForce.isEmpty()) {
+      return Budget.judge(terms, inForce).message();
+    }
+    return policy == null
+        ? "unknown, as only the agent can read the job's own settings"
+        : "once the policy is in force: " + policy.verdict().message();
+  }
+
+  private static SourceEntry source(SourceCase c, Sample sample, List<Recommendation> all) {
+    Source source = c.source();
+    SourceReport report = source.report();
+    Optional<Recommendation> advice =
+        all.stream().filter(r -> r.source().equals(source.name())).findFirst();
+    return new SourceEntry(
+        source.name(),
+        report == null
+            ? null
+            : new Tuning(write(report.ownOutOfOrderness()), write(report.ownIdleTimeout())),
+        report == null
+            ? null
+            : new Tuning(write(report.outOfOrderness()), write(report.idleTimeout())),
+        source.subtasks().stream().flatMap(subtask -> lanes(c, subtask)).toList(),
+        sample.traffic().stream()
+            .filter(traffic -> traffic.source().equals(source.id()))
+            .flatMap(
+                traffic ->
+                    trade(
+                        traffic.disorder(),
+                        report == null ? null : report.outOfOrderness(),
+                        advice.map(Recommendation::outOfOrderness).orElse(null)))
+            .toList(),
+        advice
+            .map(
+                r ->
+                    new Advice(
+                        r.reason().label(),
+                        write(r.outOfOrderness()),
+                        write(r.idleTimeout()),
+                        r.message()))
+            .orElse(null));
+  }
+
+  private static Stream<Lane> lanes(SourceCase c, Subtask subtask) {
+    List<Partition> holders = List.of();
+    if (c.holding().contains(subtask)) {
+      holders = c.silentIn(subtask);
+      if (holders.isEmpty()) {
+        holders =
+            subtask.lanes().stream()
+                .min(
+                    Comparator.comparing(Partition::idle).thenComparing(Partition::watermarkOrNone))
+                .stream()
+                .toList();
+      }
+    }
+    List<Partition> marked = holders;
+    return Stream.concat(subtask.lanes().stream(), subtask.partitions().stream())
+        .distinct()
+        .map(
+            p -> {
+              Long watermark = p.watermarkOrNone() == Sample.NO_WATERMARK ? null : p.watermark();
+              return new Lane(
+                  p.name(),
+                  subtask.index(),
+                  p.watermark() != null,
+                  watermark,
+                  watermark == null ? null : c.lag(watermark),
+                  p.silent(),
+                  p.idle(),
+                  subtask.spare(),
+                  marked.contains(p));
+            });
+  }
+
+  private static Stream<Trade> trade(
+      Histogram disorder, @Nullable Duration inForce, @Nullable Duration recommended) {
+    if (disorder.total() == 0) {
+      return Stream.empty();
+    }
+    return Stream.concat(
+            TRADED_LOSSES.stream().map(disorder::covering).map(Duration::ofMillis),
+            Stream.of(inForce, recommended).filter(Objects::nonNull))
+        .distinct()
+        .sorted()
+        .map(
+            bound ->
+                new Trade(
+                    bound.toMillis(),
+                    disorder.shareAbove(bound.toMillis()),
+                    bound.equals(inForce),
+                    bound.equals(recommended)));
+  }
+
+  private static DiagnosisEntry entry(Diagnosis d) {
+    return new DiagnosisEntry(
+        d.reason().label(), d.problem(), d.message(), d.evidence(), d.nextStep());
+  }
+
+  private static @Nullable String write(@Nullable Duration duration) {
+    return duration == null ? null : Durations.write(duration);
+  }
+}

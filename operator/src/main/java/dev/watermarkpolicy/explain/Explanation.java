@@ -1,0 +1,74 @@
+package dev.watermarkpolicy.explain;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that {@code explain} says of one job; its JSON form is this record's.
+ *
+ * @param deployment absent when Flink is asked directly, like {@code policy}
+ * @param worstWait the budget's sum, or why there is none
+ * @param lagMs absent where it can't be measured, like {@code lateShare}
+ * @param lateRecords where and how many, or why they can't be measured
+ */
+public record Explanation(
+    @Nullable String deployment,
+    @Nullable String policy,
+    String job,
+    String jobId,
+    @Nullable String time,
+    long latencyBudgetMs,
+    @Nullable String lossBudget,
+    String worstWait,
+    @Nullable Long lagMs,
+    @Nullable Double lateShare,
+    String lateRecords,
+    @JsonInclude List<SourceEntry> sources,
+    @JsonInclude List<DiagnosisEntry> diagnoses) {
+
+  public boolean hasProblem() {
+    return diagnoses.stream().anyMatch(DiagnosisEntry::problem);
+  }
+
+  /** A source. Its settings are absent without the agent. */
+  public record SourceEntry(
+      String name,
+      @Nullable Tuning own,
+      @Nullable Tuning effective,
+      List<Lane> partitions,
+      List<Trade> trade,
+      @Nullable Advice recommendation) {}
+
+  /** A bound is absent where it is unknown, an idle timeout where there is none. */
+  public record Tuning(@Nullable String outOfOrderness, @Nullable String idleTimeout) {}
+
+  /**
+   * A partition, or a subtask that stands for those which show no watermark of their own.
+   *
+   * @param shown whether the job shows its watermark; if so, an absent one means none yet
+   */
+  public record Lane(
+      String name,
+      int subtask,
+      boolean shown,
+      @Nullable Long watermark,
+      @Nullable Long lagMs,
+      long silentMs,
+      boolean idle,
+      boolean spare,
+      boolean holdsBack) {}
+
+  /** A bound, and at most the share of records that it would leave late. */
+  public record Trade(
+      long outOfOrdernessMs, double lateShare, boolean inForce, boolean recommended) {}
+
+  public record Advice(
+      String reason,
+      @Nullable String outOfOrderness,
+      @Nullable String idleTimeout,
+      String message) {}
+
+  public record DiagnosisEntry(
+      String reason, boolean problem, String message, String evidence, String nextStep) {}
+}

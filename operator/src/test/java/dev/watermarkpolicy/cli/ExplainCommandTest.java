@@ -1,0 +1,142 @@
+package dev.watermarkpolicy.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.watermarkpolicy.api.Json;
+import dev.watermarkpolicy.api.Names;
+import dev.watermarkpolicy.job.Deployment;
+import dev.watermarkpolicy.testing.WindowJob;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ExplainCommandTest {
+
+  private static final String APIS = "/apis/%s/namespaces/shop/%s";
+
+  private WindowJob flink;
+
+  @BeforeEach
+  void start() throws IOException {
+    flink = new WindowJob();
+  }
+
+  @AfterEach
+  void stop() {
+    flink.close();
+  }
+
+  @Test
+  void drawsThePartitionThatHoldsTheJobBack() {
+    flink.silent = true;
+    flink.agent = true;
+    Invocation explain =
+        Invocation.of(
+            "",
+            "explain",
+            "--rest",
+            flink.address() + "/#/overview",
+            "--latency-budget=40s",
+            "--loss-budget=0.1%");
+    assertThat(explain.exitCode()).isOne();
+    assertThat(explain.out().lines())
+        .contains(
+            "            -1m20s          -40s            clock",
+            "  orders-0  ==============================>.| 3s behind",
+            "  orders-1  ======>.........:...............| 1m3s behind, silent 1m  <- holds the job back",
+            "  As written    outOfOrderness 5s, idleTimeout none",
+            "  In force      outOfOrderness 3s, idleTimeout 10s",
+            "           207ms  0.5%",
+            "          1.727s  0%            recommended",
+            "PartitionSilent");
+    assertThat(explain.out()).contains("3s + 10s + 3 x 200ms = 13.6s, within the 40s budget");
+  }
+
+  @Test
+  void reachesTheTargetOfAPolicyThroughTheApiServersProxy(@TempDir Path directory)
+      throws IOException {
+    flink.dropped = 600;
+    flink.others.put(
+        APIS.formatted(Names.API_VERSION, Names.PLURAL),
+        Map.of(
+            "items",
+            List.of(
+                inShop(dev.watermarkpolicy.testing.Manifests.policy("p", "{lossBudget: 1%}")))));
+    flink.others.put(
+        APIS.formatted(Deployment.API_VERSION, "flinkdeployments"),
+        Map.of(
+            "items", List.of(inShop(dev.watermarkpolicy.testing.Manifests.deployment("orders")))));
+    String kubeconfig =
+        "--kubeconfig="
+            + Files.writeString(
+                directory.resolve("config"),
+                """
+        current-context: c
+        clusters: [{name: c, cluster: {server: "%s"}}]
+        contexts: [{name: c, context: {cluster: c, namespace: shop}}]
+        """
+                    .formatted(flink.address()));
+
+    Invocation explain = Invocation.of("", "explain", "p", kubeconfig, "-o", "json");
+    JsonNode job = Json.embedded(explain.out()).at("/jobs/0");
+    assertThat(job.path("deployment").asText()).as(explain.err()).isEqualTo("orders");
+    assertThat(job.path("lateShare").asDouble()).isEqualTo(0.02);
+    assertThat(job.path("diagnoses").findValuesAsText("reason"))
+        .containsExactly("LateRecordsDropped");
+    assertThat(flink.requests).allMatch(request -> request.startsWith("GET /api"));
+
+    assertThat(Invocation.of("", "explain", "q", kubeconfig).err())
+        .contains("no FlinkDeployment and no valid WatermarkPolicy named q");
+    assertThat(Invocation.of("", "explain", "p", kubeconfig, "--context=other").err())
+        .contains("no context other");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "--loss-budget=0.1, '--loss-budget: \"0.1\" is not a share'",
+    "--latency-budget=30, '--latency-budget: \"30\" is not a duration'",
+    "--output=yaml, must be text or json",
+    "--namespace=shop, takes no --namespace",
+    "other, no running job has the name or id other"
+  })
+  void aBadArgumentIsNamed(String argument, String error) {
+    Invocation explain = Invocation.of("", "explain", "--rest=" + flink.address(), argument);
+    assertThat(explain.exitCode()).isEqualTo(2);
+    assertThat(explain.err()).contains(error);
+  }
+
+  @Test
+  void anAddressThatIsNotFlinksFails() {
+    Invocation explain = Invocation.of("", "explain", "--rest=" + flink.address() + "/elsewhere");
+    assertThat(explain)
+        .isEqualTo(
+            new Invocation(
+                3, "", "error: Flink's REST API can't be read: its reply is not Flink's\n"));
+  }
+
+  @Test
+  void checkSpeaksJsonToo() {
+    Invocation check = Invocation.of("", "check", "-o", "json", "../examples/over-budget.yaml");
+    JsonNode result = Json.embedded(check.out());
+    assertThat(check.exitCode()).isOne();
+    assertThat(result.path("passed").asInt(-1)).isZero();
+    assertThat(result.at("/findings/0/reason").asText()).isEqualTo("BudgetExceeded");
+    assertThat(result.at("/findings/0/field").asText()).isEqualTo("spec.watermark.idleTimeout");
+    assertThat(result.at("/findings/0/line").asInt()).isPositive();
+  }
+
+  private static ObjectNode inShop(ObjectNode resource) {
+    resource.withObjectProperty("metadata").put("namespace", "shop");
+    return resource;
+  }
+}
