@@ -27,6 +27,7 @@ public final class Demo {
       Story story = new Story(world);
       HeartbeatAct.keepLocal(world, policy);
       story.stall();
+      Diagnose.act(world);
       story.apply(policy);
       story.restart();
       story.flow();

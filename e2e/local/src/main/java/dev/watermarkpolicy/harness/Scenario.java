@@ -108,6 +108,16 @@ public final class Scenario {
         .with("quiet-hold-back", holdBack);
   }
 
+  /** Counts the matches of an interval join with a second source, named {@code rates}. */
+  public Scenario joinedWith(Topic other) {
+    return with("joined-topic", other.name());
+  }
+
+  /** Windows of another size, for which a {@link Tally} does not hold. */
+  public Scenario window(Duration size) {
+    return with("window", size);
+  }
+
   public Scenario noWatermarks() {
     return with("generator", "NONE");
   }

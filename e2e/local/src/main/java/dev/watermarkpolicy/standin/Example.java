@@ -15,9 +15,13 @@ public record Example(Path file) {
     return Manifests.read(file, "WatermarkPolicy").get(0);
   }
 
+  public ObjectNode deployment() {
+    return Manifests.read(file, "FlinkDeployment").get(0);
+  }
+
   /** The deployment, pointed at a local topic. */
   public ObjectNode deployment(Topic topic) {
-    ObjectNode deployment = Manifests.read(file, "FlinkDeployment").get(0);
+    ObjectNode deployment = deployment();
     deployment
         .withObject("/spec/job")
         .putArray("args")

@@ -8,6 +8,7 @@ import dev.watermarkpolicy.harness.Project;
 import dev.watermarkpolicy.harness.Unchecked;
 import io.fabric8.zjsonpatch.JsonPatch;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -20,14 +21,19 @@ public final class OperatorProcess implements AutoCloseable {
   private final Child process;
 
   public OperatorProcess(ApiServer api) {
+    this(api, Child.FRUGAL, Duration.ofSeconds(2));
+  }
+
+  public OperatorProcess(ApiServer api, List<String> jvmOptions, Duration pollInterval) {
     Path directory = Project.newDirectory("operator");
     process =
         Child.start(
             command(
+                jvmOptions,
                 "run",
                 "--http-port=" + probes.port(),
                 "--admission-port=" + admission.port(),
-                "--poll-interval=2s",
+                "--poll-interval=" + pollInterval.toSeconds() + "s",
                 "--agent-image=flink-watermark-operator:local"),
             Map.of("KUBECONFIG", api.kubeconfig(directory).toString()),
             directory.resolve("operator.log"));
@@ -36,9 +42,28 @@ public final class OperatorProcess implements AutoCloseable {
         () -> Loopback.accepts(probes.port()) && probes.get("/readyz").status() == 200);
   }
 
+  public Child process() {
+    return process;
+  }
+
+  /** The sum of the served series that begin so and have this label value. */
+  public double metric(String start, String label) {
+    return probes
+        .get("/metrics")
+        .body()
+        .lines()
+        .filter(line -> line.startsWith(start) && line.contains('"' + label + '"'))
+        .mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(' ') + 1)))
+        .sum();
+  }
+
   public static List<String> command(String... arguments) {
+    return command(Child.FRUGAL, arguments);
+  }
+
+  private static List<String> command(List<String> jvmOptions, String... arguments) {
     List<String> command = new ArrayList<>(List.of(Child.javaBinary().toString()));
-    command.addAll(Child.FRUGAL);
+    command.addAll(jvmOptions);
     command.addAll(List.of("-jar", Project.operatorJar().toString()));
     command.addAll(List.of(arguments));
     return command;

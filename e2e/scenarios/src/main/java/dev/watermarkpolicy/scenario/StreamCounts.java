@@ -22,6 +22,12 @@ final class StreamCounts {
     if (arguments.has("drops-heartbeats")) {
       times = times.filter(time -> time >= 0);
     }
+    if (arguments.has("joined-topic")) {
+      KafkaSource<Long> rates = kafka(arguments, arguments.text("joined-topic"));
+      times =
+          Join.of(
+              times, env.fromSource(rates, Strategies.<Long>of(arguments, time -> time), "rates"));
+    }
     if (arguments.has("chained-work")) {
       times = slow(times, arguments.duration("chained-work"));
     }
@@ -54,9 +60,13 @@ final class StreamCounts {
   }
 
   private static KafkaSource<Long> kafka(Arguments arguments) {
+    return kafka(arguments, arguments.text("topic"));
+  }
+
+  private static KafkaSource<Long> kafka(Arguments arguments, String topic) {
     return KafkaSource.<Long>builder()
         .setProperties(arguments.kafka())
-        .setTopics(arguments.text("topic"))
+        .setTopics(topic)
         .setStartingOffsets(OffsetsInitializer.earliest())
         .setValueOnlyDeserializer(new EventTimes())
         .build();

@@ -1,0 +1,186 @@
+package dev.watermarkpolicy.bench;
+
+import com.fasterxml.jackson.core.type.TypeReference;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.watermarkpolicy.harness.Markdown;
+import dev.watermarkpolicy.harness.Project;
+import dev.watermarkpolicy.harness.Unchecked;
+import dev.watermarkpolicy.harness.Wait;
+import dev.watermarkpolicy.standin.ApiServer;
+import dev.watermarkpolicy.standin.AppliedPolicy;
+import dev.watermarkpolicy.standin.Audited;
+import dev.watermarkpolicy.standin.OperatorProcess;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
+
+/** What it costs the operator to watch many jobs, beside the same operator watching none. */
+public final class PollingBenchmark {
+
+  private static final Duration INTERVAL = Duration.ofSeconds(30);
+  private static final int STALLED = 20;
+
+  /** The chart's options, with its memory limit in place of a container's. */
+  private static final List<String> JVM =
+      List.of(
+          "-XX:+UseSerialGC",
+          "-XX:MaxRAM=384m",
+          "-XX:MaxRAMPercentage=50",
+          "-XX:+ExitOnOutOfMemoryError");
+
+  private final List<List<String>> rows = new ArrayList<>();
+  private final List<Player> players;
+  private final OperatorProcess operator;
+
+  private PollingBenchmark(List<Player> players, OperatorProcess operator) {
+    this.players = players;
+    this.operator = operator;
+    rows.add(
+        List.of(
+            "Phase",
+            "Length",
+            "Polls",
+            "Requests",
+            "Read",
+            "CPU, of one core",
+            "Status writes",
+            "Events",
+            "Peak resident"));
+  }
+
+  /** The one argument, if any, is the number of jobs. With {@code record}, only makes the tapes. */
+  public static void main(String[] args) {
+    try {
+      System.setProperty("sun.net.httpserver.nodelay", "true");
+      List<Tape> tapes = tapes();
+      if (args.length == 0 || !args[0].equals("record")) {
+        run(args.length == 0 ? 1000 : Integer.parseInt(args[0]), tapes.get(0), tapes.get(1));
+      }
+      System.exit(0);
+    } catch (RuntimeException e) {
+      e.printStackTrace();
+      System.exit(1);
+    }
+  }
+
+  private static List<Tape> tapes() {
+    Path file = Project.ROOT.resolve("e2e/local/target/tapes.json");
+    ObjectMapper json = new ObjectMapper();
+    if (!Files.exists(file)) {
+      List<List<Map<String, String>>> recorded = Tape.record().stream().map(Tape::polls).toList();
+      Unchecked.run(() -> json.writeValue(file.toFile(), recorded));
+    }
+    return Unchecked.get(
+            () ->
+                json.readValue(
+                    file.toFile(), new TypeReference<List<List<Map<String, String>>>>() {}))
+        .stream()
+        .map(Tape::new)
+        .toList();
+  }
+
+  private static void run(int jobs, Tape healthy, Tape stalled) {
+    ApiServer api = new ApiServer();
+    List<Player> players =
+        IntStream.range(0, jobs)
+            .mapToObj(i -> new Player(i < STALLED ? stalled : healthy))
+            .toList();
+    for (int i = 0; i < jobs; i++) {
+      Audited.declare(api, "job" + i, players.get(i).port());
+    }
+    PollingBenchmark benchmark =
+        new PollingBenchmark(players, new OperatorProcess(api, JVM, INTERVAL));
+    Wait.sleep(Duration.ofSeconds(15));
+    benchmark.phase("No policy, so no polling", () -> Wait.sleep(Duration.ofSeconds(15)));
+
+    AppliedPolicy policy =
+        Audited.apply(
+            api, "all", "selector: {}, mode: Audit, latencyBudget: 20s, lossBudget: 0.1%");
+    benchmark.phase(
+        "The first three polls",
+        () -> {
+          Wait.until(
+              "three polls of each job",
+              () -> players.stream().allMatch(player -> player.polls.get() >= 3));
+          Wait.sleep(Duration.ofSeconds(5));
+        });
+    requireSilent(policy, STALLED);
+    benchmark.phase("Steady", () -> Wait.sleep(INTERVAL.multipliedBy(3)));
+    players.get(STALLED).play(stalled);
+    benchmark.phase(
+        "One more job stalls",
+        () ->
+            Wait.until(
+                "its diagnosis",
+                () ->
+                    benchmark.operator.metric("watermarkpolicy_diagnosis{", "PartitionSilent")
+                        > STALLED));
+    Wait.sleep(Duration.ofSeconds(3));
+    requireSilent(policy, STALLED + 1);
+
+    String table = Markdown.table(benchmark.rows);
+    System.out.print(table);
+    if (jobs == 1000) {
+      Markdown.replace("docs/benchmarks/polling.md", "polling", table);
+    }
+  }
+
+  private static void requireSilent(AppliedPolicy policy, int jobs) {
+    List<String> reasons = policy.status().path("diagnoses").findValuesAsText("reason");
+    if (!reasons.equals(Collections.nCopies(jobs, "PartitionSilent"))) {
+      throw new IllegalStateException(
+          "Expected " + jobs + " silent partitions and nothing else, not " + reasons);
+    }
+  }
+
+  private void phase(String name, Runnable phase) {
+    long[] before = counts();
+    phase.run();
+    long[] after = counts();
+    long[] gained = IntStream.range(0, after.length).mapToLong(i -> after[i] - before[i]).toArray();
+    rows.add(
+        List.of(
+            name,
+            gained[0] / 1000 + " s",
+            "%,d".formatted(gained[1]),
+            "%,d".formatted(gained[2]),
+            (gained[3] >> 20) + " MiB",
+            "%.1f%%".formatted(100.0 * gained[4] / gained[0]),
+            "" + gained[5],
+            "" + gained[6],
+            peakResident()));
+    System.err.println(rows.get(rows.size() - 1));
+  }
+
+  private long[] counts() {
+    return new long[] {
+      System.nanoTime() / 1_000_000,
+      sum(player -> player.polls.get()),
+      sum(player -> player.requests.get()),
+      sum(player -> player.bytes.get()),
+      operator.process().cpuTime().toMillis(),
+      (long) operator.metric("watermarkpolicy_writes_total{", "WatermarkPolicy"),
+      (long) operator.metric("watermarkpolicy_writes_total{", "Event")
+    };
+  }
+
+  private long sum(ToLongFunction<Player> count) {
+    return players.stream().mapToLong(count).sum();
+  }
+
+  private String peakResident() {
+    Path status = Path.of("/proc/" + operator.process().pid() + "/status");
+    String line =
+        Unchecked.get(() -> Files.readAllLines(status)).stream()
+            .filter(text -> text.startsWith("VmHWM"))
+            .findFirst()
+            .orElseThrow();
+    return Long.parseLong(line.replaceAll("\\D", "")) / 1024 + " MiB";
+  }
+}

@@ -1,0 +1,33 @@
+package dev.watermarkpolicy.demo;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.watermarkpolicy.harness.Unchecked;
+import dev.watermarkpolicy.standin.OperatorProcess;
+
+/** The act in which {@code explain} names the cause of the stall, before anything is changed. */
+final class Diagnose {
+
+  private Diagnose() {}
+
+  static void act(World world) {
+    Say.act("Ask why: explain names the partition, with no agent and no policy");
+    String[] arguments = {
+      "explain", "--rest", world.orders().flink().rest().uri().toString(), "--latency-budget", "10s"
+    };
+    Say.line("$ kubectl watermark " + String.join(" ", arguments));
+    String page =
+        Unchecked.get(
+            () -> {
+              Process explain =
+                  new ProcessBuilder(OperatorProcess.command(arguments))
+                      .redirectErrorStream(true)
+                      .start();
+              return new String(explain.getInputStream().readAllBytes(), UTF_8);
+            });
+    page.lines().forEach(Say::line);
+    if (!page.contains("PartitionSilent") || !page.contains("orders-3 is silent")) {
+      throw new IllegalStateException("explain should have named orders-3 as silent");
+    }
+  }
+}

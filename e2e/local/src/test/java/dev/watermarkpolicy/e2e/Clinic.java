@@ -1,0 +1,65 @@
+package dev.watermarkpolicy.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.watermarkpolicy.harness.ScenarioRun;
+import dev.watermarkpolicy.harness.Wait;
+import dev.watermarkpolicy.standin.ApiServer;
+import dev.watermarkpolicy.standin.Audited;
+import dev.watermarkpolicy.standin.OperatorProcess;
+import java.util.List;
+
+/** One operator, on the stand-in API server, for all tests of diagnoses. It ends with this JVM. */
+final class Clinic {
+
+  private static final ApiServer API = new ApiServer();
+
+  static {
+    var unused = new OperatorProcess(API);
+  }
+
+  private Clinic() {}
+
+  static Audited watch(ScenarioRun run, String fields) {
+    return Audited.of(API, run.job(), fields);
+  }
+
+  /**
+   * Starts to watch a job that shows its symptom, and returns the text of what three polls find.
+   */
+  static String withinThreePolls(ScenarioRun run, String fields, String... diagnoses) {
+    try (Audited job = watch(run, fields)) {
+      return withinThreePolls(job, diagnoses);
+    }
+  }
+
+  static String withinThreePolls(Audited job, String... diagnoses) {
+    job.window().allow(3);
+    Wait.until(
+        () ->
+            List.of(diagnoses)
+                + " after "
+                + job.window().polls().size()
+                + " polls, not "
+                + job.policy().status().path("diagnoses"),
+        Wait.PATIENCE,
+        () -> job.diagnoses().equals(List.of(diagnoses)));
+    return job.policy().status().path("diagnoses").toString();
+  }
+
+  /** Watches a job for six polls, and returns the last Healthy condition. */
+  static JsonNode withoutAlarm(ScenarioRun run, String fields) {
+    // Without an idle timeout, the policy itself would be over its budget.
+    try (Audited job = watch(run, fields + ", watermark: {idleTimeout: 2s}")) {
+      job.window().allow(Integer.MAX_VALUE);
+      Wait.until("six polls", () -> job.window().polls().size() > 6);
+      assertThat(job.diagnoses())
+          .as(job.policy().status().toString())
+          .noneMatch(reason -> reason.endsWith("!"));
+      assertThat(job.policy().events())
+          .noneMatch(event -> event.path("type").asText().equals("Warning"));
+      return job.policy().condition("Healthy");
+    }
+  }
+}

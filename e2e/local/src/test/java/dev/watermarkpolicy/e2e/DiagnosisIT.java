@@ -1,0 +1,307 @@
+package dev.watermarkpolicy.e2e;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.time.Duration.ofHours;
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.watermarkpolicy.harness.Api;
+import dev.watermarkpolicy.harness.FlinkCluster;
+import dev.watermarkpolicy.harness.FlinkVersion;
+import dev.watermarkpolicy.harness.Flow;
+import dev.watermarkpolicy.harness.Project;
+import dev.watermarkpolicy.harness.Scenario;
+import dev.watermarkpolicy.harness.ScenarioRun;
+import dev.watermarkpolicy.harness.Shared;
+import dev.watermarkpolicy.harness.Topic;
+import dev.watermarkpolicy.harness.Wait;
+import dev.watermarkpolicy.standin.Audited;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Faults of real jobs, as the operator names them with the agent and without. */
+class DiagnosisIT {
+
+  private static final String BOTH_WAYS = "bothWays";
+  private static final String VERSIONS = "dev.watermarkpolicy.harness.FlinkVersion#underTest";
+  private static final Duration BUDGET = ofSeconds(10);
+  private static final String AUDIT = "mode: Audit, latencyBudget: 10s";
+
+  /** Room for a loaded machine, where a job must not be over its budget. */
+  private static final String ROOMY = "mode: Audit, latencyBudget: 40s, lossBudget: 1%";
+
+  static Stream<Arguments> bothWays() {
+    return FlinkVersion.underTest().stream()
+        .flatMap(version -> Stream.of(arguments(version, false), arguments(version, true)));
+  }
+
+  private static FlinkCluster flink(FlinkVersion version, boolean agent) {
+    return agent ? Shared.withAgent(version) : Shared.withoutAgent(version);
+  }
+
+  private static long ago(Duration time) {
+    return System.currentTimeMillis() - time.toMillis();
+  }
+
+  /** A job that has no watermark is overdue once it has run for the budget. */
+  private static void awaitOverdue(ScenarioRun run) {
+    run.awaitCaughtUp();
+    long started =
+        run.job().details().findValues("start-time").stream()
+            .mapToLong(JsonNode::asLong)
+            .max()
+            .orElseThrow();
+    Wait.until("the budget to pass", () -> ago(BUDGET.plusSeconds(2)) > started);
+  }
+
+  @ParameterizedTest(name = "{0}, agent {1}")
+  @MethodSource(BOTH_WAYS)
+  void aPartitionThatWasNeverWrittenIsNamedUntilItIsCured(FlinkVersion version, boolean agent) {
+    try (Topic topic = Shared.kafka().topic("silent", 4);
+        ScenarioRun run =
+            flink(version, agent).run(Scenario.of(agent ? Api.SOURCE : Api.SQL, topic))) {
+      topic.fill(ago(ofSeconds(1)), ofMillis(10), 10, 0, 1, 2);
+      topic.flow(0, 1, 2);
+      awaitOverdue(run);
+      // Without the agent, the settings reach the manifest and nothing reads them.
+      try (Audited job =
+          Clinic.watch(
+              run,
+              agent
+                  ? AUDIT
+                  : "latencyBudget: 10s, watermark: {outOfOrderness: 1s, idleTimeout: 2s}")) {
+        assertThat(Clinic.withinThreePolls(job, "PartitionSilent!"))
+            .contains(topic.name() + "-3 is silent", "idleTimeout");
+        if (agent) {
+          run.retune("idle-timeout=2s");
+          job.window().allow(Integer.MAX_VALUE);
+          Wait.until(
+              "the cure",
+              () -> job.policy().condition("Healthy").path("status").asText().equals("True"));
+          assertThat(job.policy().events())
+              .extracting(event -> event.path("reason").asText())
+              .containsSubsequence("PartitionSilent", "Recovered");
+        } else {
+          assertThat(job.policy().target().path("state").asText()).isEqualTo("AwaitingRestart");
+          assertThat(job.policy().target().path("message").asText())
+              .contains("nothing reads its settings");
+        }
+      }
+    }
+  }
+
+  @ParameterizedTest(name = "{0}, agent {1}")
+  @MethodSource(BOTH_WAYS)
+  void whenAllPartitionsStopNoIdleTimeoutHelps(FlinkVersion version, boolean agent) {
+    try (Topic topic = Shared.kafka().topic("quiet", 2);
+        ScenarioRun run =
+            flink(version, agent).run(Scenario.of(Api.SOURCE, topic).settings("idle-timeout=2s"))) {
+      topic.fill(ago(ofSeconds(20)), ofMillis(100), 50, 0, 1);
+      awaitOverdue(run);
+      assertThat(Clinic.withinThreePolls(run, AUDIT, "AllPartitionsQuiet!"))
+          .contains("no idle timeout helps", "advanceWhenQuiet");
+    }
+  }
+
+  @ParameterizedTest(name = "{0}, agent {1}")
+  @MethodSource(BOTH_WAYS)
+  void sixSubtasksOnFourPartitionsHaveTwoToSpare(FlinkVersion version, boolean agent) {
+    try (Topic topic = Shared.kafka().topic("spare", 4);
+        ScenarioRun run =
+            flink(version, agent)
+                .run(Scenario.of(agent ? Api.ASSIGNER : Api.SOURCE, topic).parallelism(6))) {
+      topic.fill(ago(ofSeconds(1)), ofMillis(10), 10, 0, 1, 2, 3);
+      topic.flow(0, 1, 2, 3);
+      awaitOverdue(run);
+      assertThat(Clinic.withinThreePolls(run, AUDIT, "SpareSubtasks!"))
+          .contains("4 of 6 subtasks", "parallelism to 4");
+    }
+  }
+
+  @ParameterizedTest(name = "{0}, agent {1}")
+  @MethodSource(BOTH_WAYS)
+  void aRecordDatedAYearAheadIsNamed(FlinkVersion version, boolean agent) {
+    // Flink 1 shows a partition's watermark only where it has a subtask to itself.
+    int subtasks = agent || version.atLeast(FlinkVersion.V2_1) ? 1 : 2;
+    try (Topic topic = Shared.kafka().topic("future", 2);
+        ScenarioRun run =
+            flink(version, agent).run(Scenario.of(Api.SOURCE, topic).parallelism(subtasks))) {
+      run.awaitFiredThrough(topic.flow(0, 1).now());
+      topic.send(1, ago(Duration.ofDays(-365)));
+      run.awaitCaughtUp();
+      assertThat(Clinic.withinThreePolls(run, ROOMY, "WatermarkInFuture!"))
+          .contains("364d ahead", "maxFutureSkew", subtasks == 1 ? topic.name() + "-1" : "subtask");
+    }
+  }
+
+  @ParameterizedTest(name = "{0}, agent {1}")
+  @MethodSource(BOTH_WAYS)
+  void timestampsOfZeroAndThenInSecondsAreNearTheEpoch(FlinkVersion version, boolean agent) {
+    try (Topic topic = Shared.kafka().topic("epoch", 1);
+        ScenarioRun run = flink(version, agent).run(Scenario.of(Api.SOURCE, topic))) {
+      topic.fill(0, Duration.ZERO, 20, 0);
+      run.job().await(() -> "a watermark", () -> run.job().watermark() == -1001);
+      assertThat(Clinic.withinThreePolls(run, AUDIT, "WatermarkNearEpoch!"))
+          .contains("source " + topic.name(), "likely 0");
+      topic.fill(ago(Duration.ZERO) / 1000, ofMillis(1), 20, 0);
+      run.job().await(() -> "a later watermark", () -> run.job().watermark() > 0);
+      assertThat(Clinic.withinThreePolls(run, AUDIT, "WatermarkNearEpoch!"))
+          .contains("likely in seconds");
+    }
+  }
+
+  @ParameterizedTest(name = "{0}, agent {1}")
+  @MethodSource(BOTH_WAYS)
+  void eightHoursAheadIsATimeZoneAndNoAlarm(FlinkVersion version, boolean agent) {
+    try (Topic topic = Shared.kafka().topic("zone", 2);
+        ScenarioRun run =
+            flink(version, agent)
+                .run(Scenario.of(Api.SOURCE, topic).settings("idle-timeout=10s"))) {
+      run.awaitFiredThrough(topic.flow(ofHours(8), 0, 1).now());
+      try (Audited job = Clinic.watch(run, ROOMY)) {
+        assertThat(Clinic.withinThreePolls(job, "WatermarkInFuture"))
+            .contains("UTC+08:00", "Asia/Shanghai");
+        assertThat(job.policy().condition("Healthy").path("status").asText()).isEqualTo("True");
+      }
+    }
+  }
+
+  @ParameterizedTest(name = "{0}, agent {1}")
+  @MethodSource(BOTH_WAYS)
+  void aJoinCountsNoLossAndAfterARestartLacksItsQuietInput(FlinkVersion version, boolean agent) {
+    FlinkCluster flink = flink(version, agent);
+    try (Topic orders = Shared.kafka().topic("left", 1);
+        Topic rates = Shared.kafka().topic("right", 1);
+        ScenarioRun first = flink.run(Scenario.of(Api.SOURCE, orders).joinedWith(rates))) {
+      orders.flow(0);
+      long start = rates.flow(0).now();
+      first.job().await(() -> "a watermark", () -> first.job().watermark() > start);
+      orders.send(0, start - 60_000);
+      assertThat(Clinic.withinThreePolls(first, ROOMY.replace("1%", "50%"), "LossNotMeasurable"))
+          .contains("not measurable", "Interval Join");
+
+      rates.close();
+      rates.flush();
+      long sent = rates.sent().size();
+      first
+          .job()
+          .await(
+              () -> "the last rate",
+              () ->
+                  first
+                      .job()
+                      .metrics(id -> id.endsWith("Source__rates.numRecordsOut"))
+                      .containsValue("" + sent));
+      try (ScenarioRun restored = flink.restore(first, first.job().stopWithSavepoint())) {
+        restored
+            .job()
+            .await(
+                () -> "an order",
+                () ->
+                    restored.job().details().at("/vertices").findValues("write-records").stream()
+                        .anyMatch(count -> count.asLong() > 0));
+        Wait.sleep(BUDGET);
+        assertThat(Clinic.withinThreePolls(restored, AUDIT, "NoWatermark!"))
+            .contains("source rates: it has had no record");
+      }
+    }
+  }
+
+  @ParameterizedTest(name = "{0}, agent {1}")
+  @MethodSource(BOTH_WAYS)
+  void anHourLongBoundIsTooLargeAndOlderRecordsAreStillDropped(
+      FlinkVersion version, boolean agent) {
+    try (Topic topic = Shared.kafka().topic("hour", 1);
+        ScenarioRun run =
+            flink(version, agent).run(Scenario.of(Api.SOURCE, topic).bound(ofHours(1)))) {
+      topic.flow(0);
+      run.job().await(() -> "a watermark", () -> run.job().watermark() > 0);
+      topic.fill(ago(ofHours(3)), ofMillis(1), 500, 0);
+      run.awaitCaughtUp();
+      assertThat(Clinic.withinThreePolls(run, ROOMY, "BoundTooLarge!", "LateRecordsDropped!"))
+          .contains("lower spec.watermark.outOfOrderness", "500 of");
+    }
+  }
+
+  @ParameterizedTest(name = "{0}, agent {1}")
+  @MethodSource(BOTH_WAYS)
+  void aHealthyJobWithAnIdlePartitionAndASpareSubtaskRaisesNoAlarm(
+      FlinkVersion version, boolean agent) {
+    try (Topic topic = Shared.kafka().topic("healthy", 3)) {
+      Flow flow = topic.flow(0);
+      Scenario job = Scenario.of(agent ? Api.SQL : Api.SOURCE, topic).parallelism(4);
+      try (ScenarioRun run =
+          flink(version, agent)
+              .run(agent ? job.settings("idle-timeout=2s") : job.flinkIdleness(ofSeconds(2)))) {
+        run.awaitFiredThrough(flow.now());
+        assertThat(
+                Clinic.withoutAlarm(run, "mode: Audit, latencyBudget: 15s, lossBudget: 1%")
+                    .path("reason")
+                    .asText())
+            .isEqualTo("Healthy");
+      }
+    }
+  }
+
+  @ParameterizedTest(name = "{0}, agent {1}")
+  @MethodSource(BOTH_WAYS)
+  void aBacklogRaisesNoAlarmBehindSlowWorkOrBackpressure(FlinkVersion version, boolean agent) {
+    try (Topic topic = Shared.kafka().topic("backlog", 4)) {
+      topic.fill(ago(ofHours(1)), ofMillis(100), 15_000, 0, 1, 2, 3);
+      try (ScenarioRun slow =
+              flink(version, agent)
+                  .run(
+                      Scenario.of(Api.SOURCE, topic)
+                          .chainedWork(ofMillis(10))
+                          .settings("idle-timeout=2s"));
+          ScenarioRun pressed =
+              flink(version, agent)
+                  .run(
+                      Scenario.of(Api.SOURCE, topic)
+                          .downstreamWork(ofMillis(10))
+                          .settings("idle-timeout=2s"))) {
+        for (ScenarioRun run : List.of(slow, pressed)) {
+          run.job().await(() -> "a record", () -> run.job().recordsRead() > 0);
+          assertThat(Clinic.withoutAlarm(run, AUDIT).path("reason").asText())
+              .isEqualTo("CatchingUp");
+        }
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource(VERSIONS)
+  void thePluginDrawsAStalledJob(FlinkVersion version) throws Exception {
+    try (Topic topic = Shared.kafka().topic("drawn", 2)) {
+      topic.fill(ago(ofSeconds(30)), ofMillis(100), 10, 0, 1);
+      topic.flow(0);
+      Scenario scenario = Scenario.of(Api.SOURCE, topic);
+      try (ScenarioRun run = Shared.withoutAgent(version).run(scenario)) {
+        run.awaitCaughtUp();
+        ProcessBuilder plugin =
+            new ProcessBuilder(
+                Project.ROOT.resolve("kubectl-watermark").toString(),
+                "explain",
+                scenario.name(),
+                "--rest",
+                run.job().rest().uri().toString(),
+                "--latency-budget",
+                "20s");
+        Process explain = plugin.redirectErrorStream(true).start();
+        String page = new String(explain.getInputStream().readAllBytes(), UTF_8);
+        assertThat(page)
+            .containsPattern(topic.name() + "-1 .* silent .*<- holds the job back")
+            .containsOnlyOnce("<- holds")
+            .contains("PartitionSilent");
+        assertThat(explain.waitFor()).isOne();
+      }
+    }
+  }
+}

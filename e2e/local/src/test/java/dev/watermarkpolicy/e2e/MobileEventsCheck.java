@@ -1,0 +1,128 @@
+package dev.watermarkpolicy.e2e;
+
+import static java.util.Objects.requireNonNull;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.watermarkpolicy.harness.Api;
+import dev.watermarkpolicy.harness.FlinkVersion;
+import dev.watermarkpolicy.harness.Scenario;
+import dev.watermarkpolicy.harness.ScenarioRun;
+import dev.watermarkpolicy.harness.Shared;
+import dev.watermarkpolicy.harness.Topic;
+import dev.watermarkpolicy.harness.Wait;
+import dev.watermarkpolicy.harness.Window;
+import dev.watermarkpolicy.standin.Audited;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/**
+ * Replays events from real mobile networks, and holds the recommended bound against the exact one.
+ * It needs {@code -Ddata=FOLDER}, which holds {@code mobile-events.csv}.
+ */
+class MobileEventsCheck {
+
+  @ParameterizedTest
+  @MethodSource("dev.watermarkpolicy.harness.FlinkVersion#underTest")
+  void theRecommendedBoundIsNearTheExactOneAndKeepsTheBudget(FlinkVersion version)
+      throws IOException {
+    Path file =
+        Path.of(
+            requireNonNull(System.getProperty("data"), "-Ddata=FOLDER is required"),
+            "mobile-events.csv");
+    List<Long> times =
+        Files.readAllLines(file).stream()
+            .skip(1)
+            .map(line -> Long.valueOf(line.split(",", -1)[1]))
+            .toList();
+    List<Long> worstFirst = disorder(times);
+    try (Topic topic = Shared.kafka().topic("mobile", 1);
+        ScenarioRun asWritten = Shared.withAgent(version).run(replay(topic))) {
+      asWritten.awaitReports(report -> report.has("emit"));
+      times.forEach(time -> topic.send(0, time));
+      asWritten.awaitCaughtUp();
+      Map<Double, Long> bounds = new TreeMap<>();
+      for (double percent : List.of(1.0, 0.1)) {
+        bounds.put(percent, recommended(asWritten, percent));
+      }
+
+      long end = Collections.max(times);
+      topic.send(0, end + 60_000);
+      assertThat(lost(asWritten, times))
+          .as("with the job's own bound of 0")
+          .isEqualTo(worstFirst.stream().filter(behind -> behind > 0).count());
+      bounds.forEach(
+          (percent, bound) -> {
+            int allowed = (int) (times.size() * percent / 100);
+            long exact = worstFirst.get(allowed);
+            try (ScenarioRun tuned =
+                Shared.withAgent(version)
+                    .run(
+                        replay(topic)
+                            .settings("emit=PerEvent", "out-of-orderness=" + bound + "ms"))) {
+              long lost = lost(tuned, times);
+              System.out.printf(
+                  "Flink %s, lossBudget %s%%: exact %d ms, recommended %d ms, lost %d of %d allowed%n",
+                  version, percent, exact, bound, lost, allowed);
+              assertThat(bound).isBetween(exact, exact * 11 / 10);
+              assertThat(lost)
+                  .isEqualTo(worstFirst.stream().filter(behind -> behind > bound).count())
+                  .isLessThanOrEqualTo(allowed);
+            }
+          });
+    }
+  }
+
+  /**
+   * The harshest job: with windows of one millisecond and a watermark after each record, every late
+   * record is lost.
+   */
+  private static Scenario replay(Topic topic) {
+    return Scenario.of(Api.SOURCE, topic)
+        .bound(Duration.ZERO)
+        .window(Duration.ofMillis(1))
+        .settings("emit=PerEvent");
+  }
+
+  private static long recommended(ScenarioRun run, double percent) {
+    try (Audited job =
+        Clinic.watch(run, "mode: Audit, latencyBudget: 30s, lossBudget: " + percent + "%")) {
+      job.window().allow(Integer.MAX_VALUE);
+      Wait.until(
+          "a recommendation",
+          () -> job.policy().status().at("/recommendations/0").has("outOfOrderness"));
+      String bound = job.policy().status().at("/recommendations/0/outOfOrderness").asText();
+      return Long.parseLong(bound.replaceAll("\\D", "")) * (bound.endsWith("ms") ? 1 : 1000);
+    }
+  }
+
+  private static long lost(ScenarioRun run, List<Long> times) {
+    long last = Collections.max(times);
+    run.job().await(() -> "the last window", () -> run.firedThrough(last));
+    return times.size()
+        - run.windows().stream()
+            .filter(window -> window.end() <= last + 1)
+            .mapToLong(Window::count)
+            .sum();
+  }
+
+  private static List<Long> disorder(List<Long> times) {
+    List<Long> behind = new ArrayList<>();
+    long newest = times.get(0);
+    for (long time : times) {
+      newest = Math.max(newest, time);
+      behind.add(newest - time);
+    }
+    behind.sort(Comparator.reverseOrder());
+    return behind;
+  }
+}
