@@ -38,7 +38,7 @@ public final class AdmissionHandler implements HttpHandler {
 
   public AdmissionHandler(
       AgentNeeds needs, BooleanSupplier synced, AgentImage image, MeterRegistry registry) {
-    this.needs = needs;
+    this.needs = new RecentNeeds(needs, System::nanoTime);
     this.synced = synced;
     this.image = image;
     injected = reviews(registry, "injected");

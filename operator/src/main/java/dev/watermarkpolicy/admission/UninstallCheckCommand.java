@@ -1,5 +1,6 @@
 package dev.watermarkpolicy.admission;
 
+import dev.watermarkpolicy.api.Names;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -53,8 +54,10 @@ public final class UninstallCheckCommand implements Callable<Integer> {
             + " watermark agent, and lose or corrupt data:");
     jobs.forEach(job -> out.println("  " + job));
     out.println(
-        "Each has a raised out-of-orderness or filters heartbeats. Move that into the job and out"
-            + " of its policy, or uninstall anyway with: helm uninstall --no-hooks");
+        "Each has a raised out-of-orderness, or heartbeats that the agent filters. Let the job do"
+            + " that itself, then remove outOfOrderness from its policy, or set "
+            + Names.LIVE_PREFIX
+            + "heartbeat-filter to false. To uninstall anyway: helm uninstall --no-hooks");
     return 1;
   }
 }

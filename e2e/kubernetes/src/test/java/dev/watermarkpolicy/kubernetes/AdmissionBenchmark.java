@@ -19,9 +19,9 @@ import javax.net.ssl.TrustManagerFactory;
 final class AdmissionBenchmark {
   private static final int CLIENTS = 50;
   private static final int JOBS = Integer.getInteger("jobs", 50);
-  private static final int ROUNDS = Integer.getInteger("rounds", 8);
-  private static final Duration ROUND = Duration.ofSeconds(Integer.getInteger("seconds", 4));
-  private static final Duration WARM_UP = Duration.ofSeconds(Integer.getInteger("warmUp", 30));
+  private static final int ROUNDS = Integer.getInteger("rounds", 6);
+  private static final Duration ROUND = Duration.ofSeconds(Integer.getInteger("seconds", 3));
+  private static final Duration WARM_UP = Duration.ofSeconds(Integer.getInteger("warmUp", 45));
 
   private AdmissionBenchmark() {}
 
