@@ -82,7 +82,7 @@ final class BrokerProbe {
         whenBack.run();
       }
       failing = false;
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | LinkageError e) {
       if (!failing && !closed) {
         Log.say("The broker does not confirm the backlog, so the watermark waits: " + e);
       }
@@ -93,8 +93,13 @@ final class BrokerProbe {
   private void disconnect() {
     KafkaClient current = client;
     client = null;
-    if (current != null) {
-      current.close();
+    try {
+      if (current != null) {
+        current.close();
+      }
+    } catch (RuntimeException | LinkageError e) {
+      // Flink can be set to end the process on any uncaught exception.
+      Log.say("Could not close the consumer that asks for the backlog: " + e);
     }
   }
 
