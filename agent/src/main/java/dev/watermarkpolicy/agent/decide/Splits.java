@@ -25,7 +25,7 @@ final class Splits {
   }
 
   void remove(String id) {
-    for (Split split : all) {
+    for (Split split : List.copyOf(all)) {
       if (split != main && split.id.equals(id)) {
         // Counts its last records.
         split.takeHeard();

@@ -102,7 +102,7 @@ public record FlinkJob(FlinkRest rest, String id) {
         () -> "all tasks to run: " + details(),
         () -> {
           List<String> states = details().path("vertices").findValuesAsText("status");
-          return !states.isEmpty() && states.stream().allMatch("RUNNING"::equals);
+          return states.contains("RUNNING") && Set.of("RUNNING", "FINISHED").containsAll(states);
         });
     return this;
   }

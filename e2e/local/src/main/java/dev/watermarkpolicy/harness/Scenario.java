@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
+import java.util.stream.LongStream;
 
 /**
  * How a job that counts records in one-second windows is written, and what the agent is told about
@@ -48,6 +49,21 @@ public final class Scenario {
     return new Scenario("files", Api.FILES, sent).with("directory", directory.toUri());
   }
 
+  /**
+   * Reads a source that is not Kafka: two splits in turn, each with a record for every millisecond
+   * from the first to the last, beside a third that is silent.
+   */
+  public static Scenario ofTurns(long first, long last) {
+    List<Long> sent =
+        LongStream.rangeClosed(first, last)
+            .flatMap(time -> LongStream.of(time, time))
+            .boxed()
+            .toList();
+    return new Scenario("turns", Api.SOURCE, () -> sent)
+        .with("turns-from", first)
+        .with("turns-to", last);
+  }
+
   /** The name of the job, its source or table, and its consumer group. */
   public String name() {
     return name;
@@ -81,6 +97,26 @@ public final class Scenario {
 
   public Scenario alignment(Duration maxDrift) {
     return with("max-drift", maxDrift);
+  }
+
+  /** The definition of the table's column {@code rt}, and of its watermark. */
+  public Scenario sqlTime(String rowtime, String watermark) {
+    return with("rowtime", rowtime).with("watermark", watermark);
+  }
+
+  public Scenario sqlFilter(String condition) {
+    return with("where", condition);
+  }
+
+  /** How a DataStream job that runs on comes to have subtasks that finish. */
+  public enum Finished {
+    SPARE_SUBTASKS,
+    UNION,
+    CONNECT
+  }
+
+  public Scenario finished(Finished how) {
+    return with("finished", how);
   }
 
   /** Time spent on each record in the source's own thread. DataStream only, like all below. */

@@ -27,6 +27,10 @@ final class Arguments {
     return Objects.requireNonNull(values.get(key), key);
   }
 
+  String text(String key, String ifAbsent) {
+    return values.getOrDefault(key, ifAbsent);
+  }
+
   Duration duration(String key) {
     return Duration.parse(text(key));
   }

@@ -25,17 +25,22 @@ final class SqlCounts {
     String name = arguments.text("name");
     tables.executeSql(
         String.format(
-            "CREATE TABLE `%s` (ts BIGINT, kind STRING, rt AS TO_TIMESTAMP_LTZ(ts, 3),"
-                + " WATERMARK FOR rt AS rt - %s) WITH (%s)",
-            name, interval(arguments.duration("bound")), options(arguments)));
+            "CREATE TABLE `%s` (ts BIGINT, kind STRING, rt %s, WATERMARK FOR rt AS %s) WITH (%s)",
+            name,
+            arguments.text("rowtime", "AS TO_TIMESTAMP_LTZ(ts, 3)"),
+            arguments.text("watermark", "rt - " + interval(arguments.duration("bound"))),
+            options(arguments)));
+    tables.executeSql(
+        String.format(
+            "CREATE TEMPORARY VIEW kept AS SELECT * FROM `%s` WHERE %s",
+            name, arguments.text("where", "TRUE")));
     String query =
         String.format(
-            "SELECT window_end, COUNT(*) FROM TABLE(TUMBLE(TABLE `%s`, DESCRIPTOR(rt), %s))"
+            "SELECT window_end, COUNT(*) FROM TABLE(TUMBLE(TABLE kept, DESCRIPTOR(rt), %s))"
                 + (arguments.has("drops-heartbeats")
                     ? " WHERE kind IS DISTINCT FROM 'heartbeat'"
                     : "")
                 + " GROUP BY window_start, window_end",
-            name,
             interval(arguments.duration("window")));
     return tables
         .toDataStream(tables.sqlQuery(query))

@@ -8,6 +8,7 @@ import org.apache.flink.api.java.tuple.Tuple2;
 import org.apache.flink.connector.file.src.FileSource;
 import org.apache.flink.connector.file.src.reader.TextLineInputFormat;
 import org.apache.flink.connector.kafka.source.KafkaSource;
+import org.apache.flink.connector.kafka.source.KafkaSourceBuilder;
 import org.apache.flink.connector.kafka.source.enumerator.initializer.OffsetsInitializer;
 import org.apache.flink.core.fs.Path;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -28,6 +29,12 @@ final class StreamCounts {
           Join.of(
               times, env.fromSource(rates, Strategies.<Long>of(arguments, time -> time), "rates"));
     }
+    String finished = arguments.text("finished", "");
+    if (finished.equals("UNION")) {
+      times = FinishedInputs.union(times);
+    } else if (finished.equals("CONNECT")) {
+      times = FinishedInputs.connect(times);
+    }
     if (arguments.has("chained-work")) {
       times = slow(times, arguments.duration("chained-work"));
     }
@@ -45,7 +52,8 @@ final class StreamCounts {
     WatermarkStrategy<Long> strategy = Strategies.of(arguments, Math::abs);
     switch (arguments.text("api")) {
       case "SOURCE":
-        return env.fromSource(kafka(arguments), strategy, name);
+        return env.fromSource(
+            arguments.has("turns-from") ? turns(arguments) : kafka(arguments), strategy, name);
       case "ASSIGNER":
         return env.fromSource(kafka(arguments), WatermarkStrategy.noWatermarks(), name)
             .assignTimestampsAndWatermarks(strategy);
@@ -64,12 +72,21 @@ final class StreamCounts {
   }
 
   private static KafkaSource<Long> kafka(Arguments arguments, String topic) {
-    return KafkaSource.<Long>builder()
+    KafkaSourceBuilder<Long> builder = KafkaSource.builder();
+    if (arguments.text("finished", "").equals("SPARE_SUBTASKS")) {
+      builder.setBounded(new FinishedInputs.OutOfReach());
+    }
+    return builder
         .setProperties(arguments.kafka())
         .setTopics(topic)
         .setStartingOffsets(OffsetsInitializer.earliest())
         .setValueOnlyDeserializer(new EventTimes())
         .build();
+  }
+
+  private static TurnTakingSource turns(Arguments arguments) {
+    return new TurnTakingSource(
+        Long.parseLong(arguments.text("turns-from")), Long.parseLong(arguments.text("turns-to")));
   }
 
   private static FileSource<String> files(Arguments arguments) {
