@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 
 /** With Apache's own operator running. It announces every restart with a SpecChanged Event. */
@@ -40,14 +41,16 @@ class BesideApacheIT {
           .anyMatch(event -> event.startsWith("applied: ") && event.contains("AllowStateLoss"));
       awaitApache();
 
+      Map<String, JsonNode> before =
+          JOBS.stream().collect(Collectors.toMap(job -> job, shop::deployment));
       deployAsTheUser("second");
       for (String job : JOBS.subList(1, JOBS.size())) {
         JsonNode deployment = shop.deployment(job);
         assertThat(deployment.at("/metadata/labels/release").asText()).isEqualTo("second");
         assertThat(shop.liveKeys(job)).isEqualTo(Shop.KEYS);
-        assertThat(deployment.at("/metadata/generation").asInt())
-            .as("one write to the spec of " + job)
-            .isEqualTo(2);
+        assertThat(deployment.at("/metadata/generation"))
+            .as("its keys were not dropped and put back")
+            .isEqualTo(before.get(job).at("/metadata/generation"));
       }
 
       release.upgrade("pollInterval=20s");

@@ -31,6 +31,7 @@ final class IndexedMock extends KubernetesCrudDispatcher {
         .withObjectProperty("metadata")
         .put("namespace", "default")
         .put("generation", 1)
+        .put("creationTimestamp", "2026-01-01T00:00:00Z")
         .put("uid", UUID.randomUUID().toString())
         .put("resourceVersion", String.valueOf(requestResourceVersion()));
     processEvent(collection, getKey(collection), null, null, resource.toString());

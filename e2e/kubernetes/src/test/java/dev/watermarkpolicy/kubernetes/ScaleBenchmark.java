@@ -125,8 +125,12 @@ final class ScaleBenchmark {
         Project.write(
             Project.scratch("mock").resolve("kubeconfig"),
             """
-            {apiVersion: v1, kind: Config, current-context: mock, contexts: [{name: mock, context: {cluster: mock}}],
-             clusters: [{name: mock, cluster: {server: "http://127.0.0.1:%d"}}]}"""
+            apiVersion: v1
+            kind: Config
+            current-context: mock
+            contexts: [{name: mock, context: {cluster: mock}}]
+            clusters: [{name: mock, cluster: {server: "http://127.0.0.1:%d"}}]
+            """
                 .formatted(apiPort));
     return new Child(
         "operator",
