@@ -71,7 +71,8 @@ podDisruptionBudget:
   enabled: true
   maxUnavailable: 1
 
-jvmOptions: -XX:+UseSerialGC -XX:MaxRAMPercentage=50 -XX:+ExitOnOutOfMemoryError
+# The operator mostly waits, so the optimising compiler and a large nursery would only cost memory.
+jvmOptions: -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xmn16m -XX:MaxRAMPercentage=50 -XX:+ExitOnOutOfMemoryError
 resources:
   requests: {cpu: 100m, memory: 384Mi}
   limits: {memory: 384Mi}

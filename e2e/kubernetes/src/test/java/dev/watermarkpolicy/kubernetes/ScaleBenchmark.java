@@ -54,7 +54,7 @@ final class ScaleBenchmark {
     flink.start();
     System.out.println(
         "| Jobs | To Effective | Operator CPU | Live heap | Peak resident | Memory limit |\n|--:|--:|--:|--:|--:|--:|");
-    for (String size : System.getProperty("sizes", "1,1000,2500,5000,10000").split(",", -1)) {
+    for (String size : System.getProperty("sizes", "1,1000,3000,10000").split(",", -1)) {
       measure(Integer.parseInt(size), flink.getAddress().getPort());
     }
     System.exit(0);
@@ -80,7 +80,7 @@ final class ScaleBenchmark {
                 .longValue()
             + (Math.max(0, jobs - 1000) * (64L << 20)) / 1000;
     long start = System.nanoTime();
-    try (Child operator = operator(server.getPort(), limit)) {
+    try (Child operator = operator(server.getPort(), limit, jobs)) {
       Project.eventually("every job to be Effective")
           .atMost(Duration.ofMinutes(20))
           .failFast("the operator ended", () -> !operator.isAlive())
@@ -94,8 +94,8 @@ final class ScaleBenchmark {
       Duration cpu =
           ProcessHandle.of(operator.pid()).orElseThrow().info().totalCpuDuration().orElseThrow();
       if (jobs == 1000) {
-        Project.eventually("two more rounds of polling")
-            .during(Duration.ofSeconds(Integer.getInteger("steady", 65)))
+        Project.eventually("another round of polling")
+            .during(Duration.ofSeconds(Integer.getInteger("steady", 32)))
             .until(() -> true);
       }
       double peak =
@@ -120,7 +120,7 @@ final class ScaleBenchmark {
     }
   }
 
-  private static Child operator(int apiPort, long memoryLimit) {
+  private static Child operator(int apiPort, long memoryLimit, int jobs) {
     Path kubeconfig =
         Project.write(
             Project.scratch("mock").resolve("kubeconfig"),
@@ -139,15 +139,15 @@ final class ScaleBenchmark {
             "-jar",
             Project.ROOT.resolve("operator/target/watermark-operator.jar").toString(),
             "run",
-            "--http-port=0"),
+            "--http-port=0",
+            // At most as many polls a second as 1,000 jobs get by default, or a longer run would
+            // have more rounds.
+            "--poll-interval=" + Math.max(30, jobs * 30 / 1000) + "s"),
         Map.of(
             "KUBECONFIG",
             kubeconfig.toString(),
             "JDK_JAVA_OPTIONS",
-            "-XX:MaxRAM="
-                + memoryLimit
-                + " "
-                + System.getProperty("jvmOptions", VALUES.path("jvmOptions").asText())));
+            "-XX:MaxRAM=" + memoryLimit + " " + VALUES.path("jvmOptions").asText()));
   }
 
   private static void seed(IndexedMock store, String name, int restPort) {
