@@ -1,5 +1,7 @@
 package dev.watermarkpolicy.kubernetes;
 
+import java.time.Instant;
+
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -23,7 +25,7 @@ import java.util.stream.Stream;
  */
 final class ConvergenceBenchmark {
   private static final int JOBS = Integer.getInteger("jobs", 500);
-  private static final Duration STEADY = Duration.ofSeconds(Integer.getInteger("steady", 35));
+  private static final Duration STEADY = Duration.ofSeconds(35);
   private static final ForkJoinPool THREADS = new ForkJoinPool(8);
 
   private ConvergenceBenchmark() {}
@@ -52,9 +54,10 @@ final class ConvergenceBenchmark {
       Project.eventually("its status")
           .until(() -> ours.status().at("/counts/Injected").asInt() == JOBS);
       double ourSeconds = (System.nanoTime() - start) / 1e9;
-      double writes = operator.metric("watermarkpolicy_writes_total");
+      Instant steadyUntil = Instant.now().plus(STEADY);
+ double writes = operator.metric("watermarkpolicy_writes_total");
       bareSeconds += seconds(JOBS / 2, JOBS, job -> write(bare, listed.get(job)));
-      Project.eventually("the steady state to pass").during(STEADY).until(() -> true);
+      Project.eventually("the steady state to pass").until(() -> Instant.now().isAfter(steadyUntil));
 
       System.out.printf("%d FlinkDeployments%n", JOBS);
       System.out.printf("bare client  %6.1f s  %d writes%n", bareSeconds, 3 * JOBS);
