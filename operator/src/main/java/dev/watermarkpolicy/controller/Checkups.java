@@ -86,9 +86,14 @@ final class Checkups {
             || status.condition("Healthy").filter(c -> c.status().equals("True")).isPresent();
     boolean takingOver =
         clock.instant().isBefore(requireNonNull(leadingSince.get()).plus(TAKEOVER));
-    return judged && takingOver
-        ? new Checkup(policy, Health.read(status, target))
-        : new Checkup(policy);
+    if (!judged || !takingOver) {
+      return new Checkup(policy);
+    }
+    Health earlier = Health.read(status, target);
+    // Advice for an older spec was for other budgets.
+    boolean edited = status.observedGeneration() != policy.generation();
+    return new Checkup(
+        policy, edited ? new Health(false, earlier.diagnoses(), List.of()) : earlier);
   }
 
   private static ResourceID id(Policy policy) {

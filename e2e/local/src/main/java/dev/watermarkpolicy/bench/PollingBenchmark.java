@@ -30,6 +30,8 @@ public final class PollingBenchmark {
   private static final List<String> JVM =
       List.of(
           "-XX:+UseSerialGC",
+          "-XX:TieredStopAtLevel=1",
+          "-Xmn16m",
           "-XX:MaxRAM=384m",
           "-XX:MaxRAMPercentage=50",
           "-XX:+ExitOnOutOfMemoryError");
@@ -96,8 +98,8 @@ public final class PollingBenchmark {
     }
     PollingBenchmark benchmark =
         new PollingBenchmark(players, new OperatorProcess(api, JVM, INTERVAL));
-    Wait.sleep(Duration.ofSeconds(15));
-    benchmark.phase("No policy, so no polling", () -> Wait.sleep(Duration.ofSeconds(15)));
+    Wait.sleep(Duration.ofSeconds(10));
+    benchmark.phase("No policy, so no polling", () -> Wait.sleep(Duration.ofSeconds(10)));
 
     AppliedPolicy policy =
         Audited.apply(
@@ -111,7 +113,7 @@ public final class PollingBenchmark {
           Wait.sleep(Duration.ofSeconds(5));
         });
     requireSilent(policy, STALLED);
-    benchmark.phase("Steady", () -> Wait.sleep(INTERVAL.multipliedBy(3)));
+    benchmark.phase("Steady", () -> Wait.sleep(INTERVAL.multipliedBy(2)));
     players.get(STALLED).play(stalled);
     benchmark.phase(
         "One more job stalls",

@@ -2,7 +2,6 @@ package dev.watermarkpolicy.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.watermarkpolicy.harness.ScenarioRun;
 import dev.watermarkpolicy.harness.Wait;
 import dev.watermarkpolicy.standin.ApiServer;
@@ -48,18 +47,22 @@ final class Clinic {
     return job.policy().status().path("diagnoses").toString();
   }
 
-  /** Watches a job for six polls, and returns the last Healthy condition. */
-  static JsonNode withoutAlarm(ScenarioRun run, String fields) {
+  /** Watches a job for six polls, and until its Healthy condition has this reason. */
+  static void assertNoAlarm(ScenarioRun run, String fields, String reason) {
     // Without an idle timeout, the policy itself would be over its budget.
     try (Audited job = watch(run, fields + ", watermark: {idleTimeout: 2s}")) {
       job.window().allow(Integer.MAX_VALUE);
-      Wait.until("six polls", () -> job.window().polls().size() > 6);
+      Wait.until(
+          () -> reason + ", not " + job.policy().condition("Healthy"),
+          Wait.PATIENCE,
+          () ->
+              job.window().polls().size() > 6
+                  && job.policy().condition("Healthy").path("reason").asText().equals(reason));
       assertThat(job.diagnoses())
           .as(job.policy().status().toString())
-          .noneMatch(reason -> reason.endsWith("!"));
+          .noneMatch(found -> found.endsWith("!"));
       assertThat(job.policy().events())
           .noneMatch(event -> event.path("type").asText().equals("Warning"));
-      return job.policy().condition("Healthy");
     }
   }
 }

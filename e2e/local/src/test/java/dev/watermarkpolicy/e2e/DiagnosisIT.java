@@ -70,6 +70,8 @@ class DiagnosisIT {
       topic.fill(ago(ofSeconds(1)), ofMillis(10), 10, 0, 1, 2);
       topic.flow(0, 1, 2);
       awaitOverdue(run);
+      // With no watermark and no agent, nothing dates the metrics, so they count as 10 s old.
+      Wait.sleep(ofSeconds(agent ? 0 : 10));
       // Without the agent, the settings reach the manifest and nothing reads them.
       try (Audited job =
           Clinic.watch(
@@ -91,7 +93,7 @@ class DiagnosisIT {
         } else {
           assertThat(job.policy().target().path("state").asText()).isEqualTo("AwaitingRestart");
           assertThat(job.policy().target().path("message").asText())
-              .contains("nothing reads its settings");
+              .contains("nothing reads the settings");
         }
       }
     }
@@ -241,11 +243,7 @@ class DiagnosisIT {
           flink(version, agent)
               .run(agent ? job.settings("idle-timeout=2s") : job.flinkIdleness(ofSeconds(2)))) {
         run.awaitFiredThrough(flow.now());
-        assertThat(
-                Clinic.withoutAlarm(run, "mode: Audit, latencyBudget: 15s, lossBudget: 1%")
-                    .path("reason")
-                    .asText())
-            .isEqualTo("Healthy");
+        Clinic.assertNoAlarm(run, "mode: Audit, latencyBudget: 15s, lossBudget: 1%", "Healthy");
       }
     }
   }
@@ -269,8 +267,7 @@ class DiagnosisIT {
                           .settings("idle-timeout=2s"))) {
         for (ScenarioRun run : List.of(slow, pressed)) {
           run.job().await(() -> "a record", () -> run.job().recordsRead() > 0);
-          assertThat(Clinic.withoutAlarm(run, AUDIT).path("reason").asText())
-              .isEqualTo("CatchingUp");
+          Clinic.assertNoAlarm(run, AUDIT, "CatchingUp");
         }
       }
     }
