@@ -1,0 +1,55 @@
+package dev.watermarkpolicy.e2e;
+
+import static dev.watermarkpolicy.e2e.Runs.assertExactThrough;
+import static dev.watermarkpolicy.e2e.Runs.says;
+import static dev.watermarkpolicy.e2e.Runs.withAgent;
+import static java.time.Duration.ofSeconds;
+
+import dev.watermarkpolicy.harness.Api;
+import dev.watermarkpolicy.harness.FlinkVersion;
+import dev.watermarkpolicy.harness.Scenario;
+import dev.watermarkpolicy.harness.ScenarioRun;
+import dev.watermarkpolicy.harness.Topic;
+import java.util.List;
+import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.resource.ResourceType;
+import org.apache.kafka.common.security.scram.ScramLoginModule;
+import org.junit.jupiter.api.Test;
+
+/** The agent asks for the backlog with the job's own credentials, and needs no more rights. */
+class SecuredBrokerIT {
+  @Test
+  void aReaderThatMayOnlyReadGoesIdleOverTlsAndSasl() throws Exception {
+    List<FlinkVersion> versions = FlinkVersion.underTest();
+    FlinkVersion version = versions.get(versions.size() - 1);
+    String shading = version.atLeast(FlinkVersion.V2_2) ? "org.apache.flink.kafka.shaded." : "";
+    long start = System.currentTimeMillis() - 60_000;
+    try (SecuredKafka kafka = new SecuredKafka();
+        Topic topic = kafka.broker.topic("secured", 2)) {
+      kafka.addScramUser("reader", "secret");
+      kafka.allow("reader", AclOperation.READ, ResourceType.TOPIC, topic.name());
+      kafka.allow("reader", AclOperation.READ, ResourceType.GROUP, "shop");
+      topic.fill(start, ofSeconds(1), 10, 0);
+      // One subtask has the records, one a silent partition, and one no partition.
+      Scenario scenario =
+          Scenario.of(Api.SQL, topic)
+              .parallelism(3)
+              .kafka("group.id", "shop")
+              .kafka("bootstrap.servers", kafka.sasl)
+              .kafka("security.protocol", "SASL_SSL")
+              .kafka("ssl.truststore.type", "PEM")
+              .kafka("ssl.truststore.certificates", kafka.certificate)
+              .kafka("sasl.mechanism", "SCRAM-SHA-512")
+              .kafka(
+                  "sasl.jaas.config",
+                  shading
+                      + ScramLoginModule.class.getName()
+                      + " required username=\"reader\" password=\"secret\";");
+
+      try (ScenarioRun run = withAgent(version, scenario, "idle-timeout=1s")) {
+        assertExactThrough(run, start + 6000);
+        run.awaitReports(says("backlog", "Broker"));
+      }
+    }
+  }
+}
