@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 
@@ -107,24 +108,13 @@ public final class PollingBenchmark {
     benchmark.phase(
         "The first three polls",
         () -> {
-          Wait.until(
-              "three polls of each job",
-              () -> players.stream().allMatch(player -> player.polls.get() >= 3));
-          Wait.sleep(Duration.ofSeconds(5));
+          Wait.until("three polls", () -> players.stream().allMatch(p -> p.polls.get() >= 3));
+          awaitSilent(policy, STALLED);
+          Wait.sleep(Duration.ofSeconds(3));
         });
-    requireSilent(policy, STALLED);
     benchmark.phase("Steady", () -> Wait.sleep(INTERVAL.multipliedBy(2)));
     players.get(STALLED).play(stalled);
-    benchmark.phase(
-        "One more job stalls",
-        () ->
-            Wait.until(
-                "its diagnosis",
-                () ->
-                    benchmark.operator.metric("watermarkpolicy_diagnosis{", "PartitionSilent")
-                        > STALLED));
-    Wait.sleep(Duration.ofSeconds(3));
-    requireSilent(policy, STALLED + 1);
+    benchmark.phase("One more job stalls", () -> awaitSilent(policy, STALLED + 1));
 
     String table = Markdown.table(benchmark.rows);
     System.out.print(table);
@@ -133,12 +123,13 @@ public final class PollingBenchmark {
     }
   }
 
-  private static void requireSilent(AppliedPolicy policy, int jobs) {
-    List<String> reasons = policy.status().path("diagnoses").findValuesAsText("reason");
-    if (!reasons.equals(Collections.nCopies(jobs, "PartitionSilent"))) {
-      throw new IllegalStateException(
-          "Expected " + jobs + " silent partitions and nothing else, not " + reasons);
-    }
+  private static void awaitSilent(AppliedPolicy policy, int jobs) {
+    Supplier<List<String>> reasons =
+        () -> policy.status().path("diagnoses").findValuesAsText("reason");
+    Wait.until(
+        () -> jobs + " silent partitions and nothing else, not " + reasons.get(),
+        Wait.PATIENCE,
+        () -> reasons.get().equals(Collections.nCopies(jobs, "PartitionSilent")));
   }
 
   private void phase(String name, Runnable phase) {
