@@ -5,12 +5,13 @@ import org.jspecify.annotations.Nullable;
 /** What is known of one partition: where it ends, when others last wrote, and what we last sent. */
 final class PartitionTrack {
   /** Enough to see past transaction markers, heartbeats and the odd bad record. */
-  static final int TAIL_LENGTH = 8;
+  private static final int TAIL_LENGTH = 8;
 
   private final String topic;
   private final int number;
   private long end;
   private long trafficAt;
+  private long lastGrowth;
   private @Nullable Tail unread;
   private long readAt = Long.MIN_VALUE;
   private long sentAt;
@@ -31,12 +32,17 @@ final class PartitionTrack {
     long from =
         Math.max(unread == null ? known : Math.min(known, unread.from()), offset - TAIL_LENGTH);
     unread = new Tail(topic, number, from, offset, now);
+    lastGrowth = offset - known;
     end = offset;
     trafficAt = now;
   }
 
   @Nullable Tail unread() {
     return unread;
+  }
+
+  long lastGrowth() {
+    return lastGrowth;
   }
 
   void wasRead(long now) {

@@ -18,6 +18,9 @@ final class TopicClock {
   private final HeartbeatConfig config;
   private long newest = NONE;
 
+  /** The newest event, as opposed to where a wall clock had got to before a restart. */
+  private long newestEvent = NONE;
+
   /** When records last arrived, and the newest event time among them. */
   private long arrivedAt = NONE;
 
@@ -29,6 +32,14 @@ final class TopicClock {
 
   /** Takes in a record that was in the log at {@code seenAt}. False if it is a future one. */
   boolean event(long millis, long seenAt) {
+    boolean taken = take(millis, seenAt);
+    if (taken) {
+      newestEvent = Math.max(newestEvent, millis);
+    }
+    return taken;
+  }
+
+  private boolean take(long millis, long seenAt) {
     if (millis > seenAt + SKEW.toMillis()) {
       return false;
     }
@@ -43,7 +54,7 @@ final class TopicClock {
   /** After a restart, a wall clock goes on from its last heartbeat. */
   void resume(long heartbeat, long seenAt) {
     if (config.wallClock()) {
-      event(heartbeat + config.holdBackMs(), seenAt);
+      take(heartbeat + config.holdBackMs(), seenAt);
     }
   }
 
@@ -62,7 +73,8 @@ final class TopicClock {
     if (!config.wallClock()) {
       return 0;
     }
-    boolean backfill = arrivedAt - arrived > config.holdBackMs() + config.intervalMs();
+    boolean backfill =
+        newest == newestEvent && arrivedAt - arrived > config.holdBackMs() + config.intervalMs();
     return Math.max(0, now - arrivedAt - (backfill ? BACKFILL_PAUSE.toMillis() : 0));
   }
 }

@@ -12,8 +12,13 @@ import java.util.stream.Stream;
 
 /** Follows one topic: which tails are worth reading, and which partitions get which heartbeat. */
 public final class TopicTrack {
-  /** Tails read in one look, however many partitions have traffic. */
-  static final int SAMPLE = 8;
+  /** The most tails read in one look, however many partitions have traffic. */
+  private static final int SAMPLE = 8;
+
+  /** Kafka hands over whole batches, which grow with the traffic, so fewer are read as it rises. */
+  private static final int BUSY_SAMPLE = 2;
+
+  private static final int BUSY_GROWTH = 32;
 
   /** One heartbeat to send. */
   public record Beat(String topic, int partition, long millis) {}
@@ -48,13 +53,15 @@ public final class TopicTrack {
   public List<Tail> toRead() {
     List<Tail> unread =
         partitions.values().stream().map(PartitionTrack::unread).filter(Objects::nonNull).toList();
+    boolean busy =
+        unread.stream().anyMatch(tail -> track(tail.partition()).lastGrowth() > BUSY_GROWTH);
     Stream<Tail> sample =
         unread.stream()
             .sorted(
                 Comparator.comparing((Tail tail) -> tail.partition() != leader)
                     .thenComparingLong(tail -> -tail.seenAt())
                     .thenComparingLong(tail -> track(tail.partition()).readAt()))
-            .limit(SAMPLE);
+            .limit(busy ? BUSY_SAMPLE : SAMPLE);
     return Stream.concat(sample, unread.stream().filter(t -> track(t.partition()).wasNeverRead()))
         .distinct()
         .toList();

@@ -89,13 +89,14 @@ class TopicTrackTest {
     topic.pass(60_000);
     assertThat(topic.heartbeats(1)).last().isEqualTo(topic.now - HOLD_BACK);
 
+    topic.now += 30_000;
     topic.restart();
     topic.pass(60_000);
     assertThat(topic.heartbeats(1))
         .isSorted()
         .doesNotHaveDuplicates()
         .last()
-        .isEqualTo(topic.now - 500 - HOLD_BACK);
+        .isEqualTo(topic.now - 30_500 - HOLD_BACK);
   }
 
   @Test
@@ -121,7 +122,7 @@ class TopicTrackTest {
 
     topic.pass(1500, flood);
 
-    assertThat(topic.recordsRead).isEqualTo(3 * TopicTrack.SAMPLE * PartitionTrack.TAIL_LENGTH);
+    assertThat(topic.recordsRead).as("three looks at two tails of eight").isEqualTo(48);
     assertThat(topic.heartbeats(99)).last().isEqualTo(topic.now - HOLD_BACK);
   }
 

@@ -182,7 +182,7 @@ class HeartbeatProducerIT {
 
         // So fast that a heartbeat is on its way when the topic goes.
         producer.with("intervalMs", 2).start();
-        awaitHeartbeat(topic, 1, System.currentTimeMillis());
+        Wait.until("heartbeats", () -> producer.metric("watermark_heartbeat_sent_total") > 10);
         kafka.admin().deleteTopics(Set.of("orders")).all().get();
         producer.await("TopicNotFound", "topic orders");
 

@@ -29,7 +29,7 @@ final class Clients implements AutoCloseable {
           "earliest",
           // The consumer fetches ahead unasked; these keep that small and out of the way.
           "max.partition.fetch.bytes",
-          16 * 1024,
+          4 * 1024,
           "fetch.max.bytes",
           1024 * 1024,
           "fetch.max.wait.ms",
