@@ -50,6 +50,11 @@ final class Sandbox {
     return address;
   }
 
+  /** The folder behind a volume, for a test to fill where no stand-in does. */
+  Path volume(String name) {
+    return volumes.get(name);
+  }
+
   Child run(Container container) {
     Map<String, Path> paths = new HashMap<>();
     List<String> command = new ArrayList<>(container.getCommand());

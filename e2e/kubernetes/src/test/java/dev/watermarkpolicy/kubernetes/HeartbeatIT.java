@@ -1,0 +1,98 @@
+package dev.watermarkpolicy.kubernetes;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodBuilder;
+import io.fabric8.kubernetes.api.model.PodStatusBuilder;
+import io.fabric8.kubernetes.api.model.apps.Deployment;
+import java.time.Duration;
+import org.junit.jupiter.api.Test;
+
+/** The producer's Deployment on a real API server, and its pod run out of the image. */
+class HeartbeatIT {
+  private static final String POLICY =
+      """
+      apiVersion: watermarkpolicy.dev/v1alpha1
+      kind: WatermarkPolicy
+      metadata: {name: orders}
+      spec:
+        targetRefs: [{name: orders}]
+        latencyBudget: 30s
+        maxProducerLag: 8s
+        heartbeat:
+          bootstrapServers: 127.0.0.1:9092
+          topics: [orders]
+          eventTime: {jsonPointer: /ts}
+          payload: '{"ts":${timestampMillis}}'
+          filter: Job
+          credentialsSecret: absent
+      """;
+
+  private final ControlPlane cluster = ControlPlane.shared();
+  private final Jobs jobs = new Jobs(cluster, cluster.namespace("heartbeat", Release.RESTRICTED));
+
+  @Test
+  void itsPodIsRestrictedReportsToThePolicyAndGoesWithIt() {
+    Crds.installFlink(cluster);
+    var deployment =
+        cluster
+            .client()
+            .apps()
+            .deployments()
+            .inNamespace(jobs.namespace())
+            .withName("orders-heartbeat");
+    try (Release release = Release.watching(cluster, jobs.namespace(), "admission.enabled=false")) {
+      release.startReplica().awaitReady();
+      jobs.deployment("orders", "native", "");
+      cluster.create(jobs.namespace(), POLICY);
+      awaitReason("ProducerStarting");
+      Deployment created = deployment.require();
+      assertThat(created.getSpec().getReplicas()).isOne();
+      assertThat(created.getMetadata().getOwnerReferences().get(0).getUid())
+          .isEqualTo(jobs.policyJson("orders").at("/metadata/uid").asText());
+
+      Pod pod = jobs.create(podOf(created));
+      assertThat(pod.getSpec().getVolumes()).noneMatch(volume -> volume.getProjected() != null);
+      Sandbox node = new Sandbox(cluster, jobs.namespace(), pod.getSpec());
+      Project.write(
+          node.volume("config").resolve("config.json"),
+          pod.getMetadata().getAnnotations().get("watermarkpolicy.dev/heartbeat-config"));
+      try (Child unused = node.run(pod.getSpec().getContainers().get(0))) {
+        pod.setStatus(new PodStatusBuilder(pod.getStatus()).withPodIP(node.address()).build());
+        cluster.client().resource(pod).updateStatus();
+        awaitReason("SecretNotConsenting");
+        Project.eventually("no write of what the server has defaulted")
+            .during(Duration.ofSeconds(6))
+            .until(() -> deployment.require().equals(created));
+      }
+
+      Crds.policies(cluster, jobs.namespace()).withName("orders").delete();
+      Project.eventually("the Deployment to go").until(() -> deployment.get() == null);
+    }
+  }
+
+  private Pod podOf(Deployment deployment) {
+    var template = deployment.getSpec().getTemplate();
+    return new PodBuilder()
+        .withNewMetadataLike(template.getMetadata())
+        .withNamespace(jobs.namespace())
+        .withName("orders-heartbeat-1")
+        .endMetadata()
+        .withSpec(template.getSpec())
+        .build();
+  }
+
+  private void awaitReason(String reason) {
+    Project.eventually("HeartbeatReady")
+        .untilAsserted(
+            () -> {
+              JsonNode conditions = jobs.policyJson("orders").at("/status/conditions");
+              assertThat(conditions)
+                  .filteredOn(condition -> condition.path("type").asText().equals("HeartbeatReady"))
+                  .extracting(condition -> condition.path("reason").asText())
+                  .containsExactly(reason);
+            });
+  }
+}

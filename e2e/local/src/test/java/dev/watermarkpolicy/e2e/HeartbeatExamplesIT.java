@@ -1,0 +1,162 @@
+package dev.watermarkpolicy.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.watermarkpolicy.harness.Child;
+import dev.watermarkpolicy.harness.FlinkCluster;
+import dev.watermarkpolicy.harness.FlinkVersion;
+import dev.watermarkpolicy.harness.KafkaBroker;
+import dev.watermarkpolicy.harness.Printed;
+import dev.watermarkpolicy.harness.Project;
+import dev.watermarkpolicy.harness.Runtimes;
+import dev.watermarkpolicy.harness.Shared;
+import dev.watermarkpolicy.harness.Submission;
+import dev.watermarkpolicy.harness.Tally;
+import dev.watermarkpolicy.harness.Topic;
+import dev.watermarkpolicy.harness.TopicReader;
+import dev.watermarkpolicy.harness.Wait;
+import dev.watermarkpolicy.harness.Window;
+import dev.watermarkpolicy.standin.ApiServer;
+import dev.watermarkpolicy.standin.AppliedPolicy;
+import dev.watermarkpolicy.standin.DeployedJob;
+import dev.watermarkpolicy.standin.Example;
+import dev.watermarkpolicy.standin.Kind;
+import dev.watermarkpolicy.standin.OperatorProcess;
+import dev.watermarkpolicy.standin.ProducerNode;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.Test;
+
+/** The heartbeat examples, as they are shipped. */
+class HeartbeatExamplesIT {
+  private static final String EXAMPLES = "dev.watermarkpolicy.example.";
+
+  @Test
+  void noneIsSentBeforeTheJobFiltersAndOthersAreAcknowledgedAndAReplayOutlivesThePolicy()
+      throws Exception {
+    Example example = Example.named("heartbeat.yaml");
+    String name = "orders-heartbeat";
+    Topic topic = Shared.kafka().topic("orders", 4);
+    long first = System.currentTimeMillis() - 60_000;
+    topic.fill(first, Duration.ofMillis(100), 300, 0, 1, 2);
+    long due = first + 15_000;
+    var start = Map.of(new TopicPartition(topic.name(), 0), new OffsetAndMetadata(0));
+    Shared.kafka().admin().alterConsumerGroupOffsets("orders-audit", start).all().get();
+    ObjectNode manifest = example.policy();
+    manifest
+        .withObject("/spec/heartbeat")
+        .put("bootstrapServers", topic.bootstrapServers())
+        .putArray("topics")
+        .add(topic.name());
+
+    try (var api = new ApiServer();
+        var operator = new OperatorProcess(api);
+        var job = new DeployedJob(api, example.deployment(topic));
+        var node = new ProducerNode(api, name)) {
+      job.start(operator);
+      AppliedPolicy policy = AppliedPolicy.apply(api, manifest);
+      awaitEvent(policy, "HeartbeatsHeld", "runs without the agent");
+      assertThat(node.deployment().at("/spec/replicas").asInt(-1)).isZero();
+
+      // The savepoint commits offsets, so the job's own group is on the broker from here on.
+      job.suspend();
+      job.start(operator);
+      awaitEvent(policy, "UnknownConsumer", "consumer group orders-audit;");
+      assertThat(TopicReader.heartbeats(topic, 3)).isEmpty();
+      assertThat(Printed.byStreamJob(job.flink())).isEmpty();
+
+      api.edit(
+          Kind.POLICY,
+          name,
+          it -> it.withObject("/spec/heartbeat").putArray("otherConsumers").add("orders-audit"));
+      assertExact(topic.sent(), () -> Printed.byStreamJob(job.flink()), due);
+      Wait.until("Ready", () -> policy.condition("Ready").path("status").asText().equals("True"));
+
+      api.delete(Kind.POLICY, name);
+      Wait.until("the Deployment to go", () -> node.deployment().isMissingNode());
+      Wait.until(
+          "the policy's bound to go", () -> !job.spec().toString().contains("out-of-orderness"));
+      job.suspend();
+      job.start(operator);
+      job.job().cancel();
+      int before = Printed.byStreamJob(job.flink()).size();
+      submit(job.flink(), "OrdersPerSecond", topic);
+      assertExact(
+          topic.sent(), () -> Printed.byStreamJob(job.flink()).stream().skip(before).toList(), due);
+    }
+  }
+
+  @Test
+  void aProducersOwnHeartbeatsCloseEveryWindowOfJobsThatDropThem() {
+    Topic topic = Shared.kafka().topic("orders", 4);
+    List<Path> jars = new ArrayList<>(Runtimes.jars("kafka", KafkaBroker.VERSION));
+    jars.add(Project.exampleJobsJar());
+    List<String> command = Child.java(Child.FRUGAL, jars, EXAMPLES + "OrderProducer");
+    command.addAll(List.of(topic.bootstrapServers(), topic.name()));
+
+    try (Child producer =
+            Child.start(command, Map.of(), Project.newDirectory("orders").resolve("log"));
+        FlinkCluster flink = FlinkCluster.withoutAgent(FlinkVersion.V2_2)) {
+      submit(flink, "OrdersPerSecond", topic, "--drop-heartbeats");
+      submit(flink, "OrdersPerSecondSql", topic, "--drop-heartbeats");
+      producer.await("50 orders", () -> orders(topic).size() == 50);
+      List<Long> sent = orders(topic);
+
+      assertExact(sent, () -> Printed.byStreamJob(flink), Collections.max(sent));
+      assertExact(sent, () -> Printed.bySqlJob(flink), Collections.max(sent));
+    }
+  }
+
+  private static List<Long> orders(Topic topic) {
+    return IntStream.range(0, 4)
+        .boxed()
+        .flatMap(partition -> TopicReader.records(topic, partition).stream())
+        .filter(record -> !TopicReader.isHeartbeat(record))
+        .map(record -> Long.parseLong(record.value().replaceAll("\\D", "")))
+        .toList();
+  }
+
+  private static void submit(FlinkCluster flink, String job, Topic topic, String... more) {
+    List<String> arguments =
+        new ArrayList<>(
+            List.of("--bootstrap-servers", topic.bootstrapServers(), "--topic", topic.name()));
+    arguments.addAll(List.of(more));
+    flink.submit(
+        new Submission(
+            Project.exampleJobsJar(),
+            EXAMPLES + job,
+            arguments,
+            Map.of(),
+            job.endsWith("Sql"),
+            ""));
+  }
+
+  private static void assertExact(List<Long> sent, Supplier<List<Window>> windows, long through) {
+    Wait.until(
+        "the window of " + through,
+        () -> windows.get().stream().anyMatch(window -> window.end() > through));
+    Tally tally = Tally.of(sent, windows.get(), Window.endOf(through));
+    assertThat(tally.exact()).as("%s", tally).isTrue();
+  }
+
+  private static void awaitEvent(AppliedPolicy policy, String reason, String words) {
+    Wait.until(
+        () -> reason + " with '" + words + "', not " + policy.status(),
+        Wait.PATIENCE,
+        () ->
+            policy.events().stream()
+                .anyMatch(
+                    it ->
+                        it.path("reason").asText().equals(reason)
+                            && it.path("note").asText().contains(words)));
+  }
+}
