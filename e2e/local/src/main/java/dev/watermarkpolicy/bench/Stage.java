@@ -11,6 +11,7 @@ import dev.watermarkpolicy.harness.Window;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 
 /** One situation's topic, and a job for each form of each remedy, all reading the same records. */
 final class Stage implements AutoCloseable {
@@ -35,6 +36,12 @@ final class Stage implements AutoCloseable {
     }
   }
 
+  /** With jobs whose remedy lies in the topic itself. */
+  Stage(Situation situation, Function<Topic, List<ScenarioRun>> jobs) {
+    this.situation = situation;
+    jobs.apply(topic).forEach(run -> entrants.add(new Entrant(Remedy.NONE, false, run)));
+  }
+
   Topic topic() {
     return topic;
   }
@@ -44,7 +51,11 @@ final class Stage implements AutoCloseable {
   }
 
   List<Score> play() {
-    Span span = situation.play.apply(this);
+    return play(situation.play);
+  }
+
+  List<Score> play(Function<Stage, Span> traffic) {
+    Span span = traffic.apply(this);
     topic.close();
     // Push out what a stalled job still holds, to tell waiting records from lost ones.
     long pushedAt = System.currentTimeMillis();
