@@ -14,6 +14,7 @@ admission:
   certificateLifetime: 33d
   agentPullSecrets: [own-agent-pull-secret]
   shutdownDelay: 7340ms
+heartbeat: {pullSecrets: [own-heartbeat-pull-secret]}
 bindAddress: 127.7.3.5
 httpPort: 7360
 serviceMonitor: {interval: 737s, labels: {release: own-prometheus}}

@@ -21,7 +21,7 @@ final class AdmissionBenchmark {
   private static final int JOBS = Integer.getInteger("jobs", 50);
   private static final int ROUNDS = Integer.getInteger("rounds", 6);
   private static final Duration ROUND = Duration.ofSeconds(Integer.getInteger("seconds", 3));
-  private static final Duration WARM_UP = Duration.ofSeconds(Integer.getInteger("warmUp", 45));
+  private static final Duration WARM_UP = Duration.ofSeconds(Integer.getInteger("warmUp", 20));
 
   private AdmissionBenchmark() {}
 

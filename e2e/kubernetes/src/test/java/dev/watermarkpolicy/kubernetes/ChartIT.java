@@ -26,6 +26,7 @@ class ChartIT {
           Map.entry("crds.keep", "helm.sh/resource-policy: keep"),
           Map.entry("admission.enabled", "--agent-image"),
           Map.entry("admission.uninstallGuard", "pre-delete"),
+          Map.entry("heartbeat.enabled", "apiGroups: [apps]"),
           Map.entry("serviceMonitor.enabled", "kind: ServiceMonitor"),
           Map.entry("serviceAccount.create", "\nkind: ServiceAccount"),
           Map.entry("rbac.create", "kind: RoleBinding"),
