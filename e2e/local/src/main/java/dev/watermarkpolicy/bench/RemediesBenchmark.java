@@ -19,7 +19,7 @@ import java.util.concurrent.Executor;
 public final class RemediesBenchmark {
   private static final FlinkVersion VERSION = FlinkVersion.V2_2;
   private static final String PAGE = "docs/benchmarks/remedies.md";
-  private static final int AT_ONCE = 3;
+  private static final int AT_ONCE = 4;
 
   private RemediesBenchmark() {}
 

@@ -1,5 +1,8 @@
 package dev.watermarkpolicy.harness;
 
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -99,11 +102,15 @@ public final class FlinkCluster implements AutoCloseable {
   /** Submits any job, with its connector in the user class loader, and waits until it runs. */
   public FlinkJob submit(Submission job) {
     Map<String, String> config = new HashMap<>(job.flinkConfig());
-    config.put(
-        "pipeline.classpaths",
-        version.connectorJars(job.sql()).stream()
-            .map(jar -> jar.toUri().toString())
-            .collect(Collectors.joining(";")));
+    // Naming the connector is cheaper than shipping it, but an old JobManager ignores the name.
+    boolean byName = version.atLeast(FlinkVersion.V1_20);
+    if (byName) {
+      config.put(
+          "pipeline.classpaths",
+          version.connectorJars(job.sql()).stream()
+              .map(jar -> jar.toUri().toString())
+              .collect(Collectors.joining(";")));
+    }
     Map<String, Object> request = new HashMap<>();
     request.put("entryClass", job.mainClass());
     request.put("programArgsList", job.arguments());
@@ -111,7 +118,8 @@ public final class FlinkCluster implements AutoCloseable {
     if (!job.savepoint().isEmpty()) {
       request.put("savepointPath", job.savepoint());
     }
-    String jar = uploaded.computeIfAbsent(job.jar(), rest::upload);
+    String jar =
+        uploaded.computeIfAbsent(job.jar(), it -> rest.upload(byName ? it : withConnector(it)));
     String id = rest.send("POST", "/jars/" + jar + "/run", request).path("jobid").asText();
     return new FlinkJob(rest, id).awaitRunning();
   }
@@ -121,6 +129,20 @@ public final class FlinkCluster implements AutoCloseable {
     taskManagers.forEach(Child::close);
     jobManager.close();
     Project.delete(directory.resolve("tmp"));
+  }
+
+  private Path withConnector(Path jar) {
+    Path copy = directory.resolve("tmp").resolve(jar.getFileName());
+    Unchecked.run(
+        () -> {
+          try (FileSystem zip = FileSystems.newFileSystem(Files.copy(jar, copy))) {
+            Path lib = Files.createDirectory(zip.getPath("lib"));
+            for (Path library : version.connectorJars(false)) {
+              Files.copy(library, lib.resolve(library.getFileName().toString()));
+            }
+          }
+        });
+    return copy;
   }
 
   private boolean isRegistered(String id) {

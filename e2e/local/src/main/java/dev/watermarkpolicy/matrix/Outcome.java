@@ -13,15 +13,17 @@ import java.util.List;
 
 /** How one test ended for one form of job on one version of Flink. */
 public record Outcome(String feature, FlinkVersion version, Api api, boolean passed) {
-  private static final Path LOG = Project.ROOT.resolve("e2e/local/target/outcomes.tsv");
-
-  public void record() {
-    String line = String.join("\t", feature, version.name(), api.name(), passed + "\n");
-    Unchecked.run(() -> Files.writeString(LOG, line, CREATE, APPEND));
+  private static Path log(String table) {
+    return Project.ROOT.resolve("e2e/local/target/outcomes-" + table + ".tsv");
   }
 
-  static List<Outcome> recorded() {
-    return Unchecked.get(() -> Files.readAllLines(LOG)).stream()
+  public void record(String table) {
+    String line = String.join("\t", feature, version.name(), api.name(), passed + "\n");
+    Unchecked.run(() -> Files.writeString(log(table), line, CREATE, APPEND));
+  }
+
+  static List<Outcome> recorded(String table) {
+    return Unchecked.get(() -> Files.readAllLines(log(table))).stream()
         .map(line -> line.split("\t", -1))
         .map(
             f ->

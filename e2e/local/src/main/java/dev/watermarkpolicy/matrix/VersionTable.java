@@ -15,8 +15,9 @@ import java.util.TreeMap;
 public final class VersionTable {
   private VersionTable() {}
 
+  /** The argument names the table. */
   public static void main(String[] args) {
-    Markdown.replace("docs/flink-versions.md", "results", of(Outcome.recorded()));
+    Markdown.replace("docs/flink-versions.md", args[0], of(Outcome.recorded(args[0])));
   }
 
   static String of(List<Outcome> outcomes) {

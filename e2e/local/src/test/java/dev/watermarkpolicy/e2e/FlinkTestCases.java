@@ -36,7 +36,7 @@ final class FlinkTestCases implements ArgumentsProvider, InvocationInterceptor {
       invocation.proceed();
       passed = true;
     } finally {
-      new Outcome(feature, version, api, passed).record();
+      new Outcome(feature, version, api, passed).record("tests");
     }
   }
 }

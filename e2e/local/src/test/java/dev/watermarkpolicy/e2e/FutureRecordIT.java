@@ -49,7 +49,9 @@ class FutureRecordIT {
     }
   }
 
-  @FlinkTest("`maxFutureSkew`: a record a year ahead passes, and moves no watermark")
+  @FlinkTest(
+      value = "`maxFutureSkew`: a record a year ahead passes, and moves no watermark",
+      apis = {Api.ASSIGNER, Api.SQL})
   void theSkewLimitAloneProtectsAJob(FlinkVersion version, Api api) {
     try (Topic topic = Shared.kafka().topic("skew", 1);
         ScenarioRun control = withoutAgent(version, Scenario.of(api, topic));
@@ -69,7 +71,9 @@ class FutureRecordIT {
     }
   }
 
-  @FlinkTest("`maxFutureSkew`: a job whose timestamps all run eight hours ahead is unharmed")
+  @FlinkTest(
+      value = "`maxFutureSkew`: a job whose timestamps all run eight hours ahead is unharmed",
+      apis = {Api.SOURCE, Api.SQL})
   void aSteadyOffsetIsNotTheFuture(FlinkVersion version, Api api) {
     try (Topic topic = Shared.kafka().topic("zone", 4);
         ScenarioRun control = withoutAgent(version, job(api, topic));

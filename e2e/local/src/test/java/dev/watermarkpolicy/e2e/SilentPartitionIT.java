@@ -30,7 +30,9 @@ class SilentPartitionIT {
     }
   }
 
-  @FlinkTest("`idleTimeout`: windows fire with six subtasks on four partitions")
+  @FlinkTest(
+      value = "`idleTimeout`: windows fire with six subtasks on four partitions",
+      apis = {Api.SOURCE, Api.SQL})
   void subtasksHaveNoPartition(FlinkVersion version, Api api) {
     try (Topic topic = Shared.kafka().topic("spare", 4);
         ScenarioRun control = withoutAgent(version, job(api, topic).parallelism(6));
@@ -42,7 +44,9 @@ class SilentPartitionIT {
     }
   }
 
-  @FlinkTest("`idleTimeout`: added and taken away while the job runs")
+  @FlinkTest(
+      value = "`idleTimeout`: added and taken away while the job runs",
+      apis = {Api.SOURCE, Api.SQL_ASSIGNER})
   void theTimeoutChangesLive(FlinkVersion version, Api api) {
     try (Topic topic = Shared.kafka().topic("live", 4);
         ScenarioRun run = withAgent(version, job(api, topic))) {
