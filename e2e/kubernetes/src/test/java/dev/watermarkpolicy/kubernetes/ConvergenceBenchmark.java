@@ -1,7 +1,5 @@
 package dev.watermarkpolicy.kubernetes;
 
-import java.time.Instant;
-
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -11,6 +9,7 @@ import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ForkJoinPool;
@@ -55,9 +54,10 @@ final class ConvergenceBenchmark {
           .until(() -> ours.status().at("/counts/Injected").asInt() == JOBS);
       double ourSeconds = (System.nanoTime() - start) / 1e9;
       Instant steadyUntil = Instant.now().plus(STEADY);
- double writes = operator.metric("watermarkpolicy_writes_total");
+      double writes = operator.metric("watermarkpolicy_writes_total");
       bareSeconds += seconds(JOBS / 2, JOBS, job -> write(bare, listed.get(job)));
-      Project.eventually("the steady state to pass").until(() -> Instant.now().isAfter(steadyUntil));
+      Project.eventually("the steady state to pass")
+          .until(() -> Instant.now().isAfter(steadyUntil));
 
       System.out.printf("%d FlinkDeployments%n", JOBS);
       System.out.printf("bare client  %6.1f s  %d writes%n", bareSeconds, 3 * JOBS);

@@ -37,7 +37,10 @@ class OutageIT {
       shop.policy("watermark: {outOfOrderness: 3s, idleTimeout: 5s}");
       shop.awaitKeys("orders", Map.of("out-of-orderness", "3s", "idle-timeout", "5s"));
       Project.eventually("a steady state")
-          .until(() -> "AwaitingRestart".equals(shop.reasons().get("orders")) && shop.status().path("diagnoses").toString().contains("recent metrics"));
+          .until(
+              () ->
+                  "AwaitingRestart".equals(shop.reasons().get("orders"))
+                      && shop.status().path("diagnoses").toString().contains("recent metrics"));
 
       Replica next = release.startReplica().awaitReady();
       assertThat(next.metric("watermarkpolicy_reconcile_seconds_count"))
