@@ -12,7 +12,8 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -25,7 +26,7 @@ import java.util.stream.Stream;
 final class ConvergenceBenchmark {
   private static final int JOBS = Integer.getInteger("jobs", 500);
   private static final Duration STEADY = Duration.ofSeconds(35);
-  private static final ForkJoinPool THREADS = new ForkJoinPool(8);
+  private static final ExecutorService THREADS = Executors.newFixedThreadPool(8);
 
   private ConvergenceBenchmark() {}
 
