@@ -14,6 +14,8 @@ import java.net.http.HttpResponse;
 import java.net.http.HttpTimeoutException;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
@@ -23,6 +25,16 @@ import java.util.concurrent.TimeoutException;
  */
 public final class FlinkRest {
   static final int MAX_BYTES = 8 << 20;
+
+  /** The client's own pool has a thread for each reply that is being read. */
+  private static final Executor READERS =
+      Executors.newFixedThreadPool(
+          4,
+          task -> {
+            Thread thread = new Thread(task, "flink-rest");
+            thread.setDaemon(true);
+            return thread;
+          });
 
   private final HttpClient http;
   private final Duration timeout;
@@ -35,6 +47,7 @@ public final class FlinkRest {
             .followRedirects(HttpClient.Redirect.NEVER)
             .proxy(HttpClient.Builder.NO_PROXY)
             .connectTimeout(timeout)
+            .executor(READERS)
             .build();
   }
 

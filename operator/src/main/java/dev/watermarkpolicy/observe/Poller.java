@@ -14,6 +14,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +34,10 @@ public final class Poller<K> implements AutoCloseable {
 
   private static final Logger LOG = LoggerFactory.getLogger(Poller.class);
 
+  /** A new leader that began all its polls at once would hold all their replies at once. */
+  private static final Duration BETWEEN_FIRST_POLLS = Duration.ofMillis(8);
+
+  private final AtomicLong lastFirstPoll = new AtomicLong();
   private final Map<K, Watch> watches = new ConcurrentHashMap<>();
   private final ScheduledThreadPoolExecutor timer =
       new ScheduledThreadPoolExecutor(1, task -> new Thread(task, "poller"));
@@ -78,7 +83,7 @@ public final class Poller<K> implements AutoCloseable {
       forget(key);
       watch = new Watch(key, subject);
       watches.put(key, watch);
-      watch.pollAfter(Duration.ZERO);
+      watch.pollAfter(untilFirstTurn());
     }
     return watch.latest;
   }
@@ -102,6 +107,12 @@ public final class Poller<K> implements AutoCloseable {
   public void close() {
     watches.keySet().forEach(this::forget);
     timer.shutdownNow();
+  }
+
+  private Duration untilFirstTurn() {
+    long now = clock.millis();
+    long gap = BETWEEN_FIRST_POLLS.toMillis();
+    return Duration.ofMillis(lastFirstPoll.updateAndGet(last -> Math.max(now, last + gap)) - now);
   }
 
   private final class Watch {
