@@ -122,11 +122,12 @@ class ReconcileIT {
           .until(
               () ->
                   !shop.liveKeys(job).isEmpty() || "KeysContested".equals(shop.reasons().get(job)));
+      Project.eventually("the gate to refuse a second restart")
+          .until(() -> shop.events("RestartHeld").toString().contains("restarted once"));
       assertThat(restarted()).isEmpty();
     }
     shop.awaitKeys(job, Map.of());
     assertThat(shop.events("Restarted")).filteredOn(event -> event.startsWith(job)).hasSize(1);
-    assertThat(shop.events("RestartHeld")).anyMatch(event -> event.contains("restarted once"));
   }
 
   @Test
