@@ -104,6 +104,13 @@ public final class Governor {
     return lastStamp;
   }
 
+  /** Under processing time, brings the watermark up to the clock between two intervals. */
+  public void emitArrivalTime() {
+    if (rules.processingTime) {
+      emit(stamp() - 1);
+    }
+  }
+
   /** Whether {@link #afterRecord} is needed now. This runs for every record. */
   public boolean watchesRecords() {
     return watchesRecords;

@@ -44,6 +44,7 @@ public final class Assigners {
         () -> {
           subtask.refresh();
           governor.tick();
+          wiring.emitAtNextSecond(governor);
         };
     Reflect.set(operator, "timestampAssigner", new GovernedAssigner<>(timestamps, governor));
     Reflect.set(

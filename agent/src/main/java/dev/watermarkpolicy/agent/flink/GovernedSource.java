@@ -26,6 +26,7 @@ final class GovernedSource<T> implements WatermarkGeneratorSupplier<T> {
   private final WatermarkGeneratorSupplier<T> strategy;
   private final Subtask subtask;
   private final Gauges gauges;
+  private final TaskWiring wiring;
   private final Backlog backlog;
   private final RestoredSplits restored;
   private final WatermarkOutlet outlet = new WatermarkOutlet();
@@ -41,7 +42,7 @@ final class GovernedSource<T> implements WatermarkGeneratorSupplier<T> {
     eventTimeLogic = Reflect.get(operator, "eventTimeLogic");
     strategy = (WatermarkGeneratorSupplier<T>) Reflect.get(eventTimeLogic, "watermarksFactory");
     restored = new RestoredSplits(operator);
-    TaskWiring wiring = new TaskWiring(operator, subtask);
+    wiring = new TaskWiring(operator, subtask);
     backlog = wiring.backlogOfSource();
     wiring.refreshBetweenTicks(subtask::refresh);
   }
@@ -134,5 +135,6 @@ final class GovernedSource<T> implements WatermarkGeneratorSupplier<T> {
       sql.checkNextRecord();
     }
     governor.tick();
+    wiring.emitAtNextSecond(governor);
   }
 }

@@ -10,6 +10,7 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Predicate;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.SourceOperator;
+import org.apache.flink.streaming.runtime.tasks.ProcessingTimeService;
 
 /** What a subtask needs of the task that runs it: a view of the backlog, and its timers. */
 @SuppressWarnings("FutureReturnValueIgnored") // Flink fails the task if a timer throws.
@@ -18,6 +19,7 @@ final class TaskWiring {
 
   private final AbstractStreamOperator<?> operator;
   private final Subtask subtask;
+  private boolean awaitsSecond;
 
   TaskWiring(Object operator, Subtask subtask) {
     this.operator = (AbstractStreamOperator<?>) operator;
@@ -57,6 +59,26 @@ final class TaskWiring {
           .getProcessingTimeService()
           .scheduleWithFixedDelay(time -> refresh.run(), REFRESH_MILLIS, REFRESH_MILLIS);
     }
+  }
+
+  /**
+   * Under processing time, adds a watermark at the clock's next whole second. Most windows end on
+   * one, and then fire as promptly as Flink's processing-time windows.
+   */
+  void emitAtNextSecond(Governor governor) {
+    if (awaitsSecond || !governor.rules().usesProcessingTime()) {
+      return;
+    }
+    awaitsSecond = true;
+    ProcessingTimeService timers = operator.getProcessingTimeService();
+    long now = timers.getCurrentProcessingTime();
+    // A timer fires in the millisecond after its time.
+    timers.registerTimer(
+        now - now % 1000 + 999,
+        time -> {
+          awaitsSecond = false;
+          governor.emitArrivalTime();
+        });
   }
 
   private void describeReader(Object reader) {

@@ -58,6 +58,22 @@ class RemediesTest {
   }
 
   @Test
+  void aWatermarkBetweenIntervalsFollowsTheClockOnlyUnderProcessingTime() {
+    SimulatedJob job = SimulatedJob.of(1, 2, "time=Processing");
+    job.flow(INTERVAL + STEP, 0);
+    job.governor(0).emitArrivalTime();
+    assertThat(job.watermark()).isEqualTo(job.now() - 1);
+    job.flow(INTERVAL, 0);
+    assertThat(job.late).isEmpty();
+
+    settings();
+    job.flow(2 * INTERVAL, 0);
+    long before = job.watermark();
+    job.governor(0).emitArrivalTime();
+    assertThat(job.watermark()).isEqualTo(before);
+  }
+
+  @Test
   void processingTimeStartsNoEarlierThanTheWatermark() {
     SimulatedJob job = SimulatedJob.of(1, 1);
     job.flowAhead(60_000, 2000, 0);
