@@ -89,8 +89,9 @@ public final class Controllers implements AutoCloseable {
 
   @Override
   public void close() {
-    operator.stop();
+    // First, because the SDK empties its caches while reconciles still run.
     inventory.close();
+    operator.stop();
     producers.close();
     poller.close();
   }

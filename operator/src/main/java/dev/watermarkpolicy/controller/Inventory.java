@@ -21,6 +21,9 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** The caches of all that we watch. Every replica keeps them, since every replica admits pods. */
@@ -38,7 +41,9 @@ public final class Inventory implements AutoCloseable {
   private final KubernetesClient client;
   private final Set<String> namespaces;
   private final Clock clock;
+  private final ReadWriteLock use = new ReentrantReadWriteLock();
   private volatile boolean complete;
+  private volatile boolean closed;
 
   Inventory(KubernetesClient client, Set<String> namespaces, Clock clock) {
     this.client = client;
@@ -73,11 +78,24 @@ public final class Inventory implements AutoCloseable {
    * Whether the caches show the cluster. One that has no FlinkDeployment CRD has no jobs to show.
    */
   public boolean synced() {
+    if (closed) {
+      return false;
+    }
     if (!complete && policies.synced() && mirrors.synced() && pods.synced() && services.synced()) {
       complete = deployments.synced();
       return complete || flinkIsMissing();
     }
     return complete;
+  }
+
+  /** Does the work if the caches show the cluster, and keeps them open until it ends. */
+  <R> Optional<R> whileSynced(Supplier<R> work) {
+    use.readLock().lock();
+    try {
+      return synced() ? Optional.of(work.get()) : Optional.empty();
+    } finally {
+      use.readLock().unlock();
+    }
   }
 
   /** Whether a TaskManager of this deployment that starts now should get the agent. */
@@ -137,8 +155,15 @@ public final class Inventory implements AutoCloseable {
     return services.of(deployment).flatMap(service -> Stream.ofNullable(service.rest)).findFirst();
   }
 
+  /** Waits for the work in hand, and lets no more begin. */
   @Override
   public void close() {
+    use.writeLock().lock();
+    try {
+      closed = true;
+    } finally {
+      use.writeLock().unlock();
+    }
     Stream.of(mirrors, pods, services).forEach(Related::close);
   }
 

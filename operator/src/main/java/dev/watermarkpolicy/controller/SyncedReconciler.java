@@ -40,7 +40,9 @@ abstract class SyncedReconciler<T extends Cached> implements Reconciler<T> {
     try {
       // The resource may have changed while it waited in the queue.
       again =
-          inventory.synced() ? primary.get(id).flatMap(resource -> reconcile(id, resource)) : AGAIN;
+          inventory
+              .whileSynced(() -> primary.get(id).flatMap(resource -> reconcile(id, resource)))
+              .orElse(AGAIN);
     } catch (KubernetesClientException e) {
       if (!Writer.overtaken(e)) {
         meters.failed(queued.getKind());

@@ -12,8 +12,13 @@ import dev.watermarkpolicy.plan.AgentNeed;
 import dev.watermarkpolicy.testing.FakeJobManager;
 import dev.watermarkpolicy.testing.Manifests;
 import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
+import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class ControllersTest extends OnMock {
@@ -69,6 +74,31 @@ class ControllersTest extends OnMock {
               "BudgetExceeded",
               "SettingsRemoved");
     }
+  }
+
+  @Test
+  void anOperatorThatStopsWhileBusyDoesNotTakeItsEmptiedCachesForTheCluster() {
+    List<String> names = IntStream.range(0, 20).mapToObj(i -> "job" + i).toList();
+    names.forEach(name -> shop.create(Manifests.deployment(name)));
+    shop.create(Manifests.policy("p", BY_LABEL));
+    startOperator();
+    eventually().until(() -> shop.policy("p").at("/status/counts/Injected").asInt() == 20);
+    stopOperator();
+    cluster.writes.clear();
+
+    for (int round = 0; round < 5; round++) {
+      Inventory inventory = startOperator().inventory();
+      eventually().until(inventory::synced);
+      CompletableFuture<Void> stopped = CompletableFuture.runAsync(this::stopOperator);
+      while (!stopped.isDone()) {
+        names.forEach(name -> inventory.deployments.propagateEvent(new ResourceID(name, "shop")));
+        inventory.policies.propagateEvent(new ResourceID("p", "shop"));
+        LockSupport.parkNanos(500_000);
+      }
+      stopped.join();
+    }
+
+    assertThat(cluster.writes).isEmpty();
   }
 
   @Test

@@ -74,9 +74,8 @@ class HealthTest extends OnMock {
     awaitHealthy("p", "False orders: source orders: orders-1 is silent");
     int polls = flink.polls.get();
     assertASecondReconcileWritesNothing();
-    int writes = cluster.writes.get();
     eventually().until(() -> flink.polls.get() > polls + 15);
-    assertThat(cluster.writes).hasValue(writes);
+    assertThat(cluster.writes).isEmpty();
 
     flink.silent = false;
     awaitHealthy("p", "True");

@@ -55,15 +55,14 @@ abstract class OnMock {
   /** Has a new operator reconcile everything, and checks that it writes nothing. */
   void assertASecondReconcileWritesNothing() {
     stopOperator();
-    int writes = cluster.writes.get();
+    cluster.writes.clear();
     startOperator();
     eventually().until(() -> meters.find("watermarkpolicy.reconcile").timers().size() == 2);
     // Longer than the pause of a reconcile that has to wait for a cache or a poll.
     eventually()
         .during(Duration.ofSeconds(3))
-        .failFast(() -> cluster.writes.get() != writes)
+        .failFast(() -> assertThat(cluster.writes).isEmpty())
         .until(() -> true);
-    assertThat(cluster.writes).hasValue(writes);
   }
 
   @AfterEach

@@ -1,5 +1,7 @@
 package dev.watermarkpolicy.testing;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.dsl.base.CustomResourceDefinitionContext;
 import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
@@ -12,7 +14,7 @@ import io.fabric8.mockwebserver.http.RecordedRequest;
 import java.net.InetAddress;
 import java.util.HashMap;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Predicate;
 
 /**
@@ -23,8 +25,8 @@ public final class MockCluster implements AutoCloseable {
   private static final java.util.logging.Logger REQUEST_LOG =
       java.util.logging.Logger.getLogger(MockWebServer.class.getName());
 
-  /** Counts every request that is not a read. */
-  public final AtomicInteger writes = new AtomicInteger();
+  /** Every request that is not a read, with its body. */
+  public final List<String> writes = new CopyOnWriteArrayList<>();
 
   /** Requests, as method and path, that are answered with 403. */
   public volatile Predicate<String> forbidden = request -> false;
@@ -40,7 +42,14 @@ public final class MockCluster implements AutoCloseable {
           @Override
           public MockResponse dispatch(RecordedRequest request) {
             if (!request.getMethod().equals("GET")) {
-              writes.incrementAndGet();
+              writes.add(
+                  request.getMethod()
+                      + " "
+                      + request.getPath()
+                      + " "
+                      + (request.getBody() == null
+                          ? ""
+                          : new String(request.getBody().getBytes(), UTF_8)));
             }
             return forbidden.test(request.getMethod() + " " + request.getPath())
                 ? new MockResponse()
