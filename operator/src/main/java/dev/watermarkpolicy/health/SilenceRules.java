@@ -24,7 +24,7 @@ final class SilenceRules {
                 "the watermark is held, because the broker has not confirmed that nothing is unread in "
                     + Text.some(partitions),
                 "",
-                "check that the TaskManagers reach the broker; no setting should skip records that may be there"));
+                "check that the TaskManagers and the JobManager reach the broker; no setting should skip records that may be there"));
   }
 
   static Optional<Diagnosis> noWatermark(SourceCase c) {

@@ -94,6 +94,11 @@ public record SourceReport(
         .orElse(this);
   }
 
+  /** Whether it was given a bound, and has yet to learn the job's own, which that replaces. */
+  public boolean awaitsOwnBound() {
+    return kind.startsWith("Sql") && outOfOrderness != null && ownOutOfOrderness == null;
+  }
+
   public boolean isLegacy() {
     return kind.equals("Legacy");
   }

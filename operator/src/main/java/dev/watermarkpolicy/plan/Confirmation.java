@@ -127,6 +127,15 @@ final class Confirmation {
               Reason.SETTINGS_PROPAGATING,
               "the settings have not reached every subtask; a ConfigMap can take a minute or more"));
     }
+    if (report.unsupported().isEmpty() && report.awaitsOwnBound()) {
+      return List.of(
+          new Standing(
+              TargetState.INJECTED,
+              Reason.AWAITING_FIRST_RECORD,
+              "source "
+                  + report.source()
+                  + " has the settings, and its first record will show whether outOfOrderness can be applied"));
+    }
     return report.unsupported().entrySet().stream()
         .filter(e -> report.makesWatermarks())
         .map(

@@ -49,6 +49,7 @@ public enum Reason {
   AGENT_NOT_REPORTING(Severity.QUIET),
   AGENT_SKIPPED(Severity.WARNING),
   SETTINGS_PROPAGATING(Severity.QUIET),
+  AWAITING_FIRST_RECORD(Severity.QUIET),
   SETTINGS_REJECTED(Severity.WARNING),
 
   // Its health.

@@ -32,6 +32,8 @@ class ConfirmationTest {
           {}                                                  | Effective/Effective
           {settings: older}                                   | Injected/SettingsPropagating
           {settings: null}                                    | Injected/SettingsPropagating
+          {kind: SqlSource, ownOutOfOrdernessMs: null}        | Injected/AwaitingFirstRecord
+          {kind: SqlSource}                                   | Effective/Effective
           {settingsError: "idle-timeout: soon"}               | Unknown/SettingsRejected
           {unsupported: {out-of-orderness: BoundUnknown}}     | Unsupported/BoundUnknown
           {unsupported: {out-of-orderness: CustomGenerator}}  | Unsupported/CustomGenerator
