@@ -118,6 +118,7 @@
               <archive>
                 <manifestEntries>
                   <Premain-Class>dev.watermarkpolicy.agent.Premain</Premain-Class>
+                  <Can-Retransform-Classes>true</Can-Retransform-Classes>
                 </manifestEntries>
               </archive>
             </configuration>
@@ -157,6 +158,7 @@
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
                   <manifestEntries>
                     <Premain-Class>dev.watermarkpolicy.agent.Premain</Premain-Class>
+                    <Can-Retransform-Classes>true</Can-Retransform-Classes>
                   </manifestEntries>
                 </transformer>
               </transformers>

@@ -19,6 +19,7 @@ public final class Agent {
       Log.say("Already running; ignoring the second -javaagent option, for " + settingsFile);
       return;
     }
+    HashProfile.reset(instrumentation);
     new SettingsFile(Path.of(settingsFile), LiveSettings::set).follow();
     instrumentation.addTransformer(new Weaver());
   }
