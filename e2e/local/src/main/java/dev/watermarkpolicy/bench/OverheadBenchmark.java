@@ -3,9 +3,6 @@ package dev.watermarkpolicy.bench;
 import dev.watermarkpolicy.harness.FlinkCluster;
 import dev.watermarkpolicy.harness.FlinkVersion;
 import dev.watermarkpolicy.harness.Markdown;
-import dev.watermarkpolicy.harness.Shared;
-import dev.watermarkpolicy.harness.Topic;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -15,7 +12,14 @@ import java.util.List;
  */
 public final class OverheadBenchmark {
   private static final String RESULTS = "overhead";
-  private static final int RECORDS = Integer.getInteger("records", 16_000_000);
+
+  /** On two cores the compiler competes with the job for about this long. */
+  private static final long WARM_UP_RECORDS = 20_000_000;
+
+  private static final long MEASURED_RECORDS = 12_000_000;
+
+  /** So that neither runs dry in its last turn. */
+  private static final long SPARE_RECORDS = 4_000_000;
 
   private OverheadBenchmark() {}
 
@@ -33,17 +37,17 @@ public final class OverheadBenchmark {
             "advance-when-quiet.after=30s",
             "advance-when-quiet.hold-back=30s",
             "heartbeat-filter=true");
-    Topic topic = Shared.kafka().topic("throughput", 4);
-    long start = System.currentTimeMillis() - RECORDS / 4;
-    topic.fill(start, Duration.ofMillis(1), RECORDS / 4, 0, 1, 2, 3);
-    Replay replay = new Replay(topic, start, RECORDS / 4);
-
+    Replay replay = Replay.of(WARM_UP_RECORDS + MEASURED_RECORDS + SPARE_RECORDS);
     for (int i = 0; i < wanted; i++) {
-      // Taking turns to go first cancels a drift in the machine's speed.
       boolean agentFirst = pairs.size() % 2 == 1;
-      Replay.Speed first = replay.measure(agentFirst ? hooked : plain, agentFirst);
-      Replay.Speed second = replay.measure(agentFirst ? plain : hooked, !agentFirst);
-      pairs.add(agentFirst ? new Pair(second, first) : new Pair(first, second));
+      try (Runner first = new Runner(agentFirst ? hooked : plain, replay, agentFirst);
+          Runner second = new Runner(agentFirst ? plain : hooked, replay, !agentFirst)) {
+        race(List.of(first, second));
+        pairs.add(
+            agentFirst
+                ? new Pair(second.speed(), first.speed())
+                : new Pair(first.speed(), second.speed()));
+      }
       Results.save(RESULTS, pairs);
       System.out.println(pairs.get(pairs.size() - 1));
     }
@@ -51,5 +55,19 @@ public final class OverheadBenchmark {
     System.out.println(table);
     Markdown.replace("docs/benchmarks/overhead.md", "throughput", table);
     System.exit(0);
+  }
+
+  /** The machine's speed drifts by more than is to be measured, and short turns share that out. */
+  private static void race(List<Runner> runners) {
+    while (runners.stream().anyMatch(it -> it.recordsCounted() < WARM_UP_RECORDS)) {
+      runners.stream()
+          .filter(it -> it.recordsCounted() < WARM_UP_RECORDS)
+          .forEach(Runner::takeTurn);
+    }
+    runners.forEach(Runner::startMeasuring);
+    while (runners.stream()
+        .allMatch(it -> it.recordsCounted() < WARM_UP_RECORDS + MEASURED_RECORDS)) {
+      runners.forEach(Runner::takeTurn);
+    }
   }
 }

@@ -6,8 +6,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.function.ToDoubleFunction;
 
-/** Two runs over the same records, one straight after the other. */
-record Pair(Replay.Speed without, Replay.Speed with) {
+/** Two runs over the same records, which took turns. */
+record Pair(Runner.Speed without, Runner.Speed with) {
   static String summary(List<Pair> pairs) {
     return Markdown.table(
         List.of(
@@ -18,12 +18,12 @@ record Pair(Replay.Speed without, Replay.Speed with) {
                 "Mean ratio",
                 "Standard error",
                 "Range of the pairs"),
-            row("Records a second", pairs, Replay.Speed::recordsPerSecond),
-            row("TaskManager CPU per record, ns", pairs, Replay.Speed::cpuNanosPerRecord)));
+            row("Records a second", pairs, Runner.Speed::recordsPerSecond),
+            row("TaskManager CPU per record, ns", pairs, Runner.Speed::cpuNanosPerRecord)));
   }
 
   private static List<String> row(
-      String title, List<Pair> pairs, ToDoubleFunction<Replay.Speed> value) {
+      String title, List<Pair> pairs, ToDoubleFunction<Runner.Speed> value) {
     double[] ratios =
         pairs.stream()
             .mapToDouble(it -> 100 * value.applyAsDouble(it.with) / value.applyAsDouble(it.without))
@@ -41,7 +41,7 @@ record Pair(Replay.Speed without, Replay.Speed with) {
         percent(ratios[0]) + " to " + percent(ratios[ratios.length - 1]));
   }
 
-  private static String meanOf(List<Replay.Speed> runs, ToDoubleFunction<Replay.Speed> value) {
+  private static String meanOf(List<Runner.Speed> runs, ToDoubleFunction<Runner.Speed> value) {
     double mean = runs.stream().mapToDouble(value).average().orElseThrow();
     return String.format(Locale.ROOT, "%,.0f", mean);
   }

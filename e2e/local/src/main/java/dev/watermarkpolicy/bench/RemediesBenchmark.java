@@ -14,7 +14,8 @@ import java.util.concurrent.Executor;
 
 /**
  * Records lost and worst window delay, for each remedy by hand and by policy. The arguments name
- * the situations to run, by default all. The docs are written once every situation has a result.
+ * the situations to run, by default all; each run adds to the earlier ones. The docs are written
+ * once every situation has a result.
  */
 public final class RemediesBenchmark {
   private static final FlinkVersion VERSION = FlinkVersion.V2_2;
@@ -37,9 +38,10 @@ public final class RemediesBenchmark {
       playTogether(live.subList(i, Math.min(live.size(), i + AT_ONCE)));
     }
     List<Score> scores =
-        Arrays.stream(Situation.values())
-            .flatMap(situation -> Results.load(situation.name(), Score.class).stream())
-            .toList();
+        Score.worstOfRuns(
+            Arrays.stream(Situation.values())
+                .flatMap(situation -> Results.load(situation.name(), Score.class).stream())
+                .toList());
     RemedyTables tables = new RemedyTables(scores);
     System.out.println(tables.remedies() + "\n" + tables.budget());
     if (scores.stream().map(Score::situation).distinct().count() == Situation.values().length) {
@@ -68,7 +70,7 @@ public final class RemediesBenchmark {
         .toList()
         .stream()
         .map(CompletableFuture::join)
-        .forEach(scores -> Results.save(scores.get(0).situation().name(), scores));
+        .forEach(scores -> Results.add(scores.get(0).situation().name(), Score.class, scores));
     stages.forEach(Stage::close);
   }
 }

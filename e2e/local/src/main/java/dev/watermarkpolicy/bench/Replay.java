@@ -1,61 +1,51 @@
 package dev.watermarkpolicy.bench;
 
-import dev.watermarkpolicy.harness.Api;
-import dev.watermarkpolicy.harness.Child;
-import dev.watermarkpolicy.harness.FlinkCluster;
 import dev.watermarkpolicy.harness.Scenario;
-import dev.watermarkpolicy.harness.ScenarioRun;
-import dev.watermarkpolicy.harness.Tally;
+import dev.watermarkpolicy.harness.Shared;
 import dev.watermarkpolicy.harness.Topic;
 import dev.watermarkpolicy.harness.Window;
-import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.serialization.StringSerializer;
 
-/** A full topic, read as fast as a fresh TaskManager can. */
-record Replay(Topic topic, long start, long lengthMillis) {
-  record Speed(double recordsPerSecond, double cpuNanosPerRecord) {}
+/** A topic with a record for each millisecond from {@code start} on, in each partition. */
+record Replay(Topic topic, long start) {
+  private static final int PARTITIONS = 4;
 
-  Speed measure(FlinkCluster cluster, boolean agent) {
-    List<String> options = new ArrayList<>(List.of("-XX:+UseG1GC", "-Xms2g"));
-    if (agent) {
-      options.add(cluster.agentOption());
-    }
-    // The policy raises the agent's job to the same two seconds, so both fire the same windows.
-    Scenario job = Scenario.of(Api.SOURCE, topic).bound(Duration.ofSeconds(agent ? 1 : 2));
-    Child taskManager = cluster.startTaskManager(options);
-    try (ScenarioRun run = cluster.run(job)) {
-      // The first part warms the compiler up.
-      Sample from = sample(run, taskManager, start + lengthMillis * 2 / 5);
-      Sample to = sample(run, taskManager, start + lengthMillis - 5000);
-      Tally tally = run.tally(start + lengthMillis - 5000);
-      if (!tally.exact()) {
-        throw new IllegalStateException("The job miscounted: " + tally);
+  static Replay of(long records) {
+    Topic topic = Shared.kafka().topic("throughput", PARTITIONS);
+    long length = records / PARTITIONS;
+    long start = Window.endOf(System.currentTimeMillis() - length);
+    // Not through the topic's own producer, which remembers every record.
+    try (var producer =
+        new KafkaProducer<>(
+            Map.of("bootstrap.servers", topic.bootstrapServers(), "batch.size", 256 * 1024),
+            new StringSerializer(),
+            new StringSerializer())) {
+      for (long time = start; time < start + length; time++) {
+        String payload = Topic.payload(time);
+        for (int partition = 0; partition < PARTITIONS; partition++) {
+          var unused = producer.send(new ProducerRecord<>(topic.name(), partition, null, payload));
+        }
       }
-      if (agent) {
-        run.awaitReports(
-            report ->
-                report.path("filtersHeartbeats").asBoolean()
-                    && report.path("backlog").asText().equals("Broker")
-                    && !report.has("unsupported"));
-      }
-      double records = (double) (to.records - from.records);
-      return new Speed(
-          1000 * records / (double) (to.firedAt - from.firedAt),
-          (double) to.cpu.minus(from.cpu).toNanos() / records);
-    } finally {
-      cluster.stopTaskManagers();
     }
+    return new Replay(topic, start);
   }
 
-  private record Sample(long records, long firedAt, Duration cpu) {}
+  /** How many records the windows up to this one hold. */
+  long recordsThrough(Window window) {
+    return PARTITIONS * (window.end() - start);
+  }
 
-  private static Sample sample(ScenarioRun run, Child taskManager, long eventTime) {
-    run.job().await(() -> "event time " + eventTime, () -> run.firedThrough(eventTime));
-    List<Window> windows = run.windows();
-    return new Sample(
-        windows.stream().mapToLong(Window::count).sum(),
-        windows.get(windows.size() - 1).firedAt(),
-        taskManager.cpuTime());
+  void requireExact(List<Window> windows) {
+    long size = Scenario.WINDOW.toMillis();
+    for (int i = 0; i < windows.size(); i++) {
+      Window window = windows.get(i);
+      if (window.end() != start + (i + 1) * size || window.count() != PARTITIONS * size) {
+        throw new IllegalStateException("Window " + i + " is wrong: " + window);
+      }
+    }
   }
 }

@@ -6,6 +6,7 @@ import dev.watermarkpolicy.harness.Unchecked;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Raw results under {@code target/benchmarks}, so that a benchmark can be run in parts. */
 final class Results {
@@ -17,6 +18,10 @@ final class Results {
   static void save(String name, List<?> results) {
     Unchecked.run(() -> Files.createDirectories(DIRECTORY));
     Unchecked.run(() -> JSON.writeValue(DIRECTORY.resolve(name + ".json").toFile(), results));
+  }
+
+  static <T> void add(String name, Class<T> type, List<T> more) {
+    save(name, Stream.concat(load(name, type).stream(), more.stream()).toList());
   }
 
   static <T> List<T> load(String name, Class<T> type) {

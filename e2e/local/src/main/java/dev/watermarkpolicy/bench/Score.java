@@ -1,6 +1,9 @@
 package dev.watermarkpolicy.bench;
 
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 
 /** How one form of one remedy did in one situation. */
 record Score(
@@ -13,6 +16,24 @@ record Score(
 
   static String seconds(long millis) {
     return String.format(Locale.ROOT, "%.2f s", millis / 1000.0);
+  }
+
+  /** One score for each form of each remedy: the worst of its runs, in the order of the first. */
+  static List<Score> worstOfRuns(List<Score> scores) {
+    Map<List<Object>, Score> worst = new LinkedHashMap<>();
+    scores.forEach(it -> worst.merge(List.of(it.situation, it.remedy, it.ours), it, Score::worse));
+    return List.copyOf(worst.values());
+  }
+
+  private Score worse(Score other) {
+    Score lossier = other.lost > lost ? other : this;
+    return new Score(
+        situation,
+        remedy,
+        ours,
+        lossier.sent,
+        lossier.lost,
+        Math.max(worstDelayMillis, other.worstDelayMillis));
   }
 
   String delay() {

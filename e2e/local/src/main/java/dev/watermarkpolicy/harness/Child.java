@@ -103,6 +103,20 @@ public final class Child implements AutoCloseable {
     return process.info().totalCpuDuration().orElseThrow();
   }
 
+  /** Stops every thread of the process until {@link #thaw}. */
+  public void freeze() {
+    signal("STOP");
+  }
+
+  public void thaw() {
+    signal("CONT");
+  }
+
+  private void signal(String name) {
+    Unchecked.run(
+        () -> new ProcessBuilder("sh", "-c", "kill -" + name + " " + pid()).start().waitFor());
+  }
+
   /** Asks the process to shut down, and waits until it has. */
   public void terminate() {
     process.destroy();
