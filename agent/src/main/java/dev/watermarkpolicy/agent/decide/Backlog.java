@@ -17,6 +17,11 @@ public interface Backlog {
   /** How much time has passed since the last call that counts as silence. */
   long takeWaitedMillis();
 
+  /**
+   * At least how long ago the last record of any split reached the log; 0 if that can't be seen.
+   */
+  long millisSinceArrival();
+
   /** Whether the split is kept from reading, so that its silence says nothing. */
   boolean isPaused(String split);
 

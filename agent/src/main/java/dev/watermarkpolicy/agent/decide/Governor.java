@@ -108,6 +108,7 @@ public final class Governor {
   public void emitArrivalTime() {
     if (rules.processingTime) {
       emit(stamp() - 1);
+      outlet.flush();
     }
   }
 
@@ -171,11 +172,17 @@ public final class Governor {
       }
     }
     lagUnknown = List.copyOf(unknown.subList(0, Math.min(unknown.size(), MOST_LAG_UNKNOWN_NAMED)));
+    long before = emitted;
     if (rules.idleTimeoutMs != Rules.NONE) {
       emit(splits.watermarkPastIdle(rules));
     }
-    if (allAskedDrained && rules.quietAfterMs != Rules.NONE && isQuiet()) {
+    boolean quiet = allAskedDrained && rules.quietAfterMs != Rules.NONE && isQuiet();
+    if (quiet) {
       emit(question.quietWatermark);
+    }
+    if (emitted > before && (quiet || splits.anyIdle())) {
+      // Asking took time, which the watermark makes up for by not waiting in a network buffer.
+      outlet.flush();
     }
     setIdle(allIdle);
     for (Split split : splits.all()) {
@@ -241,7 +248,15 @@ public final class Governor {
   }
 
   private boolean isQuiet() {
-    return splits.shortestSilence() >= rules.quietAfterMs;
+    return quietMillis() >= rules.quietAfterMs;
+  }
+
+  /** Silence is counted from the interval after the last record, which came up to one earlier. */
+  private long quietMillis() {
+    long counted = splits.shortestSilence();
+    return counted == 0
+        ? 0
+        : Math.max(counted, Math.min(counted + rules.job.intervalMs, backlog.millisSinceArrival()));
   }
 
   /**
@@ -253,7 +268,7 @@ public final class Governor {
       return MIN_VALUE;
     }
     long byClock = horizon.sourceNow() - Math.max(rules.boundMs, 0) - 1;
-    return Math.min(frontier + splits.shortestSilence(), byClock) - rules.quietHoldBackMs;
+    return Math.min(frontier + quietMillis(), byClock) - rules.quietHoldBackMs;
   }
 
   private void emit(long watermark) {
@@ -269,6 +284,8 @@ public final class Governor {
       outlet.markIdle();
     } else if (idle) {
       outlet.markActive();
+      // Until this arrives, the other subtasks move the watermark without this one.
+      outlet.flush();
     }
     idle = next;
     watchesRecords = next || rules.perEvent;

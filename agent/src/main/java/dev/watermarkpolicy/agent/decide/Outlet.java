@@ -8,4 +8,7 @@ public interface Outlet {
   void markIdle();
 
   void markActive();
+
+  /** Sends on what was emitted, which otherwise waits for a network buffer to fill or time out. */
+  void flush();
 }

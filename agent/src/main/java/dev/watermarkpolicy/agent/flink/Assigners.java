@@ -35,9 +35,9 @@ public final class Assigners {
     subtask.describe(job::describe);
     TimestampAssigner<Object> timestamps =
         (TimestampAssigner<Object>) Reflect.get(operator, "timestampAssigner");
-    WatermarkOutlet outlet = new WatermarkOutlet();
-    outlet.connect((WatermarkOutput) Reflect.get(operator, "wmOutput"));
     TaskWiring wiring = new TaskWiring(operator, subtask);
+    WatermarkOutlet outlet = new WatermarkOutlet(wiring::flush);
+    outlet.connect((WatermarkOutput) Reflect.get(operator, "wmOutput"));
     Governor governor = subtask.govern(Time.SYSTEM, wiring.backlogOfAssigner(), outlet);
     wiring.refreshBetweenTicks(subtask::refresh);
     Runnable tick =

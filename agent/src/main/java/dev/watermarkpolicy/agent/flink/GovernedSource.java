@@ -29,7 +29,7 @@ final class GovernedSource<T> implements WatermarkGeneratorSupplier<T> {
   private final TaskWiring wiring;
   private final Backlog backlog;
   private final RestoredSplits restored;
-  private final WatermarkOutlet outlet = new WatermarkOutlet();
+  private final WatermarkOutlet outlet;
   private @Nullable Governor governor;
   private @Nullable SqlSource sql;
   private @Nullable String nextSplit;
@@ -43,6 +43,7 @@ final class GovernedSource<T> implements WatermarkGeneratorSupplier<T> {
     strategy = (WatermarkGeneratorSupplier<T>) Reflect.get(eventTimeLogic, "watermarksFactory");
     restored = new RestoredSplits(operator);
     wiring = new TaskWiring(operator, subtask);
+    outlet = new WatermarkOutlet(wiring::flush);
     backlog = wiring.backlogOfSource();
     wiring.refreshBetweenTicks(subtask::refresh);
   }

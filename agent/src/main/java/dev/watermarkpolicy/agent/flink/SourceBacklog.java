@@ -54,7 +54,14 @@ final class SourceBacklog implements Backlog {
     try {
       onNewReader.accept(next);
       if (KafkaReaders.isPlain(next)) {
-        current = new KafkaBacklog(next, source.getUserCodeClassloader(), onAnswer);
+        boolean restored =
+            source
+                .getContainingTask()
+                .getEnvironment()
+                .getTaskStateManager()
+                .getRestoreCheckpointId()
+                .isPresent();
+        current = new KafkaBacklog(next, restored, source.getUserCodeClassloader(), onAnswer);
       }
     } catch (RuntimeException | LinkageError e) {
       Log.say("Cannot see the backlog through this Kafka connector: " + e);
@@ -78,6 +85,11 @@ final class SourceBacklog implements Backlog {
   public long takeWaitedMillis() {
     followReader();
     return current.takeWaitedMillis();
+  }
+
+  @Override
+  public long millisSinceArrival() {
+    return current.millisSinceArrival();
   }
 
   @Override

@@ -55,8 +55,8 @@ public final class SqlAssigner extends Tap {
             expression(operator),
             Rowtime.inColumn((Integer) Reflect.get(operator, "rowtimeFieldIndex")),
             found -> subtask.describe(job -> job.withBound(found)));
-    SqlAssignerOutlet outlet = new SqlAssignerOutlet(operator);
     TaskWiring wiring = new TaskWiring(operator, subtask);
+    SqlAssignerOutlet outlet = new SqlAssignerOutlet(operator, wiring::flush);
     Governor governor = subtask.govern(Time.SYSTEM, wiring.backlogOfAssigner(), outlet);
     SqlAssigner assigner = new SqlAssigner(operator, subtask, governor, bound, outlet);
     wiring.refreshBetweenTicks(assigner::refresh);

@@ -10,12 +10,14 @@ import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 final class SqlAssignerOutlet implements Outlet {
   private final Object operator;
   private final Output<?> output;
+  private final Runnable flush;
 
   /** Like the operator's own, it starts from 0. */
   private long emitted;
 
-  SqlAssignerOutlet(Object operator) {
+  SqlAssignerOutlet(Object operator, Runnable flush) {
     this.operator = operator;
+    this.flush = flush;
     output = (Output<?>) Reflect.get(operator, "output");
   }
 
@@ -48,6 +50,11 @@ final class SqlAssignerOutlet implements Outlet {
   @Override
   public void markActive() {
     announce(WatermarkStatus.ACTIVE);
+  }
+
+  @Override
+  public void flush() {
+    flush.run();
   }
 
   private void announce(WatermarkStatus status) {

@@ -60,6 +60,11 @@ final class StarvedReader implements Backlog {
   }
 
   @Override
+  public long millisSinceArrival() {
+    return 0;
+  }
+
+  @Override
   public boolean isPaused(String split) {
     return paused.test(split);
   }

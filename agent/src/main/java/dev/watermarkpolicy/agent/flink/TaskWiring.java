@@ -5,14 +5,19 @@ import dev.watermarkpolicy.agent.decide.Governor;
 import dev.watermarkpolicy.agent.decide.Job;
 import dev.watermarkpolicy.agent.kafka.KafkaReaders;
 import dev.watermarkpolicy.agent.support.Reflect;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.Set;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Predicate;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.SourceOperator;
+import org.apache.flink.streaming.runtime.tasks.OperatorChain;
 import org.apache.flink.streaming.runtime.tasks.ProcessingTimeService;
 
-/** What a subtask needs of the task that runs it: a view of the backlog, and its timers. */
+/**
+ * What a subtask needs of the task that runs it: a view of the backlog, its timers and its outputs.
+ */
 @SuppressWarnings("FutureReturnValueIgnored") // Flink fails the task if a timer throws.
 final class TaskWiring {
   private static final long REFRESH_MILLIS = 500;
@@ -79,6 +84,16 @@ final class TaskWiring {
           awaitsSecond = false;
           governor.emitArrivalTime();
         });
+  }
+
+  /** Sends on whatever waits in the task's network buffers. */
+  void flush() {
+    try {
+      ((OperatorChain<?, ?>) Reflect.get(operator.getContainingTask(), "operatorChain"))
+          .flushOutputs();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   private void describeReader(Object reader) {

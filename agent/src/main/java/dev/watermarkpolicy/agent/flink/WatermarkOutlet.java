@@ -7,7 +7,12 @@ import org.jspecify.annotations.Nullable;
 
 /** An operator's last {@link WatermarkOutput}, which Flink makes only after the generator. */
 final class WatermarkOutlet implements Outlet {
+  private final Runnable flush;
   private @Nullable WatermarkOutput output;
+
+  WatermarkOutlet(Runnable flush) {
+    this.flush = flush;
+  }
 
   void connect(WatermarkOutput output) {
     this.output = output;
@@ -32,5 +37,10 @@ final class WatermarkOutlet implements Outlet {
     if (output != null) {
       output.markActive();
     }
+  }
+
+  @Override
+  public void flush() {
+    flush.run();
   }
 }

@@ -24,6 +24,7 @@ enum Hooks {
   INPUTS("org.apache.flink.api.common.eventtime.IndexedCombinedWatermarkStatus"),
   CHAINED_OUTPUT("org.apache.flink.streaming.runtime.tasks.ChainingOutput"),
   NETWORK_OUTPUT("org.apache.flink.streaming.runtime.io.RecordWriterOutput"),
+  KAFKA_SOURCE(KafkaReaders.SOURCE),
   KAFKA_FETCH(KafkaReaders.SPLIT_READER),
   KAFKA_EMIT(KafkaReaders.EMITTER);
 
@@ -87,6 +88,8 @@ enum Hooks {
         return type.on(
             named("emitWatermark").and(takesArgument(0, nameEndsWith(".Watermark"))),
             Advice.to(DownstreamAdvice.Output.class));
+      case KAFKA_SOURCE:
+        return type.on("createReader", KafkaAdvice.CreateReader.class);
       case KAFKA_FETCH:
         return type.on("fetch", KafkaAdvice.Fetch.class)
             .on("handleSplitsChanges", KafkaAdvice.SplitsChange.class);

@@ -4,6 +4,7 @@ import static net.bytebuddy.matcher.ElementMatchers.named;
 
 import dev.watermarkpolicy.agent.kafka.FetchLog;
 import dev.watermarkpolicy.agent.kafka.Heartbeats;
+import dev.watermarkpolicy.agent.kafka.Subscription;
 import dev.watermarkpolicy.agent.settings.LiveSettings;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
@@ -56,6 +57,14 @@ final class KafkaAdvice {
       }
       Heartbeats.consume(record, header, output, splitState);
       return true;
+    }
+  }
+
+  interface CreateReader {
+    @Advice.OnMethodExit
+    static void exit(
+        @Advice.FieldValue("subscriber") Object subscriber, @Advice.Return Object reader) {
+      Subscription.readerCreated(reader, subscriber);
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.watermarkpolicy.agent.kafka;
 
+import dev.watermarkpolicy.agent.decide.Time;
 import dev.watermarkpolicy.agent.support.Log;
 import dev.watermarkpolicy.agent.support.Reflect;
 import java.lang.reflect.Method;
@@ -26,6 +27,7 @@ public final class FetchLog {
   private final Method position;
   private final Method wakeup;
   private volatile boolean broken;
+  private volatile long lastArrival = Long.MIN_VALUE;
 
   /** One partition's offsets. Both point just past what they count. */
   static final class Progress {
@@ -69,8 +71,17 @@ public final class FetchLog {
     return log == null || log.broken ? null : log.partitions.get(partition);
   }
 
+  /** When a fetch last brought records, on the monotonic clock; now, if that is not known. */
+  static long lastArrival(Object splitReader) {
+    FetchLog log = OF_SPLIT_READER.get(splitReader);
+    return log == null || log.broken ? Time.SYSTEM.monotonicMillis() : log.lastArrival;
+  }
+
   private void noteRecords(Object batch) {
     Map<?, ?> byPartition = (Map<?, ?>) Reflect.get(batch, "consumerRecords", "records");
+    if (!byPartition.isEmpty()) {
+      lastArrival = Time.SYSTEM.monotonicMillis();
+    }
     byPartition.forEach(
         (partition, fetched) -> {
           List<?> records = (List<?>) fetched;

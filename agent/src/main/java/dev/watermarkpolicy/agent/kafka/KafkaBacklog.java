@@ -17,25 +17,18 @@ import org.jspecify.annotations.Nullable;
  * task has emitted every record that the consumer fetched.
  */
 public final class KafkaBacklog implements Backlog {
-  /**
-   * A subtask with no partition may only be waiting for an enumerator that cannot reach the broker
-   * either. It is spare once the broker has been there for longer than a client's longest backoff.
-   */
-  private static final long ASSIGNMENT_GRACE_MILLIS = 1500;
-
-  private static final long NEVER = Long.MAX_VALUE;
-
   private final Map<?, ?> splits;
   private final Map<?, ?> fetchers;
   private final BrokerProbe probe;
+  private final Assignment assignment;
   private long counted = Time.SYSTEM.monotonicMillis();
   private final AtomicBoolean outageEnded = new AtomicBoolean();
   private boolean silenceIsVoid;
   private volatile Map<?, ?> endOffsets = Map.of();
-  private volatile long brokerSeenAt = NEVER;
+  private volatile long undisturbedSince = Time.SYSTEM.monotonicMillis();
 
   /** Throws if the connector is not laid out as expected. {@code onAnswer} runs on any thread. */
-  public KafkaBacklog(Object reader, ClassLoader userCode, Runnable onAnswer) {
+  public KafkaBacklog(Object reader, boolean restored, ClassLoader userCode, Runnable onAnswer) {
     Class<?> splitReader = KafkaReaders.splitReaderClass(reader);
     if (!Woven.is(splitReader)) {
       throw new IllegalStateException(splitReader.getName() + " is not woven");
@@ -48,6 +41,7 @@ public final class KafkaBacklog implements Backlog {
     }
     splits = (Map<?, ?>) Reflect.get(reader, "splitStates");
     fetchers = (Map<?, ?>) Reflect.get(reader, "splitFetcherManager", "fetchers");
+    assignment = new Assignment(reader, restored);
     Map<String, String> properties = KafkaReaders.properties(reader);
     probe =
         new BrokerProbe(
@@ -60,6 +54,7 @@ public final class KafkaBacklog implements Backlog {
    */
   private void brokerIsBack() {
     endOffsets = Map.of();
+    undisturbedSince = Time.SYSTEM.monotonicMillis();
     outageEnded.set(true);
   }
 
@@ -71,9 +66,21 @@ public final class KafkaBacklog implements Backlog {
   @Override
   public long takeWaitedMillis() {
     silenceIsVoid = outageEnded.getAndSet(false);
+    if (!splits.isEmpty()) {
+      assignment.arrived();
+    }
     long before = counted;
     counted = Time.SYSTEM.monotonicMillis();
     return counted - before;
+  }
+
+  @Override
+  public long millisSinceArrival() {
+    long last = undisturbedSince;
+    for (Object fetcher : fetchers.values()) {
+      last = Math.max(last, FetchLog.lastArrival(Reflect.get(fetcher, "splitReader")));
+    }
+    return Math.max(0, Time.SYSTEM.monotonicMillis() - last);
   }
 
   /** Alignment needs no such care: if a paused partition has records, the broker says so. */
@@ -96,12 +103,8 @@ public final class KafkaBacklog implements Backlog {
     endOffsets = Map.of();
     if (!partitions.isEmpty()) {
       probe.submit(client -> endOffsets = client.endOffsets(partitions));
-    } else if (brokerSeenAt == NEVER) {
-      probe.submit(
-          client -> {
-            client.ping();
-            brokerSeenAt = Time.SYSTEM.monotonicMillis();
-          });
+    } else if (!assignment.isKnown()) {
+      probe.submit(client -> assignment.learn(client.partitions()));
     }
   }
 
@@ -112,16 +115,18 @@ public final class KafkaBacklog implements Backlog {
 
   @Override
   public List<String> partitionsOf(String id) {
-    return id.equals(Split.MAIN)
-        ? splits.keySet().stream().map(String.class::cast).collect(Collectors.toList())
-        : List.of(id);
+    if (!id.equals(Split.MAIN)) {
+      return List.of(id);
+    }
+    return splits.isEmpty()
+        ? assignment.due()
+        : splits.keySet().stream().map(String.class::cast).collect(Collectors.toList());
   }
 
   @Override
   public State of(String id) {
     if (splits.isEmpty()) {
-      boolean spare = brokerSeenAt <= Time.SYSTEM.monotonicMillis() - ASSIGNMENT_GRACE_MILLIS;
-      return spare ? State.DRAINED : State.UNKNOWN;
+      return assignment.isSpare() ? State.DRAINED : State.UNKNOWN;
     }
     State worst = State.DRAINED;
     for (String partition : partitionsOf(id)) {

@@ -1,7 +1,9 @@
 package dev.watermarkpolicy.agent.kafka;
 
 import dev.watermarkpolicy.agent.support.Reflect;
+import java.lang.reflect.Constructor;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -72,10 +74,27 @@ final class KafkaClient {
             TIMEOUT);
   }
 
-  /** Throws unless some broker answers in time. */
-  void ping() {
-    Reflect.call(
-        Reflect.method(consumer.getClass(), "listTopics", Duration.class), consumer, TIMEOUT);
+  /** Every partition that the job may see. Throws unless some broker answers in time. */
+  List<Object> partitions() {
+    Map<?, ?> topics =
+        (Map<?, ?>)
+            Reflect.call(
+                Reflect.method(consumer.getClass(), "listTopics", Duration.class),
+                consumer,
+                TIMEOUT);
+    List<Object> partitions = new ArrayList<>();
+    try {
+      Constructor<?> partition =
+          topicPartitionClass(consumer.getClass()).getConstructor(String.class, int.class);
+      for (Map.Entry<?, ?> topic : topics.entrySet()) {
+        for (Object info : (List<?>) topic.getValue()) {
+          partitions.add(partition.newInstance(topic.getKey(), Reflect.get(info, "partition")));
+        }
+      }
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException(e);
+    }
+    return partitions;
   }
 
   /** The only method that another thread may call. */

@@ -13,6 +13,9 @@ public final class KafkaReaders {
   public static final String SPLIT_READER =
       ".connector.kafka.source.reader.KafkaPartitionSplitReader";
 
+  public static final String SOURCE = ".connector.kafka.source.KafkaSource";
+  private static final String ENUMERATOR =
+      ".connector.kafka.source.enumerator.KafkaSourceEnumerator";
   private static final String PLAIN = ".connector.kafka.source.reader.KafkaSourceReader";
   private static final String DYNAMIC =
       ".connector.kafka.dynamic.source.reader.DynamicKafkaSourceReader";
@@ -43,6 +46,10 @@ public final class KafkaReaders {
 
   static Class<?> splitReaderClass(Object reader) {
     return sibling(reader, PLAIN, SPLIT_READER);
+  }
+
+  static Class<?> enumeratorClass(Object reader) {
+    return sibling(reader, PLAIN, ENUMERATOR);
   }
 
   private static Class<?> sibling(Object reader, String ownSuffix, String suffix) {

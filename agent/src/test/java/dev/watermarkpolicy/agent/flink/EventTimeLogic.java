@@ -26,11 +26,12 @@ import org.apache.flink.util.clock.Clock;
 /** Flink's own event-time logic for one source subtask, without the task around it. */
 final class EventTimeLogic<T> {
   private final TimestampsAndWatermarks<T> logic;
-  private final WatermarkOutlet outlet = new WatermarkOutlet();
+  private final WatermarkOutlet outlet = new WatermarkOutlet(() -> this.flushes++);
   private ReaderOutput<T> output;
   private String nextSplit;
   Subtask subtask;
   Governor governor;
+  int flushes;
 
   EventTimeLogic(WatermarkStrategy<T> strategy, Clock clock) {
     logic =

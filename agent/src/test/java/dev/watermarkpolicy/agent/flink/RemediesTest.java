@@ -11,6 +11,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The remedies other than the idle timeout. */
 class RemediesTest {
@@ -31,6 +32,30 @@ class RemediesTest {
     job.flow(20_000);
     long expected = job.now() + offset - 1000 - 5000;
     assertThat(job.watermark()).isBetween(expected - 3 * INTERVAL, expected);
+  }
+
+  @ParameterizedTest
+  @ValueSource(longs = {STEP, INTERVAL / 2, INTERVAL})
+  void quietTimeCountsFromTheLastRecordAndNotFromTheNextInterval(long phase) {
+    SimulatedJob job = SimulatedJob.of(1, 1, QUIET);
+    job.flow(2000 + phase, 0);
+    job.flow(10_000 - phase);
+
+    assertThat(job.watermark()).isEqualTo(job.now() - 1001 - 5000);
+  }
+
+  @Test
+  void onlyAWatermarkThatPassesSilenceOrAWakingSubtaskFlushesTheNetwork() {
+    SimulatedJob job = SimulatedJob.of(2, 3, "idle-timeout=1s");
+    job.flow(3000, 0, 1, 2);
+    assertThat(job.flushes(0) + job.flushes(1)).isZero();
+
+    job.flow(3000, 0);
+    assertThat(job.flushes(0)).isPositive();
+
+    int whileIdle = job.flushes(1);
+    job.flow(STEP, 1);
+    assertThat(job.flushes(1)).isEqualTo(whileIdle + 1);
   }
 
   @Test

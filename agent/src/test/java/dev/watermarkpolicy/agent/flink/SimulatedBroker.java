@@ -12,6 +12,7 @@ final class SimulatedBroker implements Backlog {
   final Map<String, Partition> partitions = new HashMap<>();
   boolean down;
   long delayMs;
+  long lastWrite;
 
   private final SimulatedTime time;
   private final Map<String, Integer> ends = new HashMap<>();
@@ -46,6 +47,11 @@ final class SimulatedBroker implements Backlog {
     long before = counted;
     counted = time.monotonicMillis();
     return counted - before;
+  }
+
+  @Override
+  public long millisSinceArrival() {
+    return time.monotonicMillis() - lastWrite;
   }
 
   @Override

@@ -96,6 +96,10 @@ final class SimulatedJob {
     return subtasks.get(subtask).governor;
   }
 
+  int flushes(int subtask) {
+    return subtasks.get(subtask).flushes;
+  }
+
   String report() {
     return subtasks.get(0).subtask.json();
   }
@@ -110,6 +114,7 @@ final class SimulatedJob {
 
   void write(int partition, long eventTime) {
     partition(partition).log.add(eventTime);
+    brokers.get(subtaskOf(partition)).lastWrite = time.monotonicMillis();
   }
 
   void heartbeat(int partition, long eventTime) {

@@ -21,7 +21,7 @@ public final class Scenario {
 
   private final String name;
   private final Api api;
-  private final Supplier<List<Long>> sent;
+  private final List<Supplier<List<Long>>> sent = new ArrayList<>();
   private final Map<String, Object> arguments = new HashMap<>();
   private final Map<String, String> flinkConfig = new HashMap<>();
   private List<String> settings = List.of();
@@ -29,7 +29,7 @@ public final class Scenario {
   private Scenario(String input, Api api, Supplier<List<Long>> sent) {
     this.name = input + "_job" + COUNT.incrementAndGet();
     this.api = api;
-    this.sent = sent;
+    this.sent.add(sent);
     with("name", name).with("api", api).with("window", WINDOW).with("generator", "BOUNDED");
     parallelism(1).bound(Duration.ofSeconds(1));
   }
@@ -149,6 +149,21 @@ public final class Scenario {
     return with("joined-topic", other.name());
   }
 
+  /** Counts the records of a second source too, named {@link #secondName}. */
+  public Scenario unitedWith(Topic other) {
+    sent.add(other::sent);
+    return with("second-topic", other.name()).with("second-name", secondName());
+  }
+
+  public String secondName() {
+    return name + "_second";
+  }
+
+  /** The second source's partitions are not assigned until this file exists. */
+  public Scenario gatedBy(Path file) {
+    return with("gate", file);
+  }
+
   /** Windows of another size, for which a {@link Tally} does not hold. */
   public Scenario window(Duration size) {
     return with("window", size);
@@ -178,7 +193,7 @@ public final class Scenario {
   }
 
   List<Long> sent() {
-    return sent.get();
+    return sent.stream().flatMap(input -> input.get().stream()).toList();
   }
 
   public Submission submission(Path results, String savepoint) {

@@ -24,10 +24,23 @@ final class StreamCounts {
       times = times.filter(time -> time >= 0);
     }
     if (arguments.has("joined-topic")) {
-      KafkaSource<Long> rates = kafka(arguments, arguments.text("joined-topic"));
+      KafkaSource<Long> rates =
+          kafka(arguments, arguments.text("joined-topic"), OffsetsInitializer.earliest());
       times =
           Join.of(
               times, env.fromSource(rates, Strategies.<Long>of(arguments, time -> time), "rates"));
+    }
+    if (arguments.has("second-topic")) {
+      OffsetsInitializer offsets =
+          arguments.has("gate")
+              ? new GatedOffsets(arguments.text("gate"))
+              : OffsetsInitializer.earliest();
+      times =
+          times.union(
+              env.fromSource(
+                  kafka(arguments, arguments.text("second-topic"), offsets),
+                  Strategies.<Long>of(arguments, time -> time),
+                  arguments.text("second-name")));
     }
     String finished = arguments.text("finished", "");
     if (finished.equals("UNION")) {
@@ -68,10 +81,11 @@ final class StreamCounts {
   }
 
   private static KafkaSource<Long> kafka(Arguments arguments) {
-    return kafka(arguments, arguments.text("topic"));
+    return kafka(arguments, arguments.text("topic"), OffsetsInitializer.earliest());
   }
 
-  private static KafkaSource<Long> kafka(Arguments arguments, String topic) {
+  private static KafkaSource<Long> kafka(
+      Arguments arguments, String topic, OffsetsInitializer offsets) {
     KafkaSourceBuilder<Long> builder = KafkaSource.builder();
     if (arguments.text("finished", "").equals("SPARE_SUBTASKS")) {
       builder.setBounded(new FinishedInputs.OutOfReach());
@@ -79,7 +93,7 @@ final class StreamCounts {
     return builder
         .setProperties(arguments.kafka())
         .setTopics(topic)
-        .setStartingOffsets(OffsetsInitializer.earliest())
+        .setStartingOffsets(offsets)
         .setValueOnlyDeserializer(new EventTimes())
         .build();
   }
