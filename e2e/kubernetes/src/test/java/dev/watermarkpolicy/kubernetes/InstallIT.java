@@ -61,6 +61,12 @@ class InstallIT {
                   .getImage())
           .endsWith(":next");
 
+      assertThat(
+              release
+                  .tryUpgrade(clusterWide ? "admission.enabled=false" : "watchNamespaces={default}")
+                  .fails())
+          .contains("Refusing to upgrade", "corrupt data: " + jobs.namespace() + "/ledger. ");
+
       Child refused = release.helm("uninstall");
       assertThat(HookRunner.runNext(cluster, release.name()))
           .contains("Refusing", jobs.namespace() + "/ledger")

@@ -64,6 +64,13 @@ final class Release implements AutoCloseable {
     apply("upgrade", settings);
   }
 
+  /** Starts an upgrade with one more setting, which later ones do not keep. */
+  Child tryUpgrade(String setting) {
+    List<String> arguments = new ArrayList<>(values);
+    arguments.addAll(List.of("--set=" + setting, Project.CHART.toString()));
+    return helm("upgrade", arguments.toArray(String[]::new));
+  }
+
   /** Starts a pod of the Deployment as it is now. Follow with {@link Replica#awaitReady}. */
   Replica startReplica() {
     Replica replica = new Replica(cluster, name, podTemplate());
