@@ -6,14 +6,13 @@ import dev.watermarkpolicy.heartbeat.HeartbeatConfig;
 import dev.watermarkpolicy.heartbeat.ProducerStatus;
 import dev.watermarkpolicy.heartbeat.producer.HeartbeatLoop;
 import dev.watermarkpolicy.report.Reason;
+import dev.watermarkpolicy.server.HttpOptions;
 import dev.watermarkpolicy.server.Listener;
 import dev.watermarkpolicy.server.Probes;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.HashMap;
@@ -22,6 +21,7 @@ import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
@@ -47,17 +47,7 @@ final class HeartbeatCommand implements Callable<Integer> {
       description = "The Secret's keys, one file each.")
   private @Nullable Path credentials;
 
-  @Option(
-      names = "--bind-address",
-      paramLabel = "IP",
-      description = "The address to listen on. Default: loopback.")
-  private InetAddress bindAddress = InetAddress.getLoopbackAddress();
-
-  @Option(
-      names = "--http-port",
-      paramLabel = "PORT",
-      description = "For /status, /healthz, /readyz and /metrics. Default: ${DEFAULT-VALUE}.")
-  private int httpPort = 8080;
+  @Mixin private HttpOptions http = new HttpOptions();
 
   @Override
   public Integer call() throws IOException, InterruptedException {
@@ -66,8 +56,7 @@ final class HeartbeatCommand implements Callable<Integer> {
     var registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     new JvmMemoryMetrics().bindTo(registry);
     var loop = new HeartbeatLoop(config(), credentials, Clock.systemUTC(), registry);
-    try (var unused =
-        new Listener(new InetSocketAddress(bindAddress, httpPort), null, routes(loop, registry))) {
+    try (var unused = new Listener(http.address(), null, routes(loop, registry))) {
       loop.run();
     }
     return 0;

@@ -8,7 +8,6 @@ import dev.watermarkpolicy.admission.Webhooks;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Clock;
 import java.time.Duration;
@@ -17,6 +16,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
@@ -29,17 +29,7 @@ public final class ServerOptions {
   @Spec(Spec.Target.MIXEE)
   private CommandSpec spec = CommandSpec.create();
 
-  @Option(
-      names = "--bind-address",
-      paramLabel = "IP",
-      description = "The address to listen on. Default: loopback.")
-  private InetAddress bindAddress = InetAddress.getLoopbackAddress();
-
-  @Option(
-      names = "--http-port",
-      paramLabel = "PORT",
-      description = "For /healthz, /readyz and /metrics; 0 takes any. Default: ${DEFAULT-VALUE}.")
-  private int httpPort = 8080;
+  @Mixin private HttpOptions http = new HttpOptions();
 
   @Option(
       names = "--agent-image",
@@ -117,12 +107,11 @@ public final class ServerOptions {
       AgentImage image = new AgentImage(agentImage, pullPolicy, pullSecrets);
       admission =
           new Endpoints.Admission(
-              new InetSocketAddress(bindAddress, admissionPort),
+              new InetSocketAddress(http.address().getAddress(), admissionPort),
               new AdmissionHandler(needs, synced, image, registry),
               registration(client, namespaces));
     }
-    return new Endpoints(
-        new InetSocketAddress(bindAddress, httpPort), admission, synced, shutdownDelay, registry);
+    return new Endpoints(http.address(), admission, synced, shutdownDelay, registry);
   }
 
   private @Nullable Registration registration(KubernetesClient client, Set<String> namespaces) {
@@ -134,7 +123,7 @@ public final class ServerOptions {
   }
 
   private void validate() {
-    require(httpPort >= 0 && httpPort <= 65535, "--http-port must be from 0 to 65535");
+    boolean loopback = http.address().getAddress().isLoopbackAddress();
     require(
         admissionPort >= 0 && admissionPort <= 65535, "--admission-port must be from 0 to 65535");
     require(agentImage == null || !agentImage.isBlank(), "--agent-image must not be empty");
@@ -143,7 +132,7 @@ public final class ServerOptions {
         "--webhook-name and --webhook-namespace go together");
     require(webhookName == null || admits(), "--webhook-name needs --agent-image");
     require(
-        !admits() || webhookName != null || bindAddress.isLoopbackAddress(),
+        !admits() || webhookName != null || loopback,
         "--bind-address must be loopback unless --webhook-name gives admission its TLS");
     require(
         certificateLifetime.compareTo(SHORTEST_LIFETIME) >= 0,
