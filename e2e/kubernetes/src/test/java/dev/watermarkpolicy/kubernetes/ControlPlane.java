@@ -6,6 +6,7 @@ import io.fabric8.kubernetes.api.model.ServiceAccountBuilder;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import java.io.File;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -90,6 +91,16 @@ final class ControlPlane {
     return script("kubectl", arguments);
   }
 
+  /** {@code kubectl watermark}, which kubectl finds on its path. */
+  Child plugin(String... arguments) {
+    List<String> words = new ArrayList<>(List.of("watermark"));
+    words.addAll(List.of(arguments));
+    return script(
+        "kubectl",
+        words,
+        Map.of("PATH", System.getenv("PATH") + File.pathSeparator + Project.ROOT));
+  }
+
   Child helm(int major, String... arguments) {
     return script("helm" + major, arguments);
   }
@@ -127,11 +138,15 @@ final class ControlPlane {
   }
 
   private Child script(String command, String... arguments) {
+    return script(command, List.of(arguments), Map.of());
+  }
+
+  private Child script(String command, List<String> arguments, Map<String, String> environment) {
     List<String> words = new ArrayList<>();
     words.add(Project.ROOT.resolve("e2e/control-plane").toString());
     words.add(command);
     words.add(directory.toString());
-    words.addAll(List.of(arguments));
-    return new Child(command, words, Map.of());
+    words.addAll(arguments);
+    return new Child(command, words, environment);
   }
 }

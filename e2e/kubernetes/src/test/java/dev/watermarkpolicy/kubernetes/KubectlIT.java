@@ -88,6 +88,27 @@ class KubectlIT {
     assertThat(Crds.policies(cluster, namespace).list().getItems()).isEmpty();
   }
 
+  /** No pod can stand behind the Service, so the furthest that it gets is the proxy's refusal. */
+  @Test
+  void thePluginFindsAPolicysJobAndAsksThroughTheProxy() {
+    Shop shop = new Shop(cluster);
+    shop.create("orders", "savepoint");
+    shop.policy(Shop.SETTINGS);
+    cluster.create(
+        shop.namespace(),
+        """
+        apiVersion: v1
+        kind: Service
+        metadata: {name: orders-rest}
+        spec: {ports: [{name: rest, port: 8081}]}
+        """);
+
+    Child explain = cluster.plugin("explain", "shop", "-n", shop.namespace());
+
+    assertThat(explain.exitCode()).as("%s", explain).isEqualTo(3);
+    assertThat(explain.output()).contains("no endpoints available", "orders-rest", "--rest");
+  }
+
   private static boolean isJudged(GenericKubernetesResource policy) {
     Number observed = policy.get("status", "observedGeneration");
     return observed != null && observed.longValue() == policy.getMetadata().getGeneration();

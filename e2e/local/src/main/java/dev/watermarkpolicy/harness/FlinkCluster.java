@@ -4,6 +4,7 @@ import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -24,11 +25,20 @@ public final class FlinkCluster implements AutoCloseable {
 
   /** Starts the JobManager alone, and does not wait for it. */
   public FlinkCluster(FlinkVersion version) {
+    this(version, Duration.ofSeconds(1));
+  }
+
+  private FlinkCluster(FlinkVersion version, Duration metricRefresh) {
     this.version = version;
     directory = Project.newDirectory("flink-" + version);
     settings = new SettingsFile(directory.resolve("agent.properties"));
-    FlinkConfig.write(directory, rest.port());
+    FlinkConfig.write(directory, rest.port(), metricRefresh);
     jobManager = FlinkProcess.frugal(version, directory).startJobManager();
+  }
+
+  /** A JobManager alone, which fetches metrics as rarely as Flink does by default. */
+  public static FlinkCluster withDefaultMetricRefresh(FlinkVersion version) {
+    return new FlinkCluster(version, Duration.ofSeconds(10));
   }
 
   public static FlinkCluster withAgent(FlinkVersion version) {

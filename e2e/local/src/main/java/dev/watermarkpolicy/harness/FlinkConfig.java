@@ -2,6 +2,7 @@ package dev.watermarkpolicy.harness;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -10,7 +11,7 @@ import java.util.stream.Stream;
 final class FlinkConfig {
   private FlinkConfig() {}
 
-  static void write(Path directory, int restPort) {
+  static void write(Path directory, int restPort, Duration metricRefresh) {
     String config =
         """
         jobmanager.rpc.address: %1$s
@@ -36,14 +37,19 @@ final class FlinkConfig {
         taskmanager.memory.network.min: 128m
         taskmanager.memory.network.max: 128m
         restart-strategy.type: none
-        metrics.fetcher.update-interval: 1000
+        metrics.fetcher.update-interval: %5$d
         web.refresh-interval: 500
         web.timeout: 180000
         pekko.ask.timeout: 120s
         heartbeat.timeout: 120000
         cluster.registration.error-delay: 500
         """
-            .formatted(Loopback.HOST, restPort, Loopback.freePort(), directory.resolve("tmp"));
+            .formatted(
+                Loopback.HOST,
+                restPort,
+                Loopback.freePort(),
+                directory.resolve("tmp"),
+                metricRefresh.toMillis());
     Unchecked.run(
         () -> {
           Files.createDirectories(directory.resolve("tmp"));
