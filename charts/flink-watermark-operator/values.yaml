@@ -31,7 +31,7 @@ admission:
   agentPullSecrets: []
   # Keeps answering while the Service stops sending calls to a replica that is going.
   shutdownDelay: 5s
-  # Refuse `helm uninstall` while a job would lose or corrupt data without the agent.
+  # Refuse an uninstall or upgrade that takes the agent from a job that would lose or corrupt data without it.
   uninstallGuard: true
 
 heartbeat:
@@ -71,8 +71,8 @@ podDisruptionBudget:
   enabled: true
   maxUnavailable: 1
 
-# The operator mostly waits, so the optimising compiler and a large nursery would only cost memory.
-jvmOptions: -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xmn16m -XX:MaxRAMPercentage=50 -XX:+ExitOnOutOfMemoryError
+# The operator mostly waits, so the optimising compiler, a large nursery and spare heap would only cost memory.
+jvmOptions: -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xmn16m -XX:MaxRAMPercentage=50 -XX:MinHeapFreeRatio=15 -XX:+ExitOnOutOfMemoryError
 resources:
   requests: {cpu: 100m, memory: 384Mi}
   limits: {memory: 384Mi}

@@ -35,6 +35,7 @@ public final class PollingBenchmark {
           "-Xmn16m",
           "-XX:MaxRAM=384m",
           "-XX:MaxRAMPercentage=50",
+          "-XX:MinHeapFreeRatio=15",
           "-XX:+ExitOnOutOfMemoryError");
 
   private final List<List<String>> rows = new ArrayList<>();
@@ -112,7 +113,8 @@ public final class PollingBenchmark {
           awaitSilent(policy, STALLED);
           Wait.sleep(Duration.ofSeconds(3));
         });
-    benchmark.phase("Steady", () -> Wait.sleep(INTERVAL.multipliedBy(2)));
+    // Ten polls, as every tenth lists the metrics' names again.
+    benchmark.phase("Steady", () -> Wait.sleep(INTERVAL.multipliedBy(10)));
     players.get(STALLED).play(stalled);
     benchmark.phase("One more job stalls", () -> awaitSilent(policy, STALLED + 1));
 
