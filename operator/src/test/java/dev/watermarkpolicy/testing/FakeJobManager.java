@@ -3,13 +3,8 @@ package dev.watermarkpolicy.testing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.sun.net.httpserver.HttpExchange;
-import com.sun.net.httpserver.HttpServer;
-import dev.watermarkpolicy.api.Json;
 import dev.watermarkpolicy.job.SourceReport;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.net.URI;
 import java.net.URLDecoder;
 import java.time.Duration;
@@ -18,18 +13,15 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** A stand-in for Flink's REST API on loopback: one running job with one source vertex. */
-public final class FakeJobManager implements AutoCloseable {
+public final class FakeJobManager extends RestStandIn {
   private static final String JOB = "a".repeat(32);
   private static final String VERTEX = "b".repeat(32);
   private static final String GAUGE = "Source__orders_&_more" + SourceReport.GAUGE;
-
-  public final List<String> requests = new CopyOnWriteArrayList<>();
 
   /** Each subtask's report, or null where it has no agent. */
   public volatile Function<Integer, JsonNode> reports = subtask -> null;
@@ -38,36 +30,10 @@ public final class FakeJobManager implements AutoCloseable {
   public volatile Set<Integer> finished = Set.of();
   public volatile Duration checkpointAge = Duration.ofSeconds(5);
 
-  private final HttpServer server;
-
-  public FakeJobManager() throws IOException {
-    server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
-    server.createContext("/", this::answer);
-    server.start();
-  }
-
-  public URI address() {
-    return URI.create("http://127.0.0.1:" + server.getAddress().getPort());
-  }
+  public FakeJobManager() throws IOException {}
 
   @Override
-  public void close() {
-    server.stop(0);
-  }
-
-  private void answer(HttpExchange exchange) throws IOException {
-    requests.add(exchange.getRequestMethod() + " " + exchange.getRequestURI());
-    Object reply =
-        exchange.getRequestURI().toString().length() > 4000
-            ? null
-            : reply(exchange.getRequestURI());
-    byte[] body = (reply == null ? "{}" : Json.write(reply)).getBytes(UTF_8);
-    exchange.sendResponseHeaders(reply == null ? 404 : 200, body.length);
-    exchange.getResponseBody().write(body);
-    exchange.close();
-  }
-
-  private Object reply(URI uri) {
+  Object reply(URI uri) {
     String path = uri.getPath().replace(JOB, "J").replace(VERTEX, "V");
     if (path.startsWith("/jobs/J/vertices/V/subtasks/")) {
       boolean agent = reports.apply(Integer.valueOf(path.replaceAll("\\D", ""))) != null;

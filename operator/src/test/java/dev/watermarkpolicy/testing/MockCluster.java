@@ -56,7 +56,7 @@ public final class MockCluster implements AutoCloseable {
                     .setResponseCode(403)
                     .setBody(
                         "{\"kind\":\"Status\",\"apiVersion\":\"v1\",\"code\":403,\"message\":\"denied by a guard\"}")
-                : super.dispatch(request);
+                : nonBlocking(super.dispatch(request));
           }
         };
     server =
@@ -73,6 +73,12 @@ public final class MockCluster implements AutoCloseable {
   public void close() {
     client.close();
     server.destroy();
+  }
+
+  private static MockResponse nonBlocking(MockResponse response) {
+    return response.getWebSocketListener() == null
+        ? response
+        : response.withWebSocketUpgrade(new NonBlockingWatch(response.getWebSocketListener()));
   }
 
   private static CustomResourceDefinitionContext withStatus(ResourceDefinitionContext kind) {

@@ -3,12 +3,7 @@ package dev.watermarkpolicy.testing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.sun.net.httpserver.HttpExchange;
-import com.sun.net.httpserver.HttpServer;
-import dev.watermarkpolicy.api.Json;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.net.URI;
 import java.net.URLDecoder;
 import java.util.HashMap;
@@ -16,7 +11,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 
@@ -24,14 +18,13 @@ import java.util.stream.Stream;
  * A stand-in for Flink's REST API, with the metric names of real Flink: one subtask reads two Kafka
  * partitions into a window. Each poll is 30 s later than the last.
  */
-public final class WindowJob implements AutoCloseable {
+public final class WindowJob extends RestStandIn {
 
   private static final String JOB = "a".repeat(32);
   private static final String SOURCE = "b".repeat(32);
   private static final String WINDOW = "c".repeat(32);
   private static final long START = 1_800_000_000_000L;
 
-  public final List<String> requests = new CopyOnWriteArrayList<>();
   public final AtomicInteger polls = new AtomicInteger();
 
   /** Whether the second partition has stopped. */
@@ -45,36 +38,14 @@ public final class WindowJob implements AutoCloseable {
   /** Replies by path, for whatever else the server stands in for. */
   public final Map<String, Object> others = new ConcurrentHashMap<>();
 
-  private final HttpServer server;
   private long now = START;
   private long heard = START;
   private long late;
 
-  public WindowJob() throws IOException {
-    server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
-    server.createContext("/", this::answer);
-    server.start();
-  }
-
-  public URI address() {
-    return URI.create("http://127.0.0.1:" + server.getAddress().getPort());
-  }
+  public WindowJob() throws IOException {}
 
   @Override
-  public void close() {
-    server.stop(0);
-  }
-
-  private void answer(HttpExchange exchange) throws IOException {
-    requests.add(exchange.getRequestMethod() + " " + exchange.getRequestURI());
-    Object reply = reply(exchange.getRequestURI());
-    byte[] body = (reply == null ? "{}" : Json.write(reply)).getBytes(UTF_8);
-    exchange.sendResponseHeaders(reply == null ? 404 : 200, body.length);
-    exchange.getResponseBody().write(body);
-    exchange.close();
-  }
-
-  private Object reply(URI uri) {
+  Object reply(URI uri) {
     String path =
         uri.getPath().replaceFirst("^/api/v1/namespaces/shop/services/orders-rest:rest/proxy", "");
     if (path.equals("/jobs/overview")) {
