@@ -9,11 +9,14 @@ import dev.watermarkpolicy.sample.Sample;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.Comparator;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
@@ -23,12 +26,17 @@ public final class JobReader {
   private static final Set<String> ENDED = Set.of("FINISHED", "CANCELED", "FAILED", "SUSPENDED");
   private static final Pattern ID = Pattern.compile("[0-9a-f]{32}");
   private static final int MAX_JOBS = 500;
+  private static final int RETRIES = 2;
 
   private final Clock clock;
   private final Duration refresh;
   private final Predicate<List<String>> wanted;
 
-  private record Read(JobView view, Optional<Sample> sample) {}
+  private record Read(JobView view, Optional<Sample> sample) {
+    boolean lacksSample() {
+      return view.running() && sample.isEmpty();
+    }
+  }
 
   /**
    * A reader that waits {@code refresh} between a job's details and its metrics: asking for the
@@ -54,11 +62,13 @@ public final class JobReader {
     listings.nextPoll();
     return rest.get("/jobs/overview")
         .thenCompose(overview -> Steps.each(unfinished(overview), job -> details(rest, job)))
-        .thenApplyAsync(
-            jobs -> jobs,
-            CompletableFuture.delayedExecutor(
-                refresh.toMillis(), TimeUnit.MILLISECONDS, Runnable::run))
-        .thenCompose(jobs -> Steps.each(jobs, job -> read(rest, job, checkpoints, listings)))
+        .thenCompose(
+            jobs ->
+                readUntilFresh(
+                    jobs,
+                    new IdentityHashMap<>(),
+                    0,
+                    job -> read(rest, job, checkpoints, listings)))
         .thenApply(
             jobs ->
                 new Poll(
@@ -67,6 +77,37 @@ public final class JobReader {
         .exceptionally(
             failure ->
                 new Poll(new Observation.Unreachable(FlinkRest.explain(failure)), List.of()));
+  }
+
+  /**
+   * A large or busy cluster takes longer than one wait to fetch its metrics. By the next poll they
+   * would be stale again, so this one waits twice as long and looks again.
+   */
+  private CompletableFuture<List<Read>> readUntilFresh(
+      List<JsonNode> jobs,
+      Map<JsonNode, Read> reads,
+      int retry,
+      Function<JsonNode, CompletableFuture<Read>> read) {
+    List<JsonNode> wanting =
+        jobs.stream()
+            .filter(job -> !reads.containsKey(job) || reads.get(job).lacksSample())
+            .toList();
+    if (wanting.isEmpty() || retry > RETRIES) {
+      return CompletableFuture.completedFuture(jobs.stream().map(reads::get).toList());
+    }
+    return CompletableFuture.supplyAsync(
+            () -> wanting,
+            CompletableFuture.delayedExecutor(
+                refresh.toMillis() << retry, TimeUnit.MILLISECONDS, Runnable::run))
+        .thenCompose(
+            again ->
+                Steps.each(
+                    again,
+                    job ->
+                        read.apply(job)
+                            .thenAccept(it -> reads.put(job, it))
+                            .thenApply(done -> job)))
+        .thenCompose(done -> readUntilFresh(jobs, reads, retry + 1, read));
   }
 
   /** An id that is safe to put in a path. */

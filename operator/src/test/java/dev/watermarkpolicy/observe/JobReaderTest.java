@@ -10,6 +10,7 @@ import com.sun.net.httpserver.HttpServer;
 import dev.watermarkpolicy.job.JobView;
 import dev.watermarkpolicy.job.Observation;
 import dev.watermarkpolicy.job.SourceReport;
+import dev.watermarkpolicy.sample.Poll;
 import dev.watermarkpolicy.testing.FakeJobManager;
 import dev.watermarkpolicy.testing.Manifests;
 import java.io.IOException;
@@ -22,12 +23,15 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class JobReaderTest {
@@ -83,6 +87,25 @@ class JobReaderTest {
         .singleElement()
         .extracting(SourceReport::ownOutOfOrderness)
         .isEqualTo(Duration.ofSeconds(5));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"0, 1", "2, 1", "3, 0"})
+  void aPollLooksAgainTwiceWhileFlinkIsStillFetchingTheMetrics(int emptyReplies, int samples) {
+    Rest real = new FlinkRest(Duration.ofSeconds(30)).at(flink.address());
+    AtomicInteger listings = new AtomicInteger();
+    flink.reports = subtask -> REPORT;
+    Rest slow =
+        path ->
+            path.endsWith("/subtasks/0/metrics") && listings.incrementAndGet() <= emptyReplies
+                ? CompletableFuture.completedFuture(Manifests.yaml("{metrics: []}").path("metrics"))
+                : real.get(path);
+
+    Poll poll =
+        new JobReader(Clock.systemUTC(), Duration.ZERO).poll(slow, false, new Listings()).join();
+
+    assertThat(poll.samples()).hasSize(samples);
+    assertThat(listings).hasValue(Math.min(emptyReplies + 1, 3));
   }
 
   @Test

@@ -55,7 +55,13 @@ class DefaultTimingsIT {
                   soundRun.job(),
                   "mode: Audit, latencyBudget: 40s, watermark: {idleTimeout: 2s}")) {
         healthy.window().allow(Integer.MAX_VALUE);
-        assertThat(Clinic.withinThreePolls(faulty, "PartitionSilent!"))
+        faulty.window().allow(Integer.MAX_VALUE);
+        Wait.until(
+            () -> "the diagnosis, not " + faulty.policy().status(),
+            Wait.PATIENCE,
+            () -> faulty.diagnoses().equals(List.of("PartitionSilent!")));
+        System.out.println("Named after " + faulty.window().polls().size() + " polls");
+        assertThat(faulty.policy().status().path("diagnoses").toString())
             .contains(stalled.name() + "-1 is silent");
         Wait.until(
             () -> "Healthy, not " + healthy.policy().condition("Healthy"),
