@@ -101,6 +101,10 @@ class KubectlIT {
         kind: Service
         metadata: {name: orders-rest}
         spec: {ports: [{name: rest, port: 8081}]}
+        ---
+        apiVersion: v1
+        kind: Endpoints
+        metadata: {name: orders-rest}
         """);
 
     Child explain = cluster.plugin("explain", "shop", "-n", shop.namespace());

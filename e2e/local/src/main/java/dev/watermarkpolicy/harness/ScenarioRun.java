@@ -3,6 +3,7 @@ package dev.watermarkpolicy.harness;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReference;
@@ -23,6 +24,8 @@ public final class ScenarioRun implements AutoCloseable {
     this.results = directory.resolve("windows.txt");
     if (!scenario.initialSettings().isEmpty()) {
       retune(scenario.initialSettings().toArray(String[]::new));
+      // A job can read its first records before the agent has looked at the file again.
+      Wait.sleep(Duration.ofMillis(750));
     }
     this.job = cluster.submit(scenario.submission(results, savepoint));
   }
