@@ -65,7 +65,8 @@ class InstallIT {
               release
                   .tryUpgrade(clusterWide ? "admission.enabled=false" : "watchNamespaces={default}")
                   .fails())
-          .contains("Refusing to upgrade", "corrupt data: " + jobs.namespace() + "/ledger. ");
+          .contains("Refusing to upgrade", jobs.namespace() + "/ledger")
+          .doesNotContain(jobs.namespace() + "/orders");
 
       Child refused = release.helm("uninstall");
       assertThat(HookRunner.runNext(cluster, release.name()))
