@@ -2,41 +2,30 @@ package dev.watermarkpolicy.agent.decide;
 
 import static java.lang.Long.MIN_VALUE;
 
-import java.util.ArrayList;
+import dev.watermarkpolicy.agent.merge.Confirmation;
+import dev.watermarkpolicy.agent.support.Time;
 import java.util.List;
-import java.util.stream.Collectors;
 
 /**
- * Moves one subtask's watermark past its silent splits, and says when the subtask is idle.
+ * Moves one subtask's watermark past its silent splits, and confirms to the merges downstream when
+ * all of them are silent.
  *
- * <p>Flink still takes the minimum over all splits, and the higher of the two watermarks counts. A
- * silent split is never simply left out: each time its backlog is confirmed empty, the watermark
- * may pass it as far as the other splits had come when that was asked. So a record that lands in an
- * idle partition holds the watermark from then on, however long it waits to be read.
+ * <p>In a source, Flink still takes the minimum over all splits, and the higher of the two
+ * watermarks counts.
  */
 public final class Governor {
-  /** A subtask stays idle only on confirmations this recent, give or take two intervals. */
-  private static final long FRESH_MS = 2000;
-
-  private static final long LAG_UNKNOWN_AFTER_MS = 5000;
-  private static final long IDLE_ASK_GAP_MS = 500;
-  private static final int MOST_LAG_UNKNOWN_NAMED = 10;
-
   private final Time time;
   private final Backlog backlog;
   private final Outlet outlet;
   private final Horizon horizon;
   private final Splits splits;
+  private final Confirmer confirmer;
 
   private Rules rules;
-  private Question question = new Question(List.of(), 0, MIN_VALUE, MIN_VALUE);
-  private boolean awaitingAnswer;
   private boolean idle;
-  private boolean watchesRecords;
   private boolean stampsArrival;
   private long emitted = MIN_VALUE;
   private long lastStamp = MIN_VALUE + 1;
-  private volatile List<String> lagUnknown = List.of();
 
   public Governor(Rules rules, Time time, SteadyOffset offset, Backlog backlog, Outlet outlet) {
     this.time = time;
@@ -45,8 +34,8 @@ public final class Governor {
     this.rules = rules;
     horizon = new Horizon(time, offset);
     horizon.apply(rules);
-    splits = new Splits(horizon);
-    watchesRecords = rules.perEvent;
+    splits = new Splits(time, horizon);
+    confirmer = new Confirmer(time, backlog, splits);
     stampsArrival = rules.processingTime;
   }
 
@@ -55,24 +44,22 @@ public final class Governor {
   }
 
   public void apply(Rules next) {
-    if (next.processingTime && !rules.processingTime) {
+    Rules before = rules;
+    if (next.processingTime && !before.processingTime) {
       // Event time may be ahead of the clock, and a stamp behind the watermark would be late.
-      lastStamp = Math.max(lastStamp, Math.max(emitted, splits.frontier(rules)) + 1);
+      splits.count(before, backlog);
+      lastStamp = Math.max(lastStamp, Math.max(emitted, splits.merge.highest()) + 1);
     }
-    boolean takesIdlenessOver = next.replacesIdleness() && !rules.replacesIdleness();
-    boolean same = next.decidesLike(rules);
     rules = next;
     horizon.apply(next);
     stampsArrival = next.processingTime;
-    splits.all().forEach(Split::forgetHorizon);
-    if (!same) {
-      question = question.voided();
-      splits.all().forEach(split -> split.silence.forget());
+    splits.all().forEach(split -> split.apply(before, next));
+    if (!next.decidesLike(before)) {
+      splits.merge.restart();
     }
-    if (takesIdlenessOver) {
+    if (next.replacesIdleness() && !before.replacesIdleness()) {
       outlet.markActive();
     }
-    setIdle(same && idle);
   }
 
   public Split main() {
@@ -80,12 +67,21 @@ public final class Governor {
   }
 
   public Split add(String id) {
-    setIdle(false);
     return splits.add(id);
   }
 
   public void remove(String id) {
     splits.remove(id);
+  }
+
+  /** For an assigner that begins to tell its partitions apart. */
+  public void divideMain() {
+    splits.divideMain();
+  }
+
+  /** For an assigner that no longer does. */
+  public void reuniteMain() {
+    splits.reuniteMain();
   }
 
   /** The split's own watermark, whatever the others do. */
@@ -112,163 +108,66 @@ public final class Governor {
     }
   }
 
-  /** Whether {@link #afterRecord} is needed now. This runs for every record. */
-  public boolean watchesRecords() {
-    return watchesRecords;
-  }
-
-  /** Wakes the subtask, and lets a watermark made for this record pass the idle splits. */
+  /** While this {@linkplain Rules#mergesSplits merges splits}, emits for one record. */
   public void afterRecord(Split split) {
-    if (split.wasHeard()) {
-      if (split.silentMillis() > 0) {
-        split.endSilence();
-      }
-      setIdle(false);
-      if (rules.idleTimeoutMs != Rules.NONE && splits.anyIdle()) {
-        emit(splits.watermarkPastIdle(rules));
-        askIfAnswered();
-      }
+    if (splits.waitsFor(split)) {
+      emit(splits.watermark(rules));
     }
   }
 
   /** Moves the limit on future records, and takes up a steady offset. */
   public void followClock() {
     if (horizon.advance()) {
-      splits.all().forEach(Split::admitLatestAhead);
+      splits.all().forEach(Split::admitRecordsAhead);
     }
   }
 
   /** Called at each watermark interval. */
   public void tick() {
-    decide();
-    askIfAnswered();
-    if (awaitingAnswer && backlog.hasAnswered()) {
-      decide();
+    splits.count(rules, backlog);
+    confirmer.watch(rules);
+    pass();
+    if (rules.passesSilence()) {
+      outlet.tick();
     }
   }
 
   /** Called when the backlog has answered, so that the watermark need not wait for a tick. */
   public void onAnswer() {
-    decide();
-    if (rules.perEvent && splits.frontier(rules) > question.frontier) {
-      askIfAnswered();
-    }
+    splits.count(rules, backlog);
+    pass();
   }
 
-  private void decide() {
-    splits.countSilence(backlog);
-    boolean allAskedDrained = readAnswer();
-    long now = time.monotonicMillis();
-    long slack = 2 * rules.job.intervalMs;
-    long timeout = idleTimeout();
-    boolean allIdle = true;
-    List<String> unknown = new ArrayList<>();
-    for (Split split : splits.inUse()) {
-      Silence silence = split.silence;
-      silence.idle = silence.hasLasted(timeout) && silence.wasDrainedSince(now - FRESH_MS - slack);
-      allIdle &= silence.idle;
-      if (silence.isUnknownSince(now - LAG_UNKNOWN_AFTER_MS - slack)) {
-        unknown.addAll(backlog.partitionsOf(split.id));
-      }
-    }
-    lagUnknown = List.copyOf(unknown.subList(0, Math.min(unknown.size(), MOST_LAG_UNKNOWN_NAMED)));
+  private void pass() {
+    confirmer.confirm(rules);
     long before = emitted;
-    if (rules.idleTimeoutMs != Rules.NONE) {
-      emit(splits.watermarkPastIdle(rules));
+    if (rules.mergesSplits()) {
+      emit(splits.watermark(rules));
     }
-    boolean quiet = allAskedDrained && rules.quietAfterMs != Rules.NONE && isQuiet();
-    if (quiet) {
-      emit(question.quietWatermark);
+    Quiet quiet = Quiet.of(rules, splits, backlog, time.monotonicMillis(), horizon.sourceNow());
+    if (quiet != null) {
+      emit(quiet.watermarkFrom(splits.merge.highest()));
     }
-    if (emitted > before && (quiet || splits.anyIdle())) {
+    Confirmation all = splits.merge.takeConfirmation();
+    if (all != null && quiet != null && splits.merge.highest() == MIN_VALUE) {
+      // Flink ignores a subtask that the job's own timeout has made idle.
+      outlet.markActive();
+      outlet.confirm(all.runningOn(quiet.runOnMs, quiet.runOnTo));
+    } else if (all != null) {
+      outlet.confirm(all);
+    }
+    List<Split> inUse = splits.inUse();
+    if (emitted > before && (quiet != null || inUse.stream().anyMatch(Split::isIdle))) {
       // Asking took time, which the watermark makes up for by not waiting in a network buffer.
       outlet.flush();
     }
-    setIdle(allIdle);
+    if (idle != inUse.stream().allMatch(Split::isIdle)) {
+      idle = !idle;
+      outlet.setSilent(idle);
+    }
     for (Split split : splits.all()) {
       split.lateUpTo = Split.plus(Math.max(lastWatermark(split), emitted), -rules.toEventTime);
     }
-  }
-
-  /** Reads the answer anew each time, since the reader may have caught up with it meanwhile. */
-  private boolean readAnswer() {
-    if (awaitingAnswer && !backlog.hasAnswered()) {
-      return false;
-    }
-    awaitingAnswer = false;
-    boolean allDrained = true;
-    for (Split split : question.splits) {
-      Backlog.State state = backlog.of(split.id);
-      split.silence.answered(state, question);
-      allDrained &= state == Backlog.State.DRAINED;
-    }
-    return allDrained;
-  }
-
-  private void askIfAnswered() {
-    long now = time.monotonicMillis();
-    boolean hasNothingToGain = idle && rules.quietAfterMs == Rules.NONE;
-    if (awaitingAnswer || (hasNothingToGain && now - question.askedAt < IDLE_ASK_GAP_MS)) {
-      return;
-    }
-    long timeout = idleTimeout();
-    List<Split> silent = new ArrayList<>();
-    for (Split split : splits.inUse()) {
-      if (isNear(split.silence, timeout) || isNear(split.silence, rules.quietAfterMs)) {
-        split.silence.askedAt(now, timeout);
-        silent.add(split);
-      }
-    }
-    long frontier = splits.frontier(rules);
-    question = new Question(silent, now, frontier, quietWatermark(frontier));
-    if (!silent.isEmpty()) {
-      awaitingAnswer = true;
-      backlog.ask(silent.stream().map(split -> split.id).collect(Collectors.toList()));
-    }
-  }
-
-  /** Asking starts early, so that connecting to the broker adds nothing to the timeout. */
-  private boolean isNear(Silence silence, long timeoutMs) {
-    return timeoutMs != Rules.NONE
-        && silence.hasLasted(Math.max(0, timeoutMs / 2 - rules.job.intervalMs));
-  }
-
-  /** A subtask that could never have a watermark must not stall the remedy that was asked for. */
-  private long idleTimeout() {
-    if (rules.idleTimeoutMs != Rules.NONE || rules.job.idleTimeoutMs != Rules.NONE) {
-      return rules.idleTimeoutMs;
-    }
-    if (rules.spareTimeoutMs != Rules.NONE && splits.isSpare()) {
-      return rules.spareTimeoutMs;
-    }
-    if (rules.quietAfterMs != Rules.NONE && splits.frontier(rules) == MIN_VALUE) {
-      return Math.max(rules.quietAfterMs, rules.quietHoldBackMs);
-    }
-    return Rules.NONE;
-  }
-
-  private boolean isQuiet() {
-    return quietMillis() >= rules.quietAfterMs;
-  }
-
-  /** Silence is counted from the interval after the last record, which came up to one earlier. */
-  private long quietMillis() {
-    long counted = splits.shortestSilence();
-    return counted == 0
-        ? 0
-        : Math.max(counted, Math.min(counted + rules.job.intervalMs, backlog.millisSinceArrival()));
-  }
-
-  /**
-   * Event time runs on from the newest record at the pace of the clock, so a backfill stays in its
-   * own past. It never overtakes what a producer that lags by the hold-back could still send.
-   */
-  private long quietWatermark(long frontier) {
-    if (rules.quietAfterMs == Rules.NONE || frontier == MIN_VALUE || !isQuiet()) {
-      return MIN_VALUE;
-    }
-    long byClock = horizon.sourceNow() - Math.max(rules.boundMs, 0) - 1;
-    return Math.min(frontier + quietMillis(), byClock) - rules.quietHoldBackMs;
   }
 
   private void emit(long watermark) {
@@ -278,22 +177,19 @@ public final class Governor {
     }
   }
 
-  private void setIdle(boolean next) {
-    if (next) {
-      // Repeated, because each watermark ends idleness.
-      outlet.markIdle();
-    } else if (idle) {
-      outlet.markActive();
-      // Until this arrives, the other subtasks move the watermark without this one.
-      outlet.flush();
-    }
-    idle = next;
-    watchesRecords = next || rules.perEvent;
+  /** Whether records have come, and none of them had a timestamp. */
+  public boolean lacksTimestamps() {
+    return splits.traffic.sawRecordWithoutTime && splits.traffic.records == 0;
   }
 
   /** For any thread. */
   public Report report() {
-    return new Report(rules, backlog.asksBroker(), lagUnknown);
+    return new Report(
+        rules,
+        backlog.asksBroker(),
+        confirmer.lagUnknown(),
+        backlog.deletedTopics(),
+        horizon.skewNeeded());
   }
 
   /** For any thread. */

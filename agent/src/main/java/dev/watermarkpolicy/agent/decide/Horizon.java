@@ -1,12 +1,14 @@
 package dev.watermarkpolicy.agent.decide;
 
+import dev.watermarkpolicy.agent.support.Time;
+
 /**
  * The latest timestamp that is believed: the clock, plus the steady offset, plus the skew allowed.
  * It is followed even while no setting asks for it, so that a setting that comes later can tell
  * which of the timestamps seen so far to trust.
  */
 final class Horizon {
-  /** Keeps sums within a long, whatever a record claims. */
+  /** A timestamp from here on is a mark for the end of time, and no offset. */
   private static final long FARTHEST = Long.MAX_VALUE / 4;
 
   /** As of the last look at the clock, in the terms that records yield. */
@@ -59,20 +61,27 @@ final class Horizon {
     return eventTime <= sourceNow() + skewMs;
   }
 
-  boolean isSmallStep(long from, long to) {
-    return from != Long.MIN_VALUE && to - Rules.DEFAULT_FUTURE_SKEW_MS <= from;
+  long smallStepMs() {
+    return Math.min(skewMs, Rules.DEFAULT_FUTURE_SKEW_MS);
   }
 
-  void sawInRange() {
-    steadyOffset.sawInRange();
+  void sawInRange(long records, boolean live) {
+    steadyOffset.sawInRange(records, live, time.monotonicMillis());
   }
 
   void sawAhead(long yielded, boolean gradual) {
-    long lead = Math.min(yielded, FARTHEST) + toEventTime - time.epochMillis();
-    steadyOffset.sawAhead(lead, gradual, time.monotonicMillis());
+    if (yielded < FARTHEST) {
+      long lead = yielded + toEventTime - time.epochMillis();
+      steadyOffset.sawAhead(lead, gradual, time.monotonicMillis());
+    }
     if (enforced) {
       recordsWithheld++;
     }
+  }
+
+  /** While most records are withheld, the skew that would admit them. For any thread. */
+  long skewNeeded() {
+    return enforced ? steadyOffset.skewNeeded() : Rules.NONE;
   }
 
   private void moveLimit() {

@@ -1,5 +1,7 @@
 package dev.watermarkpolicy.agent.decide;
 
+import java.util.function.Consumer;
+
 /** One source or assigner as the job was written, and how far the hooks reach it. */
 public final class Job {
   /** Whether heartbeats can be kept from the job's deserializer. */
@@ -10,57 +12,86 @@ public final class Job {
   }
 
   final String source;
-  final Kind kind;
   final long intervalMs;
-  final OwnBound bound;
-  final long idleTimeoutMs;
-  final Heartbeats heartbeats;
-  final boolean hooksFit;
+
+  // These are set only on a copy that has not been handed out yet.
+  Kind kind;
+  OwnBound bound = OwnBound.UNKNOWN;
+  long idleTimeoutMs = Rules.NONE;
+  Heartbeats heartbeats = Heartbeats.NOT_KAFKA;
+  boolean hooksFit = true;
+  boolean hasTimestamps = true;
+  boolean wrapsSql;
+  boolean endsInAssigners;
 
   /** A source of which only the name and kind are known so far. */
   public Job(String source, Kind kind, long intervalMs) {
-    this(source, kind, intervalMs, OwnBound.UNKNOWN, Rules.NONE, Heartbeats.NOT_KAFKA, true);
-  }
-
-  private Job(
-      String source,
-      Kind kind,
-      long intervalMs,
-      OwnBound bound,
-      long idleTimeoutMs,
-      Heartbeats heartbeats,
-      boolean hooksFit) {
     this.source = source;
     this.kind = kind;
     this.intervalMs = intervalMs;
-    this.bound = bound;
-    this.idleTimeoutMs = idleTimeoutMs;
-    this.heartbeats = heartbeats;
-    this.hooksFit = hooksFit;
+  }
+
+  private Job with(Consumer<Job> change) {
+    Job copy = new Job(source, kind, intervalMs);
+    copy.bound = bound;
+    copy.idleTimeoutMs = idleTimeoutMs;
+    copy.heartbeats = heartbeats;
+    copy.hooksFit = hooksFit;
+    copy.hasTimestamps = hasTimestamps;
+    copy.wrapsSql = wrapsSql;
+    copy.endsInAssigners = endsInAssigners;
+    change.accept(copy);
+    return copy;
   }
 
   public Job withKind(Kind kind) {
-    return new Job(source, kind, intervalMs, bound, idleTimeoutMs, heartbeats, hooksFit);
+    return with(job -> job.kind = kind);
   }
 
   public Job withBound(OwnBound bound) {
-    return new Job(source, kind, intervalMs, bound, idleTimeoutMs, heartbeats, hooksFit);
+    return with(job -> job.bound = bound);
   }
 
   public Job withIdleTimeout(long idleTimeoutMs) {
-    return new Job(source, kind, intervalMs, bound, idleTimeoutMs, heartbeats, hooksFit);
+    return with(job -> job.idleTimeoutMs = idleTimeoutMs);
   }
 
   public Job withHeartbeats(Heartbeats heartbeats) {
-    return new Job(source, kind, intervalMs, bound, idleTimeoutMs, heartbeats, hooksFit);
+    return with(job -> job.heartbeats = heartbeats);
   }
 
   public Job withHooksThatDoNotFit() {
-    return new Job(source, kind, intervalMs, bound, idleTimeoutMs, heartbeats, false);
+    return with(job -> job.hooksFit = false);
+  }
+
+  /** Whether the records that the job's generator is given bear their event time. */
+  public Job withTimestamps(boolean has) {
+    // Flink's own generators make nothing of such records, and a timestamp may be yet to come.
+    boolean next = (has || bound != OwnBound.CUSTOM) && !wrapsSql;
+    return next == hasTimestamps ? this : with(job -> job.hasTimestamps = next);
+  }
+
+  /** A table whose connector has put a generator of its own around SQL's. */
+  public Job wrappingSql() {
+    return with(job -> job.wrapsSql = true).withTimestamps(false);
+  }
+
+  /** A source whose records all pass an assigner in its own task, which its settings then reach. */
+  public Job endingInAssigners() {
+    return with(job -> job.endsInAssigners = true);
+  }
+
+  public boolean makesWatermarks() {
+    return kind.makesWatermarks();
   }
 
   /** Whether any setting could change this source's watermarks. */
   public boolean isGovernable() {
     return kind.makesWatermarks() && hooksFit && intervalMs > 0;
+  }
+
+  /** Whether it makes no watermarks, but can still confirm that it has no backlog. */
+  public boolean onlyConfirms() {
+    return kind == Kind.NO_WATERMARKS && !endsInAssigners && hooksFit && intervalMs > 0;
   }
 }

@@ -1,6 +1,8 @@
 package dev.watermarkpolicy.agent.decide;
 
+import java.util.List;
 import java.util.StringJoiner;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Writes one JSON object. The agent brings no library for it into other people's JVMs. */
@@ -16,6 +18,13 @@ final class Json {
   /** Left out if null. */
   Json text(String key, @Nullable String value) {
     return value == null ? this : raw(key, quote(value));
+  }
+
+  /** Left out if empty. */
+  Json texts(String key, List<String> values) {
+    return values.isEmpty()
+        ? this
+        : raw(key, values.stream().map(Json::quote).collect(Collectors.joining(",", "[", "]")));
   }
 
   /** Left out if {@link Rules#NONE}. */

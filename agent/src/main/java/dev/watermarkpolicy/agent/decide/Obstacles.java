@@ -14,15 +14,19 @@ final class Obstacles {
   private Obstacles() {}
 
   static @Nullable String to(Key key, SourceSettings asked, Job job) {
+    if (key == Key.NEVER_WAIT) {
+      return asked.is(key, "true") ? toNeverWait(job) : null;
+    }
     if (!job.kind.makesWatermarks()
         || key == Key.DECLARED_OUT_OF_ORDERNESS
+        || key == Key.MAX_PRODUCER_LAG
         || (key == Key.TIME && asked.is(key, "Event"))) {
       return null;
     }
     if (!job.isGovernable()) {
       return toAnything(job);
     }
-    if (asked.is(Key.TIME, "Processing") && !job.kind.isSql()) {
+    if (asked.is(Key.TIME, "Processing") && !job.kind.isSql() && !job.wrapsSql) {
       // The job's generator plays no part, so nothing about it is in the way.
       return null;
     }
@@ -30,6 +34,8 @@ final class Obstacles {
     switch (key) {
       case TIME:
         return "ProcessingTimeInSql";
+      case MAX_FUTURE_SKEW:
+        return job.hasTimestamps ? null : "NoTimestamps";
       case EMIT:
         return custom && asked.is(key, "PerEvent") ? CUSTOM_GENERATOR : null;
       case OUT_OF_ORDERNESS:
@@ -42,6 +48,13 @@ final class Obstacles {
       default:
         return null;
     }
+  }
+
+  private static @Nullable String toNeverWait(Job job) {
+    if (job.isGovernable() || job.onlyConfirms() || job.endsInAssigners) {
+      return null;
+    }
+    return job.kind == Kind.LEGACY ? "LegacySource" : toAnything(job);
   }
 
   static @Nullable String toHeartbeats(Job job, boolean canPlaceWatermark) {

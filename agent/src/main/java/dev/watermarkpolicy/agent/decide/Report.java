@@ -1,7 +1,7 @@
 package dev.watermarkpolicy.agent.decide;
 
+import dev.watermarkpolicy.agent.settings.Key;
 import java.util.List;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** What one subtask tells the operator. A value that is absent or unknown is NONE, or left out. */
@@ -9,16 +9,25 @@ public final class Report {
   private final Rules rules;
   private final boolean asksBroker;
   private final List<String> lagUnknown;
+  private final List<String> deletedTopics;
+  private final long skewNeededMs;
 
-  Report(Rules rules, boolean asksBroker, List<String> lagUnknown) {
+  Report(
+      Rules rules,
+      boolean asksBroker,
+      List<String> lagUnknown,
+      List<String> deletedTopics,
+      long skewNeededMs) {
     this.rules = rules;
     this.asksBroker = asksBroker;
     this.lagUnknown = lagUnknown;
+    this.deletedTopics = deletedTopics;
+    this.skewNeededMs = skewNeededMs;
   }
 
   /** For a source whose watermarks no setting can change. */
   public static Report of(Rules rules) {
-    return new Report(rules, false, List.of());
+    return new Report(rules, false, List.of(), List.of(), Rules.NONE);
   }
 
   public long ownOutOfOrdernessMs() {
@@ -47,6 +56,7 @@ public final class Report {
     boolean quiet = rules.quietAfterMs != Rules.NONE;
     String backlog = asksBroker ? "Broker" : "Reader";
     json.text("settings", rules.settings.digest())
+        .raw("keys", Key.VERSION)
         .text("settingsError", rules.settings.error())
         .text("kafkaGroup", kafkaGroup)
         .millis("intervalMs", rules.job.intervalMs)
@@ -54,18 +64,18 @@ public final class Report {
         .millis("ownIdleTimeoutMs", ownIdleTimeoutMs())
         .millis("outOfOrdernessMs", outOfOrdernessMs())
         .millis("idleTimeoutMs", idleTimeoutMs())
+        .millis("maxProducerLagMs", rules.producerLagMs)
+        .flag("neverWait", rules.neverWait)
         .millis("maxFutureSkewMs", rules.futureSkewMs)
+        .millis("skewNeededMs", skewNeededMs)
         .text("emit", rules.perEvent ? "PerEvent" : null)
         .text("time", rules.processingTime ? "Processing" : null)
         .millis("quietAfterMs", rules.quietAfterMs)
         .millis("quietHoldBackMs", quiet ? rules.quietHoldBackMs : Rules.NONE)
-        .text("backlog", quiet || rules.idleTimeoutMs != Rules.NONE ? backlog : null)
-        .flag("filtersHeartbeats", rules.filtersHeartbeats);
-    if (!lagUnknown.isEmpty()) {
-      json.raw(
-          "lagUnknown",
-          lagUnknown.stream().map(Json::quote).collect(Collectors.joining(",", "[", "]")));
-    }
+        .text("backlog", quiet || rules.mergesSplits() ? backlog : null)
+        .flag("filtersHeartbeats", rules.filtersHeartbeats)
+        .texts("lagUnknown", lagUnknown)
+        .texts("deletedTopics", deletedTopics);
     if (!rules.unsupported.isEmpty()) {
       Json reasons = new Json();
       rules.unsupported.forEach(reasons::text);

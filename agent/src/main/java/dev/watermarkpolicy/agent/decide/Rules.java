@@ -1,6 +1,7 @@
 package dev.watermarkpolicy.agent.decide;
 
 import dev.watermarkpolicy.agent.decide.OwnBound.Certainty;
+import dev.watermarkpolicy.agent.merge.Confirmation;
 import dev.watermarkpolicy.agent.settings.Key;
 import dev.watermarkpolicy.agent.settings.Settings;
 import dev.watermarkpolicy.agent.settings.SourceSettings;
@@ -9,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** What is in force for one source: the settings, as far as this job lets them be honoured. */
 public final class Rules {
@@ -27,6 +29,15 @@ public final class Rules {
   final long boundMs;
   final long idleTimeoutMs;
   final long spareTimeoutMs;
+  final long producerLagMs;
+  final boolean neverWait;
+
+  /** How long before a confirmation the others' progress is taken. */
+  final long holdBackMs;
+
+  /** Why the source confirms whenever it has no backlog, silent or not; or null. */
+  final Confirmation.@Nullable Reason confirmsAlways;
+
   final long futureSkewMs;
   final long quietAfterMs;
   final long quietHoldBackMs;
@@ -58,7 +69,8 @@ public final class Rules {
       String obstacle = asked.has(key) ? Obstacles.to(key, asked, job) : null;
       if (obstacle != null) {
         unsupported.put(key.text(), obstacle);
-      } else if (asked.has(key) && job.isGovernable()) {
+      } else if (asked.has(key)
+          && (job.isGovernable() || (key == Key.NEVER_WAIT && job.onlyConfirms()))) {
         honoured.add(key);
       }
     }
@@ -71,7 +83,21 @@ public final class Rules {
     idleTimeoutMs = millis(Key.IDLE_TIMEOUT, asked, honoured, NONE);
     quietAfterMs = millis(Key.QUIET_AFTER, asked, honoured, NONE);
     quietHoldBackMs = millis(Key.QUIET_HOLD_BACK, asked, honoured, NONE);
-    boolean skipsSilence = idleTimeoutMs != NONE || quietAfterMs != NONE;
+    neverWait = honoured.contains(Key.NEVER_WAIT) && asked.is(Key.NEVER_WAIT, "true");
+    if (neverWait) {
+      confirmsAlways = Confirmation.Reason.NEVER_WAITED_FOR;
+    } else {
+      boolean assignerMayAsk = job.onlyConfirms() && settings.passesSilence();
+      confirmsAlways = assignerMayAsk ? Confirmation.Reason.FOR_ASSIGNER : null;
+    }
+    producerLagMs = millis(Key.MAX_PRODUCER_LAG, asked, honoured, NONE);
+    // The lag is inclusive, and SQL drops a row that lies on the watermark.
+    long least = confirmsAlways == Confirmation.Reason.FOR_ASSIGNER ? 0 : job.intervalMs;
+    holdBackMs = neverWait ? least : Math.max(least, producerLagMs + 1);
+    boolean skipsSilence =
+        (idleTimeoutMs != NONE || quietAfterMs != NONE || neverWait)
+            && job.isGovernable()
+            && job.hasTimestamps;
     futureSkewMs =
         millis(Key.MAX_FUTURE_SKEW, asked, honoured, skipsSilence ? DEFAULT_FUTURE_SKEW_MS : NONE);
 
@@ -94,8 +120,14 @@ public final class Rules {
     boolean followsHeartbeats = wantsFilter && obstacle == null && !processingTime;
     spareTimeoutMs = followsHeartbeats ? SPARE_TIMEOUT_MS : NONE;
 
-    honoured.removeAll(Set.of(Key.TIME, Key.DECLARED_OUT_OF_ORDERNESS, Key.QUIET_HOLD_BACK));
-    changesNothing = honoured.isEmpty() && !processingTime && !followsHeartbeats;
+    honoured.retainAll(
+        Set.of(
+            Key.OUT_OF_ORDERNESS,
+            Key.IDLE_TIMEOUT,
+            Key.MAX_FUTURE_SKEW,
+            Key.EMIT,
+            Key.QUIET_AFTER));
+    changesNothing = honoured.isEmpty() && !neverWait && !processingTime && !followsHeartbeats;
   }
 
   private static long millis(Key key, SourceSettings asked, Set<Key> honoured, long otherwise) {
@@ -124,6 +156,7 @@ public final class Rules {
         behindHeartbeat,
         idleTimeoutMs,
         spareTimeoutMs,
+        neverWait,
         futureSkewMs,
         quietAfterMs,
         quietHoldBackMs,
@@ -137,12 +170,20 @@ public final class Rules {
 
   /** Whether the job's own idle timeout is switched off. */
   public boolean replacesIdleness() {
-    return idleTimeoutMs != NONE || processingTime;
+    return mergesSplits() || processingTime;
+  }
+
+  /** Whether the agent takes the minimum over the splits itself, to pass the silent ones. */
+  public boolean mergesSplits() {
+    return idleTimeoutMs != NONE || neverWait;
   }
 
   /** Whether anything but records can move the watermark. */
   public boolean passesSilence() {
-    return idleTimeoutMs != NONE || quietAfterMs != NONE || spareTimeoutMs != NONE;
+    return mergesSplits()
+        || quietAfterMs != NONE
+        || spareTimeoutMs != NONE
+        || confirmsAlways != null;
   }
 
   public boolean usesProcessingTime() {

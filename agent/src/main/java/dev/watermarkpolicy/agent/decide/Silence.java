@@ -1,64 +1,47 @@
 package dev.watermarkpolicy.agent.decide;
 
-import dev.watermarkpolicy.agent.decide.Backlog.State;
+import static java.lang.Long.MIN_VALUE;
 
 /** How long one split has been silent, and what has been confirmed about it since. */
 final class Silence {
   long millis;
   boolean idle;
 
-  /** The subtask's watermark may pass this split up to here and leave no record of it late. */
-  long clearedTo = Long.MIN_VALUE;
+  /** Whether the backlog is being asked about this split. */
+  boolean watched;
 
-  private boolean drained;
-  private boolean asked;
-  private boolean askedPastTimeout;
+  /** As the last answer has it, or MIN_VALUE. */
+  long drainedAt = MIN_VALUE;
+
   private long knownAt;
 
   void end() {
     millis = 0;
-    forget();
-  }
-
-  void forget() {
     idle = false;
-    clearedTo = Long.MIN_VALUE;
-    drained = false;
-    asked = false;
   }
 
   boolean hasLasted(long timeoutMs) {
     return timeoutMs != Rules.NONE && millis > 0 && millis >= timeoutMs;
   }
 
-  void askedAt(long now, long timeoutMs) {
-    askedPastTimeout = hasLasted(timeoutMs);
-    if (!asked) {
-      asked = true;
+  /** How long it had lasted when the split was last found drained; 0 or less if not at all. */
+  long millisWhenDrained(long now) {
+    return drainedAt == MIN_VALUE ? 0 : millis - (now - drainedAt);
+  }
+
+  void watch(boolean next, long now) {
+    if (next && !watched) {
       knownAt = now;
     }
+    watched = next;
   }
 
-  void answered(State answer, Question question) {
-    if (!asked) {
-      // A record came after the question.
-      return;
-    }
-    // An earlier confirmation leaves room for a record that came in time and is not yet read.
-    drained = answer == State.DRAINED && askedPastTimeout;
-    if (answer != State.UNKNOWN) {
-      knownAt = question.askedAt;
-    }
-    if (drained) {
-      clearedTo = Math.max(clearedTo, question.frontier);
-    }
-  }
-
-  boolean wasDrainedSince(long time) {
-    return drained && knownAt >= time;
+  void answered(Backlog.Answer answer) {
+    knownAt = Math.max(knownAt, answer.askedAt);
+    drainedAt = answer.drainedAt;
   }
 
   boolean isUnknownSince(long time) {
-    return asked && knownAt < time;
+    return watched && knownAt < time;
   }
 }

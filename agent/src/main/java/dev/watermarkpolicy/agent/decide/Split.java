@@ -2,15 +2,27 @@ package dev.watermarkpolicy.agent.decide;
 
 import static java.lang.Long.MIN_VALUE;
 
+import dev.watermarkpolicy.agent.merge.Merge;
+import dev.watermarkpolicy.agent.support.Time;
+import org.jspecify.annotations.Nullable;
+
 /** The event time that one split has reached. Only the task's thread writes to it. */
 public final class Split {
   /** The id of the subtask's own output, which takes the records that belong to no split. */
   public static final String MAIN = "";
 
+  /** Event times further from 1970 are no dates, and sums with them could overflow. */
+  private static final long FARTHEST_DATE = Long.MAX_VALUE / 8;
+
   final String id;
+  final Merge.Input input;
   final Silence silence = new Silence();
+  final Distance distance = new Distance();
   private final Horizon horizon;
   private final Traffic traffic;
+
+  /** Whether it has been read as far as the log went when that was first asked. */
+  boolean caughtUp;
 
   /** A record that yields this or less is behind the watermark of the last decision. */
   long lateUpTo = MIN_VALUE;
@@ -19,20 +31,22 @@ public final class Split {
   private long limit = MIN_VALUE;
 
   private long newest = MIN_VALUE;
+  private long oldestUncounted = Long.MAX_VALUE;
   private long inRange;
   private long inRangeCounted;
   private boolean heardOtherwise;
   private boolean heardBefore;
+  private long watermarkCounted = MIN_VALUE;
   private long newestAhead = MIN_VALUE;
-  private long latestAhead = MIN_VALUE;
-  private long reachedGradually = MIN_VALUE;
+  private @Nullable RecordsAhead ahead;
   private long heartbeat = MIN_VALUE;
   private long generated = MIN_VALUE;
 
-  Split(String id, Horizon horizon, Traffic traffic) {
-    this.traffic = traffic;
+  Split(String id, Merge.Input input, Horizon horizon, Traffic traffic) {
     this.id = id;
+    this.input = input;
     this.horizon = horizon;
+    this.traffic = traffic;
   }
 
   /**
@@ -48,11 +62,15 @@ public final class Split {
     } else if (yielded == MIN_VALUE) {
       // It has no event time.
       heardOtherwise = true;
+      traffic.sawRecordWithoutTime = true;
       return true;
     } else if (yielded < newest) {
       traffic.disorder.add(newest - yielded);
     }
     inRange++;
+    if (yielded < oldestUncounted) {
+      oldestUncounted = yielded;
+    }
     if (yielded <= lateUpTo) {
       traffic.late++;
     }
@@ -65,19 +83,12 @@ public final class Split {
     return beyond;
   }
 
-  /** The horizon may have come nearer, so the next record looks at it again. */
-  void forgetHorizon() {
-    limit = MIN_VALUE;
-  }
-
   private boolean recordAhead(long yielded) {
-    vouchForClock();
-    boolean gradual = horizon.isSmallStep(Math.max(newest, reachedGradually), yielded);
-    if (gradual) {
-      reachedGradually = Math.max(reachedGradually, yielded);
+    if (ahead == null) {
+      ahead = new RecordsAhead();
     }
-    horizon.sawAhead(yielded, gradual);
-    latestAhead = yielded;
+    countInRange();
+    horizon.sawAhead(yielded, ahead.add(yielded, newest, horizon.smallStepMs()));
     if (horizon.enforced) {
       return false;
     }
@@ -102,40 +113,82 @@ public final class Split {
     generated = Math.max(generated, watermark);
   }
 
+  /** The rules have changed, and with them how far the watermark lies behind the records. */
+  void apply(Rules before, Rules next) {
+    limit = MIN_VALUE;
+    distance.shift(next.toWatermark - before.toWatermark);
+    watermarkCounted = trustedWatermark(next);
+  }
+
   /** The records that taught the horizon a larger offset count after all. */
-  void admitLatestAhead() {
-    if (latestAhead <= horizon.limit && latestAhead > newest) {
-      newest = latestAhead;
+  void admitRecordsAhead() {
+    long admitted = ahead == null ? MIN_VALUE : ahead.highestUpTo(horizon.limit);
+    if (admitted > newest) {
+      newest = admitted;
       heardOtherwise = true;
     }
   }
 
-  /** Whether anything came since the last call. */
-  boolean takeHeard() {
-    vouchForClock();
-    boolean heard = heardOtherwise;
-    heardOtherwise = false;
-    return heard;
+  /** Carries on from where another split has come. */
+  void takeOver(Split other) {
+    other.countInRange();
+    newest = Math.max(newest, other.newest);
+    generated = Math.max(generated, other.generated);
   }
 
-  void endSilence() {
+  /** Leaves its records to other splits from now on. */
+  void clear() {
+    newest = MIN_VALUE;
+    newestAhead = MIN_VALUE;
+    generated = MIN_VALUE;
+  }
+
+  /** Takes stock of what came since the last call, and tells whether anything did. */
+  boolean count(Rules rules, Time time) {
+    countInRange();
+    if (ahead != null) {
+      ahead.nextInterval();
+    }
+    if (!heardOtherwise) {
+      return false;
+    }
+    noteDelivery(rules, time);
     if (heardBefore) {
       traffic.gaps.add(silence.millis);
     }
     heardBefore = true;
-    silence.end();
+    heardOtherwise = false;
+    return true;
+  }
+
+  private void noteDelivery(Rules rules, Time time) {
+    long watermark = trustedWatermark(rules);
+    long oldest = plus(oldestUncounted, rules.toEventTime);
+    if (watermark > watermarkCounted && Math.abs(watermark) < FARTHEST_DATE) {
+      // A record behind the split's own last watermark was late in any case.
+      long reach = Math.max(Math.max(oldest, 1 - FARTHEST_DATE) - 1, watermarkCounted);
+      distance.delivered(
+          time.monotonicMillis(),
+          silence.millis,
+          watermark,
+          Math.min(watermark, reach),
+          time.epochMillis() - Math.max(oldest, reach),
+          time.epochMillis() - plus(newest, rules.toEventTime));
+    }
+    watermarkCounted = watermark;
+    oldestUncounted = Long.MAX_VALUE;
   }
 
   boolean wasHeard() {
     return inRange != inRangeCounted || heardOtherwise;
   }
 
-  private void vouchForClock() {
+  private void countInRange() {
     if (inRange != inRangeCounted) {
       traffic.records += inRange - inRangeCounted;
+      horizon.sawInRange(inRange - inRangeCounted, caughtUp || !silence.watched);
       inRangeCounted = inRange;
       heardOtherwise = true;
-      horizon.sawInRange();
     }
   }
 
@@ -154,7 +207,7 @@ public final class Split {
   /** The watermark without future records, even those that came before the guard did. */
   long trustedWatermark(Rules rules) {
     if (rules.job.bound == OwnBound.CUSTOM) {
-      return generated <= horizon.limit ? generated : MIN_VALUE;
+      return generated <= horizon.limit || !rules.job.hasTimestamps ? generated : MIN_VALUE;
     }
     long byRecords = plus(newest, rules.toWatermark);
     return rules.behindHeartbeat == Rules.NONE

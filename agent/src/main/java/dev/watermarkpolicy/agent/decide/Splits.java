@@ -1,39 +1,70 @@
 package dev.watermarkpolicy.agent.decide;
 
+import dev.watermarkpolicy.agent.merge.Merge;
+import dev.watermarkpolicy.agent.support.Time;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import org.jspecify.annotations.Nullable;
 
 /** The splits of one subtask, taken together. */
 final class Splits {
   final Split main;
   final Traffic traffic = new Traffic();
+  final Merge merge;
+  private final Time time;
   private final Horizon horizon;
+
+  /** Keeps the event time of splits that are gone. */
+  private final Split finished;
 
   /** The main output first, then the assigned splits. The metrics thread reads it too. */
   private final List<Split> all = new CopyOnWriteArrayList<>();
 
-  Splits(Horizon horizon) {
+  private @Nullable Split lowest;
+
+  Splits(Time time, Horizon horizon) {
+    this.time = time;
     this.horizon = horizon;
-    main = new Split(Split.MAIN, horizon, traffic);
-    all.add(main);
+    merge = new Merge(time);
+    finished = create(Split.MAIN);
+    finished.input.leaveOut(true);
+    main = add(Split.MAIN);
+  }
+
+  private Split create(String id) {
+    return new Split(id, merge.add(), horizon, traffic);
   }
 
   Split add(String id) {
-    Split split = new Split(id, horizon, traffic);
+    Split split = create(id);
     all.add(split);
+    lowest = null;
     return split;
   }
 
   void remove(String id) {
     for (Split split : List.copyOf(all)) {
       if (split != main && split.id.equals(id)) {
-        // Counts its last records.
-        split.takeHeard();
+        finished.takeOver(split);
+        merge.remove(split.input);
         all.remove(split);
       }
     }
+    lowest = null;
     // A reader between two splits has not been waiting since its start.
     main.silence.end();
+  }
+
+  /** The main output's records will go to splits from now on. */
+  void divideMain() {
+    finished.takeOver(main);
+    main.clear();
+  }
+
+  /** All records will go to the main output again. */
+  void reuniteMain() {
+    all.forEach(split -> remove(split.id));
+    main.takeOver(finished);
   }
 
   List<Split> all() {
@@ -50,57 +81,43 @@ final class Splits {
     return all.size() == 1 && !main.hasSeenRecord();
   }
 
-  void countSilence(Backlog backlog) {
+  /** Takes stock of each split's records, silence and watermark. */
+  void count(Rules rules, Backlog backlog) {
     long waited = backlog.takeWaitedMillis();
     for (Split split : all) {
-      if (split.takeHeard()) {
-        split.endSilence();
-      } else if (backlog.isPaused(split.id)) {
+      if (split.count(rules, time) || backlog.isPaused(split.id)) {
         split.silence.end();
+        split.input.wake();
       } else {
         split.silence.millis += waited;
       }
+      merge.advance(split.input, split.trustedWatermark(rules));
     }
+    main.input.leaveOut(all.size() > 1 && !main.hasSeenRecord());
+    merge.advance(finished.input, finished.trustedWatermark(rules));
+    merge.noteProgress();
   }
 
-  long shortestSilence() {
-    long shortest = Long.MAX_VALUE;
-    for (Split split : inUse()) {
-      shortest = Math.min(shortest, split.silence.millis);
-    }
-    return shortest;
+  /** Whether a record of this split could raise {@link #watermark}. */
+  boolean waitsFor(Split split) {
+    return lowest == null || lowest == split;
   }
 
-  // The three below can run for every record, so they use no iterator.
-
-  boolean anyIdle() {
-    for (int i = 0; i < all.size(); i++) {
-      if (all.get(i).silence.idle) {
-        return true;
-      }
-    }
-    return false;
-  }
-
-  long frontier(Rules rules) {
-    long highest = Long.MIN_VALUE;
-    for (int i = 0; i < all.size(); i++) {
-      highest = Math.max(highest, all.get(i).trustedWatermark(rules));
-    }
-    return highest;
-  }
-
-  /** The lowest watermark, with each split past its timeout raised as far as it is cleared. */
-  long watermarkPastIdle(Rules rules) {
-    long lowest = Long.MAX_VALUE;
+  /** The lowest watermark, with each silent split raised as far as it is passed. */
+  long watermark(Rules rules) {
+    long least = Long.MAX_VALUE;
+    // This can run for every record, so it uses no iterator.
     for (int i = all.size() == 1 ? 0 : 1; i < all.size(); i++) {
       Split split = all.get(i);
-      long watermark = split.trustedWatermark(rules);
-      if (split.silence.hasLasted(rules.idleTimeoutMs) && !split.wasHeard()) {
-        watermark = Math.max(watermark, split.silence.clearedTo);
+      long watermark = split.watermark(rules);
+      if (split.input.passedTo() > watermark && !split.wasHeard()) {
+        watermark = split.input.passedTo();
       }
-      lowest = Math.min(lowest, watermark);
+      if (watermark <= least) {
+        least = watermark;
+        lowest = split;
+      }
     }
-    return lowest;
+    return least;
   }
 }

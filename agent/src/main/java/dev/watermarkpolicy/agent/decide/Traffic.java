@@ -13,6 +13,7 @@ final class Traffic {
 
   long records;
   long late;
+  boolean sawRecordWithoutTime;
 
   /** How far each record that was out of order lay behind the newest of its split. */
   final Histogram disorder = new Histogram();

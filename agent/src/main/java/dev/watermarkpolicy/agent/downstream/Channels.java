@@ -1,48 +1,114 @@
 package dev.watermarkpolicy.agent.downstream;
 
-import dev.watermarkpolicy.agent.settings.LiveSettings;
-import dev.watermarkpolicy.agent.support.Reflect;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Map;
+import dev.watermarkpolicy.agent.access.MergeAccess;
+import dev.watermarkpolicy.agent.merge.Confirmation;
+import dev.watermarkpolicy.agent.merge.Wire;
+import dev.watermarkpolicy.agent.merge.WireReader;
+import dev.watermarkpolicy.agent.support.Faults;
+import dev.watermarkpolicy.agent.support.Log;
+import dev.watermarkpolicy.agent.support.Time;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.io.PushingAsyncDataInput.DataOutput;
 import org.apache.flink.streaming.runtime.watermarkstatus.StatusWatermarkValve;
 import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
+import org.jspecify.annotations.Nullable;
 
-/** Called from Flink's valve, which merges the watermarks of a task's input channels. */
+/**
+ * What the agent keeps beside a valve, which merges the watermarks of a task's channels. After a
+ * fault it only drops confirmations, so the job waits as it would without the agent.
+ */
 public final class Channels {
-  private Channels() {}
+  private static final Object BROKEN = new Object();
 
-  /**
-   * Flink goes on ignoring a channel that wakes behind the merged watermark, so a backlog in it
-   * would be late for as long as the other channels keep ahead. Raising the channel to the merged
-   * watermark emits nothing, and makes the valve wait for it.
-   */
-  public static void statusReceived(
-      Object valve, Object status, int channel, Object output, long merged) throws Exception {
-    if (((WatermarkStatus) status).isActive()
-        && merged != Long.MAX_VALUE
-        && LiveSettings.get().causesIdleness()) {
-      ((StatusWatermarkValve) valve)
-          .inputWatermark(new Watermark(merged), channel, (DataOutput<?>) output);
+  private final StatusWatermarkValve valve;
+  private final Time time;
+  private final MergePoint point;
+  private final @Nullable WireReader[] readers;
+  private @Nullable Route route;
+  private boolean broken;
+
+  public Channels(StatusWatermarkValve valve, Time time) {
+    this.valve = valve;
+    this.time = time;
+    readers = new WireReader[MergeAccess.Valve.channels(valve).size()];
+    point = new MergePoint(time, readers.length);
+  }
+
+  /** Called from the valve when it is first used. */
+  public static Object create(Object valve) {
+    try {
+      Routes.requireFit();
+      return new Channels((StatusWatermarkValve) valve, Time.SYSTEM);
+    } catch (RuntimeException | LinkageError e) {
+      sayBroken(e);
+      return BROKEN;
     }
   }
 
-  /** The output for the valve to emit a newly merged watermark to. */
-  public static Object guard(Object valve, Object output, long merged) {
-    return new UnfinishedGuard(valve, (DataOutput<?>) output, merged);
+  /** Called from the valve for each watermark. Tells whether it is the agent's, and not Flink's. */
+  public static boolean takes(Object state, Object watermark, int channel, Object output) {
+    long value = ((Watermark) watermark).getTimestamp();
+    boolean ours = Wire.isPartOfMessage(value);
+    Channels channels = ifWorking(state);
+    if (channels != null) {
+      try {
+        if (ours) {
+          channels.read(value, channel, (DataOutput<?>) output);
+        } else {
+          channels.point.watermark(channel, value);
+        }
+      } catch (RuntimeException | LinkageError e) {
+        Faults.rethrowIfJobs(e);
+        channels.broken = true;
+        sayBroken(e);
+      }
+    }
+    return ours;
   }
 
-  /** The valve's record of each channel. */
-  static List<Object> of(Object valve) {
-    if (Reflect.has(valve, "channelStatuses")) {
-      return List.of((Object[]) Reflect.get(valve, "channelStatuses"));
+  /** Called from the valve for each change of status. */
+  public static void statusReceived(Object state, Object status, int channel) {
+    Channels channels = ifWorking(state);
+    if (channels != null) {
+      channels.point.idleByJob(channel, ((WatermarkStatus) status).isIdle());
     }
-    List<Object> channels = new ArrayList<>();
-    for (Object subpartitions : (List<?>) Reflect.get(valve, "subpartitionStatuses")) {
-      channels.addAll(((Map<?, ?>) subpartitions).values());
+  }
+
+  /** Called from the valve, for the output to emit a newly merged watermark to. */
+  public static Object guard(Object state, Object output, long merged) {
+    return state instanceof Channels
+        ? new UnfinishedGuard(((Channels) state).valve, (DataOutput<?>) output, merged)
+        : output;
+  }
+
+  private static @Nullable Channels ifWorking(Object state) {
+    return state instanceof Channels && !((Channels) state).broken ? (Channels) state : null;
+  }
+
+  private void read(long word, int channel, DataOutput<?> output) {
+    WireReader reader = readers[channel];
+    if (reader == null) {
+      reader = new WireReader(time);
+      readers[channel] = reader;
     }
-    return channels;
+    if (route == null) {
+      route = Routes.ofValve(output);
+    }
+    Confirmation confirmation = reader.read(word);
+    if (confirmation == null) {
+      route.showClock();
+      return;
+    }
+    point.confirm(
+        channel,
+        confirmation,
+        MergeAccess.Valve.WATERMARK.get(valve),
+        passedTo ->
+            Faults.inJob(() -> valve.inputWatermark(new Watermark(passedTo), channel, output)),
+        route);
+  }
+
+  private static void sayBroken(Throwable why) {
+    Log.say("A hook does not fit this Flink, so a task waits for its silent inputs: " + why);
   }
 }

@@ -1,6 +1,7 @@
 package dev.watermarkpolicy.agent.downstream;
 
-import dev.watermarkpolicy.agent.support.Reflect;
+import dev.watermarkpolicy.agent.access.MergeAccess;
+import dev.watermarkpolicy.agent.merge.Merge;
 import org.apache.flink.runtime.event.WatermarkEvent;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.io.PushingAsyncDataInput.DataOutput;
@@ -11,8 +12,8 @@ import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 
 /**
  * Keeps the end of time back while any channel is unfinished. A finished channel stays active at
- * {@code Long.MAX_VALUE}, so once the others are idle that is the minimum, and every record after
- * it would be late for good. Here finished channels count as idle ones instead.
+ * {@code Long.MAX_VALUE}, so once the job marks the others idle that is the minimum, and every
+ * record after it would be late for good. Here finished channels count as idle ones instead.
  */
 final class UnfinishedGuard implements DataOutput<Object> {
   private final Object valve;
@@ -27,7 +28,7 @@ final class UnfinishedGuard implements DataOutput<Object> {
 
   @Override
   public void emitWatermark(Watermark watermark) throws Exception {
-    if (watermark.getTimestamp() != Long.MAX_VALUE || !holdForUnfinished()) {
+    if (!Merge.isFinished(watermark.getTimestamp()) || !holdForUnfinished()) {
       output.emitWatermark(watermark);
     }
   }
@@ -36,23 +37,23 @@ final class UnfinishedGuard implements DataOutput<Object> {
     boolean anyUnfinished = false;
     boolean allIdle = true;
     long highest = before;
-    for (Object channel : Channels.of(valve)) {
-      long watermark = (Long) Reflect.get(channel, "watermark");
-      if (watermark != Long.MAX_VALUE) {
+    for (Object channel : MergeAccess.Valve.channels(valve)) {
+      long watermark = MergeAccess.Channel.WATERMARK.get(channel);
+      if (!Merge.isFinished(watermark)) {
         anyUnfinished = true;
-        allIdle &= ((WatermarkStatus) Reflect.get(channel, "watermarkStatus")).isIdle();
+        allIdle &= MergeAccess.Channel.STATUS.get(channel).isIdle();
         highest = Math.max(highest, watermark);
       }
     }
     if (!anyUnfinished) {
       return false;
     }
-    Reflect.set(valve, "lastOutputWatermark", allIdle ? highest : before);
+    MergeAccess.Valve.WATERMARK.set(valve, allIdle ? highest : before);
     if (allIdle) {
       if (highest > before) {
         output.emitWatermark(new Watermark(highest));
       }
-      Reflect.set(valve, "lastOutputWatermarkStatus", WatermarkStatus.IDLE);
+      MergeAccess.Valve.STATUS.set(valve, WatermarkStatus.IDLE);
       output.emitWatermarkStatus(WatermarkStatus.IDLE);
     }
     return true;

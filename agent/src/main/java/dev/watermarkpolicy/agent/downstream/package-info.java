@@ -1,4 +1,4 @@
-/** Keeps idleness safe in the operators that merge watermarks from several inputs. */
+/** Carries confirmations through a job, and applies them where Flink merges watermarks. */
 @NullMarked
 package dev.watermarkpolicy.agent.downstream;
 

@@ -1,55 +1,76 @@
 package dev.watermarkpolicy.agent.flink;
 
-import dev.watermarkpolicy.agent.decide.Governor;
+import dev.watermarkpolicy.agent.access.AssignerAccess;
+import dev.watermarkpolicy.agent.access.Classes;
+import dev.watermarkpolicy.agent.access.GeneratorAccess;
 import dev.watermarkpolicy.agent.decide.Kind;
-import dev.watermarkpolicy.agent.decide.Time;
-import dev.watermarkpolicy.agent.support.Reflect;
-import org.apache.flink.api.common.eventtime.TimestampAssigner;
+import java.util.function.Supplier;
 import org.apache.flink.api.common.eventtime.WatermarkGenerator;
-import org.apache.flink.api.common.eventtime.WatermarkOutput;
+import org.apache.flink.api.common.eventtime.WatermarkGeneratorSupplier;
+import org.apache.flink.metrics.MetricGroup;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.util.clock.RelativeClock;
 
 /** Called from the operator behind {@code assignTimestampsAndWatermarks}. */
 public final class Assigners {
   private Assigners() {}
 
   public static void opened(Object operator) {
-    Attachment.attach(operator, Kind.ASSIGNER, (subtask, gauges) -> govern(operator, subtask));
+    Attachment.attach(
+        operator,
+        Kind.ASSIGNER,
+        (subtask, gauges) -> govern((AbstractStreamOperator<?>) operator, subtask));
   }
 
-  @SuppressWarnings("unchecked")
-  private static void govern(Object operator, Subtask subtask) {
-    JobGenerator<Object> job =
-        new JobGenerator<>(
-            (WatermarkGenerator<Object>) Reflect.get(operator, "watermarkGenerator"));
-    if (job.makesNoWatermarks()) {
-      subtask.describe(described -> described.withKind(Kind.NO_WATERMARKS));
-      subtask.leaveAlone();
-      return;
-    }
+  private static void govern(AbstractStreamOperator<?> operator, Subtask subtask) {
+    Classes.resolve(AssignerAccess.class, GeneratorAccess.class);
     Subtasks.requireWoven();
+    JobGenerator<Object> job = new JobGenerator<>(AssignerAccess.GENERATOR.get(operator));
     if (job.isSql()) {
       // A connector put a pushed-down strategy here, and this operator's timestamps are not the
       // rowtime.
       throw new IllegalStateException("a SQL watermark in a DataStream assigner");
     }
-    subtask.describe(job::describe);
-    TimestampAssigner<Object> timestamps =
-        (TimestampAssigner<Object>) Reflect.get(operator, "timestampAssigner");
+    job.describeTo(subtask, operator);
     TaskWiring wiring = new TaskWiring(operator, subtask);
-    WatermarkOutlet outlet = new WatermarkOutlet(wiring::flush);
-    outlet.connect((WatermarkOutput) Reflect.get(operator, "wmOutput"));
-    Governor governor = subtask.govern(Time.SYSTEM, wiring.backlogOfAssigner(), outlet);
-    wiring.refreshBetweenTicks(subtask::refresh);
+    AssignerInput input =
+        new AssignerInput(operator, subtask, wiring, AssignerAccess.OUTPUT.get(operator));
+    wiring.refreshBetweenTicks(input::refresh);
     Runnable tick =
         () -> {
-          subtask.refresh();
-          governor.tick();
-          wiring.emitAtNextSecond(governor);
+          input.refresh();
+          input.governor.tick();
+          wiring.emitAtNextSecond(input.governor);
         };
-    Reflect.set(operator, "timestampAssigner", new GovernedAssigner<>(timestamps, governor));
-    Reflect.set(
-        operator,
-        "watermarkGenerator",
-        new GovernedGenerator<>(job, governor, governor.main(), tick));
+    if (job.makesNoWatermarks()) {
+      AssignerAccess.GENERATOR.set(operator, new ConfirmingGenerator<>(job.whole, subtask, tick));
+      return;
+    }
+    Supplier<WatermarkGenerator<Object>> strategy =
+        () -> AssignerAccess.STRATEGY.get(operator).createWatermarkGenerator(new Context(operator));
+    AssignerAccess.TIMESTAMPS.set(
+        operator, new GovernedAssigner<>(AssignerAccess.TIMESTAMPS.get(operator), input.governor));
+    AssignerAccess.GENERATOR.set(
+        operator, new AssignerGenerator(job, strategy, subtask, input, tick));
+  }
+
+  /** What the job's strategy is given to make the generator of one partition. */
+  private static final class Context implements WatermarkGeneratorSupplier.Context {
+    private final AbstractStreamOperator<?> operator;
+
+    Context(AbstractStreamOperator<?> operator) {
+      this.operator = operator;
+    }
+
+    @Override
+    public MetricGroup getMetricGroup() {
+      return operator.getMetricGroup();
+    }
+
+    /** Only the job's own idleness uses it, and that is left out of such a generator. */
+    @Override
+    public RelativeClock getInputActivityClock() {
+      return operator.getProcessingTimeService().getClock();
+    }
   }
 }

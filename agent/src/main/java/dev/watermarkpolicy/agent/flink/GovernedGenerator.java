@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 final class GovernedGenerator<T> implements WatermarkGenerator<T>, HeartbeatTarget {
   private final JobGenerator<T> job;
   private final WatermarkGenerator<T> whole;
+  private final Subtask subtask;
   private final Governor governor;
   private final Split split;
   private final Runnable afterPeriodicEmit;
@@ -30,9 +31,14 @@ final class GovernedGenerator<T> implements WatermarkGenerator<T>, HeartbeatTarg
   private boolean idlenessReplaced;
 
   GovernedGenerator(
-      JobGenerator<T> job, Governor governor, Split split, Runnable afterPeriodicEmit) {
+      JobGenerator<T> job,
+      Subtask subtask,
+      Governor governor,
+      Split split,
+      Runnable afterPeriodicEmit) {
     this.job = job;
     this.whole = job.whole;
+    this.subtask = subtask;
     this.governor = governor;
     this.split = split;
     this.afterPeriodicEmit = afterPeriodicEmit;
@@ -46,30 +52,35 @@ final class GovernedGenerator<T> implements WatermarkGenerator<T>, HeartbeatTarg
       return;
     }
     whole.onEvent(event, timestamp, mayEmitForRecord ? relayTo(output) : output);
-    if (governor.watchesRecords()) {
-      if (governor.rules().emitsPerEvent()) {
-        sendIfHigher(output);
-      }
-      governor.afterRecord(split);
+    Rules rules = governor.rules();
+    if (rules.emitsPerEvent() && rules.mergesSplits()) {
+      subtask.afterRecord(governor, split);
+    } else if (rules.emitsPerEvent()) {
+      sendIfHigher(output);
     }
   }
 
   @Override
   public void onPeriodicEmit(WatermarkOutput output) {
     Rules rules = governor.rules();
-    if (idlenessReplaced != rules.replacesIdleness()) {
-      idlenessReplaced = rules.replacesIdleness();
+    followIdleness(output);
+    (idlenessReplaced ? job.withoutIdleness : whole).onPeriodicEmit(new Relay(output, false));
+    if (rules.usesProcessingTime() || (!rules.changesNothing() && !markedIdleByJob)) {
+      sendIfHigher(output);
+    }
+    subtask.run(afterPeriodicEmit);
+  }
+
+  /** Switches the job's own idle timeout off or on again, as the rules have it. */
+  void followIdleness(WatermarkOutput output) {
+    if (idlenessReplaced != governor.rules().replacesIdleness()) {
+      idlenessReplaced = !idlenessReplaced;
       job.restartIdleness();
       if (markedIdleByJob && job.hasIdleness()) {
         markedIdleByJob = false;
         output.markActive();
       }
     }
-    (idlenessReplaced ? job.withoutIdleness : whole).onPeriodicEmit(new Relay(output, false));
-    if (rules.usesProcessingTime() || (!rules.changesNothing() && !markedIdleByJob)) {
-      sendIfHigher(output);
-    }
-    afterPeriodicEmit.run();
   }
 
   @Override
@@ -118,9 +129,10 @@ final class GovernedGenerator<T> implements WatermarkGenerator<T>, HeartbeatTarg
         output.emitWatermark(watermark);
       } else if (!forRecord) {
         send(governor.watermark(split), output);
+      } else if (!rules.emitsPeriodicallyOnly() && rules.mergesSplits()) {
+        subtask.afterRecord(governor, split);
       } else if (!rules.emitsPeriodicallyOnly()) {
         send(governor.watermark(split), output);
-        governor.afterRecord(split);
       }
     }
 

@@ -1,16 +1,19 @@
 package dev.watermarkpolicy.agent.flink;
 
+import dev.watermarkpolicy.agent.access.SourceAccess;
+import dev.watermarkpolicy.agent.access.TypedField;
 import dev.watermarkpolicy.agent.decide.Backlog;
 import dev.watermarkpolicy.agent.decide.Governor;
+import dev.watermarkpolicy.agent.decide.Job;
 import dev.watermarkpolicy.agent.decide.Kind;
 import dev.watermarkpolicy.agent.decide.Split;
-import dev.watermarkpolicy.agent.decide.Time;
+import dev.watermarkpolicy.agent.kafka.KafkaReaders;
 import dev.watermarkpolicy.agent.sql.SqlSource;
-import dev.watermarkpolicy.agent.support.Reflect;
+import dev.watermarkpolicy.agent.support.Faults;
+import dev.watermarkpolicy.agent.support.Time;
 import org.apache.flink.api.common.eventtime.TimestampAssigner;
 import org.apache.flink.api.common.eventtime.WatermarkGenerator;
 import org.apache.flink.api.common.eventtime.WatermarkGeneratorSupplier;
-import org.apache.flink.api.common.eventtime.WatermarkOutput;
 import org.apache.flink.streaming.api.operators.SourceOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -29,8 +32,11 @@ final class GovernedSource<T> implements WatermarkGeneratorSupplier<T> {
   private final TaskWiring wiring;
   private final Backlog backlog;
   private final RestoredSplits restored;
-  private final WatermarkOutlet outlet;
+  private final OperatorOutlet outlet;
+
+  /** Null unless the source makes watermarks. */
   private @Nullable Governor governor;
+
   private @Nullable SqlSource sql;
   private @Nullable String nextSplit;
 
@@ -39,12 +45,24 @@ final class GovernedSource<T> implements WatermarkGeneratorSupplier<T> {
     this.operator = operator;
     this.subtask = subtask;
     this.gauges = gauges;
-    eventTimeLogic = Reflect.get(operator, "eventTimeLogic");
-    strategy = (WatermarkGeneratorSupplier<T>) Reflect.get(eventTimeLogic, "watermarksFactory");
+    eventTimeLogic = SourceAccess.Operator.EVENT_TIME_LOGIC.get(operator);
+    strategy =
+        (WatermarkGeneratorSupplier<T>) SourceAccess.EventTimeLogic.STRATEGY.get(eventTimeLogic);
     restored = new RestoredSplits(operator);
     wiring = new TaskWiring(operator, subtask);
-    outlet = new WatermarkOutlet(wiring::flush);
-    backlog = wiring.backlogOfSource();
+    outlet = wiring.outlet();
+    backlog =
+        new SourceBacklog(
+            operator,
+            () -> StarvedReader.ofSource(operator),
+            wiring::scheduleAnswer,
+            (reader, kafka) -> {
+              Job.Heartbeats heartbeats = KafkaReaders.heartbeats(reader);
+              subtask.describe(job -> job.withHeartbeats(heartbeats));
+              if (kafka != null) {
+                subtask.readsAs(kafka.properties().get("group.id"));
+              }
+            });
     wiring.refreshBetweenTicks(subtask::refresh);
   }
 
@@ -54,20 +72,19 @@ final class GovernedSource<T> implements WatermarkGeneratorSupplier<T> {
     try {
       return nextSplit == null ? forMainOutput(own) : forSplit(nextSplit, own);
     } catch (RuntimeException | LinkageError e) {
+      Faults.rethrowIfJobs(e);
       subtask.standDown(e);
       return own;
     }
   }
 
-  @SuppressWarnings("unchecked")
   private WatermarkGenerator<T> forMainOutput(WatermarkGenerator<T> own) {
     JobGenerator<T> job = new JobGenerator<>(own);
+    job.describeTo(subtask, operator);
     if (job.makesNoWatermarks()) {
-      subtask.describe(described -> described.withKind(Kind.NO_WATERMARKS));
-      subtask.leaveAlone();
-      return own;
+      Governor confirming = subtask.govern(Time.SYSTEM, backlog, outlet);
+      return new ConfirmingGenerator<>(own, subtask, () -> tick(confirming));
     }
-    subtask.describe(job::describe);
     if (job.isSql()) {
       subtask.describe(described -> described.withKind(Kind.SQL_SOURCE));
       sql =
@@ -79,9 +96,8 @@ final class GovernedSource<T> implements WatermarkGeneratorSupplier<T> {
     Governor created = subtask.govern(Time.SYSTEM, backlog, outlet);
     governor = created;
     // Flink reads this field next, for the outputs that it is about to make.
-    TimestampAssigner<T> timestamps =
-        (TimestampAssigner<T>) Reflect.get(eventTimeLogic, "timestampAssigner");
-    Reflect.set(eventTimeLogic, "timestampAssigner", new GovernedAssigner<>(timestamps, created));
+    TypedField<TimestampAssigner<?>> timestamps = SourceAccess.EventTimeLogic.TIMESTAMPS;
+    timestamps.set(eventTimeLogic, new GovernedAssigner<>(timestamps.get(eventTimeLogic), created));
     return govern(job, created, created.main(), () -> tick(created));
   }
 
@@ -99,22 +115,20 @@ final class GovernedSource<T> implements WatermarkGeneratorSupplier<T> {
     if (sql != null) {
       sql.tap(job.withoutIdleness, split);
     }
-    return new GovernedGenerator<>(job, governor, split, afterPeriodicEmit);
+    return new GovernedGenerator<>(job, subtask, governor, split, afterPeriodicEmit);
   }
 
   void onMainOutputCreated() {
-    if (governor == null) {
-      return;
-    }
-    try {
-      outlet.connect(
-          (WatermarkOutput)
-              Reflect.get(
-                  operator, "currentMainOutput", "onEventWatermarkOutput", "underlyingOutput"));
-    } catch (RuntimeException e) {
-      subtask.standDown(e);
-    }
-    restored.createOutputsIfNeeded(governor.rules());
+    subtask.run(
+        () -> {
+          Object main = SourceAccess.Operator.MAIN_OUTPUT.get(operator);
+          outlet.connect(
+              SourceAccess.IdlenessAware.UNDERLYING.get(
+                  SourceAccess.SplitOutput.WATERMARKS.get(main)));
+          if (governor != null) {
+            restored.createOutputsIfNeeded(governor.rules());
+          }
+        });
   }
 
   void onSplitOutputWanted(String id) {
@@ -122,14 +136,16 @@ final class GovernedSource<T> implements WatermarkGeneratorSupplier<T> {
   }
 
   void onSplitOutputReleased(String id) {
-    restored.finished(id);
-    if (governor != null) {
-      governor.remove(id);
-    }
+    subtask.run(
+        () -> {
+          restored.finished(id);
+          if (governor != null) {
+            governor.remove(id);
+          }
+        });
   }
 
   private void tick(Governor governor) {
-
     subtask.refresh();
     restored.createOutputsIfNeeded(governor.rules());
     if (sql != null) {

@@ -1,9 +1,13 @@
 package dev.watermarkpolicy.agent.flink;
 
+import dev.watermarkpolicy.agent.access.GeneratorAccess;
+import dev.watermarkpolicy.agent.access.GeneratorAccess.IdlenessTimer;
+import dev.watermarkpolicy.agent.access.GeneratorAccess.WithIdleness;
 import dev.watermarkpolicy.agent.decide.Job;
+import dev.watermarkpolicy.agent.decide.Kind;
 import dev.watermarkpolicy.agent.decide.OwnBound;
 import dev.watermarkpolicy.agent.decide.Rules;
-import dev.watermarkpolicy.agent.support.Reflect;
+import dev.watermarkpolicy.agent.downstream.Routes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -12,6 +16,7 @@ import org.apache.flink.api.common.eventtime.BoundedOutOfOrdernessWatermarks;
 import org.apache.flink.api.common.eventtime.NoWatermarksGenerator;
 import org.apache.flink.api.common.eventtime.WatermarkGenerator;
 import org.apache.flink.api.common.eventtime.WatermarksWithIdleness;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 
 /** The job's own generator, taken apart. A subclass of one of Flink's counts as custom. */
 final class JobGenerator<T> {
@@ -30,7 +35,7 @@ final class JobGenerator<T> {
     WatermarkGenerator<T> inner = generator;
     while (inner.getClass() == WatermarksWithIdleness.class) {
       idleness.add(inner);
-      inner = (WatermarkGenerator<T>) Reflect.get(inner, "watermarks");
+      inner = (WatermarkGenerator<T>) WithIdleness.INNER.get(inner);
     }
     withoutIdleness = inner;
   }
@@ -47,6 +52,28 @@ final class JobGenerator<T> {
     return !idleness.isEmpty();
   }
 
+  /** Tells the subtask what this generator, in this operator, shows about the job. */
+  void describeTo(Subtask subtask, AbstractStreamOperator<?> operator) {
+    if (makesNoWatermarks()) {
+      subtask.describe(job -> job.withKind(Kind.NO_WATERMARKS));
+      if (Routes.endsInAssigners(operator)) {
+        subtask.describe(Job::endingInAssigners);
+      }
+      return;
+    }
+    subtask.describe(this::describe);
+    if (isCustom() && wrapsSql(operator)) {
+      subtask.describe(Job::wrappingSql);
+    }
+  }
+
+  /** A table's rows take their time from a column, whatever timestamp the record is given. */
+  private static boolean wrapsSql(AbstractStreamOperator<?> operator) {
+    Object rows =
+        operator.getOperatorConfig().getTypeSerializerOut(operator.getUserCodeClassloader());
+    return rows != null && rows.getClass().getName().startsWith("org.apache.flink.table.runtime.");
+  }
+
   Job describe(Job job) {
     return job.withBound(bound()).withIdleTimeout(idleTimeoutMillis());
   }
@@ -58,16 +85,20 @@ final class JobGenerator<T> {
         || type == AscendingTimestampsWatermarks.class;
   }
 
+  boolean isCustom() {
+    return !isBounded() && !isSql() && !makesNoWatermarks();
+  }
+
   private OwnBound bound() {
     if (isBounded()) {
-      return OwnBound.exactly((Long) Reflect.get(withoutIdleness, "outOfOrdernessMillis"));
+      return OwnBound.exactly(GeneratorAccess.Bounded.BOUND.get(withoutIdleness));
     }
     return isSql() ? OwnBound.UNKNOWN : OwnBound.CUSTOM;
   }
 
   private long idleTimeoutMillis() {
     return idleness.stream()
-        .mapToLong(wrapper -> (Long) Reflect.get(wrapper, "idlenessTimer", "maxIdleTimeNanos"))
+        .mapToLong(wrapper -> IdlenessTimer.TIMEOUT_NANOS.get(WithIdleness.TIMER.get(wrapper)))
         .map(TimeUnit.NANOSECONDS::toMillis)
         .min()
         .orElse(Rules.NONE);
@@ -76,9 +107,9 @@ final class JobGenerator<T> {
   /** Starts the job's idle timeout anew. It marks idleness only once, and would not again. */
   void restartIdleness() {
     for (Object wrapper : idleness) {
-      Object timer = Reflect.get(wrapper, "idlenessTimer");
-      Reflect.set(timer, "counter", (Long) Reflect.get(timer, "counter") + 1);
-      Reflect.set(wrapper, "isIdleNow", false);
+      Object timer = WithIdleness.TIMER.get(wrapper);
+      IdlenessTimer.RECORDS.set(timer, IdlenessTimer.RECORDS.get(timer) + 1);
+      WithIdleness.IDLE.set(wrapper, false);
     }
   }
 }

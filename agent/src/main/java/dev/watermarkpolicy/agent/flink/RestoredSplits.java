@@ -1,8 +1,11 @@
 package dev.watermarkpolicy.agent.flink;
 
+import dev.watermarkpolicy.agent.access.SourceAccess;
+import dev.watermarkpolicy.agent.access.TypedField;
 import dev.watermarkpolicy.agent.decide.Rules;
-import dev.watermarkpolicy.agent.support.Reflect;
+import dev.watermarkpolicy.agent.support.Faults;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.connector.source.ReaderOutput;
@@ -18,11 +21,10 @@ final class RestoredSplits {
 
   RestoredSplits(Object operator) {
     this.operator = operator;
-    if (Reflect.has(operator, "outputPendingSplits")) {
+    TypedField<ListState<SourceSplit>> restored = SourceAccess.Operator.OVERLOOKED_SPLITS;
+    if (restored != null) {
       try {
-        for (Object split : ((ListState<?>) Reflect.get(operator, "readerState")).get()) {
-          overlooked.add(((SourceSplit) split).splitId());
-        }
+        restored.get(operator).get().forEach(split -> overlooked.add(split.splitId()));
       } catch (Exception e) {
         throw new IllegalStateException(e);
       }
@@ -36,8 +38,8 @@ final class RestoredSplits {
   /** Not otherwise: a silent split would then stall a job that ran on without it. */
   void createOutputsIfNeeded(Rules rules) {
     if (!overlooked.isEmpty() && rules.passesSilence()) {
-      ReaderOutput<?> output = (ReaderOutput<?>) Reflect.get(operator, "currentMainOutput");
-      overlooked.forEach(output::createOutputForSplit);
+      ReaderOutput<?> output = SourceAccess.Operator.MAIN_OUTPUT.get(operator);
+      Faults.inJob(() -> List.copyOf(overlooked).forEach(output::createOutputForSplit));
       overlooked.clear();
     }
   }

@@ -1,14 +1,15 @@
 package dev.watermarkpolicy.agent.flink;
 
+import dev.watermarkpolicy.agent.access.ReaderAccess;
 import dev.watermarkpolicy.agent.decide.Backlog;
 import dev.watermarkpolicy.agent.kafka.KafkaBacklog;
+import dev.watermarkpolicy.agent.kafka.KafkaReader;
 import dev.watermarkpolicy.agent.kafka.KafkaReaders;
 import dev.watermarkpolicy.agent.support.Log;
-import dev.watermarkpolicy.agent.support.Reflect;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import org.apache.flink.streaming.api.operators.SourceOperator;
 import org.jspecify.annotations.Nullable;
@@ -16,21 +17,24 @@ import org.jspecify.annotations.Nullable;
 /** The best view of the backlog that a source's reader allows. A hybrid source changes readers. */
 final class SourceBacklog implements Backlog {
   private final SourceOperator<?, ?> source;
+  private final Supplier<@Nullable Object> currentReader;
   private final Supplier<Backlog> withoutBroker;
   private final Runnable onAnswer;
-  private final Consumer<Object> onNewReader;
+  private final BiConsumer<Object, @Nullable KafkaReader> onNewReader;
   private @Nullable Object reader;
+  private @Nullable KafkaReader kafka;
   private volatile Backlog current;
 
   SourceBacklog(
       SourceOperator<?, ?> source,
       Supplier<Backlog> withoutBroker,
       Runnable onAnswer,
-      Consumer<Object> onNewReader) {
+      BiConsumer<Object, @Nullable KafkaReader> onNewReader) {
     this.source = source;
     this.withoutBroker = withoutBroker;
     this.onAnswer = onAnswer;
     this.onNewReader = onNewReader;
+    currentReader = ReaderAccess.current(source.getSourceReader());
     current = withoutBroker.get();
     followReader();
     try {
@@ -41,31 +45,29 @@ final class SourceBacklog implements Backlog {
   }
 
   private void followReader() {
-    Object next = source.getSourceReader();
-    if (next != null && Reflect.classEndingIn(next, ".HybridSourceReader") != null) {
-      next = Reflect.find(next, "currentReader");
-    }
+    Object next = currentReader.get();
     if (next == reader || next == null) {
       return;
     }
     close();
     reader = next;
+    kafka = null;
     current = withoutBroker.get();
     try {
-      onNewReader.accept(next);
       if (KafkaReaders.isPlain(next)) {
-        boolean restored =
-            source
-                .getContainingTask()
-                .getEnvironment()
-                .getTaskStateManager()
-                .getRestoreCheckpointId()
-                .isPresent();
-        current = new KafkaBacklog(next, restored, source.getUserCodeClassloader(), onAnswer);
+        KafkaReader found = new KafkaReader(next);
+        current = new KafkaBacklog(found, source, onAnswer);
+        kafka = found;
       }
     } catch (RuntimeException | LinkageError e) {
       Log.say("Cannot see the backlog through this Kafka connector: " + e);
     }
+    onNewReader.accept(next, kafka);
+  }
+
+  /** Null unless the reader at work is Kafka's. */
+  @Nullable KafkaReader kafka() {
+    return kafka;
   }
 
   private void close() {
@@ -98,22 +100,22 @@ final class SourceBacklog implements Backlog {
   }
 
   @Override
-  public void ask(List<String> splits) {
-    current.ask(splits);
+  public void watch(List<String> splits) {
+    current.watch(splits);
   }
 
   @Override
-  public boolean hasAnswered() {
-    return current.hasAnswered();
-  }
-
-  @Override
-  public State of(String split) {
+  public Answer of(String split) {
     return current.of(split);
   }
 
   @Override
   public List<String> partitionsOf(String split) {
     return current.partitionsOf(split);
+  }
+
+  @Override
+  public List<String> deletedTopics() {
+    return current.deletedTopics();
   }
 }

@@ -1,16 +1,17 @@
 package dev.watermarkpolicy.agent.flink;
 
+import dev.watermarkpolicy.agent.access.Classes;
+import dev.watermarkpolicy.agent.access.GeneratorAccess;
+import dev.watermarkpolicy.agent.access.SourceAccess;
+import dev.watermarkpolicy.agent.access.TypedField;
 import dev.watermarkpolicy.agent.decide.Job;
 import dev.watermarkpolicy.agent.decide.Kind;
+import dev.watermarkpolicy.agent.downstream.Routes;
 import dev.watermarkpolicy.agent.kafka.KafkaReaders;
-import dev.watermarkpolicy.agent.support.Reflect;
 import org.apache.flink.streaming.api.operators.SourceOperator;
-import org.jspecify.annotations.Nullable;
 
 /** Called from Flink's source operators. */
 public final class Sources {
-  private static final String STRATEGY = "watermarksFactory";
-
   private Sources() {}
 
   public static void opened(Object source) {
@@ -21,21 +22,30 @@ public final class Sources {
           SourceOperator<?, ?> operator = (SourceOperator<?, ?>) source;
           Job.Heartbeats heartbeats = KafkaReaders.heartbeats(operator.getSourceReader());
           subtask.describe(job -> job.withHeartbeats(heartbeats));
-          if (!(Boolean) Reflect.get(operator, "emitProgressiveWatermarks")) {
+          Classes.resolve(SourceAccess.class, GeneratorAccess.class);
+          if (!SourceAccess.Operator.EMITS_WATERMARKS.get(operator)) {
             subtask.describe(job -> job.withKind(Kind.NO_WATERMARKS));
             subtask.leaveAlone();
             return;
           }
-          Object logic = Reflect.get(operator, "eventTimeLogic");
+          Object logic = SourceAccess.Operator.EVENT_TIME_LOGIC.get(operator);
           Subtasks.requireWoven(logic.getClass().getName() + "$SplitLocalOutputs");
-          Reflect.set(logic, STRATEGY, new GovernedSource<>(operator, subtask, gauges));
+          SourceAccess.EventTimeLogic.STRATEGY.set(
+              logic, new GovernedSource<>(operator, subtask, gauges));
         });
   }
 
   public static void mainOutputCreated(Object eventTimeLogic) {
-    GovernedSource<?> source = governed(eventTimeLogic);
-    if (source != null) {
-      source.onMainOutputCreated();
+    Object strategy;
+    try {
+      TypedField<?> field = SourceAccess.EventTimeLogic.STRATEGY;
+      strategy = field.isIn(eventTimeLogic) ? field.find(eventTimeLogic) : null;
+    } catch (LinkageError e) {
+      // The source stood down for this when it opened.
+      return;
+    }
+    if (strategy instanceof GovernedSource) {
+      ((GovernedSource<?>) strategy).onMainOutputCreated();
     }
   }
 
@@ -52,24 +62,18 @@ public final class Sources {
   }
 
   /** An {@code addSource} function is out of reach, which its report says. */
-  public static void legacyRunning(Object source) {
+  public static void legacyRunning(Object source, Object function) {
     Attachment.attach(
         source,
         Kind.LEGACY,
         (subtask, gauges) -> {
-          Object function = Reflect.get(source, "userFunction");
-          if (Reflect.classEndingIn(function, ".FlinkKafkaConsumerBase") != null) {
+          if (Classes.endingIn(function.getClass(), ".FlinkKafkaConsumerBase") != null) {
             subtask.describe(job -> job.withHeartbeats(Job.Heartbeats.HOOK_DOES_NOT_FIT));
+          }
+          if (Routes.endsInAssigners(source)) {
+            subtask.describe(Job::endingInAssigners);
           }
           subtask.leaveAlone();
         });
-  }
-
-  private static @Nullable GovernedSource<?> governed(Object eventTimeLogic) {
-    if (!Reflect.has(eventTimeLogic, STRATEGY)) {
-      return null;
-    }
-    Object strategy = Reflect.get(eventTimeLogic, STRATEGY);
-    return strategy instanceof GovernedSource ? (GovernedSource<?>) strategy : null;
   }
 }

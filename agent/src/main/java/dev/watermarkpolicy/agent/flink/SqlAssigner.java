@@ -1,15 +1,21 @@
 package dev.watermarkpolicy.agent.flink;
 
+import static dev.watermarkpolicy.agent.access.SqlAssignerAccess.EXPRESSION;
+import static dev.watermarkpolicy.agent.access.SqlAssignerAccess.IDLE_TIMEOUT;
+
+import dev.watermarkpolicy.agent.access.Classes;
+import dev.watermarkpolicy.agent.access.SqlAssignerAccess;
 import dev.watermarkpolicy.agent.decide.Governor;
 import dev.watermarkpolicy.agent.decide.Kind;
 import dev.watermarkpolicy.agent.decide.Rules;
-import dev.watermarkpolicy.agent.decide.Time;
+import dev.watermarkpolicy.agent.decide.Split;
 import dev.watermarkpolicy.agent.sql.BoundFinder;
 import dev.watermarkpolicy.agent.sql.Rowtime;
 import dev.watermarkpolicy.agent.sql.Tap;
-import dev.watermarkpolicy.agent.support.Reflect;
+import org.apache.flink.api.common.eventtime.Watermark;
+import org.apache.flink.api.common.eventtime.WatermarkOutput;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.runtime.generated.WatermarkGenerator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,51 +26,58 @@ import org.jspecify.annotations.Nullable;
 public final class SqlAssigner extends Tap {
   private final Object operator;
   private final Subtask subtask;
+  private final AssignerInput input;
   private final Governor governor;
   private final BoundFinder bound;
-  private final SqlAssignerOutlet outlet;
+  private final WatermarkOutput output;
   private final long ownIdleTimeout;
   private final long interval;
+  private Split lastSplit;
+
+  /** The watermark of a record when one was last emitted for it. The operator's starts from 0. */
+  private long lastEmittedFor;
 
   private SqlAssigner(
       Object operator,
       Subtask subtask,
-      Governor governor,
+      AssignerInput input,
       BoundFinder bound,
-      SqlAssignerOutlet outlet) {
-    super(expression(operator), governor.main(), bound);
+      WatermarkOutput output) {
+    super(EXPRESSION.get(operator), input.governor.main(), bound);
     this.operator = operator;
     this.subtask = subtask;
-    this.governor = governor;
+    this.input = input;
     this.bound = bound;
-    this.outlet = outlet;
-    ownIdleTimeout = (Long) Reflect.get(operator, "idleTimeout");
-    interval = (Long) Reflect.get(operator, "watermarkInterval");
+    this.output = output;
+    governor = input.governor;
+    lastSplit = governor.main();
+    ownIdleTimeout = IDLE_TIMEOUT.get(operator);
+    interval = SqlAssignerAccess.INTERVAL.get(operator);
   }
 
-  public static void opened(Object operator) {
-    Attachment.attach(operator, Kind.SQL_ASSIGNER, (subtask, gauges) -> govern(operator, subtask));
-  }
-
-  private static void govern(Object operator, Subtask subtask) {
+  private static void govern(AbstractStreamOperator<?> operator, Subtask subtask) {
+    Classes.resolve(SqlAssignerAccess.class);
     Subtasks.requireWoven();
-    long idleTimeout = (Long) Reflect.get(operator, "idleTimeout");
+    long idleTimeout = IDLE_TIMEOUT.get(operator);
     subtask.describe(job -> job.withIdleTimeout(idleTimeout > 0 ? idleTimeout : Rules.NONE));
     BoundFinder bound =
         new BoundFinder(
-            expression(operator),
-            Rowtime.inColumn((Integer) Reflect.get(operator, "rowtimeFieldIndex")),
+            EXPRESSION.get(operator),
+            Rowtime.inColumn(SqlAssignerAccess.ROWTIME_COLUMN.get(operator)),
             found -> subtask.describe(job -> job.withBound(found)));
     TaskWiring wiring = new TaskWiring(operator, subtask);
-    SqlAssignerOutlet outlet = new SqlAssignerOutlet(operator, wiring::flush);
-    Governor governor = subtask.govern(Time.SYSTEM, wiring.backlogOfAssigner(), outlet);
-    SqlAssigner assigner = new SqlAssigner(operator, subtask, governor, bound, outlet);
+    WatermarkOutput output = new SqlAssignerOutput(operator);
+    AssignerInput input = new AssignerInput(operator, subtask, wiring, output);
+    SqlAssigner assigner = new SqlAssigner(operator, subtask, input, bound, output);
     wiring.refreshBetweenTicks(assigner::refresh);
-    Reflect.set(operator, "watermarkGenerator", assigner);
+    EXPRESSION.set(operator, assigner);
   }
 
-  private static WatermarkGenerator expression(Object operator) {
-    return (WatermarkGenerator) Reflect.get(operator, "watermarkGenerator");
+  public static void opened(Object operator) {
+    Attachment.attach(
+        operator,
+        Kind.SQL_ASSIGNER,
+        (subtask, gauges) -> govern((AbstractStreamOperator<?>) operator, subtask));
   }
 
   public static void recordForwarded(Object generator) {
@@ -80,6 +93,12 @@ public final class SqlAssigner extends Tap {
   }
 
   @Override
+  protected Split splitOfRecord() {
+    lastSplit = input.splitOfRecord();
+    return lastSplit;
+  }
+
+  @Override
   public @Nullable Long currentWatermark(RowData row) throws Exception {
     Long watermark = super.currentWatermark(row);
     return governor.rules().changesNothing() ? watermark : null;
@@ -87,30 +106,44 @@ public final class SqlAssigner extends Tap {
 
   private void afterRecord() {
     Rules rules = governor.rules();
-    if (rules.changesNothing()) {
+    if (rules.changesNothing() || rules.emitsPeriodicallyOnly()) {
       return;
     }
-    if (governor.watchesRecords()) {
-      governor.afterRecord(governor.main());
+    // The operator as written emits at once when the watermark has gained more than an interval.
+    long watermark = governor.watermark(lastSplit);
+    if (!rules.emitsPerEvent()
+        && (watermark <= lastEmittedFor || watermark - lastEmittedFor <= interval)) {
+      return;
     }
-    if (!rules.emitsPeriodicallyOnly()) {
-      // The operator as written emits at once when the watermark has gained more than an interval.
-      outlet.emitIfAheadBy(
-          governor.watermark(governor.main()), rules.emitsPerEvent() ? 0 : interval);
+    lastEmittedFor = watermark;
+    if (rules.mergesSplits()) {
+      subtask.afterRecord(governor, lastSplit);
+    } else {
+      output.emitWatermark(new Watermark(watermark));
     }
   }
 
   private void refresh() {
-    subtask.refresh();
-    Reflect.set(operator, "idleTimeout", governor.rules().replacesIdleness() ? 0L : ownIdleTimeout);
+    input.refresh();
+    keepOwnIdleTimeout();
+  }
+
+  private void keepOwnIdleTimeout() {
+    IDLE_TIMEOUT.set(operator, governor.rules().replacesIdleness() ? 0L : ownIdleTimeout);
   }
 
   private void tick() {
-    refresh();
-    bound.checkNextRecord();
-    if (!governor.rules().changesNothing()) {
-      outlet.emit(governor.watermark(governor.main()));
+    subtask.run(this::refresh);
+    Rules rules = governor.rules();
+    if (!rules.changesNothing() && !rules.mergesSplits()) {
+      output.emitWatermark(new Watermark(governor.watermark(governor.main())));
     }
-    governor.tick();
+    subtask.run(
+        () -> {
+          bound.checkNextRecord();
+          governor.tick();
+        });
+    // Also after a fault, when nothing else of the agent's runs.
+    keepOwnIdleTimeout();
   }
 }

@@ -1,13 +1,16 @@
 package dev.watermarkpolicy.agent.flink;
 
+import dev.watermarkpolicy.agent.access.Classes;
+import dev.watermarkpolicy.agent.access.SourceAccess;
 import dev.watermarkpolicy.agent.decide.Backlog;
-import dev.watermarkpolicy.agent.decide.Time;
-import dev.watermarkpolicy.agent.support.Reflect;
+import dev.watermarkpolicy.agent.support.Time;
 import java.util.List;
+import java.util.Set;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 import org.apache.flink.runtime.metrics.groups.TaskIOMetricGroup;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.SourceOperator;
 import org.apache.flink.streaming.runtime.tasks.StreamTask;
 
 /**
@@ -17,29 +20,32 @@ import org.apache.flink.streaming.runtime.tasks.StreamTask;
 final class StarvedReader implements Backlog {
   private final LongSupplier starvedMillis;
   private final Predicate<String> paused;
-  private final boolean hasSplits;
   private long counted;
-  private long lastWaited;
-  private long atQuestion = Long.MIN_VALUE;
+  private long countedAt = Time.SYSTEM.monotonicMillis();
+  private long drainedAt = Long.MIN_VALUE;
 
-  private StarvedReader(StreamTask<?, ?> task, boolean hasSplits, Predicate<String> paused) {
-    this.hasSplits = hasSplits;
+  private StarvedReader(StreamTask<?, ?> task, Predicate<String> paused) {
     this.paused = paused;
     starvedMillis = starvedMillis(task);
     counted = starvedMillis.getAsLong();
   }
 
-  static Backlog ofSource(AbstractStreamOperator<?> source, Predicate<String> paused) {
-    return new StarvedReader(source.getContainingTask(), true, paused);
+  static Backlog ofSource(SourceOperator<?, ?> source) {
+    Set<String> pausedSplits = SourceAccess.Operator.PAUSED_SPLITS.get(source);
+    return new StarvedReader(
+        source.getContainingTask(),
+        split ->
+            pausedSplits.contains(split)
+                || !SourceAccess.Operator.MODE.get(source).name().equals("READING"));
   }
 
   static Backlog ofAssigner(AbstractStreamOperator<?> assigner) {
-    return new StarvedReader(assigner.getContainingTask(), false, split -> false);
+    return new StarvedReader(assigner.getContainingTask(), split -> false);
   }
 
   private static LongSupplier starvedMillis(StreamTask<?, ?> task) {
     TaskIOMetricGroup io = task.getEnvironment().getMetricGroup().getIOMetricGroup();
-    if (Reflect.classEndingIn(task, ".SourceStreamTask") != null) {
+    if (Classes.endingIn(task.getClass(), ".SourceStreamTask") != null) {
       // A legacy source has a thread of its own, and Flink does not time its waiting.
       return () -> Time.SYSTEM.monotonicMillis() - io.getAccumulatedBackPressuredTimeMs();
     }
@@ -55,8 +61,12 @@ final class StarvedReader implements Backlog {
   public long takeWaitedMillis() {
     long before = counted;
     counted = Math.max(counted, starvedMillis.getAsLong());
-    lastWaited = counted - before;
-    return lastWaited;
+    if (counted > before) {
+      // The reader has run dry since the last call, so it has passed on what it had at that time.
+      drainedAt = countedAt;
+    }
+    countedAt = Time.SYSTEM.monotonicMillis();
+    return counted - before;
   }
 
   @Override
@@ -70,27 +80,20 @@ final class StarvedReader implements Backlog {
   }
 
   @Override
-  public void ask(List<String> splits) {
-    // Among splits, one may have just had its turn while another waits, so the reader must run dry
-    // once more. An assigner has one input, and its waiting a moment ago is answer enough.
-    atQuestion = starvedMillis.getAsLong() - (hasSplits ? 0 : lastWaited);
-  }
+  public void watch(List<String> splits) {}
 
   @Override
-  public boolean hasAnswered() {
-    return starvedMillis.getAsLong() > atQuestion;
-  }
-
-  @Override
-  public State of(String split) {
-    if (atQuestion == Long.MIN_VALUE) {
-      return State.UNKNOWN;
-    }
-    return isPaused(split) ? State.UNREAD : State.DRAINED;
+  public Answer of(String split) {
+    return new Answer(countedAt, isPaused(split) ? Long.MIN_VALUE : drainedAt);
   }
 
   @Override
   public List<String> partitionsOf(String split) {
+    return List.of();
+  }
+
+  @Override
+  public List<String> deletedTopics() {
     return List.of();
   }
 }

@@ -6,11 +6,13 @@ import dev.watermarkpolicy.agent.decide.Job;
 import dev.watermarkpolicy.agent.decide.Outlet;
 import dev.watermarkpolicy.agent.decide.Report;
 import dev.watermarkpolicy.agent.decide.Rules;
+import dev.watermarkpolicy.agent.decide.Split;
 import dev.watermarkpolicy.agent.decide.SteadyOffset;
-import dev.watermarkpolicy.agent.decide.Time;
 import dev.watermarkpolicy.agent.settings.LiveSettings;
 import dev.watermarkpolicy.agent.settings.Settings;
+import dev.watermarkpolicy.agent.support.Faults;
 import dev.watermarkpolicy.agent.support.Log;
+import dev.watermarkpolicy.agent.support.Time;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +21,7 @@ final class Subtask {
   private final SteadyOffset offset;
   private volatile Job job;
   private volatile boolean understood;
+  private boolean stoodDown;
   private volatile @Nullable Governor governor;
   private volatile @Nullable String kafkaGroup;
 
@@ -51,9 +54,30 @@ final class Subtask {
   }
 
   void standDown(Throwable why) {
-    Log.say("A hook does not fit this Flink, so a source runs as written: " + why);
-    describe(Job::withHooksThatDoNotFit);
-    understood = true;
+    if (!stoodDown) {
+      stoodDown = true;
+      Log.say("A hook does not fit this Flink, so a source runs as written: " + why);
+      job = job.withHooksThatDoNotFit();
+      understood = true;
+      Faults.contain(this::refresh, again -> Log.say("Cannot stand down in full: " + again));
+    }
+  }
+
+  /** Runs the agent's part of a call from Flink. After a fault in it, no more such parts run. */
+  void run(Runnable agentCode) {
+    if (!stoodDown) {
+      Faults.contain(agentCode, this::standDown);
+    }
+  }
+
+  /** As {@link Governor#afterRecord}, which emits and so can fail. */
+  void afterRecord(Governor governor, Split split) {
+    try {
+      governor.afterRecord(split);
+    } catch (RuntimeException | LinkageError e) {
+      Faults.rethrowIfJobs(e);
+      standDown(e);
+    }
   }
 
   /** Only on the task's thread. */
@@ -61,6 +85,7 @@ final class Subtask {
     Governor current = governor;
     Settings settings = LiveSettings.get();
     if (current != null) {
+      job = job.withTimestamps(!current.lacksTimestamps());
       if (!current.rules().areFor(settings, job)) {
         current.apply(new Rules(settings, job));
       }
@@ -76,14 +101,14 @@ final class Subtask {
     Governor current = governor;
     Job described = job;
     // A source that no setting can change may have no timer to refresh its rules.
-    return current != null && described.isGovernable()
+    return current != null && (described.isGovernable() || described.onlyConfirms())
         ? current.report()
         : Report.of(new Rules(LiveSettings.get(), described));
   }
 
   String trafficJson() {
     Governor current = governor;
-    return current == null ? "{}" : current.trafficJson();
+    return current == null || !job.makesWatermarks() ? "{}" : current.trafficJson();
   }
 
   String json() {

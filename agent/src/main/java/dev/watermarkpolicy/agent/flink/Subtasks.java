@@ -3,6 +3,7 @@ package dev.watermarkpolicy.agent.flink;
 import dev.watermarkpolicy.agent.decide.Job;
 import dev.watermarkpolicy.agent.decide.Kind;
 import dev.watermarkpolicy.agent.decide.SteadyOffset;
+import dev.watermarkpolicy.agent.downstream.Routes;
 import dev.watermarkpolicy.agent.support.Woven;
 import java.lang.ref.WeakReference;
 import java.util.HashMap;
@@ -16,6 +17,7 @@ final class Subtasks {
       List.of(
           "org.apache.flink.streaming.runtime.watermarkstatus.StatusWatermarkValve",
           "org.apache.flink.api.common.eventtime.IndexedCombinedWatermarkStatus",
+          "org.apache.flink.streaming.api.operators.AbstractStreamOperator",
           "org.apache.flink.streaming.runtime.tasks.ChainingOutput",
           "org.apache.flink.streaming.runtime.io.RecordWriterOutput");
 
@@ -34,8 +36,9 @@ final class Subtasks {
     return new Subtask(new Job(name, kind, interval), sharedOffset(key));
   }
 
-  /** Throws unless these classes are woven, and those that keep idleness safe downstream. */
+  /** Throws unless these classes are woven, and all fits that passes silence downstream. */
   static void requireWoven(String... classNames) {
+    Routes.requireFit();
     for (List<String> names : List.of(DOWNSTREAM_GUARDS, List.of(classNames))) {
       for (String name : names) {
         if (!Woven.is(name, Subtasks.class.getClassLoader())) {

@@ -4,10 +4,10 @@ import static net.bytebuddy.matcher.ElementMatchers.isBridge;
 import static net.bytebuddy.matcher.ElementMatchers.named;
 import static net.bytebuddy.matcher.ElementMatchers.not;
 
-import java.util.List;
 import net.bytebuddy.asm.Advice;
 import net.bytebuddy.description.method.MethodDescription;
 import net.bytebuddy.description.method.MethodList;
+import net.bytebuddy.description.modifier.Visibility;
 import net.bytebuddy.description.type.TypeDescription;
 import net.bytebuddy.dynamic.DynamicType;
 import net.bytebuddy.matcher.ElementMatcher;
@@ -22,19 +22,9 @@ final class Hook {
     this.builder = builder;
   }
 
-  /** Names fields that the agent will reach by reflection. */
-  Hook needs(String... fields) {
-    for (String field : fields) {
-      needsOneOf(field);
-    }
-    return this;
-  }
-
-  Hook needsOneOf(String... fields) {
-    if (type.getDeclaredFields().stream()
-        .noneMatch(field -> List.of(fields).contains(field.getName()))) {
-      throw new IllegalStateException("no field " + String.join(" or ", fields));
-    }
+  /** Only for a class that is never serialized. */
+  Hook withField(String name) {
+    builder = builder.defineField(name, Object.class, Visibility.PRIVATE);
     return this;
   }
 

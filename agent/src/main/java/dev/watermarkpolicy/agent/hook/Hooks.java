@@ -6,7 +6,8 @@ import static net.bytebuddy.matcher.ElementMatchers.named;
 import static net.bytebuddy.matcher.ElementMatchers.takesArgument;
 import static net.bytebuddy.matcher.ElementMatchers.takesArguments;
 
-import dev.watermarkpolicy.agent.kafka.KafkaReaders;
+import dev.watermarkpolicy.agent.access.KafkaNames;
+import dev.watermarkpolicy.agent.access.MergeAccess;
 import net.bytebuddy.asm.Advice;
 import org.jspecify.annotations.Nullable;
 
@@ -22,11 +23,13 @@ enum Hooks {
   SQL_CODE("org.apache.flink.table.runtime.generated.GeneratedClass"),
   CHANNELS("org.apache.flink.streaming.runtime.watermarkstatus.StatusWatermarkValve"),
   INPUTS("org.apache.flink.api.common.eventtime.IndexedCombinedWatermarkStatus"),
+  TWO_INPUTS("org.apache.flink.streaming.api.operators.AbstractStreamOperator"),
+  MANY_INPUTS("org.apache.flink.streaming.api.operators.AbstractStreamOperatorV2"),
   CHAINED_OUTPUT("org.apache.flink.streaming.runtime.tasks.ChainingOutput"),
   NETWORK_OUTPUT("org.apache.flink.streaming.runtime.io.RecordWriterOutput"),
-  KAFKA_SOURCE(KafkaReaders.SOURCE),
-  KAFKA_FETCH(KafkaReaders.SPLIT_READER),
-  KAFKA_EMIT(KafkaReaders.EMITTER);
+  KAFKA_SOURCE(KafkaNames.SOURCE),
+  KAFKA_FETCH(KafkaNames.SPLIT_READER),
+  KAFKA_EMIT(KafkaNames.EMITTER);
 
   private static final Hooks[] ALL = values();
 
@@ -53,11 +56,14 @@ enum Hooks {
     return internalName.charAt(0) == '/';
   }
 
+  boolean addsField() {
+    return this == CHANNELS || this == INPUTS;
+  }
+
   Hook weave(Hook type) {
     switch (this) {
       case SOURCE:
-        return type.needs("currentMainOutput", "currentlyPausedSplits", "operatingMode")
-            .on("open", SourceAdvice.Open.class)
+        return type.on("open", SourceAdvice.Open.class)
             .on("initializeMainOutput", SourceAdvice.MainOutput.class);
       case SPLITS:
         return type.on("createOutputForSplit", SourceAdvice.CreateSplit.class)
@@ -68,21 +74,27 @@ enum Hooks {
       case ASSIGNER:
         return type.on("open", AssignerAdvice.Open.class);
       case SQL_ASSIGNER:
-        return type.needs("currentWatermark", "lastWatermark", "currentStatus", "idleTimeout")
-            .on("open", AssignerAdvice.OpenSql.class)
+        return type.on("open", AssignerAdvice.OpenSql.class)
             .on("processElement", AssignerAdvice.SqlRecord.class)
             .on("onProcessingTime", AssignerAdvice.SqlTimer.class);
       case SQL_CODE:
         return type.on("newInstance", AssignerAdvice.SqlCode.class);
       case CHANNELS:
-        return type.needs("lastOutputWatermarkStatus")
-            .needsOneOf("channelStatuses", "subpartitionStatuses")
+        return type.withField(MergeAccess.ADDED_FIELD)
+            .on("inputWatermark", DownstreamAdvice.ChannelWatermark.class)
             .on("inputWatermarkStatus", DownstreamAdvice.ChannelStatus.class)
             .on(nameStartsWith("findAndOutput"), Advice.to(DownstreamAdvice.ChannelMerge.class));
       case INPUTS:
-        return type.needs("partialWatermarks", "combinedWatermarkStatus")
+        return type.withField(MergeAccess.ADDED_FIELD)
+            .on(nameStartsWith("update"), Advice.to(DownstreamAdvice.InputMerge.class))
             .on("updateWatermark", DownstreamAdvice.InputWatermark.class)
             .on("updateStatus", DownstreamAdvice.InputStatus.class);
+      case TWO_INPUTS:
+        return type.on(
+            named("processWatermark").and(takesArguments(2)),
+            Advice.to(DownstreamAdvice.OperatorWatermark.class));
+      case MANY_INPUTS:
+        return type.on("reportWatermark", DownstreamAdvice.OperatorWatermark.class);
       case CHAINED_OUTPUT:
       case NETWORK_OUTPUT:
         return type.on(

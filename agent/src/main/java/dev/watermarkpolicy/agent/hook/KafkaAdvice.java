@@ -48,6 +48,7 @@ final class KafkaAdvice {
   interface Emit {
     @Advice.OnMethodEnter(skipOn = Advice.OnNonDefaultValue.class)
     static boolean enter(
+        @Advice.This Object emitter,
         @Advice.Argument(0) Object record,
         @Advice.Argument(1) Object output,
         @Advice.Argument(2) Object splitState,
@@ -55,7 +56,7 @@ final class KafkaAdvice {
       if (!LiveSettings.filtersHeartbeats() || header == null) {
         return false;
       }
-      Heartbeats.consume(record, header, output, splitState);
+      Heartbeats.consume(emitter, record, header, output, splitState);
       return true;
     }
   }

@@ -42,8 +42,9 @@ final class SourceAdvice {
 
   interface RunLegacy {
     @Advice.OnMethodEnter
-    static void enter(@Advice.This Object operator) {
-      Sources.legacyRunning(operator);
+    static void enter(
+        @Advice.This Object operator, @Advice.FieldValue("userFunction") Object function) {
+      Sources.legacyRunning(operator, function);
     }
   }
 }

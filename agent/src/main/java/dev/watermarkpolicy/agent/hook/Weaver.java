@@ -7,14 +7,15 @@ import java.security.ProtectionDomain;
 import net.bytebuddy.ByteBuddy;
 import net.bytebuddy.description.type.TypeDescription;
 import net.bytebuddy.dynamic.ClassFileLocator;
+import net.bytebuddy.dynamic.DynamicType;
 import net.bytebuddy.dynamic.scaffold.MethodGraph;
 import net.bytebuddy.dynamic.scaffold.TypeValidation;
 import net.bytebuddy.pool.TypePool;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Weaves the hooks in as their classes load. It only changes the bodies of methods, so no class
- * serializes differently, and Byte Buddy is not even loaded until a task needs one of them.
+ * Weaves the hooks in as their classes load. No class serializes differently for it, and Byte Buddy
+ * is not even loaded until a task needs one of them.
  */
 public final class Weaver implements ClassFileTransformer {
   public Weaver() {
@@ -64,6 +65,8 @@ public final class Weaver implements ClassFileTransformer {
         new ByteBuddy()
             .with(TypeValidation.DISABLED)
             .with(MethodGraph.Compiler.ForDeclaredMethods.INSTANCE);
-    return hook.weave(new Hook(type, buddy.decorate(type, locator))).bytes();
+    DynamicType.Builder<?> builder =
+        hook.addsField() ? buddy.redefine(type, locator) : buddy.decorate(type, locator);
+    return hook.weave(new Hook(type, builder)).bytes();
   }
 }

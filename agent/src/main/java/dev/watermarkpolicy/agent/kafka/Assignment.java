@@ -1,13 +1,15 @@
 package dev.watermarkpolicy.agent.kafka;
 
-import dev.watermarkpolicy.agent.decide.Time;
+import dev.watermarkpolicy.agent.access.KafkaReaderAccess;
 import dev.watermarkpolicy.agent.support.Log;
+import dev.watermarkpolicy.agent.support.Time;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells whether a subtask with no partition is spare, or only waits for the enumerator. If it went
- * idle while it waited, the job's other sources would overtake the backlog that it is about to get.
+ * Tells whether a subtask with no partition is spare, or only waits for the enumerator. If it were
+ * passed while it waited, the job's other sources would overtake the backlog that it is about to
+ * get.
  */
 final class Assignment {
   /**
@@ -20,12 +22,14 @@ final class Assignment {
   private static final long BLIND_WAIT_MILLIS = 10_000;
 
   private final Object reader;
+  private final KafkaReaderAccess access;
   private final boolean restored;
   private volatile List<String> due = List.of();
   private volatile @Nullable Long spareFrom;
 
-  Assignment(Object reader, boolean restored) {
+  Assignment(Object reader, KafkaReaderAccess access, boolean restored) {
     this.reader = reader;
+    this.access = access;
     this.restored = restored;
   }
 
@@ -37,7 +41,7 @@ final class Assignment {
   void learn(List<Object> partitions) {
     long wait = BLIND_WAIT_MILLIS;
     try {
-      List<String> own = Subscription.shareOf(reader, partitions);
+      List<String> own = Subscription.shareOf(reader, access, partitions);
       if (own.isEmpty()) {
         wait = 0;
       } else if (!restored) {

@@ -1,14 +1,13 @@
 package dev.watermarkpolicy.agent.kafka;
 
-import dev.watermarkpolicy.agent.decide.Time;
+import dev.watermarkpolicy.agent.access.KafkaClientAccess;
+import dev.watermarkpolicy.agent.access.KafkaSplitReaderAccess;
 import dev.watermarkpolicy.agent.support.Log;
-import dev.watermarkpolicy.agent.support.Reflect;
-import java.lang.reflect.Method;
+import dev.watermarkpolicy.agent.support.Time;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -23,9 +22,6 @@ public final class FetchLog {
       Collections.synchronizedMap(new WeakHashMap<>());
 
   private final Map<Object, Progress> partitions = new ConcurrentHashMap<>();
-  private final Method assignment;
-  private final Method position;
-  private final Method wakeup;
   private volatile boolean broken;
   private volatile long lastArrival = Long.MIN_VALUE;
 
@@ -37,32 +33,23 @@ public final class FetchLog {
     volatile long position = -1;
   }
 
-  private FetchLog(Class<?> consumer) {
-    Class<?> partition = KafkaClient.topicPartitionClass(consumer);
-    assignment = Reflect.method(consumer, "assignment");
-    position = Reflect.method(consumer, "position", partition, Duration.class);
-    wakeup = Reflect.method(consumer, "wakeup");
-  }
+  private FetchLog() {}
 
   /** Called from the connector's split reader after each fetch, and each change of splits. */
   public static void update(Object splitReader, Object consumer, @Nullable Object batch) {
-    FetchLog log = OF_SPLIT_READER.get(splitReader);
+    FetchLog log = OF_SPLIT_READER.computeIfAbsent(splitReader, unused -> new FetchLog());
+    if (log.broken) {
+      return;
+    }
     try {
-      if (log == null) {
-        log = new FetchLog(consumer.getClass());
-        OF_SPLIT_READER.put(splitReader, log);
+      KafkaSplitReaderAccess access = KafkaSplitReaderAccess.of(splitReader.getClass());
+      if (batch != null) {
+        log.noteRecords(access, batch);
       }
-      if (!log.broken) {
-        if (batch != null) {
-          log.noteRecords(batch);
-        }
-        log.notePositions(consumer);
-      }
-    } catch (RuntimeException e) {
-      if (log != null) {
-        log.broken = true;
-        Log.say("Cannot follow this Kafka consumer, so its partitions will not go idle: " + e);
-      }
+      log.notePositions(access.client, consumer);
+    } catch (RuntimeException | LinkageError e) {
+      log.broken = true;
+      Log.say("Cannot follow this Kafka consumer, so its partitions will not go idle: " + e);
     }
   }
 
@@ -77,8 +64,8 @@ public final class FetchLog {
     return log == null || log.broken ? Time.SYSTEM.monotonicMillis() : log.lastArrival;
   }
 
-  private void noteRecords(Object batch) {
-    Map<?, ?> byPartition = (Map<?, ?>) Reflect.get(batch, "consumerRecords", "records");
+  private void noteRecords(KafkaSplitReaderAccess access, Object batch) {
+    Map<?, ?> byPartition = access.client.recordsByPartition.get(access.consumerRecords.get(batch));
     if (!byPartition.isEmpty()) {
       lastArrival = Time.SYSTEM.monotonicMillis();
     }
@@ -87,21 +74,21 @@ public final class FetchLog {
           List<?> records = (List<?>) fetched;
           if (!records.isEmpty()) {
             Object last = records.get(records.size() - 1);
-            progressOf(partition).recordsEnd = (Long) Reflect.get(last, "offset") + 1;
+            progressOf(partition).recordsEnd = access.client.offset.get(last) + 1;
           }
         });
   }
 
-  private void notePositions(Object consumer) {
-    for (Object partition : (Set<?>) Reflect.call(assignment, consumer)) {
+  private void notePositions(KafkaClientAccess client, Object consumer) {
+    for (Object partition : client.assignment.call(consumer)) {
       Progress progress = progressOf(partition);
       try {
-        progress.position = (Long) Reflect.call(position, consumer, partition, Duration.ZERO);
+        progress.position = client.position.call(consumer, partition, Duration.ZERO);
       } catch (RuntimeException e) {
         progress.position = -1;
         if (e.getClass().getSimpleName().equals("WakeupException")) {
           // It was meant for the connector's next poll.
-          Reflect.call(wakeup, consumer);
+          client.wakeup.call(consumer);
           return;
         }
       }

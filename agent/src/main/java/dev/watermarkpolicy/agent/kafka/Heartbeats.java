@@ -2,7 +2,8 @@ package dev.watermarkpolicy.agent.kafka;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import dev.watermarkpolicy.agent.support.Reflect;
+import dev.watermarkpolicy.agent.access.KafkaEmitterAccess;
+import dev.watermarkpolicy.agent.support.Log;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
@@ -12,15 +13,32 @@ public final class Heartbeats {
 
   private Heartbeats() {}
 
+  static boolean canFilter(Class<?> emitter) {
+    try {
+      KafkaEmitterAccess.of(emitter);
+      return true;
+    } catch (RuntimeException | LinkageError e) {
+      Log.say("Cannot filter heartbeats in this Kafka connector: " + e);
+      return false;
+    }
+  }
+
   /** Called from the connector's record emitter, for a record that has the header. */
-  public static void consume(Object record, Object header, Object output, Object splitState) {
-    // Otherwise a checkpoint and the committed offset would stay behind it, and the partition would
-    // never count as read to its end.
-    Reflect.set(splitState, "currentOffset", (Long) Reflect.get(record, "offset") + 1);
-    byte[] value = (byte[]) Reflect.call(Reflect.method(header.getClass(), "value"), header);
-    HeartbeatTarget target = targetBehind(output);
-    if (target != null) {
-      eventTime(value, (Long) Reflect.get(record, "timestamp")).ifPresent(target::onHeartbeat);
+  public static void consume(
+      Object emitter, Object record, Object header, Object output, Object splitState) {
+    try {
+      KafkaEmitterAccess access = KafkaEmitterAccess.of(emitter.getClass());
+      // Otherwise a checkpoint and the committed offset would stay behind it, and the partition
+      // would never count as read to its end.
+      access.currentOffset.set(splitState, access.offset.get(record) + 1);
+      Object generator = KafkaEmitterAccess.generatorBehind(output);
+      if (generator instanceof HeartbeatTarget) {
+        eventTime(access.headerValue.call(header), access.timestamp.get(record))
+            .ifPresent(((HeartbeatTarget) generator)::onHeartbeat);
+      }
+    } catch (RuntimeException | LinkageError e) {
+      // The report says that the hook does not fit. The heartbeat is dropped all the same, since
+      // the job's deserializer would fail on it.
     }
   }
 
@@ -37,16 +55,5 @@ public final class Heartbeats {
     } catch (NumberFormatException e) {
       return OptionalLong.empty();
     }
-  }
-
-  private static @Nullable HeartbeatTarget targetBehind(Object output) {
-    Object inner = output;
-    // Rate limiting and end-of-stream checks each wrap the split's output.
-    while (Reflect.has(inner, "sourceOutput")) {
-      inner = Reflect.get(inner, "sourceOutput");
-    }
-    Object generator =
-        Reflect.has(inner, "watermarkGenerator") ? Reflect.get(inner, "watermarkGenerator") : null;
-    return generator instanceof HeartbeatTarget ? (HeartbeatTarget) generator : null;
   }
 }

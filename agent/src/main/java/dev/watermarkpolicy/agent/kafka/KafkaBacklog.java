@@ -1,61 +1,69 @@
 package dev.watermarkpolicy.agent.kafka;
 
+import dev.watermarkpolicy.agent.access.KafkaClientAccess;
 import dev.watermarkpolicy.agent.decide.Backlog;
 import dev.watermarkpolicy.agent.decide.Split;
-import dev.watermarkpolicy.agent.decide.Time;
-import dev.watermarkpolicy.agent.support.Reflect;
-import dev.watermarkpolicy.agent.support.Woven;
+import dev.watermarkpolicy.agent.support.Time;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import org.apache.flink.runtime.execution.Environment;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A partition is drained when the consumer has reached the end offset that the broker gave, and the
- * task has emitted every record that the consumer fetched.
+ * task has emitted every record before it.
  */
-public final class KafkaBacklog implements Backlog {
-  private final Map<?, ?> splits;
-  private final Map<?, ?> fetchers;
-  private final BrokerProbe probe;
-  private final Assignment assignment;
-  private long counted = Time.SYSTEM.monotonicMillis();
-  private final AtomicBoolean outageEnded = new AtomicBoolean();
-  private boolean silenceIsVoid;
-  private volatile Map<?, ?> endOffsets = Map.of();
-  private volatile long undisturbedSince = Time.SYSTEM.monotonicMillis();
+public final class KafkaBacklog implements Backlog, BrokerProbe.Asker {
+  private static final int MOST_DELETED_NAMED = 10;
 
-  /** Throws if the connector is not laid out as expected. {@code onAnswer} runs on any thread. */
-  public KafkaBacklog(Object reader, boolean restored, ClassLoader userCode, Runnable onAnswer) {
-    Class<?> splitReader = KafkaReaders.splitReaderClass(reader);
-    if (!Woven.is(splitReader)) {
-      throw new IllegalStateException(splitReader.getName() + " is not woven");
-    }
-    Class<?> consumer;
-    try {
-      consumer = splitReader.getDeclaredField("consumer").getType();
-    } catch (NoSuchFieldException e) {
-      throw new IllegalStateException(e);
-    }
-    splits = (Map<?, ?>) Reflect.get(reader, "splitStates");
-    fetchers = (Map<?, ?>) Reflect.get(reader, "splitFetcherManager", "fetchers");
-    assignment = new Assignment(reader, restored);
-    Map<String, String> properties = KafkaReaders.properties(reader);
-    probe =
-        new BrokerProbe(
-            () -> new KafkaClient(consumer, properties), userCode, this::brokerIsBack, onAnswer);
+  private final KafkaReader reader;
+  private final Assignment assignment;
+  private final Supplier<BrokerProbe> join;
+  private final Runnable onAnswer;
+  private final Map<String, Pursuit> pursuits = new HashMap<>();
+  private long counted = Time.SYSTEM.monotonicMillis();
+  private long undisturbedSince = counted;
+  private EndOffsets current = EndOffsets.NONE;
+  private boolean silenceIsVoid;
+  private volatile EndOffsets latest = EndOffsets.NONE;
+  private volatile List<Object> watched = List.of();
+  private volatile boolean wantsList;
+  private @Nullable BrokerProbe probe;
+  private boolean closed;
+
+  /** An end offset that the reader has yet to reach. A busy one may never reach the latest. */
+  private static final class Pursuit {
+    long end;
+    long askedAt = Long.MIN_VALUE;
+    long drainedAt = Long.MIN_VALUE;
   }
 
-  /**
-   * Silence during an outage says nothing, and the producers that queued their records through it
-   * come back one by one. So every timeout starts anew.
-   */
-  private void brokerIsBack() {
-    endOffsets = Map.of();
-    undisturbedSince = Time.SYSTEM.monotonicMillis();
-    outageEnded.set(true);
+  /** {@code onAnswer} runs on any thread. */
+  public KafkaBacklog(KafkaReader reader, AbstractStreamOperator<?> source, Runnable onAnswer) {
+    this.reader = reader;
+    this.onAnswer = onAnswer;
+    Environment task = source.getContainingTask().getEnvironment();
+    boolean restored = task.getTaskStateManager().getRestoreCheckpointId().isPresent();
+    assignment = new Assignment(reader.reader, reader.access, restored);
+    KafkaClientAccess client = reader.access.client;
+    Map<String, String> properties = reader.properties();
+    Object key = List.of(task.getJobID(), client.consumerClass, KafkaClient.connection(properties));
+    long interval = source.getExecutionConfig().getAutoWatermarkInterval();
+    ClassLoader userCode = source.getUserCodeClassloader();
+    join = () -> BrokerProbe.join(key, this, connector(client, properties), interval, userCode);
+  }
+
+  /** Static, so that a probe does not keep alive the task that happened to start it. */
+  private static Supplier<Broker> connector(
+      KafkaClientAccess client, Map<String, String> properties) {
+    return () -> new KafkaClient(client, properties);
   }
 
   @Override
@@ -65,21 +73,23 @@ public final class KafkaBacklog implements Backlog {
 
   @Override
   public long takeWaitedMillis() {
-    silenceIsVoid = outageEnded.getAndSet(false);
-    if (!splits.isEmpty()) {
-      assignment.arrived();
-    }
     long before = counted;
     counted = Time.SYSTEM.monotonicMillis();
+    // Silence during an outage says nothing, and the producers that queued their records through
+    // it come back one by one. So every timeout starts anew.
+    EndOffsets next = latest;
+    silenceIsVoid = next.outages != current.outages;
+    undisturbedSince = silenceIsVoid ? counted : undisturbedSince;
+    current = next;
+    if (!reader.splitIds().isEmpty()) {
+      assignment.arrived();
+    }
     return counted - before;
   }
 
   @Override
   public long millisSinceArrival() {
-    long last = undisturbedSince;
-    for (Object fetcher : fetchers.values()) {
-      last = Math.max(last, FetchLog.lastArrival(Reflect.get(fetcher, "splitReader")));
-    }
+    long last = Math.max(undisturbedSince, reader.lastArrival());
     return Math.max(0, Time.SYSTEM.monotonicMillis() - last);
   }
 
@@ -90,27 +100,36 @@ public final class KafkaBacklog implements Backlog {
   }
 
   @Override
-  public void ask(List<String> ids) {
+  public void watch(List<String> splits) {
     List<Object> partitions = new ArrayList<>();
-    for (String asked : ids) {
-      for (String id : partitionsOf(asked)) {
-        Object state = stateOf(id);
-        if (state != null) {
-          partitions.add(Reflect.get(state, "tp"));
+    for (String split : splits) {
+      for (String id : partitionsOf(split)) {
+        Object partition = reader.partitionOf(id);
+        if (partition != null) {
+          partitions.add(partition);
         }
       }
     }
-    endOffsets = Map.of();
-    if (!partitions.isEmpty()) {
-      probe.submit(client -> endOffsets = client.endOffsets(partitions));
-    } else if (!assignment.isKnown()) {
-      probe.submit(client -> assignment.learn(client.partitions()));
+    watched = partitions;
+    wantsList = !splits.isEmpty() && partitions.isEmpty();
+    pursuits.keySet().retainAll(reader.splitIds());
+    if (!splits.isEmpty()) {
+      joinProbe();
     }
   }
 
-  @Override
-  public boolean hasAnswered() {
-    return !probe.isBusy();
+  private synchronized void joinProbe() {
+    if (probe == null && !closed) {
+      probe = join.get();
+    }
+  }
+
+  /** For any thread. */
+  public synchronized void close() {
+    closed = true;
+    if (probe != null) {
+      probe.leave(this);
+    }
   }
 
   @Override
@@ -118,63 +137,66 @@ public final class KafkaBacklog implements Backlog {
     if (!id.equals(Split.MAIN)) {
       return List.of(id);
     }
-    return splits.isEmpty()
-        ? assignment.due()
-        : splits.keySet().stream().map(String.class::cast).collect(Collectors.toList());
+    return reader.splitIds().isEmpty() ? assignment.due() : List.copyOf(reader.splitIds());
   }
 
   @Override
-  public State of(String id) {
-    if (splits.isEmpty()) {
-      return assignment.isSpare() ? State.DRAINED : State.UNKNOWN;
+  public Answer of(String split) {
+    if (reader.splitIds().isEmpty()) {
+      return assignment.isSpare() ? new Answer(counted, counted) : Answer.UNKNOWN;
     }
-    State worst = State.DRAINED;
-    for (String partition : partitionsOf(id)) {
-      State state = ofPartition(partition);
-      worst = state == State.DRAINED || worst == State.UNKNOWN ? worst : state;
-    }
-    return worst;
+    return partitionsOf(split).stream().map(this::ofPartition).reduce(Answer::and).orElseThrow();
   }
 
-  private State ofPartition(String id) {
-    Object state = stateOf(id);
-    if (state == null) {
-      return State.UNKNOWN;
+  private Answer ofPartition(String id) {
+    Object partition = reader.partitionOf(id);
+    if (partition == null) {
+      return Answer.UNKNOWN;
     }
-    Object partition = Reflect.get(state, "tp");
-    Long end = (Long) endOffsets.get(partition);
-    FetchLog.Progress progress = progressOf(partition);
-    if (end == null || progress == null) {
-      return State.UNKNOWN;
+    Long end =
+        current.deleted.contains(partition)
+            ? Long.valueOf(KafkaReader.NO_END)
+            : current.ends.get(partition);
+    if (end == null) {
+      return Answer.UNKNOWN;
     }
-    long position = progress.position;
-    long emitted = (Long) Reflect.get(state, "currentOffset");
-    if (emitted < progress.recordsEnd) {
-      return State.UNREAD;
+    Pursuit pursuit = pursuits.computeIfAbsent(id, unused -> new Pursuit());
+    if (reader.hasPassedOn(id, end)) {
+      pursuit.drainedAt = current.askedAt;
+    } else if (pursuit.askedAt > pursuit.drainedAt && reader.hasPassedOn(id, pursuit.end)) {
+      pursuit.drainedAt = pursuit.askedAt;
     }
-    if (position < 0) {
-      return State.UNKNOWN;
+    if (pursuit.askedAt <= pursuit.drainedAt) {
+      pursuit.end = end;
+      pursuit.askedAt = current.askedAt;
     }
-    return position >= end ? State.DRAINED : State.UNREAD;
+    return new Answer(current.askedAt, pursuit.drainedAt);
   }
 
-  private @Nullable Object stateOf(String id) {
-    Object context = splits.get(id);
-    return context == null ? null : Reflect.get(context, "state");
+  @Override
+  public List<String> deletedTopics() {
+    return watched.stream()
+        .filter(latest.deleted::contains)
+        .map(reader.access.client.topic::get)
+        .distinct()
+        .sorted()
+        .limit(MOST_DELETED_NAMED)
+        .collect(Collectors.toList());
   }
 
-  private FetchLog.@Nullable Progress progressOf(Object partition) {
-    for (Object fetcher : fetchers.values()) {
-      FetchLog.Progress progress =
-          FetchLog.progress(Reflect.get(fetcher, "splitReader"), partition);
-      if (progress != null) {
-        return progress;
-      }
-    }
-    return null;
+  @Override
+  public Collection<Object> watched() {
+    return watched;
   }
 
-  public void close() {
-    probe.close();
+  @Override
+  public @Nullable Consumer<List<Object>> listListener() {
+    return wantsList && !assignment.isKnown() ? assignment::learn : null;
+  }
+
+  @Override
+  public void answered(EndOffsets answer) {
+    latest = answer;
+    onAnswer.run();
   }
 }

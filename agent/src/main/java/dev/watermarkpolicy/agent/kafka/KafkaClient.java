@@ -1,108 +1,90 @@
 package dev.watermarkpolicy.agent.kafka;
 
-import dev.watermarkpolicy.agent.support.Reflect;
-import java.lang.reflect.Constructor;
+import dev.watermarkpolicy.agent.access.KafkaClientAccess;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
  * A consumer of the agent's own, which asks for end offsets and reads nothing. It is of the job's
  * own client class, with the job's own properties, so it connects wherever the job does.
  */
-final class KafkaClient {
+final class KafkaClient implements Broker {
   private static final Duration TIMEOUT = Duration.ofSeconds(3);
   private static final AtomicInteger COUNT = new AtomicInteger();
 
+  private final KafkaClientAccess access;
   private final Object consumer;
 
-  KafkaClient(Class<?> consumerClass, Map<String, String> jobProperties) {
-    try {
-      consumer = consumerClass.getConstructor(Map.class).newInstance(properties(jobProperties));
-    } catch (ReflectiveOperationException e) {
-      throw new IllegalStateException(e.getCause() == null ? e : e.getCause());
-    }
+  KafkaClient(KafkaClientAccess access, Map<String, String> jobProperties) {
+    this.access = access;
+    Map<String, String> own = connection(jobProperties);
+    String prefix = jobProperties.getOrDefault("client.id.prefix", "flink");
+    own.put("client.id", prefix + "-backlog-" + COUNT.incrementAndGet());
+    own.put("enable.auto.commit", "false");
+    own.put("allow.auto.create.topics", "false");
+    // The records of an open transaction are in the log too, and must hold the watermark.
+    own.put("isolation.level", "read_uncommitted");
+    consumer = access.newConsumer(own);
   }
 
-  static Map<String, String> properties(Map<String, String> job) {
-    Map<String, String> own = new HashMap<>(job);
-    own.keySet()
+  /** The job's properties, without those that only say what it reads or under which name. */
+  static Map<String, String> connection(Map<String, String> job) {
+    Map<String, String> shared = new HashMap<>(job);
+    shared
+        .keySet()
         .removeAll(
             List.of(
                 "group.id",
                 "group.instance.id",
                 "group.protocol",
                 "group.remote.assignor",
-                "interceptor.classes"));
-    own.put(
-        "client.id",
-        job.getOrDefault("client.id.prefix", "flink") + "-backlog-" + COUNT.incrementAndGet());
-    own.put("enable.auto.commit", "false");
-    own.put("allow.auto.create.topics", "false");
-    // The records of an open transaction are in the log too, and must hold the watermark.
-    own.put("isolation.level", "read_uncommitted");
-    return own;
+                "interceptor.classes",
+                "client.id",
+                "client.id.prefix",
+                "auto.offset.reset",
+                "isolation.level",
+                "enable.auto.commit",
+                "commit.offsets.on.checkpoint",
+                "partition.discovery.interval.ms"));
+    return shared;
   }
 
-  static Class<?> topicPartitionClass(Class<?> consumerClass) {
-    String name = consumerClass.getName();
-    String root = name.substring(0, name.lastIndexOf(".clients.consumer."));
-    try {
-      return Class.forName(root + ".common.TopicPartition", false, consumerClass.getClassLoader());
-    } catch (ClassNotFoundException e) {
-      throw new IllegalStateException(e);
-    }
-  }
-
-  /** Throws if the leader of any partition does not answer in time. */
-  Map<?, ?> endOffsets(Collection<Object> partitions) {
-    Class<?> type = consumer.getClass();
+  @Override
+  public Map<Object, Long> endOffsets(Set<Object> partitions) {
     // Metadata is kept only for assigned topics. Nothing is fetched, as this never polls.
-    if (!((Collection<?>) Reflect.call(Reflect.method(type, "assignment"), consumer))
-        .containsAll(partitions)) {
-      Reflect.call(Reflect.method(type, "assign", Collection.class), consumer, partitions);
+    if (!access.assignment.call(consumer).equals(partitions)) {
+      access.assign.call(consumer, partitions);
     }
-    return (Map<?, ?>)
-        Reflect.call(
-            Reflect.method(type, "endOffsets", Collection.class, Duration.class),
-            consumer,
-            partitions,
-            TIMEOUT);
+    return access.endOffsets.call(consumer, partitions, TIMEOUT);
   }
 
-  /** Every partition that the job may see. Throws unless some broker answers in time. */
-  List<Object> partitions() {
-    Map<?, ?> topics =
-        (Map<?, ?>)
-            Reflect.call(
-                Reflect.method(consumer.getClass(), "listTopics", Duration.class),
-                consumer,
-                TIMEOUT);
+  @Override
+  public List<Object> partitions() {
     List<Object> partitions = new ArrayList<>();
-    try {
-      Constructor<?> partition =
-          topicPartitionClass(consumer.getClass()).getConstructor(String.class, int.class);
-      for (Map.Entry<?, ?> topic : topics.entrySet()) {
-        for (Object info : (List<?>) topic.getValue()) {
-          partitions.add(partition.newInstance(topic.getKey(), Reflect.get(info, "partition")));
-        }
-      }
-    } catch (ReflectiveOperationException e) {
-      throw new IllegalStateException(e);
-    }
+    access
+        .listTopics
+        .call(consumer, TIMEOUT)
+        .forEach(
+            (topic, infos) -> {
+              for (Object info : infos) {
+                partitions.add(access.newPartition(topic, access.infoPartition.get(info)));
+              }
+            });
     return partitions;
   }
 
-  /** The only method that another thread may call. */
-  void wakeup() {
-    Reflect.call(Reflect.method(consumer.getClass(), "wakeup"), consumer);
+  @Override
+  public void wakeup() {
+    access.wakeup.call(consumer);
   }
 
-  void close() {
-    Reflect.call(Reflect.method(consumer.getClass(), "close"), consumer);
+  @Override
+  public void close() {
+    access.close.call(consumer);
   }
 }

@@ -7,11 +7,16 @@ public enum Key {
   OUT_OF_ORDERNESS("out-of-orderness"),
   DECLARED_OUT_OF_ORDERNESS("declared-out-of-orderness"),
   IDLE_TIMEOUT("idle-timeout"),
+  MAX_PRODUCER_LAG("max-producer-lag"),
+  NEVER_WAIT("never-wait"),
   MAX_FUTURE_SKEW("max-future-skew"),
   EMIT("emit"),
   TIME("time"),
   QUIET_AFTER("advance-when-quiet.after"),
   QUIET_HOLD_BACK("advance-when-quiet.hold-back");
+
+  /** Rises whenever keys are added, so that the operator can tell which of them an agent knows. */
+  public static final int VERSION = 2;
 
   private final String text;
 
@@ -22,6 +27,11 @@ public enum Key {
   /** The key as the file spells it. */
   public String text() {
     return text;
+  }
+
+  /** Whether it states a fact about one source, and so makes no sense for all. */
+  boolean describesOneSource() {
+    return this == DECLARED_OUT_OF_ORDERNESS || this == NEVER_WAIT;
   }
 
   static Key named(String text) {
@@ -38,6 +48,8 @@ public enum Key {
     switch (this) {
       case EMIT:
         return oneOf(value, "Periodic", "PerEvent");
+      case NEVER_WAIT:
+        return oneOf(value, "true", "false");
       case TIME:
         return oneOf(value, "Event", "Processing");
       case IDLE_TIMEOUT:

@@ -46,15 +46,16 @@ public final class Settings {
     return filtersHeartbeats;
   }
 
-  /** Whether these settings can make a subtask of some source idle. */
-  public boolean causesIdleness() {
-    return filtersHeartbeats
-        || causesIdleness(defaults)
-        || overrides.stream().anyMatch(override -> causesIdleness(override.getValue()));
+  /** Whether some source or assigner is to be passed while it has nothing to read. */
+  public boolean passesSilence() {
+    return passesSilence(defaults)
+        || overrides.stream().anyMatch(override -> passesSilence(override.getValue()));
   }
 
-  private static boolean causesIdleness(SourceSettings source) {
-    return source.has(Key.IDLE_TIMEOUT) || source.has(Key.QUIET_AFTER);
+  private static boolean passesSilence(SourceSettings source) {
+    return source.has(Key.IDLE_TIMEOUT)
+        || source.has(Key.QUIET_AFTER)
+        || source.is(Key.NEVER_WAIT, "true");
   }
 
   /** Identifies the keys and values, so that the operator can tell which are in force. */

@@ -22,6 +22,10 @@ import java.util.regex.Pattern;
 /** Turns the text of one settings file into settings. */
 final class SettingsParser {
   private static final Pattern OF_SOURCE = Pattern.compile("sources\\.(0|[1-9]\\d{0,8})\\.(.+)");
+
+  /** The operator writes newer keys as comments, for agents that would refuse the file for them. */
+  private static final Pattern SINCE_2 = Pattern.compile("^#since-2 ", Pattern.MULTILINE);
+
   private static final int LONGEST_MESSAGE = 1000;
 
   private final Map<Key, Object> defaults = new EnumMap<>(Key.class);
@@ -77,7 +81,7 @@ final class SettingsParser {
       filtersHeartbeats = Key.oneOf(value.strip(), "true", "false").equals("true");
     } else {
       Key key = Key.named(name);
-      if (key == Key.DECLARED_OUT_OF_ORDERNESS) {
+      if (key.describesOneSource()) {
         throw new IllegalArgumentException("describes one source, so belongs under sources.N");
       }
       defaults.put(key, key.parse(value.strip()));
@@ -93,8 +97,9 @@ final class SettingsParser {
 
   private static SortedMap<String, String> properties(String text) {
     Properties properties = new Properties();
+    String lines = text.startsWith("\uFEFF") ? text.substring(1) : text;
     try {
-      properties.load(new StringReader(text.startsWith("\uFEFF") ? text.substring(1) : text));
+      properties.load(new StringReader(SINCE_2.matcher(lines).replaceAll("")));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

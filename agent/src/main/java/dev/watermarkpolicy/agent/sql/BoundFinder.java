@@ -2,6 +2,7 @@ package dev.watermarkpolicy.agent.sql;
 
 import dev.watermarkpolicy.agent.decide.OwnBound;
 import dev.watermarkpolicy.agent.decide.Rules;
+import dev.watermarkpolicy.agent.support.Log;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.Consumer;
@@ -50,9 +51,18 @@ public final class BoundFinder {
     return wantsRecord;
   }
 
-  void check(WatermarkGenerator expression, RowData row, @Nullable Long watermark)
-      throws Exception {
-    long time = rowtime == null ? Rowtime.UNSEEN : rowtime.of(expression, row);
+  void check(WatermarkGenerator expression, RowData row, @Nullable Long watermark) {
+    long time;
+    try {
+      time = rowtime == null ? Rowtime.UNSEEN : rowtime.of(expression, row);
+    } catch (Exception | LinkageError e) {
+      // The job as written never reads the rowtime here, so this must not fail it.
+      Log.say("Cannot read a row's rowtime, so the table's bound is unknown: " + e);
+      wantsRecord = false;
+      hopeless = true;
+      listener.accept(OwnBound.UNKNOWN);
+      return;
+    }
     if (watermark == null) {
       return;
     }

@@ -1,6 +1,7 @@
 package dev.watermarkpolicy.agent.sql;
 
-import dev.watermarkpolicy.agent.support.Reflect;
+import dev.watermarkpolicy.agent.access.SqlSourceAccess;
+import dev.watermarkpolicy.agent.access.TaskAccess;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.flink.streaming.api.graph.StreamEdge;
@@ -36,8 +37,7 @@ final class Rowtimes {
   private static @Nullable Rowtime computedAfter(AbstractStreamOperator<?> operator) {
     List<StreamEdge> edges =
         operator.getOperatorConfig().getChainedOutputs(operator.getUserCodeClassloader());
-    OperatorChain<?, ?> chain =
-        (OperatorChain<?, ?>) Reflect.get(operator.getContainingTask(), "operatorChain");
+    OperatorChain<?, ?> chain = TaskAccess.Task.CHAIN.get(operator.getContainingTask());
     for (StreamOperatorWrapper<?, ?> wrapper : chain.getAllOperators()) {
       if (wrapper.getStreamOperator() instanceof AbstractStreamOperator) {
         AbstractStreamOperator<?> next = (AbstractStreamOperator<?>) wrapper.getStreamOperator();
@@ -58,10 +58,10 @@ final class Rowtimes {
       // Despite its name it passes each record on at once.
       return computedAfter(operator);
     }
-    if (!type.startsWith("StreamExecCalc$") || !Reflect.has(operator, "out")) {
+    if (!type.startsWith("StreamExecCalc$")) {
       return null;
     }
-    Object projected = Reflect.find(operator, "out");
+    Object projected = SqlSourceAccess.projectedRow(operator);
     int column = rowtimeColumn(operator);
     return projected instanceof BoxedWrapperRowData && column >= 0
         ? new ComputedRowtime((BoxedWrapperRowData) projected, column)
@@ -73,7 +73,7 @@ final class Rowtimes {
     Object serializer =
         operator.getOperatorConfig().getTypeSerializerOut(operator.getUserCodeClassloader());
     if (serializer instanceof RowDataSerializer) {
-      LogicalType[] types = (LogicalType[]) Reflect.get(serializer, "types");
+      LogicalType[] types = SqlSourceAccess.Serializer.COLUMNS.get(serializer);
       for (int i = 0; i < types.length; i++) {
         if (LogicalTypeChecks.canBeTimeAttributeType(types[i])
             && LogicalTypeChecks.isRowtimeAttribute(types[i])) {

@@ -1,8 +1,9 @@
 package dev.watermarkpolicy.agent.sql;
 
+import dev.watermarkpolicy.agent.access.Classes;
+import dev.watermarkpolicy.agent.access.SqlSourceAccess;
 import dev.watermarkpolicy.agent.decide.OwnBound;
 import dev.watermarkpolicy.agent.decide.Split;
-import dev.watermarkpolicy.agent.support.Reflect;
 import java.util.function.Consumer;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 
@@ -12,9 +13,12 @@ public final class SqlSource {
 
   public SqlSource(
       AbstractStreamOperator<?> operator, Object generator, Consumer<OwnBound> boundListener) {
+    Classes.resolve(SqlSourceAccess.class);
     bound =
         new BoundFinder(
-            Reflect.get(generator, Tap.EXPRESSION), Rowtimes.of(operator), boundListener);
+            SqlSourceAccess.Generator.EXPRESSION.get(generator),
+            Rowtimes.of(operator),
+            boundListener);
   }
 
   /** Has the generator of one split tell that split of each record. */

@@ -1,7 +1,8 @@
 package dev.watermarkpolicy.agent.sql;
 
+import dev.watermarkpolicy.agent.access.SqlSourceAccess;
+import dev.watermarkpolicy.agent.access.TypedField;
 import dev.watermarkpolicy.agent.decide.Split;
-import dev.watermarkpolicy.agent.support.Reflect;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.runtime.generated.WatermarkGenerator;
 import org.jspecify.annotations.Nullable;
@@ -9,9 +10,6 @@ import org.jspecify.annotations.Nullable;
 /** Wraps a generated watermark expression, to note its value and keep future records from it. */
 @SuppressWarnings("serial") // Never serialized: it only ever wraps a running instance.
 public class Tap extends WatermarkGenerator {
-  /** The field of Flink's generator for pushed-down watermarks. */
-  static final String EXPRESSION = "innerWatermarkGenerator";
-
   private final WatermarkGenerator expression;
   private final Split split;
   private final BoundFinder bound;
@@ -23,8 +21,8 @@ public class Tap extends WatermarkGenerator {
   }
 
   public static void install(Object generator, Split split, BoundFinder bound) {
-    WatermarkGenerator expression = (WatermarkGenerator) Reflect.get(generator, EXPRESSION);
-    Reflect.set(generator, EXPRESSION, new Tap(expression, split, bound));
+    TypedField<WatermarkGenerator> expression = SqlSourceAccess.Generator.EXPRESSION;
+    expression.set(generator, new Tap(expression.get(generator), split, bound));
   }
 
   @Override
@@ -33,7 +31,13 @@ public class Tap extends WatermarkGenerator {
     if (bound.wantsRecord()) {
       bound.check(expression, row, watermark);
     }
-    return split.record(watermark == null ? Long.MIN_VALUE : watermark) ? watermark : null;
+    return splitOfRecord().record(watermark == null ? Long.MIN_VALUE : watermark)
+        ? watermark
+        : null;
+  }
+
+  protected Split splitOfRecord() {
+    return split;
   }
 
   @Override

@@ -1,4 +1,4 @@
-/** Logging and reflection. */
+/** Clocks, logging, and keeping the agent's faults from the job. */
 @NullMarked
 package dev.watermarkpolicy.agent.support;
 

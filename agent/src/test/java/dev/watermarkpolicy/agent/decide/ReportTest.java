@@ -28,6 +28,9 @@ class ReportTest {
         Arguments.of(SQL, filter, "BoundUnknown"),
         Arguments.of(CUSTOM, "out-of-orderness=3s", "CustomGenerator"),
         Arguments.of(CUSTOM, "emit=PerEvent", "CustomGenerator"),
+        Arguments.of(CUSTOM.wrappingSql(), "time=Processing", "ProcessingTimeInSql"),
+        Arguments.of(CUSTOM.wrappingSql(), "max-future-skew=1m", "NoTimestamps"),
+        Arguments.of(CUSTOM.withTimestamps(false), "max-future-skew=1m", "NoTimestamps"),
         Arguments.of(CUSTOM, filter, "CustomGenerator"),
         Arguments.of(new Job("orders", Kind.SOURCE, 0), "idle-timeout=1s", "WatermarksDisabled"),
         Arguments.of(SOURCE.withHooksThatDoNotFit(), "idle-timeout=1s", "HookDoesNotFit"),
@@ -54,7 +57,7 @@ class ReportTest {
             new ObjectMapper()
                 .readTree(
                     """
-                    {"v":1,"source":"orders","kind":"Source","settings":"%s","intervalMs":200,
+                    {"v":1,"source":"orders","kind":"Source","settings":"%s","keys":2,"intervalMs":200,
                      "ownOutOfOrdernessMs":3600000,"ownIdleTimeoutMs":60000,"outOfOrdernessMs":3000,
                      "idleTimeoutMs":10000,"maxFutureSkewMs":300000,"backlog":"Reader",
                      "filtersHeartbeats":true}

@@ -79,6 +79,16 @@ class FinishedInputsTest {
     join.updateStatus(1, true);
     join.updateWatermark(0, END);
     assertThat(join.getCombinedWatermark()).isEqualTo(10);
+    assertThat(join.isIdle()).isTrue();
+  }
+
+  @Test
+  void aChannelNearTheEndOfTimeCountsAsFinished() throws Exception {
+    watermark(0, END - 1001);
+    watermark(1, END);
+    watermark(2, 10);
+    status(2, IDLE);
+    assertThat(emitted).containsExactly(10L, IDLE);
   }
 
   private void watermark(int channel, long time) throws Exception {

@@ -1,5 +1,10 @@
 package dev.watermarkpolicy.agent.flink;
 
+import static dev.watermarkpolicy.agent.access.SourceAccess.EventTimeLogic.STRATEGY;
+import static dev.watermarkpolicy.agent.access.SourceAccess.EventTimeLogic.TIMESTAMPS;
+
+import dev.watermarkpolicy.agent.access.SourceAccess;
+import dev.watermarkpolicy.agent.access.SqlSourceAccess;
 import dev.watermarkpolicy.agent.decide.Backlog;
 import dev.watermarkpolicy.agent.decide.Governor;
 import dev.watermarkpolicy.agent.decide.Job;
@@ -7,13 +12,11 @@ import dev.watermarkpolicy.agent.decide.Kind;
 import dev.watermarkpolicy.agent.decide.OwnBound;
 import dev.watermarkpolicy.agent.decide.Split;
 import dev.watermarkpolicy.agent.decide.SteadyOffset;
-import dev.watermarkpolicy.agent.decide.Time;
+import dev.watermarkpolicy.agent.downstream.Route;
 import dev.watermarkpolicy.agent.sql.BoundFinder;
 import dev.watermarkpolicy.agent.sql.Tap;
-import dev.watermarkpolicy.agent.support.Reflect;
-import org.apache.flink.api.common.eventtime.TimestampAssigner;
+import dev.watermarkpolicy.agent.support.Time;
 import org.apache.flink.api.common.eventtime.WatermarkGenerator;
-import org.apache.flink.api.common.eventtime.WatermarkOutput;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.SourceOutput;
@@ -26,12 +29,13 @@ import org.apache.flink.util.clock.Clock;
 /** Flink's own event-time logic for one source subtask, without the task around it. */
 final class EventTimeLogic<T> {
   private final TimestampsAndWatermarks<T> logic;
-  private final WatermarkOutlet outlet = new WatermarkOutlet(() -> this.flushes++);
+  private OperatorOutlet outlet;
   private ReaderOutput<T> output;
   private String nextSplit;
   Subtask subtask;
   Governor governor;
   int flushes;
+  boolean silentForAlignment;
 
   EventTimeLogic(WatermarkStrategy<T> strategy, Clock clock) {
     logic =
@@ -47,15 +51,15 @@ final class EventTimeLogic<T> {
 
   /** Puts the agent's generators in, as the hook in a source operator does. */
   @SuppressWarnings("unchecked")
-  void govern(Time time, SteadyOffset offset, Backlog backlog) {
-    WatermarkStrategy<T> own = (WatermarkStrategy<T>) Reflect.get(logic, "watermarksFactory");
-    Job job = new Job("orders", Kind.SOURCE, SimulatedJob.INTERVAL);
+  void govern(String name, Time time, SteadyOffset offset, Backlog backlog, Route route) {
+    WatermarkStrategy<T> own = (WatermarkStrategy<T>) STRATEGY.get(logic);
+    outlet = new OperatorOutlet(route, () -> flushes++, silent -> silentForAlignment = silent);
+    Job job = new Job(name, Kind.SOURCE, SimulatedJob.INTERVAL);
     subtask = new Subtask(job.withHeartbeats(Job.Heartbeats.FILTERABLE), offset);
     governor = subtask.govern(time, backlog, outlet);
     WatermarkStrategy<T> governed = context -> wrap(own.createWatermarkGenerator(context));
-    Reflect.set(logic, "watermarksFactory", governed);
-    TimestampAssigner<T> assigner = (TimestampAssigner<T>) Reflect.get(logic, "timestampAssigner");
-    Reflect.set(logic, "timestampAssigner", new GovernedAssigner<>(assigner, governor));
+    STRATEGY.set(logic, governed);
+    TIMESTAMPS.set(logic, new GovernedAssigner<>(TIMESTAMPS.get(logic), governor));
   }
 
   private WatermarkGenerator<T> wrap(WatermarkGenerator<T> own) {
@@ -63,7 +67,7 @@ final class EventTimeLogic<T> {
     Split split = nextSplit == null ? governor.main() : governor.add(nextSplit);
     subtask.describe(job::describe);
     if (job.isSql()) {
-      Object expression = Reflect.get(job.withoutIdleness, "innerWatermarkGenerator");
+      Object expression = SqlSourceAccess.Generator.EXPRESSION.get(job.withoutIdleness);
       Tap.install(job.withoutIdleness, split, new BoundFinder(expression, null, bound -> {}));
       subtask.describe(it -> it.withKind(Kind.SQL_SOURCE).withBound(OwnBound.exactly(1000)));
     }
@@ -72,18 +76,27 @@ final class EventTimeLogic<T> {
           subtask.refresh();
           governor.tick();
         };
-    return new GovernedGenerator<>(job, governor, split, nextSplit == null ? tick : () -> {});
+    return new GovernedGenerator<>(
+        job, subtask, governor, split, nextSplit == null ? tick : () -> {});
   }
 
   void start(DataOutput<T> downstream) {
     output = logic.createMainOutput(downstream, new Unaligned());
-    outlet.connect(
-        (WatermarkOutput) Reflect.get(output, "onEventWatermarkOutput", "underlyingOutput"));
+    if (outlet != null) {
+      outlet.connect(
+          SourceAccess.IdlenessAware.UNDERLYING.get(
+              SourceAccess.SplitOutput.WATERMARKS.get(output)));
+    }
   }
 
   SourceOutput<T> split(String id) {
     nextSplit = id;
     return output.createOutputForSplit(id);
+  }
+
+  void finish(String id) {
+    output.releaseOutputForSplit(id);
+    governor.remove(id);
   }
 
   void tick() {

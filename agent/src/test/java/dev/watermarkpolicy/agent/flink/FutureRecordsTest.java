@@ -7,6 +7,7 @@ import java.time.Duration;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class FutureRecordsTest {
@@ -84,18 +85,77 @@ class FutureRecordsTest {
   }
 
   @Test
-  void theShiftToSummerTimeIsFollowedAfterAMinute() {
+  void theShiftToSummerTimeIsFollowedAfterHalfAMinute() {
     SimulatedJob job = SimulatedJob.of(1, 2, "idle-timeout=1s");
     job.flow(2000, 0, 1);
-    job.flowAhead(HOUR, 62_000, 0, 1);
+    job.flowAhead(HOUR, 32_000, 0, 1);
     assertFollowsTheClock(job, HOUR);
   }
 
   @Test
   void aSourceWhoseTimeIsAlwaysYearsAheadIsFollowed() {
     SimulatedJob job = SimulatedJob.of(1, 2, "idle-timeout=1s");
-    job.flowAhead(YEAR, 11_000, 0, 1);
+    job.flowAhead(YEAR, 31_000, 0, 1);
     assertFollowsTheClock(job, YEAR);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "2000, 0, 120000 120000 120000",
+    "2000, 0, 30000 31536000000 31536000000 31536000000",
+    "0, 0, 3600000 3600000 3600000",
+    "2000, 25000, 3600000 3600000 3600000 3600000",
+    "0, 25000, 3600000 3600000 3600000 3600000 3600000 3600000 3600000 3600000"
+  })
+  void aHandfulIsNeverBelieved(long trafficBefore, long gap, String leads) {
+    SimulatedJob job = SimulatedJob.of(1, 1, "idle-timeout=3s", "max-future-skew=10s");
+    job.flow(trafficBefore, 0);
+    for (String lead : leads.split(" ", -1)) {
+      job.write(0, job.now() + Long.parseLong(lead));
+      job.flow(gap);
+    }
+    job.flow(10_000);
+    job.flow(2000, 0);
+    assertFollowsTheClock(job, 0);
+  }
+
+  @Test
+  void oneBadClockThatGoesOnThroughALullIsNotBelieved() {
+    SimulatedJob job = SimulatedJob.of(1, 1, "idle-timeout=3s");
+    job.flow(5000, 0);
+    for (int second = 0; second < 600; second++) {
+      job.write(0, job.now() + HOUR);
+      job.flow(1000);
+    }
+    job.flow(2000, 0);
+    assertFollowsTheClock(job, 0);
+  }
+
+  @Test
+  void anOffsetOfMostRecordsIsReportedAndThenBelieved() {
+    SimulatedJob job = SimulatedJob.of(2, 2, "idle-timeout=3s");
+    for (int second = 0; second < 40; second++) {
+      job.write(0, job.now());
+      job.flowAhead(8 * HOUR, 1000, 0, 1);
+      if (second == 10) {
+        assertThat(job.report()).contains("\"skewNeededMs\":" + 8 * HOUR);
+      }
+    }
+    assertThat(job.watermark() - job.now() - 8 * HOUR).isBetween(-1500L, -1000L);
+    assertThat(job.report()).doesNotContain("skewNeededMs");
+  }
+
+  @ParameterizedTest
+  @ValueSource(longs = {20, 100, 1000})
+  void aSimulationThatStepsAnHourWithEachRecordIsFollowed(long gap) {
+    SimulatedJob job = SimulatedJob.of(1, 1, "idle-timeout=3s");
+    long time = job.now();
+    for (long passed = 0; passed < 55_000; passed += gap, time += HOUR) {
+      job.write(0, time);
+      job.flow(gap);
+    }
+    assertThat(job.late).isEmpty();
+    assertThat(job.watermark()).isGreaterThan(time - 10_000 / gap * HOUR);
   }
 
   private static void assertFollowsTheClock(SimulatedJob job, long offset) {

@@ -9,6 +9,7 @@ import java.time.Duration;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class IdleTimeoutTest {
@@ -97,12 +98,64 @@ class IdleTimeoutTest {
   }
 
   @Test
-  void aChangeForAnotherSourceDoesNotWakeAnIdleSubtask() {
-    SimulatedJob job = SimulatedJob.of(2, 1, "idle-timeout=1s");
+  void aSilentSubtaskSendsNoIdleStatusButTellsAlignment() {
+    SimulatedJob job = SimulatedJob.of(2, 2, "idle-timeout=1s");
     job.flow(3000, 0);
-    settings("idle-timeout=1s", "sources.0.name=other", "sources.0.idle-timeout=2s");
-    job.flow(3000, 0);
-    assertThat(job.trace).filteredOn(line -> line.contains("Status")).hasSize(1);
+    assertThat(job.isSilentForAlignment(1)).isTrue();
+    job.flow(INTERVAL, 0, 1);
+    assertThat(job.isSilentForAlignment(1)).isFalse();
+    assertThat(job.trace).noneMatch(line -> line.contains("Status"));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1, 0s", "2, 0s", "1, 1s", "2, 1s"})
+  void aPartitionThatWakesWithinTheDeclaredLagLosesNothing(int parallelism, String bound) {
+    SimulatedJob job =
+        SimulatedJob.of(
+            parallelism, 2, "idle-timeout=8s", "max-producer-lag=8s", "out-of-orderness=" + bound);
+    job.flow(30_000, 0);
+    assertThat(job.now() - job.watermark()).isLessThan(9000 + 3 * INTERVAL);
+    job.write(1, job.now() - 8000);
+    job.flow(INTERVAL, 0);
+    assertThat(job.late).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"Periodic", "PerEvent"})
+  void aFlushThatReachesOnePartitionHalfASecondLaterLosesNothing(String emit) {
+    SimulatedJob job = SimulatedJob.of(2, 2, "idle-timeout=3s", "emit=" + emit);
+    for (int flush = 0; flush < 12; flush++) {
+      job.flow(5000);
+      long from = SimulatedTime.START - 3_600_000 + flush * 60_000L;
+      for (int partition = 0; partition < 2; partition++) {
+        for (int second = 0; second < 60; second++) {
+          job.write(partition, from + second * 1000L);
+        }
+        job.flow(500);
+      }
+    }
+    assertThat(job.late).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2})
+  void aSourceThatIsNeverWaitedForHoldsOnlyWhileItHasABacklog(int parallelism) {
+    SimulatedJob job =
+        SimulatedJob.of(parallelism, 2, "sources.0.name=orders", "sources.0.never-wait=true");
+    for (int i = 0; i < 100; i++) {
+      job.write(1, 1000 + i);
+    }
+    for (int i = 0; i < 99; i++) {
+      job.write(0, job.now());
+      job.step(partition -> true, 1);
+    }
+    assertThat(job.watermark()).isLessThan(1100);
+
+    for (int i = 0; i < 100; i++) {
+      job.write(1, 2000 + i);
+      job.flow(SimulatedJob.STEP, 0);
+    }
+    assertThat(job.now() - job.watermark()).isLessThan(1000 + 3 * INTERVAL);
   }
 
   @Test
@@ -110,6 +163,6 @@ class IdleTimeoutTest {
     settings("idle-timeout=1s");
     SimulatedJob job = new SimulatedJob(context -> new Punctuated(), 1, 2, true);
     job.flow(3000, 0);
-    assertThat(job.watermark()).isBetween(job.now() - 1100, job.now() - 1001);
+    assertThat(job.watermark()).isBetween(job.now() - 1000 - 2 * INTERVAL, job.now() - 1001);
   }
 }

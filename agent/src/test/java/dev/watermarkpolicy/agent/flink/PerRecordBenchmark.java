@@ -2,7 +2,8 @@ package dev.watermarkpolicy.agent.flink;
 
 import dev.watermarkpolicy.agent.Downstream;
 import dev.watermarkpolicy.agent.decide.SteadyOffset;
-import dev.watermarkpolicy.agent.decide.Time;
+import dev.watermarkpolicy.agent.downstream.Route;
+import dev.watermarkpolicy.agent.support.Time;
 import dev.watermarkpolicy.agent.support.Woven;
 import java.time.Duration;
 import java.util.Arrays;
@@ -89,7 +90,12 @@ public class PerRecordBenchmark {
           "advance-when-quiet.after=15s",
           "advance-when-quiet.hold-back=10s",
           "heartbeat-filter=true");
-      logic.govern(Time.SYSTEM, new SteadyOffset(), new SimulatedBroker(new SimulatedTime()));
+      logic.govern(
+          "orders",
+          Time.SYSTEM,
+          new SteadyOffset(),
+          new SimulatedBroker(Time.SYSTEM),
+          Route.NOWHERE);
     }
     logic.start(new Downstream<>());
     output = logic.split("t-0");

@@ -45,17 +45,13 @@ class RemediesTest {
   }
 
   @Test
-  void onlyAWatermarkThatPassesSilenceOrAWakingSubtaskFlushesTheNetwork() {
+  void onlyAWatermarkThatPassesSilenceFlushesTheNetwork() {
     SimulatedJob job = SimulatedJob.of(2, 3, "idle-timeout=1s");
     job.flow(3000, 0, 1, 2);
     assertThat(job.flushes(0) + job.flushes(1)).isZero();
 
     job.flow(3000, 0);
     assertThat(job.flushes(0)).isPositive();
-
-    int whileIdle = job.flushes(1);
-    job.flow(STEP, 1);
-    assertThat(job.flushes(1)).isEqualTo(whileIdle + 1);
   }
 
   @Test
@@ -71,6 +67,26 @@ class RemediesTest {
     }
     job.flow(STEP);
     assertThat(job.late).isEmpty();
+  }
+
+  @Test
+  void quietTimeRunsOnAfterTheSplitsHaveFinished() {
+    SimulatedJob job = SimulatedJob.of(1, 1, QUIET);
+    job.flow(2000 + STEP, 0);
+    job.finishPartition();
+    job.flow(20_000);
+    assertThat(job.now() - job.watermark()).isBetween(6000L, 6000 + 3 * INTERVAL);
+  }
+
+  @ParameterizedTest
+  @ValueSource(longs = {-3_600_000, -1000})
+  void afterARestoreQuietTimeRunsOnFromTheFirstTimer(long offset) {
+    SimulatedJob job = SimulatedJob.of(2, 2, QUIET);
+    job.firstTimer = job.now() + offset;
+    job.flow(5000);
+    assertThat(job.watermarks).isEmpty();
+    job.flow(15_000);
+    assertThat(job.now() + offset - job.watermark()).isBetween(5000L, 6000L);
   }
 
   @Test
@@ -108,11 +124,11 @@ class RemediesTest {
   }
 
   @Test
-  void perEventDoesNotWaitForTheIntervalEvenPastAnIdlePartition() {
+  void perEventDoesNotWaitForTheInterval() {
     SimulatedJob job = SimulatedJob.of(1, 2, "emit=PerEvent", "idle-timeout=1s");
-    job.flow(2000, 0);
+    job.flow(2000, 0, 1);
     long time = job.now();
-    job.flow(STEP, 0);
+    job.flow(STEP, 0, 1);
     assertThat(job.watermark()).isEqualTo(time - 1001);
   }
 

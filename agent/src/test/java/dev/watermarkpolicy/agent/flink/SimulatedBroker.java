@@ -2,6 +2,7 @@ package dev.watermarkpolicy.agent.flink;
 
 import dev.watermarkpolicy.agent.decide.Backlog;
 import dev.watermarkpolicy.agent.decide.Split;
+import dev.watermarkpolicy.agent.support.Time;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -13,28 +14,44 @@ final class SimulatedBroker implements Backlog {
   boolean down;
   long delayMs;
   long lastWrite;
+  LinkageError fault;
 
-  private final SimulatedTime time;
-  private final Map<String, Integer> ends = new HashMap<>();
+  private final Time time;
+  private final Map<String, Long> drainedAt = new HashMap<>();
+  private List<String> watched = List.of();
+  private Question pending;
+  private Question answered = new Question(Long.MIN_VALUE, Long.MIN_VALUE, Map.of());
+  private long nextQuestionAt = Long.MIN_VALUE;
   private long counted;
-  private long answerAt;
-  private boolean pending;
 
   static final class Partition {
     final List<Long> log = new ArrayList<>();
     int read;
   }
 
-  SimulatedBroker(SimulatedTime time) {
+  private record Question(long askedAt, long answerAt, Map<String, Integer> ends) {}
+
+  SimulatedBroker(Time time) {
     this.time = time;
     counted = time.monotonicMillis();
   }
 
-  /** Whether an answer has just come. */
+  /** Asks if that is due, and tells whether an answer has just come. */
   boolean deliver() {
-    boolean due = pending && time.monotonicMillis() >= answerAt;
-    pending &= !due;
-    return due;
+    long now = time.monotonicMillis();
+    if (pending == null && now >= nextQuestionAt && !watched.isEmpty() && !down) {
+      Map<String, Integer> ends = new HashMap<>();
+      watched.forEach(
+          id -> ends.put(id, id.equals(Split.MAIN) ? 0 : partitions.get(id).log.size()));
+      pending = new Question(now, now + delayMs, ends);
+      nextQuestionAt = now + SimulatedJob.INTERVAL;
+    }
+    if (pending == null || now < pending.answerAt()) {
+      return false;
+    }
+    answered = pending;
+    pending = null;
+    return true;
   }
 
   @Override
@@ -44,6 +61,9 @@ final class SimulatedBroker implements Backlog {
 
   @Override
   public long takeWaitedMillis() {
+    if (fault != null) {
+      throw fault;
+    }
     long before = counted;
     counted = time.monotonicMillis();
     return counted - before;
@@ -60,31 +80,29 @@ final class SimulatedBroker implements Backlog {
   }
 
   @Override
-  public void ask(List<String> splits) {
-    ends.clear();
-    if (!down) {
-      splits.forEach(id -> ends.put(id, id.equals(Split.MAIN) ? 0 : partitions.get(id).log.size()));
-    }
-    answerAt = time.monotonicMillis() + (down ? 3000 : delayMs);
-    pending = true;
+  public void watch(List<String> splits) {
+    watched = splits;
   }
 
   @Override
-  public boolean hasAnswered() {
-    return !pending;
-  }
-
-  @Override
-  public State of(String split) {
-    if (!ends.containsKey(split)) {
-      return State.UNKNOWN;
+  public Answer of(String split) {
+    Integer end = answered.ends().get(split);
+    if (end == null) {
+      return Answer.UNKNOWN;
     }
-    boolean drained = split.equals(Split.MAIN) || partitions.get(split).read >= ends.get(split);
-    return drained ? State.DRAINED : State.UNREAD;
+    if (split.equals(Split.MAIN) ? partitions.isEmpty() : partitions.get(split).read >= end) {
+      drainedAt.put(split, answered.askedAt());
+    }
+    return new Answer(answered.askedAt(), drainedAt.getOrDefault(split, Long.MIN_VALUE));
   }
 
   @Override
   public List<String> partitionsOf(String split) {
     return split.equals(Split.MAIN) ? List.of() : List.of(split);
+  }
+
+  @Override
+  public List<String> deletedTopics() {
+    return List.of();
   }
 }

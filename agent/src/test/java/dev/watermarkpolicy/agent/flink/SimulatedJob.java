@@ -1,13 +1,17 @@
 package dev.watermarkpolicy.agent.flink;
 
 import dev.watermarkpolicy.agent.Downstream;
+import dev.watermarkpolicy.agent.access.SourceAccess;
 import dev.watermarkpolicy.agent.decide.Governor;
 import dev.watermarkpolicy.agent.decide.SteadyOffset;
+import dev.watermarkpolicy.agent.downstream.NetworkRoute;
+import dev.watermarkpolicy.agent.downstream.Route;
 import dev.watermarkpolicy.agent.flink.SimulatedBroker.Partition;
 import dev.watermarkpolicy.agent.kafka.HeartbeatTarget;
+import dev.watermarkpolicy.agent.merge.Confirmation;
 import dev.watermarkpolicy.agent.settings.LiveSettings;
 import dev.watermarkpolicy.agent.settings.Settings;
-import dev.watermarkpolicy.agent.support.Reflect;
+import dev.watermarkpolicy.agent.support.Faults;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,27 +42,42 @@ final class SimulatedJob {
 
   private final List<EventTimeLogic<Long>> subtasks = new ArrayList<>();
   private final StatusWatermarkValve valve;
-  private final Downstream<Long> window =
-      new Downstream<>() {
-        @Override
-        public void emitWatermark(Watermark watermark) {
-          watermarks.add(watermark.getTimestamp());
-        }
-      };
+  private final Window window = new Window();
   private int partitions;
   private int reading;
 
+  /** What the window operator has in its state from before a restore. */
+  long firstTimer = Long.MAX_VALUE;
+
   record Late(int partition, long eventTime) {}
 
+  private final class Window extends Downstream<Long> implements Route {
+    @Override
+    public void emitWatermark(Watermark watermark) {
+      watermarks.add(watermark.getTimestamp());
+    }
+
+    @Override
+    public void confirm(Confirmation confirmation) {}
+
+    @Override
+    public void showClock() {}
+
+    @Override
+    public long firstTimer() {
+      return firstTimer;
+    }
+  }
+
   SimulatedJob(WatermarkStrategy<Long> strategy, int parallelism, int partitions, boolean agent) {
-    valve = new StatusWatermarkValve(parallelism);
+    valve = SimulatedMerges.valve(parallelism, time);
     SteadyOffset offset = new SteadyOffset();
     for (int i = 0; i < parallelism; i++) {
       EventTimeLogic<Long> subtask = new EventTimeLogic<>(strategy, time.flink);
       brokers.add(new SimulatedBroker(time));
       subtaskWatermarks.add(new ArrayList<>());
       if (agent) {
-        subtask.govern(time, offset, brokers.get(i));
+        subtask.govern("orders", time, offset, brokers.get(i), network(i));
       }
       subtask.start(channel(i));
       subtasks.add(subtask);
@@ -100,6 +119,18 @@ final class SimulatedJob {
     return subtasks.get(subtask).flushes;
   }
 
+  boolean isSilentForAlignment(int subtask) {
+    return subtasks.get(subtask).silentForAlignment;
+  }
+
+  /** The reader has come to the end of the last partition. */
+  void finishPartition() {
+    String id = "p" + --partitions;
+    subtasks.get(subtaskOf(partitions)).finish(id);
+    brokers.get(subtaskOf(partitions)).partitions.remove(id);
+    brokers.get(subtaskOf(partitions)).watch(List.of());
+  }
+
   String report() {
     return subtasks.get(0).subtask.json();
   }
@@ -119,7 +150,7 @@ final class SimulatedJob {
 
   void heartbeat(int partition, long eventTime) {
     Object output = subtasks.get(subtaskOf(partition)).split("p" + partition);
-    ((HeartbeatTarget) Reflect.get(output, "watermarkGenerator")).onHeartbeat(eventTime);
+    ((HeartbeatTarget) SourceAccess.SplitOutput.GENERATOR.get(output)).onHeartbeat(eventTime);
   }
 
   /** Lets time pass while these partitions get a current record each step. */
@@ -160,6 +191,17 @@ final class SimulatedJob {
 
   private Partition partition(int partition) {
     return brokers.get(subtaskOf(partition)).partitions.get("p" + partition);
+  }
+
+  private Route network(int subtask) {
+    return new NetworkRoute(
+        time,
+        words -> {
+          trace.add(subtask + " message");
+          for (long word : words) {
+            Faults.inJob(() -> valve.inputWatermark(new Watermark(word), subtask, window));
+          }
+        });
   }
 
   private Downstream<Long> channel(int subtask) {

@@ -1,6 +1,6 @@
 package dev.watermarkpolicy.agent.flink;
 
-import dev.watermarkpolicy.agent.decide.Time;
+import dev.watermarkpolicy.agent.support.Time;
 import java.util.concurrent.TimeUnit;
 import org.apache.flink.util.clock.ManualClock;
 

@@ -2,6 +2,7 @@ package dev.watermarkpolicy.agent.kafka;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.watermarkpolicy.agent.access.KafkaReaderAccess;
 import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.List;
@@ -78,7 +79,8 @@ class AssignmentTest {
     List<Assignment> all = new ArrayList<>();
     for (int subtask = 0; subtask < SUBTASKS; subtask++) {
       try (var reader = source.createReader(context(subtask))) {
-        Assignment assignment = new Assignment(reader, restored);
+        Assignment assignment =
+            new Assignment(reader, new KafkaReaderAccess(reader.getClass()), restored);
         assertThat(assignment.isSpare()).as("before the broker has answered").isFalse();
         assignment.learn(ON_THE_BROKER);
         all.add(assignment);

@@ -8,6 +8,15 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class SettingsTest {
+  @Test
+  void aKeyThatTheOperatorHidesFromEarlierAgentsCounts() {
+    Settings hidden =
+        Settings.parse("idle-timeout=9s\n#since-2 max-producer-lag=5s\n# never-wait=true");
+    assertThat(hidden.forSource("orders").millis(Key.MAX_PRODUCER_LAG, 0)).isEqualTo(5000);
+    assertThat(hidden.digest())
+        .isEqualTo(Settings.parse("idle-timeout=9s\nmax-producer-lag=5s").digest());
+  }
+
   @ParameterizedTest
   @CsvSource({
     "10s, 10000",

@@ -10,7 +10,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Collectors;
 
 /** A standalone session cluster: a JobManager and its TaskManagers, each in its own JVM. */
@@ -20,7 +19,7 @@ public final class FlinkCluster implements AutoCloseable {
   private final FlinkRest rest = new FlinkRest(Loopback.freePort());
   private final SettingsFile settings;
   private final Child jobManager;
-  private final List<Child> taskManagers = new CopyOnWriteArrayList<>();
+  private final Map<String, Child> taskManagers = new ConcurrentHashMap<>();
   private final Map<Path, String> uploaded = new ConcurrentHashMap<>();
 
   /** Starts the JobManager alone, and does not wait for it. */
@@ -43,9 +42,7 @@ public final class FlinkCluster implements AutoCloseable {
 
   public static FlinkCluster withAgent(FlinkVersion version) {
     FlinkCluster cluster = new FlinkCluster(version);
-    List<String> options = new ArrayList<>(Child.FRUGAL);
-    options.add(cluster.agentOption());
-    cluster.startTaskManager(options);
+    cluster.startTaskManagerWithAgent();
     return cluster;
   }
 
@@ -77,10 +74,22 @@ public final class FlinkCluster implements AutoCloseable {
     return startTaskManager(FlinkProcess.asInProduction(version, directory, jvmOptions));
   }
 
+  /** With several TaskManagers, each job's subtasks are spread over them. */
+  public Child startTaskManagerWithAgent() {
+    List<String> options = new ArrayList<>(Child.FRUGAL);
+    options.add(agentOption());
+    return startTaskManager(options);
+  }
+
+  /** By their ids. */
+  public Map<String, Child> taskManagers() {
+    return Map.copyOf(taskManagers);
+  }
+
   private Child startTaskManager(FlinkProcess process) {
     String id = "taskmanager-" + System.nanoTime();
     Child taskManager = process.startTaskManager(id);
-    taskManagers.add(taskManager);
+    taskManagers.put(id, taskManager);
     jobManager.await("the JobManager to listen", () -> Loopback.accepts(rest.port()));
     taskManager.await("the TaskManager to register", () -> isRegistered(id));
     return taskManager;
@@ -88,7 +97,7 @@ public final class FlinkCluster implements AutoCloseable {
 
   /** Shuts every TaskManager down, and waits until the JobManager has forgotten them. */
   public void stopTaskManagers() {
-    taskManagers.forEach(Child::terminate);
+    taskManagers.values().forEach(Child::terminate);
     taskManagers.clear();
     jobManager.await(
         "the TaskManagers to leave",
@@ -136,7 +145,7 @@ public final class FlinkCluster implements AutoCloseable {
 
   @Override
   public void close() {
-    taskManagers.forEach(Child::close);
+    taskManagers.values().forEach(Child::close);
     jobManager.close();
     Project.delete(directory.resolve("tmp"));
   }

@@ -25,6 +25,8 @@ final class FlinkConfig {
         io.tmp.dirs: %4$s
         web.tmpdir: %4$s
         taskmanager.numberOfTaskSlots: 96
+        taskmanager.load-balance.mode: SLOTS
+        cluster.evenly-spread-out-slots: true
         taskmanager.cpu.cores: 2
         taskmanager.memory.task.heap.size: 2048m
         taskmanager.memory.task.off-heap.size: 0m

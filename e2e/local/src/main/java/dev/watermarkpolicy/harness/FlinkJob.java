@@ -54,6 +54,19 @@ public record FlinkJob(FlinkRest rest, String id) {
         .orElse(Long.MIN_VALUE);
   }
 
+  /** The id of the TaskManager of each subtask of the first vertex. */
+  public List<String> taskManagersOfSource() {
+    return taskManagers(details().path("vertices").path(0));
+  }
+
+  public String taskManagerOfWindow() {
+    return taskManagers(lastVertex()).get(0);
+  }
+
+  private List<String> taskManagers(JsonNode vertex) {
+    return rest.get(vertexPath(vertex)).path("subtasks").findValuesAsText("taskmanager-id");
+  }
+
   /** Records that have reached the last vertex since the job was submitted, late ones included. */
   public long recordsRead() {
     return lastVertex().path("metrics").path("read-records").asLong();

@@ -25,9 +25,11 @@ public final class KafkaBroker implements AutoCloseable {
   private final int port = Loopback.freePort();
   private final Admin admin;
   private final KafkaProducer<String, String> producer;
+  private final String requestLogLevel;
   private Child process;
 
-  private KafkaBroker(List<String> listeners, String extraConfig) {
+  private KafkaBroker(List<String> listeners, String extraConfig, String requestLogLevel) {
+    this.requestLogLevel = requestLogLevel;
     Unchecked.run(() -> Files.writeString(config, config(listeners) + extraConfig));
     String id = Uuid.randomUuid().toString();
     java("kafka.tools.StorageTool", "format", "-t", id, "-c", config.toString()).awaitSuccess();
@@ -53,7 +55,16 @@ public final class KafkaBroker implements AutoCloseable {
 
   /** With more listeners, such as {@code SSL://127.0.0.1:9093}, beside the plain one. */
   public static KafkaBroker start(List<String> listeners, String extraConfig) {
-    return new KafkaBroker(listeners, extraConfig);
+    return new KafkaBroker(listeners, extraConfig, "warn");
+  }
+
+  /** Its {@link #log} has a line for each request. */
+  public static KafkaBroker loggingRequests() {
+    return new KafkaBroker(List.of(), "", "debug");
+  }
+
+  public Path log() {
+    return directory.resolve("kafka.log");
   }
 
   public String bootstrapServers() {
@@ -102,9 +113,10 @@ public final class KafkaBroker implements AutoCloseable {
   private Child java(String mainClass, String... arguments) {
     List<String> options = new ArrayList<>(Child.FRUGAL);
     options.addAll(List.of("-Xmx768m", "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn"));
+    options.add("-Dorg.slf4j.simpleLogger.log.kafka.request.logger=" + requestLogLevel);
     List<String> command = Child.java(options, Runtimes.jars("kafka", VERSION), mainClass);
     command.addAll(List.of(arguments));
-    return Child.start(command, Map.of(), directory.resolve("kafka.log"));
+    return Child.start(command, Map.of(), log());
   }
 
   private String config(List<String> listeners) {

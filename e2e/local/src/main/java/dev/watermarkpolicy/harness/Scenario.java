@@ -25,6 +25,7 @@ public final class Scenario {
   private final Map<String, Object> arguments = new HashMap<>();
   private final Map<String, String> flinkConfig = new HashMap<>();
   private List<String> settings = List.of();
+  private List<String> secondSettings = List.of();
 
   private Scenario(String input, Api api, Supplier<List<Long>> sent) {
     this.name = input + "_job" + COUNT.incrementAndGet();
@@ -155,6 +156,68 @@ public final class Scenario {
     return with("second-topic", other.name()).with("second-name", secondName());
   }
 
+  /** Reads a second topic in the same source, which subscribes by list or by pattern. */
+  public Scenario alsoReading(Topic other, boolean byPattern) {
+    sent.add(other::sent);
+    return with("topic", arguments.get("topic") + (byPattern ? "|" : ";") + other.name());
+  }
+
+  /** The watermarks of a broadcast stream. */
+  public enum RuleWatermarks {
+    NONE,
+    END_OF_TIME
+  }
+
+  /** Connects a broadcast stream, named {@link #secondName}, whose records are not counted. */
+  public Scenario withRules(Topic rules, RuleWatermarks watermarks) {
+    return with("rules-topic", rules.name())
+        .with("rules-watermarks", watermarks)
+        .with("second-name", secondName());
+  }
+
+  /** SQL only: counts the rows that a temporal join matches with this version of a table. */
+  public Scenario joinedWithVersion(Topic table, long version) {
+    return with("second-topic", table.name())
+        .with("second-name", secondName())
+        .with("version", version);
+  }
+
+  /** SQL only: aggregates in the source's task first, as the planner does by default. */
+  public Scenario twoPhase() {
+    return with("two-phase", true);
+  }
+
+  /** SQL only: the connector puts a generator of its own around SQL's. */
+  public Scenario wrappedGenerator() {
+    return with("wrapped-generator", true);
+  }
+
+  /** An unordered look-up right after the source, slow for event times that end in 777 ms. */
+  public Scenario slowLookUp(Duration slow) {
+    return with("slow-look-up", slow);
+  }
+
+  /** The assigner starts a task of its own, and has the source's name. */
+  public Scenario unchainedAssigner() {
+    return with("unchained-assigner", true);
+  }
+
+  /** The first source's records pass through windows of their own before any union. */
+  public Scenario heldInWindows() {
+    return with("held-in-windows", true);
+  }
+
+  /** Before any union, connects an input without records that finishes once this file exists. */
+  public Scenario connectedUntil(Path file) {
+    return with("finishes-at", file);
+  }
+
+  /** The agent's settings for the second source. */
+  public Scenario secondSettings(String... lines) {
+    secondSettings = List.of(lines);
+    return this;
+  }
+
   public String secondName() {
     return name + "_second";
   }
@@ -190,6 +253,10 @@ public final class Scenario {
 
   List<String> initialSettings() {
     return settings;
+  }
+
+  List<String> initialSecondSettings() {
+    return secondSettings;
   }
 
   List<Long> sent() {

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReference;
@@ -22,7 +23,10 @@ public final class ScenarioRun implements AutoCloseable {
     this.scenario = scenario;
     this.directory = directory;
     this.results = directory.resolve("windows.txt");
-    if (!scenario.initialSettings().isEmpty()) {
+    if (!scenario.initialSecondSettings().isEmpty()) {
+      settings.set(scenario.secondName(), scenario.initialSecondSettings().toArray(String[]::new));
+    }
+    if (!scenario.initialSettings().isEmpty() || !scenario.initialSecondSettings().isEmpty()) {
       retune(scenario.initialSettings().toArray(String[]::new));
       // A job can read its first records before the agent has looked at the file again.
       Wait.sleep(Duration.ofMillis(750));
@@ -74,6 +78,16 @@ public final class ScenarioRun implements AutoCloseable {
     return Tally.of(scenario.sent(), windows(), Window.endOf(eventTime));
   }
 
+  /** Waits until the agent has found every subtask that makes watermarks silent. */
+  public void awaitAllIdle() {
+    int subtasks = awaitReports(report -> report.has("settings")).size();
+    job.await(
+        () -> subtasks + " idle subtasks in " + scenario.name(),
+        () ->
+            Collections.frequency(job.metrics(id -> id.endsWith(".subtaskIdle")).values(), "1")
+                >= subtasks);
+  }
+
   /** Waits until everything sent so far has reached the window. Not for a restored run. */
   public void awaitCaughtUp() {
     int sent = scenario.sent().size();
@@ -105,6 +119,7 @@ public final class ScenarioRun implements AutoCloseable {
   public void close() {
     job.cancel();
     retune();
+    settings.remove(scenario.secondName());
   }
 
   Scenario scenario() {

@@ -58,6 +58,23 @@ public final class Topic implements AutoCloseable {
             });
   }
 
+  /** Sends a record that fails the job. */
+  public void sendUnreadable(int partition) {
+    Unchecked.run(
+        () -> producer.send(new ProducerRecord<>(name, partition, "key", "not JSON")).get());
+  }
+
+  /** The subtask that reads a partition, by the rule of Flink's connector. */
+  public int subtaskOf(int partition, int parallelism) {
+    return (((name.hashCode() * 31) & Integer.MAX_VALUE) % parallelism + partition) % parallelism;
+  }
+
+  public void delete() {
+    close();
+    flush();
+    Unchecked.run(() -> broker.admin().deleteTopics(List.of(name)).all().get());
+  }
+
   /** Counts a record that the caller sent with a producer of its own. */
   public synchronized void expect(long eventTime) {
     sent.add(eventTime);

@@ -42,6 +42,10 @@ final class Runs {
     assertThat(tally.exact()).as("%s", tally).isTrue();
   }
 
+  static void assertLoses(ScenarioRun run, long eventTime) {
+    assertThat(run.awaitFiredThrough(eventTime).lost()).isPositive();
+  }
+
   /** The job has read every record, and still has no result. */
   static void assertStalled(ScenarioRun run) {
     run.awaitCaughtUp();

@@ -22,6 +22,20 @@ final class FinishedInputs {
     return times.connect(nothing(times)).map(new Either(), Types.LONG);
   }
 
+  /** The second input finishes once this file exists. */
+  static DataStream<Long> connectUntil(DataStream<Long> times, String file) {
+    DataStream<Long> waiting =
+        times
+            .getExecutionEnvironment()
+            .fromSequence(1, 10)
+            .filter(
+                number -> {
+                  GatedOffsets.await(file);
+                  return false;
+                });
+    return times.connect(waiting).map(new Either(), Types.LONG);
+  }
+
   private static DataStream<Long> nothing(DataStream<Long> beside) {
     return beside.getExecutionEnvironment().fromSequence(1, 10).filter(number -> false);
   }

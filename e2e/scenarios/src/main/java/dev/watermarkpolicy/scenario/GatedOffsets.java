@@ -19,12 +19,16 @@ final class GatedOffsets implements OffsetsInitializer {
     this.gate = gate;
   }
 
+  static void await(String file) {
+    while (!Files.exists(Path.of(file)) && !Thread.currentThread().isInterrupted()) {
+      LockSupport.parkNanos(100_000_000);
+    }
+  }
+
   @Override
   public Map<TopicPartition, Long> getPartitionOffsets(
       Collection<TopicPartition> partitions, PartitionOffsetsRetriever retriever) {
-    while (!Files.exists(Path.of(gate)) && !Thread.currentThread().isInterrupted()) {
-      LockSupport.parkNanos(100_000_000);
-    }
+    await(gate);
     return OffsetsInitializer.earliest().getPartitionOffsets(partitions, retriever);
   }
 

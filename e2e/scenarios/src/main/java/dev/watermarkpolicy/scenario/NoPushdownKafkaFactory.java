@@ -37,8 +37,8 @@ public final class NoPushdownKafkaFactory implements DynamicTableSourceFactory {
     return new ScanOnly((ScanTableSource) kafka.createDynamicTableSource(context));
   }
 
-  private static final class ScanOnly implements ScanTableSource {
-    private final ScanTableSource source;
+  static class ScanOnly implements ScanTableSource {
+    final ScanTableSource source;
 
     ScanOnly(ScanTableSource source) {
       this.source = source;

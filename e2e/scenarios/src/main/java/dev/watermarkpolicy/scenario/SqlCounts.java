@@ -20,27 +20,22 @@ final class SqlCounts {
   static DataStream<Tuple2<Long, Long>> of(StreamExecutionEnvironment env, Arguments arguments) {
     StreamTableEnvironment tables = StreamTableEnvironment.create(env);
     tables.getConfig().set("table.local-time-zone", "UTC");
-    // Every record then travels to the window, where a test can count it.
-    tables.getConfig().set("table.optimizer.agg-phase-strategy", "ONE_PHASE");
-    String name = arguments.text("name");
-    tables.executeSql(
-        String.format(
-            "CREATE TABLE `%s` (ts BIGINT, kind STRING, rt %s, WATERMARK FOR rt AS %s) WITH (%s)",
-            name,
-            arguments.text("rowtime", "AS TO_TIMESTAMP_LTZ(ts, 3)"),
-            arguments.text("watermark", "rt - " + interval(arguments.duration("bound"))),
-            options(arguments)));
-    tables.executeSql(
-        String.format(
-            "CREATE TEMPORARY VIEW kept AS SELECT * FROM `%s` WHERE %s",
-            name, arguments.text("where", "TRUE")));
+    if (!arguments.has("two-phase")) {
+      // Every record then travels to the window, where a test can count it.
+      tables.getConfig().set("table.optimizer.agg-phase-strategy", "ONE_PHASE");
+    }
+    createTable(tables, arguments.text("name"), arguments.text("topic"), arguments);
+    tables.executeSql("CREATE TEMPORARY VIEW kept AS " + rows(tables, arguments));
     String query =
         String.format(
-            "SELECT window_end, COUNT(*) FROM TABLE(TUMBLE(TABLE kept, DESCRIPTOR(rt), %s))"
+            "SELECT window_end, %s FROM TABLE(TUMBLE(TABLE kept, DESCRIPTOR(rt), %s))"
                 + (arguments.has("drops-heartbeats")
                     ? " WHERE kind IS DISTINCT FROM 'heartbeat'"
                     : "")
                 + " GROUP BY window_start, window_end",
+            arguments.has("version")
+                ? "COUNT(*) FILTER (WHERE version_ts = " + arguments.text("version") + ")"
+                : "COUNT(*)",
             interval(arguments.duration("window")));
     return tables
         .toDataStream(tables.sqlQuery(query))
@@ -48,16 +43,53 @@ final class SqlCounts {
         .setParallelism(1);
   }
 
+  private static String rows(StreamTableEnvironment tables, Arguments arguments) {
+    String name = arguments.text("name");
+    String first =
+        String.format("SELECT * FROM `%s` WHERE %s", name, arguments.text("where", "TRUE"));
+    if (!arguments.has("second-topic")) {
+      return first;
+    }
+    String second = arguments.text("second-name");
+    createTable(tables, second, arguments.text("second-topic"), arguments);
+    if (!arguments.has("version")) {
+      return String.format("%s UNION ALL SELECT * FROM `%s`", first, second);
+    }
+    tables.executeSql(
+        String.format(
+            "CREATE TEMPORARY VIEW versions AS SELECT kind, ts, rt FROM (SELECT *, ROW_NUMBER()"
+                + " OVER (PARTITION BY kind ORDER BY rt DESC) AS n FROM `%s`) WHERE n = 1",
+            second));
+    return String.format(
+        "SELECT o.rt, v.ts AS version_ts FROM `%s` o"
+            + " JOIN versions FOR SYSTEM_TIME AS OF o.rt v ON o.kind = v.kind",
+        name);
+  }
+
+  private static void createTable(
+      StreamTableEnvironment tables, String name, String topic, Arguments arguments) {
+    tables.executeSql(
+        String.format(
+            "CREATE TABLE `%s` (ts BIGINT, kind STRING, rt %s, WATERMARK FOR rt AS %s) WITH (%s)",
+            name,
+            arguments.text("rowtime", "AS TO_TIMESTAMP_LTZ(ts, 3)"),
+            arguments.text("watermark", "rt - " + interval(arguments.duration("bound"))),
+            options(topic, arguments)));
+  }
+
   private static Tuple2<Long, Long> endAndCount(Row row) {
     LocalDateTime end = row.getFieldAs(0);
     return Tuple2.of(end.toInstant(ZoneOffset.UTC).toEpochMilli(), row.<Long>getFieldAs(1));
   }
 
-  private static String options(Arguments arguments) {
+  private static String options(String topic, Arguments arguments) {
     Map<String, String> options = new TreeMap<>();
     boolean pushdown = arguments.text("api").equals("SQL");
     options.put("connector", pushdown ? "kafka" : NoPushdownKafkaFactory.IDENTIFIER);
-    options.put("topic", arguments.text("topic"));
+    if (arguments.has("wrapped-generator")) {
+      options.put("connector", WrappingKafkaFactory.NAME);
+    }
+    options.put("topic", topic);
     options.put("format", "json");
     options.put("scan.startup.mode", "earliest-offset");
     arguments.kafka().forEach((key, value) -> options.put("properties." + key, value.toString()));

@@ -2,6 +2,7 @@ package dev.watermarkpolicy.scenario;
 
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
+import java.util.regex.Pattern;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.java.tuple.Tuple2;
@@ -12,6 +13,7 @@ import org.apache.flink.connector.kafka.source.KafkaSourceBuilder;
 import org.apache.flink.connector.kafka.source.enumerator.initializer.OffsetsInitializer;
 import org.apache.flink.core.fs.Path;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** The DataStream forms of the job. A record is just its event time. */
@@ -30,17 +32,25 @@ final class StreamCounts {
           Join.of(
               times, env.fromSource(rates, Strategies.<Long>of(arguments, time -> time), "rates"));
     }
-    if (arguments.has("second-topic")) {
-      OffsetsInitializer offsets =
-          arguments.has("gate")
-              ? new GatedOffsets(arguments.text("gate"))
-              : OffsetsInitializer.earliest();
+    if (arguments.has("rules-topic")) {
       times =
-          times.union(
+          BroadcastRules.connect(
+              times,
               env.fromSource(
-                  kafka(arguments, arguments.text("second-topic"), offsets),
-                  Strategies.<Long>of(arguments, time -> time),
-                  arguments.text("second-name")));
+                      kafka(
+                          arguments, arguments.text("rules-topic"), OffsetsInitializer.earliest()),
+                      BroadcastRules.strategy(arguments.text("rules-watermarks")),
+                      arguments.text("second-name"))
+                  .setParallelism(1));
+    }
+    if (arguments.has("finishes-at")) {
+      times = FinishedInputs.connectUntil(times, arguments.text("finishes-at"));
+    }
+    if (arguments.has("held-in-windows")) {
+      times = Windows.hold(times, arguments.duration("window"));
+    }
+    if (arguments.has("second-topic")) {
+      times = times.union(second(env, arguments));
     }
     String finished = arguments.text("finished", "");
     if (finished.equals("UNION")) {
@@ -60,16 +70,44 @@ final class StreamCounts {
         : Windows.countByEventTime(times, size);
   }
 
+  private static DataStream<Long> second(StreamExecutionEnvironment env, Arguments arguments) {
+    OffsetsInitializer offsets =
+        arguments.has("gate")
+            ? new GatedOffsets(arguments.text("gate"))
+            : OffsetsInitializer.earliest();
+    return env.fromSource(
+        kafka(arguments, arguments.text("second-topic"), offsets),
+        Strategies.<Long>of(arguments, time -> time),
+        arguments.text("second-name"));
+  }
+
+  private static DataStream<Long> lookUp(DataStream<Long> times, Arguments arguments) {
+    return arguments.has("slow-look-up")
+        ? SlowLookUp.after(times, arguments.duration("slow-look-up"))
+        : times;
+  }
+
+  private static DataStream<Long> assign(
+      DataStream<Long> times, WatermarkStrategy<Long> strategy, Arguments arguments) {
+    SingleOutputStreamOperator<Long> assigned = times.assignTimestampsAndWatermarks(strategy);
+    return arguments.has("unchained-assigner")
+        ? assigned.name(arguments.text("name")).startNewChain()
+        : assigned;
+  }
+
   private static DataStream<Long> read(StreamExecutionEnvironment env, Arguments arguments) {
     String name = arguments.text("name");
     WatermarkStrategy<Long> strategy = Strategies.of(arguments, Math::abs);
     switch (arguments.text("api")) {
       case "SOURCE":
-        return env.fromSource(
-            arguments.has("turns-from") ? turns(arguments) : kafka(arguments), strategy, name);
+        return lookUp(
+            env.fromSource(
+                arguments.has("turns-from") ? turns(arguments) : kafka(arguments), strategy, name),
+            arguments);
       case "ASSIGNER":
-        return env.fromSource(kafka(arguments), WatermarkStrategy.noWatermarks(), name)
-            .assignTimestampsAndWatermarks(strategy);
+        DataStream<Long> plain =
+            env.fromSource(kafka(arguments), WatermarkStrategy.noWatermarks(), name);
+        return assign(lookUp(plain, arguments), strategy, arguments);
       case "LEGACY":
         return LegacyConsumer.read(env, arguments, strategy);
       case "FILES":
@@ -90,9 +128,13 @@ final class StreamCounts {
     if (arguments.text("finished", "").equals("SPARE_SUBTASKS")) {
       builder.setBounded(new FinishedInputs.OutOfReach());
     }
+    if (topic.contains("|")) {
+      builder.setTopicPattern(Pattern.compile(topic));
+    } else {
+      builder.setTopics(topic.split(";", -1));
+    }
     return builder
         .setProperties(arguments.kafka())
-        .setTopics(topic)
         .setStartingOffsets(offsets)
         .setValueOnlyDeserializer(new EventTimes())
         .build();

@@ -2,9 +2,11 @@ package dev.watermarkpolicy.scenario;
 
 import java.time.Duration;
 import org.apache.flink.api.common.functions.AggregateFunction;
+import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.java.tuple.Tuple2;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.functions.windowing.AllWindowFunction;
+import org.apache.flink.streaming.api.functions.windowing.WindowFunction;
 import org.apache.flink.streaming.api.windowing.assigners.TumblingEventTimeWindows;
 import org.apache.flink.streaming.api.windowing.assigners.TumblingProcessingTimeWindows;
 import org.apache.flink.streaming.api.windowing.assigners.WindowStagger;
@@ -24,6 +26,20 @@ final class Windows {
     return times
         .windowAll(TumblingProcessingTimeWindows.of(size))
         .aggregate(new Count(), new WithEnd());
+  }
+
+  /** Holds records in keyed windows, and passes them on when those fire. */
+  static DataStream<Long> hold(DataStream<Long> times, Duration size) {
+    return times.keyBy(time -> time % 4, Types.LONG).window(new Tumbling(size)).apply(new Each());
+  }
+
+  private static final class Each implements WindowFunction<Long, Long, Long, TimeWindow> {
+    private static final long serialVersionUID = 1;
+
+    @Override
+    public void apply(Long key, TimeWindow window, Iterable<Long> times, Collector<Long> out) {
+      times.forEach(out::collect);
+    }
   }
 
   /** No factory method of Flink's class exists in both 1.18 and 2.0, but its constructor does. */

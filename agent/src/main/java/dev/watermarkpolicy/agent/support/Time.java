@@ -1,4 +1,4 @@
-package dev.watermarkpolicy.agent.decide;
+package dev.watermarkpolicy.agent.support;
 
 /** The two clocks that decisions depend on. */
 public interface Time {

@@ -1,0 +1,51 @@
+package dev.watermarkpolicy.agent.access;
+
+import org.jspecify.annotations.Nullable;
+
+/** Finds the classes that the agent cannot name in its code. */
+public final class Classes {
+  private Classes() {}
+
+  /** Looks up every member that these classes and their nested ones list, or throws. */
+  public static void resolve(Class<?>... groups) {
+    for (Class<?> group : groups) {
+      load(group.getName(), true, group);
+      resolve(group.getDeclaredClasses());
+    }
+  }
+
+  /** The class or superclass whose name ends so: shading changes how a name begins. */
+  public static @Nullable Class<?> endingIn(Class<?> start, String suffix) {
+    Class<?> type = start;
+    while (type != null && !type.getName().endsWith(suffix)) {
+      type = type.getSuperclass();
+    }
+    return type;
+  }
+
+  /** Another class of the same library, shaded as the known one is. */
+  public static Class<?> sibling(Class<?> known, String knownSuffix, String suffix) {
+    Class<?> type = endingIn(known, knownSuffix);
+    if (type == null) {
+      throw new IllegalStateException(known.getName() + " is no " + knownSuffix);
+    }
+    String name = type.getName();
+    return load(name.substring(0, name.length() - knownSuffix.length()) + suffix, false, type);
+  }
+
+  static Class<?> nested(Class<?> outer, String name) {
+    return load(outer.getName() + "$" + name, false, outer);
+  }
+
+  static Class<?> ofFlink(String name) {
+    return load("org.apache.flink." + name, false, Classes.class);
+  }
+
+  private static Class<?> load(String name, boolean initialize, Class<?> beside) {
+    try {
+      return Class.forName(name, initialize, beside.getClassLoader());
+    } catch (ClassNotFoundException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+}

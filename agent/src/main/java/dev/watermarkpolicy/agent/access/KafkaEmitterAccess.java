@@ -1,0 +1,61 @@
+package dev.watermarkpolicy.agent.access;
+
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The arguments of {@code KafkaRecordEmitter.emitRecord}, as one job bundles them. */
+public final class KafkaEmitterAccess {
+  private static final ClassValue<KafkaEmitterAccess> OF_CLASS =
+      new ClassValue<>() {
+        @Override
+        protected KafkaEmitterAccess computeValue(Class<?> type) {
+          return new KafkaEmitterAccess(type);
+        }
+      };
+
+  /** Rate limiting and end-of-stream checks each wrap the split's output in such a field. */
+  private static final ClassValue<Optional<TypedField<Object>>> WRAPPED_OUTPUT =
+      new ClassValue<>() {
+        @Override
+        protected Optional<TypedField<Object>> computeValue(Class<?> type) {
+          return Optional.ofNullable(TypedField.ifPresent(type, "sourceOutput", Object.class));
+        }
+      };
+
+  public final TypedField<Long> offset;
+  public final TypedField<Long> timestamp;
+  public final TypedMethod<byte[]> headerValue;
+  public final TypedField<Long> currentOffset;
+
+  private KafkaEmitterAccess(Class<?> emitter) {
+    Class<?> splitReader = Classes.sibling(emitter, KafkaNames.EMITTER, KafkaNames.SPLIT_READER);
+    Class<?> consumer = TypedField.of(splitReader, "consumer", Object.class).declaredType();
+    String known = ".clients.consumer.KafkaConsumer";
+    Class<?> record = Classes.sibling(consumer, known, ".clients.consumer.ConsumerRecord");
+    offset = TypedField.of(record, "offset", Long.class);
+    timestamp = TypedField.of(record, "timestamp", Long.class);
+    headerValue =
+        TypedMethod.of(
+            Classes.sibling(consumer, known, ".common.header.Header"), "value", byte[].class);
+    currentOffset =
+        TypedField.of(
+            Classes.sibling(emitter, KafkaNames.EMITTER, KafkaNames.SPLIT_STATE),
+            "currentOffset",
+            Long.class);
+  }
+
+  public static KafkaEmitterAccess of(Class<?> emitter) {
+    return OF_CLASS.get(emitter);
+  }
+
+  /** The watermark generator behind the output that the emitter is given, if it has one. */
+  public static @Nullable Object generatorBehind(Object output) {
+    TypedField<Object> generator = SourceAccess.SplitOutput.GENERATOR;
+    return generator.isIn(output)
+        ? generator.get(output)
+        : WRAPPED_OUTPUT
+            .get(output.getClass())
+            .map(inner -> generatorBehind(inner.get(output)))
+            .orElse(null);
+  }
+}

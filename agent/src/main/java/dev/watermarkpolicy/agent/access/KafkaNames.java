@@ -1,0 +1,17 @@
+package dev.watermarkpolicy.agent.access;
+
+/** How the names of the connector's classes end. A job may have shaded how they begin. */
+public final class KafkaNames {
+  public static final String SOURCE = ".connector.kafka.source.KafkaSource";
+  public static final String READER = ".connector.kafka.source.reader.KafkaSourceReader";
+  public static final String DYNAMIC_READER =
+      ".connector.kafka.dynamic.source.reader.DynamicKafkaSourceReader";
+  public static final String EMITTER = ".connector.kafka.source.reader.KafkaRecordEmitter";
+  public static final String SPLIT_READER =
+      ".connector.kafka.source.reader.KafkaPartitionSplitReader";
+
+  static final String SPLIT_STATE = ".connector.kafka.source.split.KafkaPartitionSplitState";
+  static final String ENUMERATOR = ".connector.kafka.source.enumerator.KafkaSourceEnumerator";
+
+  private KafkaNames() {}
+}

@@ -1,0 +1,92 @@
+package dev.watermarkpolicy.agent.access;
+
+import java.util.Map;
+import org.apache.flink.api.common.eventtime.IndexedCombinedWatermarkStatus;
+import org.apache.flink.runtime.state.InternalPriorityQueue;
+import org.apache.flink.streaming.api.operators.AbstractInput;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperatorV2;
+import org.apache.flink.streaming.api.operators.InternalTimeServiceManagerImpl;
+import org.apache.flink.streaming.api.operators.InternalTimer;
+import org.apache.flink.streaming.api.operators.InternalTimerServiceImpl;
+import org.apache.flink.streaming.api.operators.Output;
+import org.apache.flink.streaming.api.operators.async.AsyncWaitOperator;
+import org.apache.flink.streaming.api.operators.async.queue.StreamElementQueue;
+
+/** What any operator has, and where some keep records. */
+public final class OperatorAccess {
+  private static final OperatorAccess V1 = new OperatorAccess(AbstractStreamOperator.class);
+  private static final OperatorAccess V2 = new OperatorAccess(AbstractStreamOperatorV2.class);
+
+  private final TypedField<Output<?>> output;
+  private final TypedField<IndexedCombinedWatermarkStatus> inputs;
+  private final TypedField<Object> timers;
+
+  /** Flink's two base classes of operators have the same fields. */
+  private OperatorAccess(Class<?> type) {
+    output = TypedField.of(type, "output", Output.class);
+    inputs = TypedField.of(type, "combinedWatermark", IndexedCombinedWatermarkStatus.class);
+    timers = TypedField.of(type, "timeServiceManager", Object.class);
+  }
+
+  /** Whether the methods below apply. */
+  public static boolean reaches(Object operator) {
+    return V1.output.isIn(operator) || V2.output.isIn(operator);
+  }
+
+  public static Output<?> output(Object operator) {
+    return of(operator).output.get(operator);
+  }
+
+  public static IndexedCombinedWatermarkStatus inputs(Object operator) {
+    return of(operator).inputs.get(operator);
+  }
+
+  /** The time of the operator's first event-time timer, or {@code Long.MAX_VALUE}. */
+  public static long firstTimer(Object operator) {
+    Object manager = of(operator).timers.find(operator);
+    long first = Long.MAX_VALUE;
+    if (manager != null && TimerManager.SERVICES.isIn(manager)) {
+      for (Object service : TimerManager.SERVICES.get(manager).values()) {
+        InternalTimer<?, ?> timer = TimerService.EVENT_TIME.get(service).peek();
+        first = timer == null ? first : Math.min(first, timer.getTimestamp());
+      }
+    }
+    return first;
+  }
+
+  private static OperatorAccess of(Object operator) {
+    return V1.output.isIn(operator) ? V1 : V2;
+  }
+
+  private static final class TimerManager {
+    static final TypedField<Map<String, ?>> SERVICES =
+        TypedField.of(InternalTimeServiceManagerImpl.class, "timerServices", Map.class);
+  }
+
+  private static final class TimerService {
+    static final TypedField<InternalPriorityQueue<InternalTimer<?, ?>>> EVENT_TIME =
+        TypedField.of(
+            InternalTimerServiceImpl.class, "eventTimeTimersQueue", InternalPriorityQueue.class);
+  }
+
+  /** {@code AbstractInput}, one input of an operator with many. */
+  public static final class OneOfInputs {
+    public static final TypedField<Object> OWNER =
+        TypedField.of(AbstractInput.class, "owner", Object.class);
+
+    /** Counted from 1. */
+    public static final TypedField<Integer> NUMBER =
+        TypedField.of(AbstractInput.class, "inputId", Integer.class);
+
+    private OneOfInputs() {}
+  }
+
+  /** {@code AsyncWaitOperator}. */
+  public static final class Async {
+    public static final TypedField<StreamElementQueue<?>> QUEUE =
+        TypedField.of(AsyncWaitOperator.class, "queue", StreamElementQueue.class);
+
+    private Async() {}
+  }
+}

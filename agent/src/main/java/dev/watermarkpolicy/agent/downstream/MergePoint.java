@@ -1,0 +1,59 @@
+package dev.watermarkpolicy.agent.downstream;
+
+import dev.watermarkpolicy.agent.merge.Confirmation;
+import dev.watermarkpolicy.agent.merge.Merge;
+import dev.watermarkpolicy.agent.support.Time;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.LongConsumer;
+
+/** Applies a {@link Merge} to one of Flink's own, as watermarks in a silent input's name. */
+final class MergePoint {
+  private final Merge merge;
+  private final List<Merge.Input> inputs = new ArrayList<>();
+
+  /** The last watermark that was given in each input's name, and so is not that input's own. */
+  private final long[] given;
+
+  MergePoint(Time time, int size) {
+    merge = new Merge(time);
+    given = new long[size];
+    Arrays.fill(given, Long.MIN_VALUE);
+    for (int i = 0; i < size; i++) {
+      inputs.add(merge.add());
+    }
+  }
+
+  void watermark(int index, long watermark) {
+    if (watermark != given[index]) {
+      merge.advance(inputs.get(index), watermark);
+      merge.noteProgress();
+    }
+  }
+
+  void idleByJob(int index, boolean idle) {
+    inputs.get(index).leaveOut(idle);
+  }
+
+  /**
+   * @param merged Flink's merged watermark. The input is raised to at least that, since the valve
+   *     ignores a channel that is behind it after idleness of the job's own
+   */
+  void confirm(int index, Confirmation confirmation, long merged, LongConsumer give, Route next) {
+    Merge.Input input = inputs.get(index);
+    merge.confirm(input, confirmation);
+    merge.noteProgress();
+    long passedTo =
+        input.passedTo() == Long.MIN_VALUE ? Long.MIN_VALUE : Math.max(input.passedTo(), merged);
+    if (passedTo > given[index] && !Merge.isFinished(passedTo)) {
+      given[index] = passedTo;
+      give.accept(passedTo);
+    }
+    Confirmation all = merge.takeConfirmation();
+    if (all != null) {
+      merge.runOn(all, next::firstTimer);
+      next.confirm(all);
+    }
+  }
+}

@@ -1,0 +1,166 @@
+package dev.watermarkpolicy.agent.downstream;
+
+import dev.watermarkpolicy.agent.access.Classes;
+import dev.watermarkpolicy.agent.access.MergeAccess;
+import dev.watermarkpolicy.agent.access.OperatorAccess;
+import dev.watermarkpolicy.agent.access.TaskAccess;
+import dev.watermarkpolicy.agent.merge.Confirmation;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.apache.flink.streaming.api.operators.Input;
+import org.apache.flink.streaming.api.operators.TwoInputStreamOperator;
+import org.apache.flink.streaming.runtime.io.RecordWriterOutput;
+import org.apache.flink.streaming.runtime.operators.TimestampsAndWatermarksOperator;
+import org.jspecify.annotations.Nullable;
+
+/** Follows a task's chain of operators, to find the {@link Route} from a point in it. */
+public final class Routes {
+  private Routes() {}
+
+  /** Throws unless all that carries and applies confirmations fits this Flink. */
+  public static void requireFit() {
+    Classes.resolve(TaskAccess.class, OperatorAccess.class, MergeAccess.class);
+  }
+
+  /** The route from an operator's output. */
+  public static Route after(Object operator) {
+    List<Route> branches = new ArrayList<>();
+    for (Object output : outputsOf(operator)) {
+      if (output instanceof RecordWriterOutput) {
+        branches.add(NetworkRoute.of((RecordWriterOutput<?>) output));
+      } else if (TaskAccess.Chaining.INPUT.isIn(output)) {
+        branches.add(into(TaskAccess.Chaining.INPUT.get(output)));
+      }
+    }
+    branches.removeIf(route -> route == Route.NOWHERE);
+    return branches.isEmpty() ? Route.NOWHERE : new Branches(branches);
+  }
+
+  /** The route from a valve, given what it emits to. */
+  static Route ofValve(Object output) {
+    if (output instanceof Route) {
+      return (Route) output;
+    }
+    if (TaskAccess.OneInput.OPERATOR.isIn(output)) {
+      Input<?> head = TaskAccess.OneInput.OPERATOR.get(output);
+      Route route = into(head);
+      // Even at a dead end the valve needs the operator's timers.
+      return route == Route.NOWHERE && OperatorAccess.reaches(head)
+          ? new OperatorRoute(head, route)
+          : route;
+    }
+    if (TaskAccess.ManyInputs.INPUT.isIn(output)) {
+      return into(TaskAccess.ManyInputs.INPUT.get(output));
+    }
+    if (!TaskAccess.TwoInputs.OPERATOR.isIn(output)) {
+      return Route.NOWHERE;
+    }
+    TwoInputStreamOperator<?, ?, ?> operator = TaskAccess.TwoInputs.OPERATOR.get(output);
+    int index = TaskAccess.TwoInputs.INDEX.get(output);
+    return intoInput(
+        operator, index, index == 0 ? operator::processWatermark1 : operator::processWatermark2);
+  }
+
+  private static Route into(Input<?> input) {
+    if (OperatorAccess.OneOfInputs.OWNER.isIn(input)) {
+      return intoInput(
+          OperatorAccess.OneOfInputs.OWNER.get(input),
+          OperatorAccess.OneOfInputs.NUMBER.get(input) - 1,
+          input::processWatermark);
+    }
+    if (isAssigner(input)) {
+      return UpstreamDelivery.at(input);
+    }
+    Route next = OperatorAccess.reaches(input) ? after(input) : Route.NOWHERE;
+    return next == Route.NOWHERE ? next : new OperatorRoute(input, next);
+  }
+
+  private static Route intoInput(Object operator, int index, Inputs.WatermarkInput input) {
+    if (!OperatorAccess.reaches(operator)) {
+      return Route.NOWHERE;
+    }
+    return Inputs.route(
+        OperatorAccess.inputs(operator),
+        index,
+        input,
+        new OperatorRoute(operator, after(operator)));
+  }
+
+  /** An assigner drops the watermarks that reach it, and makes its own. */
+  private static boolean isAssigner(Object operator) {
+    return operator instanceof TimestampsAndWatermarksOperator
+        || operator.getClass().getName().endsWith(".wmassigners.WatermarkAssignerOperator");
+  }
+
+  /** Whether every way out of the operator's chain leads through an assigner. */
+  public static boolean endsInAssigners(Object operator) {
+    for (Object output : outputsOf(operator)) {
+      if (output instanceof RecordWriterOutput) {
+        return false;
+      }
+    }
+    return successors(operator).stream()
+        .allMatch(next -> isAssigner(next) || endsInAssigners(next));
+  }
+
+  /** The operators from the head of a chain up to one of them, without it; or null. */
+  public static @Nullable List<Object> path(Object head, Object operator) {
+    if (head == operator) {
+      return new ArrayList<>();
+    }
+    for (Object next : successors(head)) {
+      List<Object> rest = path(next, operator);
+      if (rest != null) {
+        rest.add(0, head);
+        return rest;
+      }
+    }
+    return null;
+  }
+
+  private static List<Object> successors(Object operator) {
+    return outputsOf(operator).stream()
+        .filter(TaskAccess.Chaining.INPUT::isIn)
+        .map(TaskAccess.Chaining.INPUT::get)
+        .collect(Collectors.toList());
+  }
+
+  private static List<Object> outputsOf(Object operator) {
+    List<Object> outputs = new ArrayList<>();
+    if (OperatorAccess.reaches(operator)) {
+      unwrap(OperatorAccess.output(operator), outputs);
+    }
+    return outputs;
+  }
+
+  private static void unwrap(Object output, List<Object> found) {
+    if (TaskAccess.Counting.INNER.isIn(output)) {
+      unwrap(TaskAccess.Counting.INNER.get(output), found);
+    } else if (TaskAccess.Branching.OUTPUTS.isIn(output)) {
+      for (Object branch : TaskAccess.Branching.OUTPUTS.get(output)) {
+        unwrap(branch, found);
+      }
+    } else {
+      found.add(output);
+    }
+  }
+
+  private static final class Branches implements Route {
+    private final List<Route> routes;
+
+    Branches(List<Route> routes) {
+      this.routes = routes;
+    }
+
+    @Override
+    public void confirm(Confirmation confirmation) {
+      routes.forEach(route -> route.confirm(confirmation));
+    }
+
+    @Override
+    public void showClock() {
+      routes.forEach(Route::showClock);
+    }
+  }
+}

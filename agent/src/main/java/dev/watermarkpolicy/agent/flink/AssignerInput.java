@@ -1,0 +1,113 @@
+package dev.watermarkpolicy.agent.flink;
+
+import dev.watermarkpolicy.agent.access.TaskAccess;
+import dev.watermarkpolicy.agent.decide.Backlog;
+import dev.watermarkpolicy.agent.decide.Governor;
+import dev.watermarkpolicy.agent.decide.Split;
+import dev.watermarkpolicy.agent.downstream.HeldRecords;
+import dev.watermarkpolicy.agent.downstream.Routes;
+import dev.watermarkpolicy.agent.downstream.UpstreamDelivery;
+import dev.watermarkpolicy.agent.kafka.KafkaReader;
+import dev.watermarkpolicy.agent.support.Time;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.apache.flink.api.common.eventtime.WatermarkOutput;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.SourceOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What an assigner reads. Chained to a Kafka source it can tell which partition each record came
+ * from, and while the agent merges splits it keeps one for each, as the source would.
+ */
+final class AssignerInput {
+  final Governor governor;
+  private final Subtask subtask;
+  private final @Nullable SourceBacklog source;
+  private final Map<String, Split> partitions = new HashMap<>();
+  private @Nullable KafkaReader kafka;
+  private @Nullable String currentId;
+  private Split current;
+
+  AssignerInput(
+      AbstractStreamOperator<?> assigner,
+      Subtask subtask,
+      TaskWiring wiring,
+      WatermarkOutput output) {
+    this.subtask = subtask;
+    Object head = TaskAccess.Task.HEAD.get(assigner.getContainingTask());
+    List<Object> before = Routes.path(head, assigner);
+    HeldRecords held = new HeldRecords(before == null ? List.of() : before);
+    Supplier<Backlog> starved = () -> StarvedReader.ofAssigner(assigner);
+    SourceBacklog chained =
+        head instanceof SourceOperator
+            ? new SourceBacklog(
+                (SourceOperator<?, ?>) head,
+                starved,
+                wiring::scheduleAnswer,
+                (reader, ofKafka) -> {})
+            : null;
+    source = held.neverHoldsAny() ? chained : null;
+    OperatorOutlet outlet = wiring.outlet();
+    outlet.connect(output);
+    governor =
+        subtask.govern(
+            Time.SYSTEM,
+            new AssignerBacklog(
+                chained == null ? starved.get() : chained, held, UpstreamDelivery.at(assigner)),
+            held.hasLookUps() ? new AfterLookUps(outlet, held) : outlet);
+    current = governor.main();
+    followReader();
+  }
+
+  /** Takes up new settings, and the partitions that the reader has gained or finished. */
+  void refresh() {
+    subtask.refresh();
+    followReader();
+  }
+
+  private void followReader() {
+    KafkaReader next = source != null && governor.rules().mergesSplits() ? source.kafka() : null;
+    if (next != kafka) {
+      kafka = next;
+      partitions.clear();
+      governor.reuniteMain();
+      if (next != null) {
+        governor.divideMain();
+      }
+    }
+    currentId = null;
+    current = governor.main();
+    if (next != null && !partitions.keySet().equals(next.splitIds())) {
+      for (String id : List.copyOf(partitions.keySet())) {
+        if (!next.splitIds().contains(id)) {
+          partitions.remove(id);
+          governor.remove(id);
+        }
+      }
+      next.splitIds().forEach(id -> partitions.computeIfAbsent(id, governor::add));
+    }
+  }
+
+  /** The split of the record that is passing. This runs for every record. */
+  @SuppressWarnings("ReferenceEquality") // The reader keeps one string for each split.
+  Split splitOfRecord() {
+    String id = kafka == null ? null : kafka.currentSplitId();
+    if (id != currentId) {
+      if (id != null && !partitions.containsKey(id)) {
+        subtask.run(this::followReader);
+      }
+      currentId = id;
+      current = partitions.getOrDefault(id, governor.main());
+    }
+    return current;
+  }
+
+  /** The splits that records can belong to now. */
+  Collection<Split> splits() {
+    return partitions.isEmpty() ? List.of(governor.main()) : partitions.values();
+  }
+}

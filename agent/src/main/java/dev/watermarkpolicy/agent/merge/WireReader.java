@@ -1,0 +1,61 @@
+package dev.watermarkpolicy.agent.merge;
+
+import dev.watermarkpolicy.agent.support.Time;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the {@link Wire} messages of one channel, and puts their times on this JVM's clock. */
+public final class WireReader {
+  /** The sender's clock is judged by at least this many of its latest messages. */
+  private static final int MESSAGES_PER_ESTIMATE = 300;
+
+  private final Time time;
+  private final long[] fields = new long[Wire.REASON + 1];
+  private int nextField;
+  private int messages;
+  private long aheadMs;
+  private long aheadBeforeMs;
+  private long sentAt;
+
+  public WireReader(Time time) {
+    this.time = time;
+  }
+
+  /** Gives the confirmation that this word completes, if it does. */
+  public @Nullable Confirmation read(long word) {
+    int field = Wire.field(word);
+    if (field == Wire.OPEN || field != nextField) {
+      nextField = field == Wire.OPEN ? Wire.SENT_AT : 0;
+      return null;
+    }
+    fields[field] = Wire.value(word);
+    nextField = field == Wire.REASON ? 0 : field + 1;
+    if (field == Wire.SENT_AT) {
+      sentAt = time.monotonicMillis() - transitMillis(fields[field]);
+    }
+    return field != Wire.REASON
+        ? null
+        : new Confirmation(
+            Wire.REASONS.get((int) fields[Wire.REASON]),
+            sentAt - fields[Wire.AGE],
+            fields[Wire.LEAP_WAIT],
+            fields[Wire.EXPECTED],
+            fields[Wire.SILENT],
+            fields[Wire.LIMIT],
+            fields[Wire.RUN_ON],
+            fields[Wire.RUN_ON_TO]);
+  }
+
+  /**
+   * A message that arrives before it was sent shows that the sender's clock is ahead. One that is
+   * behind looks like a slow channel and is taken for one, which delays but loses nothing.
+   */
+  private long transitMillis(long sendersClock) {
+    if (++messages % MESSAGES_PER_ESTIMATE == 0) {
+      aheadBeforeMs = aheadMs;
+      aheadMs = 0;
+    }
+    long apparent = time.epochMillis() - sendersClock;
+    aheadMs = Math.max(aheadMs, -apparent);
+    return apparent + Math.max(aheadMs, aheadBeforeMs);
+  }
+}

@@ -1,0 +1,60 @@
+package dev.watermarkpolicy.agent.support;
+
+import java.util.function.Consumer;
+import org.apache.flink.streaming.runtime.tasks.ExceptionInChainedOperatorException;
+
+/**
+ * Keeps the agent's exceptions from the task, and lets the job's own through. A watermark that the
+ * agent emits fires the job's windows, and what those throw must still fail the task.
+ */
+public final class Faults {
+  /** Code of Flink's, or of the job's. */
+  public interface JobCode {
+    void run() throws Exception;
+  }
+
+  @SuppressWarnings("serial") // It never leaves the stack that it was thrown on.
+  private static final class JobFailure extends RuntimeException {
+    final Throwable thrown;
+
+    JobFailure(Throwable thrown) {
+      super(thrown);
+      this.thrown = thrown;
+    }
+  }
+
+  private Faults() {}
+
+  /** Runs the agent's code, and hands an exception of its own to {@code onFault}. */
+  public static void contain(Runnable agentCode, Consumer<Throwable> onFault) {
+    try {
+      agentCode.run();
+    } catch (RuntimeException | LinkageError e) {
+      rethrowIfJobs(e);
+      onFault.accept(e);
+    }
+  }
+
+  /** Calls into the job from within {@link #contain}. */
+  public static void inJob(JobCode code) {
+    try {
+      code.run();
+    } catch (Exception | LinkageError e) {
+      throw new JobFailure(e);
+    }
+  }
+
+  /** For a caller that catches by itself, because it runs too often to make a lambda. */
+  public static void rethrowIfJobs(Throwable caught) {
+    if (!(caught instanceof JobFailure)) {
+      return;
+    }
+    Throwable thrown = ((JobFailure) caught).thrown;
+    if (thrown instanceof LinkageError) {
+      throw (LinkageError) thrown;
+    }
+    throw thrown instanceof RuntimeException
+        ? (RuntimeException) thrown
+        : new ExceptionInChainedOperatorException(thrown);
+  }
+}

@@ -1,0 +1,67 @@
+package dev.watermarkpolicy.e2e;
+
+import static dev.watermarkpolicy.e2e.Runs.assertExactThrough;
+import static dev.watermarkpolicy.e2e.Runs.assertLoses;
+import static java.time.Duration.ofSeconds;
+
+import dev.watermarkpolicy.cases.Bursts;
+import dev.watermarkpolicy.cases.RulesAtTheEndOfTime;
+import dev.watermarkpolicy.cases.UnionWithOneBehind;
+import dev.watermarkpolicy.harness.Api;
+import dev.watermarkpolicy.harness.FlinkCluster;
+import dev.watermarkpolicy.harness.ScenarioRun;
+import java.util.List;
+
+/** Cases that must hold on one TaskManager and on two. Each runs beside a control. */
+record MergeChecks(FlinkCluster governed, FlinkCluster plain) {
+  static final String IDLE = "idle-timeout=3s";
+
+  /** Covers the moments for which a loaded machine holds up the test's own producer. */
+  static final String LAG = "max-producer-lag=3s";
+
+  /** The control has no idleness, under which such a job loses nothing either. */
+  void bursts(Api api) {
+    try (Bursts bursts = new Bursts();
+        ScenarioRun control = plain.run(bursts.job(api));
+        ScenarioRun periodic = governed.run(bursts.job(api).settings(IDLE));
+        ScenarioRun perEvent = governed.run(bursts.job(api).settings(IDLE, "emit=PerEvent"))) {
+      perEvent.awaitAllIdle();
+      List<ScenarioRun> runs = List.of(control, periodic, perEvent);
+      long last = bursts.play(runs);
+      runs.forEach(run -> assertExactThrough(run, last));
+    }
+  }
+
+  void union(Api api, UnionWithOneBehind union) {
+    try (union;
+        ScenarioRun control = plain.run(union.job(api).flinkIdleness(ofSeconds(3)));
+        ScenarioRun ours =
+            governed.run(union.job(api).settings(IDLE, LAG).secondSettings(IDLE, LAG))) {
+      ours.awaitAllIdle();
+      union.duringPause(
+          since -> {
+            ours.job()
+                .await(() -> "event time to go on", () -> ours.job().watermark() > since + 3000);
+            control.job().await(() -> "a leap", () -> control.job().watermark() > since + 240_000);
+          });
+      long last = union.play(List.of(ours));
+      assertExactThrough(ours, last);
+      assertLoses(control, last);
+    }
+  }
+
+  void rulesAtTheEndOfTime(Api api) {
+    try (RulesAtTheEndOfTime rules = new RulesAtTheEndOfTime();
+        ScenarioRun ours = governed.run(rules.job(api).settings(IDLE));
+        ScenarioRun both = governed.run(rules.job(api).settings(IDLE).secondSettings(IDLE));
+        ScenarioRun control =
+            Runs.withoutAgent(plain.version(), rules.job(api).flinkIdleness(ofSeconds(3)))) {
+      long last = rules.play(List.of(ours, both));
+      assertExactThrough(ours, last);
+      assertExactThrough(both, last);
+      control
+          .job()
+          .await(() -> "the end of time", () -> control.job().watermark() > Long.MAX_VALUE / 2);
+    }
+  }
+}

@@ -1,0 +1,89 @@
+package dev.watermarkpolicy.e2e;
+
+import static dev.watermarkpolicy.e2e.MergeChecks.IDLE;
+import static dev.watermarkpolicy.e2e.MergeChecks.LAG;
+import static dev.watermarkpolicy.e2e.Runs.assertExactThrough;
+import static dev.watermarkpolicy.e2e.Runs.assertLoses;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.watermarkpolicy.cases.FrozenTaskManager;
+import dev.watermarkpolicy.cases.UnionWithOneBehind;
+import dev.watermarkpolicy.harness.Api;
+import dev.watermarkpolicy.harness.Child;
+import dev.watermarkpolicy.harness.FlinkCluster;
+import dev.watermarkpolicy.harness.FlinkVersion;
+import dev.watermarkpolicy.harness.Flow;
+import dev.watermarkpolicy.harness.Scenario;
+import dev.watermarkpolicy.harness.ScenarioRun;
+import dev.watermarkpolicy.harness.Shared;
+import dev.watermarkpolicy.harness.Topic;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Jobs whose subtasks are spread over two TaskManagers, so that confirmations cross a network. */
+class TwoTaskManagersIT {
+  @FlinkTest(
+      value = "`idleTimeout`: two TaskManagers, one of them frozen for 15 s",
+      apis = Api.SOURCE)
+  void bothHaveTheAgent(FlinkVersion version, Api api) {
+    try (FlinkCluster cluster = FlinkCluster.withAgent(version)) {
+      cluster.startTaskManagerWithAgent();
+      // First, while the TaskManagers are evenly loaded and every job is certain to be spread.
+      try (FrozenTaskManager frozen = new FrozenTaskManager(cluster)) {
+        ScenarioRun control = frozen.start(api, job -> job.flinkIdleness(ofSeconds(3)));
+        ScenarioRun ours = frozen.start(api, job -> job.settings(IDLE, LAG));
+        long last = frozen.play(List.of(control, ours));
+        assertExactThrough(ours, last);
+        assertLoses(control, last);
+      }
+      MergeChecks checks = new MergeChecks(cluster, Shared.withoutAgent(version));
+      Stream.<Runnable>of(
+              () -> checks.bursts(api),
+              () -> checks.union(api, UnionWithOneBehind.byFiveMinutes()),
+              () -> checks.rulesAtTheEndOfTime(api))
+          .map(check -> CompletableFuture.runAsync(check, task -> new Thread(task).start()))
+          .toList()
+          .forEach(CompletableFuture::join);
+    }
+  }
+
+  @FlinkTest(
+      value = "`idleTimeout`: one of two TaskManagers lacks the agent, and nothing is lost",
+      apis = Api.SOURCE)
+  void oneLacksTheAgent(FlinkVersion version, Api api) {
+    try (FlinkCluster cluster = FlinkCluster.withAgent(version);
+        Topic topic = Shared.kafka().topic("mixed", 4)) {
+      String withAgent = cluster.taskManagers().keySet().iterator().next();
+      cluster.startTaskManager(Child.FRUGAL);
+      // The shuffle puts a task without the agent between every source and the window.
+      Supplier<Scenario> job =
+          () -> Scenario.of(api, topic).parallelism(4).downstreamWork(Duration.ZERO);
+      try (ScenarioRun ours = cluster.run(job.get().settings(IDLE));
+          ScenarioRun control = Runs.withoutAgent(version, job.get().flinkIdleness(ofSeconds(3)))) {
+        List<String> readers = ours.job().taskManagersOfSource();
+        int[] silent =
+            IntStream.range(0, 4)
+                .filter(p -> readers.get(topic.subtaskOf(p, 4)).equals(withAgent))
+                .toArray();
+        assertThat(silent).hasSize(2);
+        Flow late = topic.flow(silent);
+        IntStream.of(silent).forEach(late::hold);
+        topic.flow(
+            IntStream.range(0, 4)
+                .filter(p -> IntStream.of(silent).noneMatch(s -> s == p))
+                .toArray());
+
+        long last = late.now() + 8000;
+        control.awaitFiredThrough(last);
+        IntStream.of(silent).forEach(late::release);
+        assertExactThrough(ours, last);
+        assertLoses(control, last);
+      }
+    }
+  }
+}
