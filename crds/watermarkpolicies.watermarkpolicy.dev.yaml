@@ -251,6 +251,9 @@ spec:
                       maxLength: 253
                       minLength: 1
                       type: string
+                    neverWait:
+                      description: "For a dimension table or a control stream: the source holds the watermark back only while it has a backlog."
+                      type: boolean
                     outOfOrderness:
                       description: How far a record may be behind the newest in its partition and still be on time.
                       maxLength: 32

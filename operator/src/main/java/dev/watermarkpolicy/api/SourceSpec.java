@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.fabric8.generator.annotation.Pattern;
 import io.fabric8.generator.annotation.Required;
 import io.fabric8.generator.annotation.Size;
+import org.apache.kafka.common.utils.Time;
 import org.jspecify.annotations.Nullable;
 
 /** The settings for the sources whose name matches. */
@@ -23,5 +24,9 @@ public record SourceSpec(
         @JsonPropertyDescription(
             "The bound that the job's own code has, for a source whose bound the agent cannot"
                 + " read. It must be exact.")
-        @Nullable String declaredOutOfOrderness)
+        @Nullable String declaredOutOfOrderness,
+    @JsonPropertyDescription(
+            "For a dimension table or a control stream: the source holds the watermark back only"
+                + " while it has a backlog.")
+        @Nullable Boolean neverWait)
     implements Remedies {}

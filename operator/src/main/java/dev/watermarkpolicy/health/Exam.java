@@ -21,7 +21,10 @@ public record Exam(
   /** Each of these makes the rest moot. */
   private static final List<Rule> OVERRIDING =
       List.of(
-          SilenceRules::lagUnknown, TimestampRules::watermarkNearEpoch, SilenceRules::noWatermark);
+          SilenceRules::lagUnknown,
+          TimestampRules::recordsInFuture,
+          TimestampRules::watermarkNearEpoch,
+          SilenceRules::noWatermark);
 
   /** All of these that hold are told. */
   private static final List<Rule> CAUSES =
@@ -37,7 +40,10 @@ public record Exam(
 
   /** These hold or not, whatever the lag. */
   private static final List<Rule> BESIDES =
-      List.of(TimestampRules::watermarkInFuture, TimestampRules::timeZoneOffset);
+      List.of(
+          TimestampRules::watermarkInFuture,
+          TimestampRules::timeZoneOffset,
+          SilenceRules::topicDeleted);
 
   private interface Rule extends Function<SourceCase, Optional<Diagnosis>> {}
 

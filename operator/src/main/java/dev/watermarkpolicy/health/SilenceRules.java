@@ -15,7 +15,7 @@ final class SilenceRules {
   private SilenceRules() {}
 
   static Optional<Diagnosis> lagUnknown(SourceCase c) {
-    List<String> partitions = c.source.lagUnknown();
+    List<String> partitions = c.source.alerts().lagUnknown();
     return partitions.isEmpty()
         ? Optional.empty()
         : Optional.of(
@@ -25,6 +25,20 @@ final class SilenceRules {
                     + Text.some(partitions),
                 "",
                 "check that the TaskManagers and the JobManager reach the broker; no setting should skip records that may be there"));
+  }
+
+  static Optional<Diagnosis> topicDeleted(SourceCase c) {
+    List<String> topics = c.source.alerts().deletedTopics();
+    return topics.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            c.note(
+                Reason.TOPIC_DELETED,
+                "the broker no longer has "
+                    + Text.some(topics)
+                    + ", which the watermark does not wait for",
+                "",
+                "nothing, if that is intended; the job keeps the topic's partitions in its state"));
   }
 
   static Optional<Diagnosis> noWatermark(SourceCase c) {
@@ -56,7 +70,7 @@ final class SilenceRules {
                 Reason.NO_WATERMARK,
                 "it reads records but makes no watermark, and the operators after it wait for one",
                 c.source.records() + " records and " + c.held(),
-                "no policy can cure this; give the source a WatermarkStrategy or WATERMARK clause, and check that pipeline.auto-watermark-interval is not 0"))
+                "for a control stream, set neverWait: true under spec.sources; otherwise give the source a WatermarkStrategy or WATERMARK clause, and check that pipeline.auto-watermark-interval is not 0"))
         : Optional.empty();
   }
 

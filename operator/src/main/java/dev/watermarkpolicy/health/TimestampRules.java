@@ -80,6 +80,29 @@ final class TimestampRules {
                 : "set spec.watermark.maxFutureSkew: 5m; a watermark that has already jumped comes back only with a restart"));
   }
 
+  static Optional<Diagnosis> recordsInFuture(SourceCase c) {
+    return Optional.ofNullable(c.source.alerts().skewNeeded())
+        .map(
+            skew ->
+                c.problem(
+                    Reason.RECORDS_IN_FUTURE,
+                    "most records are dated in the future, so they move no watermark",
+                    "they are up to " + Show.span(skew.toMillis()) + " ahead",
+                    "mend the producers' timestamps" + skewThatAdmits(skew)));
+  }
+
+  /** A tenth more than is needed, and rounded up, so that the next records are admitted too. */
+  private static String skewThatAdmits(Duration needed) {
+    Duration wide = needed.plus(needed.dividedBy(10));
+    Duration skew =
+        wide.toHours() > 0
+            ? Duration.ofHours(wide.toHours() + 1)
+            : Duration.ofMinutes(wide.toMinutes() + 1);
+    return skew.compareTo(Durations.LONGEST) > 0
+        ? ""
+        : "; or, if they are right, set spec.watermark.maxFutureSkew: " + Durations.show(skew);
+  }
+
   static Optional<Diagnosis> timeZoneOffset(SourceCase c) {
     return c.zone < 0 ? Optional.of(zone(c, Reason.TIME_ZONE_OFFSET, "behind")) : Optional.empty();
   }

@@ -72,7 +72,7 @@ public final class Watch {
       if (scene.isPresent()) {
         scenes.add(scene.get());
       } else if (unmeasurable != null
-          && sample.sources().stream().allMatch(source -> source.lagUnknown().isEmpty())) {
+          && sample.sources().stream().allMatch(source -> source.alerts().lagUnknown().isEmpty())) {
         unseen.add(Diagnosis.notMeasured(job.name(), unmeasurable));
       } else {
         waiting.add(job.name());

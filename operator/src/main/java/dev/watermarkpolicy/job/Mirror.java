@@ -15,7 +15,11 @@ public record Mirror(String ownerUid, String file, boolean agentRequired, Ledger
     StringBuilder file = new StringBuilder();
     settings.forEach(
         (key, value) ->
-            file.append(escape(key, " =:#!")).append('=').append(escape(value, " ")).append('\n'));
+            file.append(AgentKeys.added(key).isPresent() ? AgentKeys.SINCE_2 : "")
+                .append(escape(key, " =:#!"))
+                .append('=')
+                .append(escape(value, " "))
+                .append('\n'));
     return file.toString();
   }
 

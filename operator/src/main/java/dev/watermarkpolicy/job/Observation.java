@@ -13,7 +13,7 @@ public sealed interface Observation {
   default List<SourceReport> reports() {
     return jobs().stream()
         .flatMap(job -> job.reports().stream())
-        .filter(SourceReport::makesWatermarks)
+        .filter(report -> report.makesWatermarks() || report.neverWait())
         .distinct()
         .toList();
   }

@@ -10,18 +10,22 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What the agent says of one source or assigner in one subtask.
  *
  * @param settings the digest of the settings that it runs with
+ * @param keysVersion which keys its agent knows; see {@link AgentKeys}
+ * @param skewNeeded while most records are in the future, the skew that would admit them
  * @param unsupported for each key that it can't honour, the reason
  */
 public record SourceReport(
     String source,
     String kind,
     String settings,
+    int keysVersion,
     @Nullable String settingsError,
     Duration interval,
     @Nullable Duration ownOutOfOrderness,
@@ -29,7 +33,10 @@ public record SourceReport(
     @Nullable Duration outOfOrderness,
     @Nullable Duration idleTimeout,
     @Nullable String backlog,
+    boolean neverWait,
     List<String> lagUnknown,
+    List<String> deletedTopics,
+    @Nullable Duration skewNeeded,
     boolean filtersHeartbeats,
     @Nullable String kafkaGroup,
     Map<String, String> unsupported) {
@@ -48,6 +55,7 @@ public record SourceReport(
             requireNonNullElse(text(report.path("source")), "(unnamed)"),
             report.path("kind").asText(),
             report.path("settings").asText(),
+            report.path("keys").asInt(1),
             text(report.path("settingsError")),
             requireNonNullElse(millis(report.path("intervalMs")), SourceTiming.DEFAULT_INTERVAL),
             millis(report.path("ownOutOfOrdernessMs")),
@@ -55,7 +63,10 @@ public record SourceReport(
             millis(report.path("outOfOrdernessMs")),
             millis(report.path("idleTimeoutMs")),
             text(report.path("backlog")),
+            report.path("neverWait").asBoolean(),
             report.path("lagUnknown").valueStream().map(JsonNode::asText).toList(),
+            report.path("deletedTopics").valueStream().map(JsonNode::asText).toList(),
+            millis(report.path("skewNeededMs")),
             report.path("filtersHeartbeats").asBoolean(),
             text(report.path("kafkaGroup")),
             Json.strings(report.path("unsupported"))));
@@ -80,6 +91,7 @@ public record SourceReport(
                     source,
                     kind,
                     settings,
+                    keysVersion,
                     settingsError,
                     interval,
                     s.ownOutOfOrderness,
@@ -87,7 +99,10 @@ public record SourceReport(
                     outOfOrderness != null ? outOfOrderness : s.outOfOrderness,
                     idleTimeout,
                     backlog,
+                    neverWait,
                     lagUnknown,
+                    deletedTopics,
+                    skewNeeded,
                     filtersHeartbeats,
                     kafkaGroup,
                     unsupported))
@@ -97,6 +112,15 @@ public record SourceReport(
   /** Whether it was given a bound, and has yet to learn the job's own, which that replaces. */
   public boolean awaitsOwnBound() {
     return kind.startsWith("Sql") && outOfOrderness != null && ownOutOfOrderness == null;
+  }
+
+  /** Whether it runs with these live keys, as far as its agent knows them. */
+  public boolean runsWith(SortedMap<String, String> keys) {
+    return settings.equals(AgentKeys.digest(keys, keysVersion));
+  }
+
+  public boolean hasEarlierAgent() {
+    return keysVersion < AgentKeys.VERSION;
   }
 
   public boolean isLegacy() {

@@ -16,11 +16,13 @@ import dev.watermarkpolicy.sample.Subtask;
 import dev.watermarkpolicy.sample.Traffic;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -73,11 +75,17 @@ final class SourceSampler {
         List.copyOf(all),
         report,
         report == null ? null : timing(report),
-        vertex.reports().stream()
-            .flatMap(r -> r.lagUnknown().stream())
-            .distinct()
-            .sorted()
-            .toList());
+        new Source.Alerts(
+            fromAll(SourceReport::lagUnknown),
+            fromAll(SourceReport::deletedTopics),
+            vertex.reports().stream()
+                .flatMap(r -> Stream.ofNullable(r.skewNeeded()))
+                .max(Comparator.naturalOrder())
+                .orElse(null)));
+  }
+
+  private List<String> fromAll(Function<SourceReport, List<String>> names) {
+    return vertex.reports().stream().map(names).flatMap(List::stream).distinct().sorted().toList();
   }
 
   Optional<Traffic> traffic() {
@@ -156,7 +164,8 @@ final class SourceSampler {
         quiet == 0 ? null : Duration.ofMillis(quiet),
         report.interval(),
         json.has("emit"),
-        json.has("time"));
+        json.has("time"),
+        report.neverWait());
   }
 
   private SortedMap<Long, Long> buckets(String histogram) {

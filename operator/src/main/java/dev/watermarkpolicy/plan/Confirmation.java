@@ -5,6 +5,7 @@ import dev.watermarkpolicy.job.JobView;
 import dev.watermarkpolicy.job.Observation;
 import dev.watermarkpolicy.job.SourceReport;
 import dev.watermarkpolicy.job.TaskManager;
+import dev.watermarkpolicy.policy.Setting;
 import dev.watermarkpolicy.report.Reason;
 import dev.watermarkpolicy.report.Text;
 import java.util.ArrayList;
@@ -27,12 +28,12 @@ final class Confirmation {
 
   private final List<TaskManager> pods;
   private final Observation observation;
-  private final String digest;
+  private final SortedMap<String, String> liveKeys;
 
   Confirmation(Facts facts, SortedMap<String, String> liveKeys) {
     this.pods = facts.taskManagers();
     this.observation = facts.observation();
-    this.digest = Text.digest(liveKeys);
+    this.liveKeys = liveKeys;
   }
 
   /** What holds for the deployment as a whole. Never empty. */
@@ -75,12 +76,14 @@ final class Confirmation {
     if (problems.isEmpty()) {
       problems.addAll(unreached(job));
     }
+    EarlierAgent earlier = new EarlierAgent(job, liveKeys);
+    earlier.problem().ifPresent(problems::add);
     return problems.isEmpty()
         ? List.of(
             new Standing(
                 TargetState.EFFECTIVE,
                 Reason.EFFECTIVE,
-                "every subtask of every source confirms the settings"))
+                "every subtask of every source confirms the settings" + earlier.remark()))
         : problems.stream().distinct().toList();
   }
 
@@ -120,7 +123,7 @@ final class Confirmation {
               Reason.SETTINGS_REJECTED,
               "the agent keeps its last good settings: " + report.settingsError()));
     }
-    if (!report.settings().equals(digest)) {
+    if (!report.runsWith(liveKeys)) {
       return List.of(
           new Standing(
               TargetState.INJECTED,
@@ -137,7 +140,7 @@ final class Confirmation {
                   + " has the settings, and its first record will show whether outOfOrderness can be applied"));
     }
     return report.unsupported().entrySet().stream()
-        .filter(e -> report.makesWatermarks())
+        .filter(e -> report.makesWatermarks() || e.getKey().equals(Setting.NEVER_WAIT.key()))
         .map(
             e ->
                 new Standing(

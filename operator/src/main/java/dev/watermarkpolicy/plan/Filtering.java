@@ -7,7 +7,6 @@ import dev.watermarkpolicy.job.TaskManager;
 import dev.watermarkpolicy.policy.Settings;
 import dev.watermarkpolicy.report.Finding;
 import dev.watermarkpolicy.report.Reason;
-import dev.watermarkpolicy.report.Text;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -60,9 +59,8 @@ public record Filtering(@Nullable Finding obstacle, List<String> groups) {
     if (jobs.isEmpty() || !jobs.stream().allMatch(Filtering::allSourcesReport)) {
       return held("not every subtask is running and reporting");
     }
-    String digest = Text.digest(liveKeys);
     return sources(facts)
-        .flatMap(source -> Stream.concat(limit(source), doubt(source, digest).stream()))
+        .flatMap(source -> Stream.concat(limit(source), doubt(source, liveKeys).stream()))
         .findFirst()
         .or(
             () ->
@@ -72,11 +70,11 @@ public record Filtering(@Nullable Finding obstacle, List<String> groups) {
   }
 
   /** With the current settings, a source that neither filters nor objects is not Kafka's. */
-  private static Optional<Finding> doubt(SourceReport source, String digest) {
+  private static Optional<Finding> doubt(SourceReport source, SortedMap<String, String> liveKeys) {
     if (source.isLegacy()) {
       return Optional.of(Limits.legacySource(source.source()));
     }
-    return source.filtersHeartbeats() || source.settings().equals(digest)
+    return source.filtersHeartbeats() || source.runsWith(liveKeys)
         ? Optional.empty()
         : held("the filter has not reached every subtask");
   }

@@ -20,6 +20,10 @@ final class Limits {
           "the job's watermark interval is 0; set spec.watermark.interval",
           Reason.DOWNSTREAM_ASSIGNER,
           "its watermarks are assigned after the source; pass the strategy to fromSource",
+          Reason.NO_TIMESTAMPS,
+          "its watermark generator is not given the records' timestamps; remove the setting",
+          Reason.LEGACY_SOURCE,
+          "the agent can't see the backlog of an addSource function; move it to fromSource",
           Reason.HOOK_DOES_NOT_FIT,
           "the agent's hook does not fit this version of Flink or its connector, so it runs as written");
 

@@ -56,7 +56,7 @@ record Proposal(
       Terms terms, Configuration configuration, List<Finding> overrides) {
     Map<String, String> keys = new TreeMap<>();
     if (terms.usesAgent()) {
-      terms.settings().keys().forEach((key, value) -> keys.put(Names.LIVE_PREFIX + key, value));
+      terms.liveKeys().forEach((key, value) -> keys.put(Names.LIVE_PREFIX + key, value));
     }
     if (terms.filtersHeartbeats()) {
       keys.put(Names.LIVE_PREFIX + Settings.HEARTBEAT_FILTER, "true");

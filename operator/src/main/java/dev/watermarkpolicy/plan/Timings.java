@@ -9,7 +9,6 @@ import dev.watermarkpolicy.policy.Settings;
 import dev.watermarkpolicy.policy.SourceSettings;
 import dev.watermarkpolicy.policy.SourceTiming;
 import dev.watermarkpolicy.policy.Terms;
-import dev.watermarkpolicy.report.Text;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -48,12 +47,11 @@ final class Timings {
       return SourceTiming.expected(settings, interval.orElse(null));
     }
     boolean intervalChanges = !then.get(FlinkKeys.INTERVAL).equals(now.get(FlinkKeys.INTERVAL));
-    String digest = Text.digest(agentKeys);
     return reports.stream()
         .map(
             report -> {
               SourceSettings honoured =
-                  honoured(settings.forSource(report.source()), report, digest);
+                  honoured(settings.forSource(report.source()), report, agentKeys);
               Duration own = report.ownOutOfOrderness();
               return SourceTiming.of(
                   honoured,
@@ -70,9 +68,9 @@ final class Timings {
 
   /** What the source refused under other settings says nothing of these. */
   private static SourceSettings honoured(
-      SourceSettings settings, SourceReport report, String digest) {
+      SourceSettings settings, SourceReport report, SortedMap<String, String> agentKeys) {
     Map<Setting, String> values = new HashMap<>(settings.values());
-    if (report.settings().equals(digest)) {
+    if (report.runsWith(agentKeys)) {
       values.keySet().removeIf(setting -> report.unsupported().containsKey(setting.key()));
     }
     return new SourceSettings(settings.field(), settings.glob(), values);

@@ -15,7 +15,8 @@ public final class Budget {
   private Budget() {}
 
   public static Verdict judge(Terms terms, List<SourceTiming> sources) {
-    return Verdict.worst(sources.stream().map(source -> judge(terms, source)).toList());
+    return Verdict.worst(
+        sources.stream().map(source -> judge(terms, source.among(sources))).toList());
   }
 
   private static Verdict judge(Terms terms, SourceTiming source) {
@@ -31,7 +32,10 @@ public final class Budget {
     Wait worst = Collections.max(rows, Comparator.comparing(Wait::total));
     String budget = Durations.show(terms.latencyBudget());
     boolean noRemedy =
-        source.idleTimeout() == null && heartbeat == null && !source.processingTime();
+        source.idleTimeout() == null
+            && heartbeat == null
+            && !source.processingTime()
+            && !source.neverWait();
     if (worst.total().compareTo(terms.latencyBudget()) > 0) {
       Fit fit = fit(source, rows, worst, terms.latencyBudget());
       return Verdict.over(
@@ -89,7 +93,10 @@ public final class Budget {
       return upTo(source, remedy.field(), remedy.value().minus(excess));
     }
     Duration bound = source.bound();
-    if (bound != null && !source.processingTime() && bound.compareTo(excess) >= 0) {
+    if (bound != null
+        && !source.processingTime()
+        && !source.neverWait()
+        && bound.compareTo(excess) >= 0) {
       return upTo(source, Setting.OUT_OF_ORDERNESS.field(), bound.minus(excess));
     }
     return new Fit(

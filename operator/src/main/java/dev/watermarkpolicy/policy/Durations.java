@@ -16,7 +16,7 @@ public final class Durations {
 
   private static final Pattern WHOLE = Pattern.compile(Syntax.DURATION);
   private static final Pattern PART = Pattern.compile("([0-9.]+) ?([a-z]+)");
-  private static final BigDecimal LONGEST = BigDecimal.valueOf(Duration.ofDays(365).toMillis());
+  public static final Duration LONGEST = Duration.ofDays(365);
 
   private Durations() {}
 
@@ -38,7 +38,7 @@ public final class Durations {
           millis.add(
               new BigDecimal(part.group(1)).multiply(BigDecimal.valueOf(unit(part.group(2)))));
     }
-    if (millis.compareTo(LONGEST) > 0) {
+    if (millis.compareTo(BigDecimal.valueOf(LONGEST.toMillis())) > 0) {
       throw new IllegalArgumentException(quoted + "is longer than the limit of 365 days");
     }
     if (millis.stripTrailingZeros().scale() > 0) {

@@ -13,7 +13,6 @@ final class PolicyRules {
       List.of(
           terms -> belowProducerLag(terms, Setting.IDLE_TIMEOUT),
           terms -> belowProducerLag(terms, Setting.QUIET_HOLD_BACK),
-          PolicyRules::lateAfterIdle,
           PolicyRules::processingTime,
           PolicyRules::shadowedSource,
           PolicyRules::needsAgent,
@@ -41,26 +40,6 @@ final class PolicyRules {
                                 source.fieldOf(setting),
                                 "%s is below the maxProducerLag of %s, so a producer that is only late would lose records; use at least %s"
                                     .formatted(Durations.show(value), lag, lag))));
-  }
-
-  private static Stream<Finding> lateAfterIdle(Terms terms) {
-    return terms.deliverable().possible().stream()
-        .filter(source -> source.has(Setting.IDLE_TIMEOUT) && !source.processingTime())
-        .flatMap(
-            source ->
-                source
-                    .duration(Setting.OUT_OF_ORDERNESS)
-                    .filter(bound -> bound.compareTo(terms.maxProducerLag()) < 0)
-                    .stream()
-                    .map(
-                        bound ->
-                            new Finding(
-                                Reason.LATE_AFTER_IDLE,
-                                source.fieldOf(Setting.OUT_OF_ORDERNESS),
-                                "a partition that wakes from idleness more than %s behind has late records, and maxProducerLag allows %s; an outOfOrderness of that much would cover it"
-                                    .formatted(
-                                        Durations.show(bound),
-                                        Durations.show(terms.maxProducerLag())))));
   }
 
   private static Stream<Finding> processingTime(Terms terms) {
@@ -118,8 +97,8 @@ final class PolicyRules {
             new Finding(
                 Reason.UNGUARDED_IDLE_TIMEOUT,
                 "spec.delivery",
-                "Flink's own idle timeout reaches SQL only, and can drop records during a replay or"
-                    + " after one dated in the future; delivery: Agent guards against both"));
+                "Flink's own idle timeout reaches SQL only, and can drop records during a replay, from"
+                    + " a lagging producer or after one dated in the future; delivery: Agent guards against all three"));
   }
 
   private static Stream<SourceSettings> asWritten(Terms terms) {

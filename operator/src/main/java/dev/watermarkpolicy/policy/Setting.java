@@ -12,7 +12,10 @@ public enum Setting {
   TIME("time", "time"),
   QUIET_AFTER("advanceWhenQuiet.after", "advance-when-quiet.after"),
   QUIET_HOLD_BACK("advanceWhenQuiet.holdBack", "advance-when-quiet.hold-back"),
-  DECLARED_OUT_OF_ORDERNESS("declaredOutOfOrderness", "declared-out-of-orderness");
+  DECLARED_OUT_OF_ORDERNESS("declaredOutOfOrderness", "declared-out-of-orderness"),
+  NEVER_WAIT("neverWait", "never-wait"),
+  /** A field of the spec itself, which holds for every source. */
+  MAX_PRODUCER_LAG("maxProducerLag", "max-producer-lag");
 
   static final String PER_EVENT = "PerEvent";
   static final String PROCESSING = "Processing";
@@ -42,8 +45,9 @@ public enum Setting {
     return switch (this) {
       case EMIT -> oneOf(value, "Periodic", PER_EVENT);
       case TIME -> oneOf(value, "Event", PROCESSING);
+      case NEVER_WAIT -> oneOf(value, "true", "false");
       case IDLE_TIMEOUT, MAX_FUTURE_SKEW, QUIET_AFTER -> Durations.write(Durations.positive(value));
-      case OUT_OF_ORDERNESS, QUIET_HOLD_BACK, DECLARED_OUT_OF_ORDERNESS ->
+      case OUT_OF_ORDERNESS, QUIET_HOLD_BACK, DECLARED_OUT_OF_ORDERNESS, MAX_PRODUCER_LAG ->
           Durations.write(Durations.parse(value));
     };
   }

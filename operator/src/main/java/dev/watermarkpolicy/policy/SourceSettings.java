@@ -28,6 +28,15 @@ public record SourceSettings(String field, String glob, Map<Setting, String> val
     return Setting.PROCESSING.equals(values.get(Setting.TIME));
   }
 
+  public boolean neverWait() {
+    return Boolean.parseBoolean(values.get(Setting.NEVER_WAIT));
+  }
+
+  /** Whether a silent partition is passed, for which the agent must know the producers' lag. */
+  public boolean passesSilence() {
+    return has(Setting.IDLE_TIMEOUT) || has(Setting.QUIET_AFTER);
+  }
+
   public String fieldOf(Setting setting) {
     return field + "." + setting.field();
   }

@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import java.time.Duration;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,7 +26,8 @@ public record SourceTiming(
     @Nullable Duration quietWait,
     Duration interval,
     boolean perEvent,
-    boolean processingTime) {
+    boolean processingTime,
+    boolean neverWait) {
 
   /** Flink's default for pipeline.auto-watermark-interval. */
   public static final Duration DEFAULT_INTERVAL = Duration.ofMillis(200);
@@ -64,7 +67,24 @@ public record SourceTiming(
             .orElse(null),
         interval,
         settings.perEvent(),
-        settings.processingTime());
+        settings.processingTime(),
+        settings.neverWait());
+  }
+
+  /** A source that is never waited for makes windows wait by the others' bound, not its own. */
+  SourceTiming among(List<SourceTiming> all) {
+    if (!neverWait || processingTime) {
+      return this;
+    }
+    List<SourceTiming> others = all.stream().filter(other -> !other.neverWait).toList();
+    Duration theirs =
+        others.isEmpty()
+            ? bound
+            : others.stream()
+                .flatMap(other -> Stream.ofNullable(other.bound))
+                .max(Comparator.naturalOrder())
+                .orElse(null);
+    return new SourceTiming(field, source, theirs, null, null, interval, perEvent, false, true);
   }
 
   boolean reported() {

@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.SortedMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -41,6 +42,16 @@ public record Terms(
   public Terms withBudgets(Duration latency, @Nullable Share loss) {
     return new Terms(
         latency, maxProducerLag, loss, restart, delivery, interval, settings, heartbeat);
+  }
+
+  /** The settings as live keys, without their prefix. */
+  public SortedMap<String, String> liveKeys() {
+    SortedMap<String, String> keys = settings.keys();
+    if (!maxProducerLag.isZero()
+        && settings.possible().stream().anyMatch(SourceSettings::passesSilence)) {
+      keys.put(Setting.MAX_PRODUCER_LAG.key(), Durations.write(maxProducerLag));
+    }
+    return keys;
   }
 
   public boolean usesAgent() {

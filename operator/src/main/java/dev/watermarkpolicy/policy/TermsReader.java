@@ -65,10 +65,12 @@ final class TermsReader {
     Map<Setting, String> values = new EnumMap<>(Setting.class);
     SourceSettings settings = new SourceSettings(field, glob, values);
     for (Setting setting : Setting.values()) {
-      String text = written.at("/" + setting.field().replace('.', '/')).textValue();
+      JsonNode node = written.at("/" + setting.field().replace('.', '/'));
+      String text = node.isBoolean() ? node.asText() : node.textValue();
       parse(settings.fieldOf(setting), text, setting::canonical)
           .ifPresent(value -> values.put(setting, value));
     }
+    values.remove(Setting.NEVER_WAIT, "false");
     // Holding back by `after` is the safest choice that adds nothing to the wait.
     settings
         .duration(Setting.QUIET_AFTER)

@@ -27,6 +27,9 @@ record Wait(List<Duration> terms, int intervals, Duration interval, @Nullable Re
     }
     Duration bound = source.bound();
     Duration anyLag = lag.isZero() ? null : lag;
+    if (source.neverWait()) {
+      return List.of(new Wait(known(bound, anyLag), 3, interval, null));
+    }
     Duration least = Collections.max(List.of(lag, Duration.ofMillis(1)));
     List<Wait> rows = new ArrayList<>();
     rows.add(new Wait(known(bound, anyLag), source.perEvent() ? 0 : 1, interval, null));

@@ -2,6 +2,7 @@ package dev.watermarkpolicy.sample;
 
 import dev.watermarkpolicy.job.SourceReport;
 import dev.watermarkpolicy.policy.SourceTiming;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -11,7 +12,6 @@ import org.jspecify.annotations.Nullable;
  *
  * @param report what the agent says of its settings, if it makes watermarks under the agent
  * @param timing the values in force, under the same condition
- * @param lagUnknown partitions for which the broker has not answered the agent
  */
 public record Source(
     String id,
@@ -19,7 +19,16 @@ public record Source(
     List<Subtask> subtasks,
     @Nullable SourceReport report,
     @Nullable SourceTiming timing,
-    List<String> lagUnknown) {
+    Alerts alerts) {
+
+  /**
+   * What the agent itself has found wrong.
+   *
+   * @param lagUnknown partitions whose backlog the broker has not confirmed
+   * @param skewNeeded while most records are in the future, the skew that would admit them
+   */
+  public record Alerts(
+      List<String> lagUnknown, List<String> deletedTopics, @Nullable Duration skewNeeded) {}
 
   public Optional<Subtask> subtask(int index) {
     // Subtasks are in order, and all there unless some have finished.
@@ -42,6 +51,6 @@ public record Source(
   }
 
   public Source with(List<Subtask> replacements) {
-    return new Source(id, name, replacements, report, timing, lagUnknown);
+    return new Source(id, name, replacements, report, timing, alerts);
   }
 }

@@ -28,7 +28,7 @@ class ExamplesTest {
           "heartbeat-job-filter.yaml",
           new Expected(0, "the wait depends on the job's own out-of-orderness", 0),
           "sql.yaml",
-          new Expected(0, "3s + 2s + 10s + 3 x 200ms = 15.6s, within", 5),
+          new Expected(0, "3s + 2s + 10s + 3 x 200ms = 15.6s, within", 6),
           "over-budget.yaml",
           new Expected(1, "= 33.6s, over the 30s budget; idleTimeout up to 26.4s fits", 0));
 

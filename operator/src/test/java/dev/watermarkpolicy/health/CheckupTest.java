@@ -3,6 +3,7 @@ package dev.watermarkpolicy.health;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.watermarkpolicy.sample.Stage;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -44,6 +45,22 @@ class CheckupTest {
     job.lagUnknown = List.of("orders-1");
     assertThat(job.polls(3)).containsExactly("LagUnknown!");
     assertThat(job.text()).contains("orders-1");
+  }
+
+  @Test
+  void aDeletedTopicIsNamedAndIsNoProblem() {
+    job.polls(2);
+    job.deletedTopics = List.of("orders-eu");
+    assertThat(job.polls(3)).containsExactly("TopicDeleted");
+    assertThat(job.text()).contains("orders-eu");
+  }
+
+  @Test
+  void recordsThatAreWithheldComeWithTheSkewThatAdmitsThem() {
+    job.polls(2);
+    job.skewNeeded = Duration.ofHours(8);
+    assertThat(job.polls(3)).containsExactly("RecordsInFuture!");
+    assertThat(job.text()).contains("maxFutureSkew: 9h");
   }
 
   @Test

@@ -56,6 +56,8 @@ final class Job {
   long behindPerPoll;
   SortedMap<Long, Long> disorder = new TreeMap<>();
   List<String> lagUnknown = List.of();
+  List<String> deletedTopics = List.of();
+  Duration skewNeeded;
   Policy policy;
   Checkup checkup;
   Watch watch = new Watch(false);
@@ -159,8 +161,16 @@ final class Job {
             null,
             Duration.ofMillis(200),
             false,
+            false,
             false);
-    Source source = new Source("s", "orders", subtasks, null, agent ? timing : null, lagUnknown);
+    Source source =
+        new Source(
+            "s",
+            "orders",
+            subtasks,
+            null,
+            agent ? timing : null,
+            new Source.Alerts(lagUnknown, deletedTopics, skewNeeded));
     Stage window =
         new Stage(
             "w",

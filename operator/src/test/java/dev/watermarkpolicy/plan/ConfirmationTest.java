@@ -9,6 +9,7 @@ import dev.watermarkpolicy.api.TargetStatus;
 import dev.watermarkpolicy.job.FlinkKeys;
 import dev.watermarkpolicy.job.JobView;
 import dev.watermarkpolicy.job.Observation;
+import dev.watermarkpolicy.job.SourceReport;
 import dev.watermarkpolicy.job.TaskManager;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
@@ -39,6 +40,7 @@ class ConfirmationTest {
           {unsupported: {out-of-orderness: CustomGenerator}}  | Unsupported/CustomGenerator
           {unsupported: {time: ProcessingTimeInSql}}          | Unsupported/ProcessingTimeInSql
           {unsupported: {idle-timeout: Effective}}            | Unsupported/HookDoesNotFit
+          {unsupported: {max-future-skew: NoTimestamps}}      | Unsupported/NoTimestamps
           {kind: Legacy}                                      | Unsupported/LegacySource
           {kind: NoWatermarks}                                | Unsupported/NoWatermark
           """)
@@ -73,6 +75,17 @@ class ConfirmationTest {
     assertThat(world.standing()).isEqualTo("AwaitingRestart/AwaitingRestart");
     world.pods = List.of(new TaskManager("b", "skipped: no flink-main-container"));
     assertThat(world.standing()).isEqualTo("Unsupported/AgentSkipped");
+  }
+
+  @Test
+  void aSourceWithoutWatermarksIsKnownByNameOnceItIsNeverWaitedFor() {
+    world.policy("p", "{sources: [{name: rules, neverWait: true}]}").reconcile();
+    SourceReport rules = world.report("{source: rules, kind: NoWatermarks, neverWait: true}");
+    world
+        .runsWithAgent("{}")
+        .sees(job(vertex("v", List.of(), world.report("{}")), vertex("r", List.of(), rules)));
+    assertThat(world.standing()).isEqualTo("Effective/Effective");
+    assertThat(world.outcome().sources()).containsExactly("orders", "rules");
   }
 
   @Test

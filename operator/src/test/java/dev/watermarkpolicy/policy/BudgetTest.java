@@ -27,6 +27,8 @@ class BudgetTest {
           {watermark: {time: Processing}}                           | 200ms | 200ms, within
           {sources: [{name: a, outOfOrderness: 10s}]}               | 20.6s | 10s + 10s + 3 x 200ms
           {watermark: {outOfOrderness: 1h}, sources: [{name: "*", outOfOrderness: 1s}]} | 11.6s | within
+          {sources: [{name: a, outOfOrderness: 1h, neverWait: true}]} | 13.6s | 3s + 10s + 3 x 200ms
+          {sources: [{name: "*", neverWait: true}]}                 | 3.6s  | 3s + 3 x 200ms
           {watermark: {outOfOrderness: null}}                       | unknown | the job's own out-of-orderness
           {watermark: {idleTimeout: null}}                          | unknown | the job's own idle timeout
           """)

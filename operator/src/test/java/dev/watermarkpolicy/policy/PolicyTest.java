@@ -55,7 +55,6 @@ class PolicyTest {
       delimiter = '|',
       textBlock =
           """
-          {maxProducerLag: 8s}                                 | LATE_AFTER_IDLE
           {watermark: {time: Processing}}                      | PROCESSING_TIME
           {sources: [{name: "pay*"}, {name: payments}]}        | SOURCE_SHADOWED
           {delivery: Native}                                   | NEEDS_AGENT

@@ -109,7 +109,7 @@ public final class Manifests {
 
   /** The agent's report of a source that was written with a 5 s bound and runs with these keys. */
   public static ObjectNode report(SortedMap<String, String> liveKeys) {
-    return yaml("{v: 1, source: orders, kind: Source, intervalMs: 200, ownOutOfOrdernessMs: 5000, outOfOrdernessMs: 3000, idleTimeoutMs: 10000, backlog: Broker}")
+    return yaml("{v: 1, keys: 2, source: orders, kind: Source, intervalMs: 200, ownOutOfOrdernessMs: 5000, outOfOrdernessMs: 3000, idleTimeoutMs: 10000, backlog: Broker}")
         .put("settings", Text.digest(liveKeys));
   }
 

@@ -1,0 +1,71 @@
+package dev.watermarkpolicy.plan;
+
+import dev.watermarkpolicy.api.TargetState;
+import dev.watermarkpolicy.job.AgentKeys;
+import dev.watermarkpolicy.job.JobView;
+import dev.watermarkpolicy.job.SourceReport;
+import dev.watermarkpolicy.policy.Setting;
+import dev.watermarkpolicy.policy.Settings;
+import dev.watermarkpolicy.report.Reason;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.SortedMap;
+
+/**
+ * Says what a job lacks while some of its TaskManagers still run an earlier release's agent. It
+ * never asks for a restart: upgrading the operator must not disturb a job.
+ */
+final class EarlierAgent {
+  private static final String NEXT_START = " for the job's next start";
+
+  private final boolean any;
+  private final boolean all;
+  private final boolean passesSilence;
+  private final List<String> unread;
+
+  EarlierAgent(JobView job, SortedMap<String, String> liveKeys) {
+    any = job.reports().stream().anyMatch(SourceReport::hasEarlierAgent);
+    all = job.reports().stream().allMatch(SourceReport::hasEarlierAgent);
+    passesSilence =
+        liveKeys.containsKey(Settings.HEARTBEAT_FILTER)
+            || Settings.ofKeys(liveKeys, unreadable -> {}).possible().stream()
+                .anyMatch(source -> source.passesSilence() || source.neverWait());
+    unread =
+        liveKeys.keySet().stream()
+            .flatMap(key -> AgentKeys.added(key).stream())
+            .map(Setting::field)
+            .distinct()
+            .toList();
+  }
+
+  Optional<Standing> problem() {
+    List<String> lacks = new ArrayList<>();
+    if (any && !unread.isEmpty()) {
+      lacks.add(
+          String.join(" and ", unread)
+              + (unread.size() == 1 ? " waits" : " wait")
+              + NEXT_START
+              + ", and the other settings are in force");
+    }
+    if (any && !all && passesSilence) {
+      lacks.add(
+          "others run the current one, so a silent subtask can stall the job until it is restarted");
+    }
+    return lacks.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            new Standing(
+                TargetState.INJECTED,
+                Reason.AGENT_OUTDATED,
+                "TaskManagers run an earlier release's agent: " + String.join("; ", lacks)));
+  }
+
+  /** To follow the message of a job whose settings are all in force. */
+  String remark() {
+    return any && passesSilence
+        ? "; its agent is of an earlier release, so safe idleness between subtasks waits"
+            + NEXT_START
+        : "";
+  }
+}
