@@ -3,12 +3,19 @@ package dev.watermarkpolicy.bench;
 import dev.watermarkpolicy.harness.FlinkCluster;
 import dev.watermarkpolicy.harness.FlinkVersion;
 import dev.watermarkpolicy.harness.Markdown;
+import dev.watermarkpolicy.harness.Project;
+import java.io.IOException;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 
 /**
- * Throughput of a Kafka-to-window job with and without the agent. The argument is the number of
- * pairs to add to those already measured.
+ * Throughput of a Kafka-to-window job without the agent, with it, and with its hooks alone. The
+ * argument is the number of rounds to add to those already measured.
  */
 public final class OverheadBenchmark {
   private static final String RESULTS = "overhead";
@@ -18,17 +25,40 @@ public final class OverheadBenchmark {
 
   private static final long MEASURED_RECORDS = 12_000_000;
 
-  /** So that neither runs dry in its last turn. */
+  /** So that none runs dry in its last turn. */
   private static final long SPARE_RECORDS = 4_000_000;
 
   private OverheadBenchmark() {}
 
-  public static void main(String[] args) {
+  public static void main(String[] args) throws IOException {
     int wanted = args.length == 0 ? 12 : Integer.parseInt(args[0]);
-    List<Pair> pairs = new ArrayList<>(Results.load(RESULTS, Pair.class));
+    List<Round> rounds = new ArrayList<>(Results.load(RESULTS, Round.class));
     FlinkCluster plain = new FlinkCluster(FlinkVersion.V2_2);
-    FlinkCluster hooked = new FlinkCluster(FlinkVersion.V2_2);
-    hooked
+    FlinkCluster whole = withSettings();
+    FlinkCluster hooksOnly = withSettings();
+    String withoutReset = "-javaagent:" + agentWithoutReset() + "=" + hooksOnly.settings().path();
+    Replay replay = Replay.of(WARM_UP_RECORDS + MEASURED_RECORDS + SPARE_RECORDS);
+    for (int i = 0; i < wanted; i++) {
+      try (Runner none = new Runner(plain, replay, null);
+          Runner agent = new Runner(whole, replay, whole.agentOption());
+          Runner hooks = new Runner(hooksOnly, replay, withoutReset)) {
+        List<Runner> order = new ArrayList<>(List.of(none, agent, hooks));
+        Collections.rotate(order, rounds.size());
+        race(order);
+        rounds.add(new Round(none.speed(), agent.speed(), hooks.speed()));
+      }
+      Results.save(RESULTS, rounds);
+      System.out.println(rounds.get(rounds.size() - 1));
+    }
+    String table = Round.summary(rounds);
+    System.out.println(table);
+    Markdown.replace("docs/benchmarks/overhead.md", "throughput", table);
+    System.exit(0);
+  }
+
+  private static FlinkCluster withSettings() {
+    FlinkCluster cluster = new FlinkCluster(FlinkVersion.V2_2);
+    cluster
         .settings()
         .setTopLevel(
             "out-of-orderness=2s",
@@ -37,24 +67,22 @@ public final class OverheadBenchmark {
             "advance-when-quiet.after=30s",
             "advance-when-quiet.hold-back=30s",
             "heartbeat-filter=true");
-    Replay replay = Replay.of(WARM_UP_RECORDS + MEASURED_RECORDS + SPARE_RECORDS);
-    for (int i = 0; i < wanted; i++) {
-      boolean agentFirst = pairs.size() % 2 == 1;
-      try (Runner first = new Runner(agentFirst ? hooked : plain, replay, agentFirst);
-          Runner second = new Runner(agentFirst ? plain : hooked, replay, !agentFirst)) {
-        race(List.of(first, second));
-        pairs.add(
-            agentFirst
-                ? new Pair(second.speed(), first.speed())
-                : new Pair(first.speed(), second.speed()));
+    return cluster;
+  }
+
+  /** A copy whose manifest does not let it reload {@code HashMap}. */
+  private static Path agentWithoutReset() throws IOException {
+    Path jar = Files.copy(Project.agentJar(), Project.newDirectory("agent").resolve("agent.jar"));
+    try (FileSystem zip = FileSystems.newFileSystem(jar)) {
+      Path manifest = zip.getPath("META-INF/MANIFEST.MF");
+      String allowed = "Can-Retransform-Classes: true";
+      String text = Files.readString(manifest);
+      if (!text.contains(allowed)) {
+        throw new IllegalStateException("The agent's manifest lacks " + allowed);
       }
-      Results.save(RESULTS, pairs);
-      System.out.println(pairs.get(pairs.size() - 1));
+      Files.writeString(manifest, text.replace(allowed, "Can-Retransform-Classes: false"));
     }
-    String table = Pair.summary(pairs);
-    System.out.println(table);
-    Markdown.replace("docs/benchmarks/overhead.md", "throughput", table);
-    System.exit(0);
+    return jar;
   }
 
   /** The machine's speed drifts by more than is to be measured, and short turns share that out. */

@@ -27,15 +27,17 @@ enum Remedy {
     };
   }
 
-  Scenario byPolicy(Scenario job, Duration patience) {
+  Scenario byPolicy(Scenario job, Duration patience, Duration declaredLag) {
     String wait = patience.toMillis() + "ms";
+    String lag = "max-producer-lag=" + declaredLag.toMillis() + "ms";
     return switch (this) {
       case NONE -> job;
-      case IDLE -> job.settings("idle-timeout=" + wait);
+      case IDLE -> job.settings("idle-timeout=" + wait, lag);
       // The hand-written generator runs for each partition, so it covers one silent partition too.
       case CLOCK ->
           job.settings(
               "idle-timeout=" + wait,
+              lag,
               "advance-when-quiet.after=" + wait,
               "advance-when-quiet.hold-back=" + wait);
       case PROCESSING -> job.settings("time=Processing");

@@ -10,6 +10,7 @@ import dev.watermarkpolicy.harness.Window;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A new TaskManager that reads a replay as fast as it can, and is frozen between its turns. */
 final class Runner implements AutoCloseable {
@@ -30,13 +31,13 @@ final class Runner implements AutoCloseable {
 
   private record Turn(long from, long to) {}
 
-  Runner(FlinkCluster cluster, Replay replay, boolean agent) {
+  Runner(FlinkCluster cluster, Replay replay, @Nullable String agentOption) {
     this.cluster = cluster;
     this.replay = replay;
-    this.agent = agent;
+    agent = agentOption != null;
     List<String> options = new ArrayList<>(List.of("-XX:+UseG1GC", "-Xms2g"));
-    if (agent) {
-      options.add(cluster.agentOption());
+    if (agentOption != null) {
+      options.add(agentOption);
     }
     taskManager = cluster.startTaskManager(options);
     // The policy raises the agent's job to the same two seconds, so both fire the same windows.

@@ -44,6 +44,10 @@ record Score(
   }
 
   String loss() {
+    return loss(lost, sent);
+  }
+
+  static String loss(long lost, long sent) {
     return lost == 0 ? "0" : String.format(Locale.ROOT, "**%,d** of %,d", lost, sent);
   }
 }

@@ -32,4 +32,13 @@ enum Situation {
     this.patience = Duration.ofSeconds(patienceSeconds);
     this.play = play;
   }
+
+  /** The policy's {@code maxProducerLag}. */
+  Duration declaredLag() {
+    return switch (this) {
+      case OUTAGE -> Duration.ofSeconds(20);
+      case LAGGING, LAGGING_SILENT, LAGGING_ALL_SILENT -> Traffic.LAG;
+      default -> Duration.ZERO;
+    };
+  }
 }

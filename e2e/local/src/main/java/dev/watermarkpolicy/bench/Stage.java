@@ -30,7 +30,7 @@ final class Stage implements AutoCloseable {
       Scenario byHand = remedy.byHand(job(), situation.patience);
       entrants.add(new Entrant(remedy, false, Shared.withoutAgent(version).run(byHand)));
       if (remedy != Remedy.NONE) {
-        Scenario byPolicy = remedy.byPolicy(job(), situation.patience);
+        Scenario byPolicy = remedy.byPolicy(job(), situation.patience, situation.declaredLag());
         entrants.add(new Entrant(remedy, true, Shared.withAgent(version).run(byPolicy)));
       }
     }
