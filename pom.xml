@@ -18,6 +18,8 @@
   </licenses>
 
   <modules>
+    <module>test-kit</module>
+    <module>protocol</module>
     <module>agent</module>
     <module>operator</module>
     <module>image</module>
@@ -54,12 +56,6 @@
       <groupId>org.assertj</groupId>
       <artifactId>assertj-core</artifactId>
       <version>3.27.7</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.awaitility</groupId>
-      <artifactId>awaitility</artifactId>
-      <version>4.3.0</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

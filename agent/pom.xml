@@ -20,6 +20,11 @@
 
   <dependencies>
     <dependency>
+      <groupId>dev.watermarkpolicy</groupId>
+      <artifactId>watermark-protocol</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
       <groupId>net.bytebuddy</groupId>
       <artifactId>byte-buddy</artifactId>
       <version>1.18.17</version>

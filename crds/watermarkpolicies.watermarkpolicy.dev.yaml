@@ -1,4 +1,4 @@
-# Generated from the Java types: mvn -pl operator test -Dtest=CrdTest -Dcrd.update
+# Generated from the Java types: mvn test -Dcrd.update
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
@@ -100,7 +100,7 @@ spec:
                     default: 5s
                     description: How often a quiet partition gets one.
                     maxLength: 32
-                    pattern: "^(([0-9]+([.][0-9]+)? ?(ms|millis?|milliseconds?|s|secs?|seconds?|m|mins?|minutes?|h|hours?|d|days?) ?)+|P[0-9]+D|P([0-9]+D)?T([0-9]+([.][0-9]+)?[HMS])+)$"
+                    pattern: "(?i)^(([0-9]+([.][0-9]+)? *(ms|millis?|milliseconds?|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?) *)+|P[0-9]+D|P([0-9]+D)?T([0-9]+([.][0-9]+)?[HMS])+)$"
                     type: string
                   otherConsumers:
                     description: "Consumer groups that cope with heartbeats. None is sent to a topic that any other group reads, except those that a target's agent reports as its own."
@@ -139,7 +139,7 @@ spec:
               latencyBudget:
                 description: "The longest that a window may wait after its end, such as 30s."
                 maxLength: 32
-                pattern: "^(([0-9]+([.][0-9]+)? ?(ms|millis?|milliseconds?|s|secs?|seconds?|m|mins?|minutes?|h|hours?|d|days?) ?)+|P[0-9]+D|P([0-9]+D)?T([0-9]+([.][0-9]+)?[HMS])+)$"
+                pattern: "(?i)^(([0-9]+([.][0-9]+)? *(ms|millis?|milliseconds?|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?) *)+|P[0-9]+D|P([0-9]+D)?T([0-9]+([.][0-9]+)?[HMS])+)$"
                 type: string
               lossBudget:
                 description: "The share of records that may arrive late, such as 0.1%. Not judged if unset."
@@ -149,7 +149,7 @@ spec:
               maxProducerLag:
                 description: How far one partition's producer may fall behind the rest. Counts as 0 if unset.
                 maxLength: 32
-                pattern: "^(([0-9]+([.][0-9]+)? ?(ms|millis?|milliseconds?|s|secs?|seconds?|m|mins?|minutes?|h|hours?|d|days?) ?)+|P[0-9]+D|P([0-9]+D)?T([0-9]+([.][0-9]+)?[HMS])+)$"
+                pattern: "(?i)^(([0-9]+([.][0-9]+)? *(ms|millis?|milliseconds?|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?) *)+|P[0-9]+D|P([0-9]+D)?T([0-9]+([.][0-9]+)?[HMS])+)$"
                 type: string
               mode:
                 default: Enforce
@@ -215,12 +215,12 @@ spec:
                         after:
                           description: How long all partitions must be silent first.
                           maxLength: 32
-                          pattern: "^(([0-9]+([.][0-9]+)? ?(ms|millis?|milliseconds?|s|secs?|seconds?|m|mins?|minutes?|h|hours?|d|days?) ?)+|P[0-9]+D|P([0-9]+D)?T([0-9]+([.][0-9]+)?[HMS])+)$"
+                          pattern: "(?i)^(([0-9]+([.][0-9]+)? *(ms|millis?|milliseconds?|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?) *)+|P[0-9]+D|P([0-9]+D)?T([0-9]+([.][0-9]+)?[HMS])+)$"
                           type: string
                         holdBack:
                           description: "How far the watermark stays behind, for producers that are only late. At least maxProducerLag; if unset, the larger of that and after."
                           maxLength: 32
-                          pattern: "^(([0-9]+([.][0-9]+)? ?(ms|millis?|milliseconds?|s|secs?|seconds?|m|mins?|minutes?|h|hours?|d|days?) ?)+|P[0-9]+D|P([0-9]+D)?T([0-9]+([.][0-9]+)?[HMS])+)$"
+                          pattern: "(?i)^(([0-9]+([.][0-9]+)? *(ms|millis?|milliseconds?|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?) *)+|P[0-9]+D|P([0-9]+D)?T([0-9]+([.][0-9]+)?[HMS])+)$"
                           type: string
                       required:
                       - after
@@ -228,7 +228,7 @@ spec:
                     declaredOutOfOrderness:
                       description: "The bound that the job's own code has, for a source whose bound the agent cannot read. It must be exact."
                       maxLength: 32
-                      pattern: "^(([0-9]+([.][0-9]+)? ?(ms|millis?|milliseconds?|s|secs?|seconds?|m|mins?|minutes?|h|hours?|d|days?) ?)+|P[0-9]+D|P([0-9]+D)?T([0-9]+([.][0-9]+)?[HMS])+)$"
+                      pattern: "(?i)^(([0-9]+([.][0-9]+)? *(ms|millis?|milliseconds?|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?) *)+|P[0-9]+D|P([0-9]+D)?T([0-9]+([.][0-9]+)?[HMS])+)$"
                       type: string
                     emit:
                       description: Periodic emits a watermark every interval; PerEvent also after each record.
@@ -239,12 +239,12 @@ spec:
                     idleTimeout:
                       description: How long a partition with nothing unread may be silent before the watermark ignores it.
                       maxLength: 32
-                      pattern: "^(([0-9]+([.][0-9]+)? ?(ms|millis?|milliseconds?|s|secs?|seconds?|m|mins?|minutes?|h|hours?|d|days?) ?)+|P[0-9]+D|P([0-9]+D)?T([0-9]+([.][0-9]+)?[HMS])+)$"
+                      pattern: "(?i)^(([0-9]+([.][0-9]+)? *(ms|millis?|milliseconds?|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?) *)+|P[0-9]+D|P([0-9]+D)?T([0-9]+([.][0-9]+)?[HMS])+)$"
                       type: string
                     maxFutureSkew:
                       description: A record further ahead than this passes on but moves no watermark. 5m wherever idleTimeout or advanceWhenQuiet is set.
                       maxLength: 32
-                      pattern: "^(([0-9]+([.][0-9]+)? ?(ms|millis?|milliseconds?|s|secs?|seconds?|m|mins?|minutes?|h|hours?|d|days?) ?)+|P[0-9]+D|P([0-9]+D)?T([0-9]+([.][0-9]+)?[HMS])+)$"
+                      pattern: "(?i)^(([0-9]+([.][0-9]+)? *(ms|millis?|milliseconds?|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?) *)+|P[0-9]+D|P([0-9]+D)?T([0-9]+([.][0-9]+)?[HMS])+)$"
                       type: string
                     name:
                       description: The source's or table's whole name; * and ? are wildcards.
@@ -257,7 +257,7 @@ spec:
                     outOfOrderness:
                       description: How far a record may be behind the newest in its partition and still be on time.
                       maxLength: 32
-                      pattern: "^(([0-9]+([.][0-9]+)? ?(ms|millis?|milliseconds?|s|secs?|seconds?|m|mins?|minutes?|h|hours?|d|days?) ?)+|P[0-9]+D|P([0-9]+D)?T([0-9]+([.][0-9]+)?[HMS])+)$"
+                      pattern: "(?i)^(([0-9]+([.][0-9]+)? *(ms|millis?|milliseconds?|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?) *)+|P[0-9]+D|P([0-9]+D)?T([0-9]+([.][0-9]+)?[HMS])+)$"
                       type: string
                     time:
                       description: Event keeps the job's timestamps. Processing replaces them with arrival time (DataStream only).
@@ -300,12 +300,12 @@ spec:
                       after:
                         description: How long all partitions must be silent first.
                         maxLength: 32
-                        pattern: "^(([0-9]+([.][0-9]+)? ?(ms|millis?|milliseconds?|s|secs?|seconds?|m|mins?|minutes?|h|hours?|d|days?) ?)+|P[0-9]+D|P([0-9]+D)?T([0-9]+([.][0-9]+)?[HMS])+)$"
+                        pattern: "(?i)^(([0-9]+([.][0-9]+)? *(ms|millis?|milliseconds?|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?) *)+|P[0-9]+D|P([0-9]+D)?T([0-9]+([.][0-9]+)?[HMS])+)$"
                         type: string
                       holdBack:
                         description: "How far the watermark stays behind, for producers that are only late. At least maxProducerLag; if unset, the larger of that and after."
                         maxLength: 32
-                        pattern: "^(([0-9]+([.][0-9]+)? ?(ms|millis?|milliseconds?|s|secs?|seconds?|m|mins?|minutes?|h|hours?|d|days?) ?)+|P[0-9]+D|P([0-9]+D)?T([0-9]+([.][0-9]+)?[HMS])+)$"
+                        pattern: "(?i)^(([0-9]+([.][0-9]+)? *(ms|millis?|milliseconds?|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?) *)+|P[0-9]+D|P([0-9]+D)?T([0-9]+([.][0-9]+)?[HMS])+)$"
                         type: string
                     required:
                     - after
@@ -319,22 +319,22 @@ spec:
                   idleTimeout:
                     description: How long a partition with nothing unread may be silent before the watermark ignores it.
                     maxLength: 32
-                    pattern: "^(([0-9]+([.][0-9]+)? ?(ms|millis?|milliseconds?|s|secs?|seconds?|m|mins?|minutes?|h|hours?|d|days?) ?)+|P[0-9]+D|P([0-9]+D)?T([0-9]+([.][0-9]+)?[HMS])+)$"
+                    pattern: "(?i)^(([0-9]+([.][0-9]+)? *(ms|millis?|milliseconds?|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?) *)+|P[0-9]+D|P([0-9]+D)?T([0-9]+([.][0-9]+)?[HMS])+)$"
                     type: string
                   interval:
                     description: Flink's pipeline.auto-watermark-interval. Changing it needs a restart.
                     maxLength: 32
-                    pattern: "^(([0-9]+([.][0-9]+)? ?(ms|millis?|milliseconds?|s|secs?|seconds?|m|mins?|minutes?|h|hours?|d|days?) ?)+|P[0-9]+D|P([0-9]+D)?T([0-9]+([.][0-9]+)?[HMS])+)$"
+                    pattern: "(?i)^(([0-9]+([.][0-9]+)? *(ms|millis?|milliseconds?|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?) *)+|P[0-9]+D|P([0-9]+D)?T([0-9]+([.][0-9]+)?[HMS])+)$"
                     type: string
                   maxFutureSkew:
                     description: A record further ahead than this passes on but moves no watermark. 5m wherever idleTimeout or advanceWhenQuiet is set.
                     maxLength: 32
-                    pattern: "^(([0-9]+([.][0-9]+)? ?(ms|millis?|milliseconds?|s|secs?|seconds?|m|mins?|minutes?|h|hours?|d|days?) ?)+|P[0-9]+D|P([0-9]+D)?T([0-9]+([.][0-9]+)?[HMS])+)$"
+                    pattern: "(?i)^(([0-9]+([.][0-9]+)? *(ms|millis?|milliseconds?|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?) *)+|P[0-9]+D|P([0-9]+D)?T([0-9]+([.][0-9]+)?[HMS])+)$"
                     type: string
                   outOfOrderness:
                     description: How far a record may be behind the newest in its partition and still be on time.
                     maxLength: 32
-                    pattern: "^(([0-9]+([.][0-9]+)? ?(ms|millis?|milliseconds?|s|secs?|seconds?|m|mins?|minutes?|h|hours?|d|days?) ?)+|P[0-9]+D|P([0-9]+D)?T([0-9]+([.][0-9]+)?[HMS])+)$"
+                    pattern: "(?i)^(([0-9]+([.][0-9]+)? *(ms|millis?|milliseconds?|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?) *)+|P[0-9]+D|P([0-9]+D)?T([0-9]+([.][0-9]+)?[HMS])+)$"
                     type: string
                   time:
                     description: Event keeps the job's timestamps. Processing replaces them with arrival time (DataStream only).

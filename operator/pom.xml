@@ -31,6 +31,17 @@
 
   <dependencies>
     <dependency>
+      <groupId>dev.watermarkpolicy</groupId>
+      <artifactId>watermark-protocol</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.watermarkpolicy</groupId>
+      <artifactId>watermark-agent</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>io.javaoperatorsdk</groupId>
       <artifactId>operator-framework-core</artifactId>
       <version>5.3.2</version>
@@ -106,8 +117,9 @@
     </dependency>
 
     <dependency>
-      <groupId>io.fabric8</groupId>
-      <artifactId>kubernetes-server-mock</artifactId>
+      <groupId>dev.watermarkpolicy</groupId>
+      <artifactId>watermark-test-kit</artifactId>
+      <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>

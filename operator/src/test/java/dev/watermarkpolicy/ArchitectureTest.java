@@ -14,6 +14,7 @@ class ArchitectureTest {
   private static final JavaClasses SOURCE =
       new ClassFileImporter()
           .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+          .withImportOption(location -> !location.contains("/watermarkpolicy/agent/"))
           .importPackages("dev.watermarkpolicy");
   private static final String[] DECIDING = {
     "dev.watermarkpolicy.report",
@@ -23,7 +24,8 @@ class ArchitectureTest {
     "dev.watermarkpolicy.sample",
     "dev.watermarkpolicy.health",
     "dev.watermarkpolicy.explain",
-    "dev.watermarkpolicy.plan"
+    "dev.watermarkpolicy.protocol",
+    "dev.watermarkpolicy.plan.."
   };
 
   @Test

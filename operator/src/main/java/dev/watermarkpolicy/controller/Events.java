@@ -3,6 +3,7 @@ package dev.watermarkpolicy.controller;
 import dev.watermarkpolicy.api.Json;
 import dev.watermarkpolicy.api.Names;
 import dev.watermarkpolicy.plan.Notice;
+import dev.watermarkpolicy.protocol.Digest;
 import dev.watermarkpolicy.report.Finding;
 import dev.watermarkpolicy.report.Text;
 import io.fabric8.kubernetes.api.model.MicroTime;
@@ -43,7 +44,7 @@ final class Events {
     ObjectReference regarding = subject.reference();
     Finding finding = notice.finding();
     String digest =
-        Text.digest(
+        Digest.of(
             String.join(
                 "\n",
                 regarding.getUid(),

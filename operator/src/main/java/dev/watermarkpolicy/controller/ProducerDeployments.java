@@ -4,7 +4,7 @@ import dev.watermarkpolicy.api.Json;
 import dev.watermarkpolicy.api.Names;
 import dev.watermarkpolicy.plan.Producer;
 import dev.watermarkpolicy.policy.Policy;
-import dev.watermarkpolicy.report.Text;
+import dev.watermarkpolicy.protocol.Digest;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.OwnerReferenceBuilder;
 import io.fabric8.kubernetes.api.model.PodTemplateSpec;
@@ -34,7 +34,7 @@ final class ProducerDeployments {
     String stem =
         policy.length() <= LONGEST_POLICY_NAME
             ? policy
-            : policy.substring(0, 36) + Text.digest(policy);
+            : policy.substring(0, 36) + Digest.of(policy);
     return stem + "-heartbeat";
   }
 
@@ -80,7 +80,7 @@ final class ProducerDeployments {
         .addToLabels(labels)
         .addToAnnotations(Names.POLICY_ANNOTATION, policy.name())
         .addToAnnotations(PRODUCER, Json.write(producer))
-        .addToAnnotations(TEMPLATE, Text.digest(Json.write(template.getSpec())))
+        .addToAnnotations(TEMPLATE, Digest.of(Json.write(template.getSpec())))
         .withOwnerReferences(
             new OwnerReferenceBuilder()
                 .withApiVersion(Names.API_VERSION)

@@ -37,6 +37,9 @@ final class Producers implements AutoCloseable {
   private final Superseded writtenVersions;
   private final ProducerProbe<ResourceID> probe;
 
+  /** Only the leader reconciles, and it stops at once if it ever loses the lead. */
+  private volatile boolean leading;
+
   Producers(
       Parts parts, KubernetesClient client, Set<String> namespaces, @Nullable ProducerImage image) {
     this.client = client;
@@ -80,6 +83,7 @@ final class Producers implements AutoCloseable {
 
   /** What the HeartbeatReady condition is to say; nothing if the policy is to have none. */
   Optional<Finding> reconcile(ResourceID id, Policy policy, List<Outcome> targets) {
+    leading = true;
     Deployment last = cached(id).orElse(null);
     Producer present =
         last != null && ProducerDeployments.isOwnedBy(last, policy)
@@ -114,6 +118,7 @@ final class Producers implements AutoCloseable {
     probe.forget(id);
     writtenVersions.forget(id);
     cached(id)
+        .filter(last -> leading)
         .ifPresent(
             last -> {
               var unused = CompletableFuture.runAsync(() -> delete(last));

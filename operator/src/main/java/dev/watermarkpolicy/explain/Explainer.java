@@ -12,10 +12,10 @@ import dev.watermarkpolicy.health.SourceCase;
 import dev.watermarkpolicy.job.JobView;
 import dev.watermarkpolicy.job.SourceReport;
 import dev.watermarkpolicy.policy.Budget;
-import dev.watermarkpolicy.policy.Durations;
 import dev.watermarkpolicy.policy.Policy;
 import dev.watermarkpolicy.policy.SourceTiming;
 import dev.watermarkpolicy.policy.Terms;
+import dev.watermarkpolicy.protocol.Durations;
 import dev.watermarkpolicy.sample.Histogram;
 import dev.watermarkpolicy.sample.Partition;
 import dev.watermarkpolicy.sample.Sample;
@@ -113,7 +113,8 @@ public record Explainer(@Nullable String deployment, @Nullable Policy policy, Te
         source.name(),
         report == null
             ? null
-            : new Tuning(write(report.ownOutOfOrderness()), write(report.ownIdleTimeout())),
+            : new Tuning(
+                write(report.written().outOfOrderness()), write(report.written().idleTimeout())),
         report == null
             ? null
             : new Tuning(write(report.outOfOrderness()), write(report.idleTimeout())),

@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.joining;
 
 import dev.watermarkpolicy.explain.Explanation.*;
 import dev.watermarkpolicy.health.Show;
-import dev.watermarkpolicy.policy.Durations;
 import dev.watermarkpolicy.policy.Share;
+import dev.watermarkpolicy.protocol.Durations;
 import dev.watermarkpolicy.report.Text;
 import java.time.Duration;
 import java.util.ArrayList;

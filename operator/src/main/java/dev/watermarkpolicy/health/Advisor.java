@@ -2,16 +2,18 @@ package dev.watermarkpolicy.health;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.watermarkpolicy.policy.Durations;
 import dev.watermarkpolicy.policy.Share;
+import dev.watermarkpolicy.policy.SilenceWait;
 import dev.watermarkpolicy.policy.SourceTiming;
 import dev.watermarkpolicy.policy.Terms;
+import dev.watermarkpolicy.protocol.Durations;
 import dev.watermarkpolicy.report.Reason;
 import dev.watermarkpolicy.sample.Sample;
 import dev.watermarkpolicy.sample.Source;
 import dev.watermarkpolicy.sample.Traffic;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -93,15 +95,17 @@ public final class Advisor {
               Reason.TOO_FEW_RECORDS,
               "a loss of " + loss + " can be told only from " + needed + " records");
     }
-    long lag = terms.maxProducerLag().toMillis();
-    long interval = timing.interval().toMillis();
     long bound =
         keep(
             traffic.disorder().covering(loss.ratio()),
             last == null ? null : last.outOfOrderness(),
             KEPT_UP_TO);
-    long room = terms.latencyBudget().toMillis() - bound - lag - 3 * interval;
-    long least = Math.max(Math.max(lag, interval), 1);
+    Duration lag = terms.maxProducerLag();
+    Duration shortest =
+        Collections.max(List.of(SilenceWait.shortestTimeout(lag), timing.interval()));
+    SilenceWait wait = new SilenceWait(Duration.ofMillis(bound), lag, shortest, timing.interval());
+    long room = wait.longestTimeout(terms.latencyBudget()).orElse(Duration.ZERO).toMillis();
+    long least = shortest.toMillis();
     String keeps =
         "%s keeps late records within %s%s"
             .formatted(
@@ -115,9 +119,7 @@ public final class Advisor {
           null,
           "%s, but leaves no room for an idle timeout in the latencyBudget of %s; raise that to at least %s, or raise lossBudget"
               .formatted(
-                  keeps,
-                  Durations.show(terms.latencyBudget()),
-                  show(bound + lag + least + 3 * interval)));
+                  keeps, Durations.show(terms.latencyBudget()), Durations.show(wait.total())));
     }
     long seconds = Math.max(1, (2 * traffic.gaps().covering(RARE_GAPS) + 999) / 1000);
     long idle =

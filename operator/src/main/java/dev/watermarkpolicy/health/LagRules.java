@@ -1,6 +1,6 @@
 package dev.watermarkpolicy.health;
 
-import dev.watermarkpolicy.policy.Durations;
+import dev.watermarkpolicy.protocol.Durations;
 import dev.watermarkpolicy.report.Reason;
 import dev.watermarkpolicy.sample.Sample;
 import dev.watermarkpolicy.sample.Stage;

@@ -1,7 +1,7 @@
 package dev.watermarkpolicy.health;
 
 import dev.watermarkpolicy.api.RecommendationStatus;
-import dev.watermarkpolicy.policy.Durations;
+import dev.watermarkpolicy.protocol.Durations;
 import dev.watermarkpolicy.report.Reason;
 import java.time.Duration;
 import java.util.Optional;

@@ -1,6 +1,6 @@
 package dev.watermarkpolicy.health;
 
-import dev.watermarkpolicy.policy.Durations;
+import dev.watermarkpolicy.protocol.Durations;
 import java.time.Duration;
 import java.time.Instant;
 

@@ -3,7 +3,7 @@ package dev.watermarkpolicy.health;
 import static dev.watermarkpolicy.sample.Sample.NO_WATERMARK;
 import static dev.watermarkpolicy.sample.Sample.UNKNOWN;
 
-import dev.watermarkpolicy.policy.Durations;
+import dev.watermarkpolicy.protocol.Durations;
 import dev.watermarkpolicy.report.Reason;
 import dev.watermarkpolicy.report.Text;
 import dev.watermarkpolicy.sample.Partition;

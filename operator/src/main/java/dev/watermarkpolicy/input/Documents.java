@@ -8,29 +8,14 @@ import java.util.regex.Pattern;
 /** Cuts a file into documents where kubectl does, so that a broken one spoils no other. */
 final class Documents {
   private static final Pattern SEPARATOR = Pattern.compile("\uFEFF?---\\s*(#.*)?");
+  private static final Pattern JSON_START = Pattern.compile("\\s*+\\{\\s*+\"");
 
   private Documents() {}
 
   static List<Document> of(String file, String text, Consumer<Problem> problems) throws Unreadable {
-    if (!text.stripLeading().startsWith("{")) {
-      return yaml(file, text, problems);
-    }
-    try {
+    if (JSON_START.matcher(text).lookingAt()) {
       return JsonReader.read(file, text);
-    } catch (Unreadable notJson) {
-      // YAML may start with a brace too. If it isn't that either, JSON was the likelier intent.
-      var yamlProblems = new ArrayList<Problem>();
-      List<Document> documents = yaml(file, text, yamlProblems::add);
-      if (documents.isEmpty()) {
-        throw notJson;
-      }
-      yamlProblems.forEach(problems);
-      return documents;
     }
-  }
-
-  private static List<Document> yaml(String file, String text, Consumer<Problem> problems)
-      throws Unreadable {
     var documents = new ArrayList<Document>();
     var aliases = new AliasBudget();
     for (Document.Text part : split(text)) {

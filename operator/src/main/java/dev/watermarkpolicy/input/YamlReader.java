@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.Map;
+import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
 import org.yaml.snakeyaml.error.YAMLException;
 import org.yaml.snakeyaml.events.AliasEvent;
@@ -34,7 +35,9 @@ final class YamlReader {
   private final Map<String, JsonNode> anchors = new HashMap<>();
 
   private YamlReader(Document.Text text, AliasBudget aliases) {
-    this.parser = new ParserImpl(new TabSkippingScanner(text.content()));
+    LoaderOptions options = new LoaderOptions();
+    options.setCodePointLimit(Limits.FILE_BYTES);
+    this.parser = new ParserImpl(new StreamReader(text.content()), options);
     this.firstLine = text.firstLine();
     this.aliases = aliases;
   }

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.watermarkpolicy.api.Names;
+import dev.watermarkpolicy.protocol.Settings;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -28,6 +29,11 @@ public final class FlinkKeys {
       Set.of(INTERVAL, SQL_IDLE_TIMEOUT, DRAIN, RESTART_NONCE);
 
   private FlinkKeys() {}
+
+  /** Whether it belongs to the list of sources, which two writers can't share. */
+  public static boolean isOfSources(String key) {
+    return key.startsWith(Names.LIVE_PREFIX + Settings.SOURCES);
+  }
 
   public static boolean isLive(String key) {
     return key.startsWith(Names.LIVE_PREFIX);

@@ -1,6 +1,7 @@
 package dev.watermarkpolicy.job;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.watermarkpolicy.api.Json;
 import java.util.List;
 import java.util.Map;
@@ -11,15 +12,19 @@ import java.util.TreeMap;
  * deployment wipes our annotations with our keys.
  *
  * @param keys our keys as last seen in the spec
+ * @param policy the policy that they came from, or empty
+ * @param sources what the budget needs of the sources that the job last reported
  * @param heartbeatFilter whether heartbeats must still be dropped, though the key may be gone
  * @param removals when our keys were lately found taken away, in epoch seconds
  * @param restart the mark of our last restart
  * @param stoppedFor the edition of the policy for which we gave up writing
  * @param announced digests of the findings that have had their Event
- * @param sequence counts the ledger's changes, so that a finding that returns is a new Event
+ * @param sequence counts the changes to all this, so that a finding that returns is a new Event
  */
 public record Ledger(
     Map<String, String> keys,
+    String policy,
+    List<SourceReport> sources,
     boolean heartbeatFilter,
     List<Long> removals,
     String restart,
@@ -27,12 +32,17 @@ public record Ledger(
     List<String> announced,
     long sequence) {
 
-  public static final Ledger EMPTY = new Ledger(Map.of(), false, List.of(), "", "", List.of(), 0);
+  public static final Ledger EMPTY = read("{}");
 
   public static Ledger read(String json) {
     JsonNode node = Json.embedded(json);
     return new Ledger(
         Map.copyOf(Json.strings(node.path("keys"))),
+        node.path("policy").asText(),
+        node.path("sources")
+            .valueStream()
+            .flatMap(source -> SourceReport.read(source).stream())
+            .toList(),
         node.path("heartbeatFilter").asBoolean(),
         node.path("removals").valueStream().map(JsonNode::asLong).toList(),
         node.path("restart").asText(),
@@ -42,25 +52,27 @@ public record Ledger(
   }
 
   public String write() {
-    return Json.write(
-        new Ledger(
-            new TreeMap<>(keys),
-            heartbeatFilter,
-            removals,
-            restart,
-            stoppedFor,
-            announced,
-            sequence));
+    ObjectNode node = Json.MAPPER.createObjectNode();
+    node.putPOJO("keys", new TreeMap<>(keys))
+        .put("policy", policy)
+        .put("heartbeatFilter", heartbeatFilter)
+        .putPOJO("removals", removals)
+        .put("restart", restart)
+        .put("stoppedFor", stoppedFor)
+        .putPOJO("announced", announced)
+        .put("sequence", sequence)
+        .putPOJO(
+            "sources", sources.stream().map(source -> Json.embedded(source.budgetJson())).toList());
+    return Json.write(node);
   }
 
-  /** This ledger, one step on from {@code before} if it differs. */
+  /** This, one step on from {@code before} if it differs. */
   public Ledger after(Ledger before) {
-    Ledger unmoved =
-        new Ledger(
-            keys, heartbeatFilter, removals, restart, stoppedFor, announced, before.sequence);
-    return unmoved.equals(before)
-        ? before
-        : new Ledger(
-            keys, heartbeatFilter, removals, restart, stoppedFor, announced, before.sequence + 1);
+    return numbered(before.sequence).equals(before) ? before : numbered(before.sequence + 1);
+  }
+
+  private Ledger numbered(long number) {
+    return new Ledger(
+        keys, policy, sources, heartbeatFilter, removals, restart, stoppedFor, announced, number);
   }
 }

@@ -1,7 +1,7 @@
 package dev.watermarkpolicy.job;
 
-import java.util.HexFormat;
-import java.util.SortedMap;
+import dev.watermarkpolicy.protocol.SettingsFormat;
+import java.util.Map;
 
 /**
  * The ConfigMap that carries a deployment's live keys to its TaskManagers.
@@ -10,30 +10,12 @@ import java.util.SortedMap;
  * @param file the agent's settings file
  */
 public record Mirror(String ownerUid, String file, boolean agentRequired, Ledger ledger) {
-  /** Java properties that read back as exactly these settings, whatever text they hold. */
-  public static String fileOf(SortedMap<String, String> settings) {
-    StringBuilder file = new StringBuilder();
-    settings.forEach(
-        (key, value) ->
-            file.append(AgentKeys.added(key).isPresent() ? AgentKeys.SINCE_2 : "")
-                .append(escape(key, " =:#!"))
-                .append('=')
-                .append(escape(value, " "))
-                .append('\n'));
-    return file.toString();
-  }
-
-  // Properties.store would stamp the time into the file, and orders keys by chance.
-  private static String escape(String text, String special) {
-    StringBuilder escaped = new StringBuilder();
-    for (int i = 0; i < text.length(); i++) {
-      char c = text.charAt(i);
-      if (c < ' ' || c > '~') {
-        escaped.append("\\u").append(HexFormat.of().toHexDigits(c));
-      } else {
-        escaped.append(c == '\\' || special.indexOf(c) >= 0 ? "\\" : "").append(c);
-      }
+  /** The keys in the file; none if someone has made it unreadable. */
+  public Map<String, String> keys() {
+    try {
+      return SettingsFormat.read(file);
+    } catch (IllegalArgumentException e) {
+      return Map.of();
     }
-    return escaped.toString();
   }
 }

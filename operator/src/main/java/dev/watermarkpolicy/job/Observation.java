@@ -18,6 +18,17 @@ public sealed interface Observation {
         .toList();
   }
 
+  /** Whether every job runs, and every subtask of its sources has reported. */
+  default boolean isComplete() {
+    return !reports().isEmpty()
+        && jobs().stream()
+            .allMatch(
+                job ->
+                    job.running()
+                        && job.vertices().stream()
+                            .allMatch(v -> v.measured() && (v.complete() || !v.isSource())));
+  }
+
   /** There is no JobManager to ask, or no reason to. */
   record None() implements Observation {}
 

@@ -1,39 +1,70 @@
 package dev.watermarkpolicy.job;
 
+import static dev.watermarkpolicy.protocol.ReportField.BACKLOG;
+import static dev.watermarkpolicy.protocol.ReportField.DELETED_TOPICS;
+import static dev.watermarkpolicy.protocol.ReportField.EMIT;
+import static dev.watermarkpolicy.protocol.ReportField.FILTERS_HEARTBEATS;
+import static dev.watermarkpolicy.protocol.ReportField.FORMAT;
+import static dev.watermarkpolicy.protocol.ReportField.IDLE_TIMEOUT;
+import static dev.watermarkpolicy.protocol.ReportField.INTERVAL;
+import static dev.watermarkpolicy.protocol.ReportField.KAFKA_GROUP;
+import static dev.watermarkpolicy.protocol.ReportField.KEYS_VERSION;
+import static dev.watermarkpolicy.protocol.ReportField.KIND;
+import static dev.watermarkpolicy.protocol.ReportField.LAG_UNKNOWN;
+import static dev.watermarkpolicy.protocol.ReportField.NEVER_WAIT;
+import static dev.watermarkpolicy.protocol.ReportField.OUT_OF_ORDERNESS;
+import static dev.watermarkpolicy.protocol.ReportField.OWN_IDLE_TIMEOUT;
+import static dev.watermarkpolicy.protocol.ReportField.OWN_OUT_OF_ORDERNESS;
+import static dev.watermarkpolicy.protocol.ReportField.QUIET_AFTER;
+import static dev.watermarkpolicy.protocol.ReportField.QUIET_HOLD_BACK;
+import static dev.watermarkpolicy.protocol.ReportField.SETTINGS_DIGEST;
+import static dev.watermarkpolicy.protocol.ReportField.SETTINGS_ERROR;
+import static dev.watermarkpolicy.protocol.ReportField.SKEW_NEEDED;
+import static dev.watermarkpolicy.protocol.ReportField.SOURCE;
+import static dev.watermarkpolicy.protocol.ReportField.TIME;
+import static dev.watermarkpolicy.protocol.ReportField.UNSUPPORTED;
+import static dev.watermarkpolicy.protocol.ReportField.VERSION;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.watermarkpolicy.api.Json;
 import dev.watermarkpolicy.policy.SourceTiming;
-import dev.watermarkpolicy.report.Text;
+import dev.watermarkpolicy.protocol.JsonWriter;
+import dev.watermarkpolicy.protocol.LiveKeys;
+import dev.watermarkpolicy.protocol.Setting;
+import dev.watermarkpolicy.protocol.Settings;
+import dev.watermarkpolicy.protocol.SourceKind;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What the agent says of one source or assigner in one subtask.
  *
  * @param settings the digest of the settings that it runs with
- * @param keysVersion which keys its agent knows; see {@link AgentKeys}
+ * @param keysVersion the {@link Setting#VERSION} that its agent knows
+ * @param quietWait the larger of advanceWhenQuiet's two durations, where it is on
  * @param skewNeeded while most records are in the future, the skew that would admit them
  * @param unsupported for each key that it can't honour, the reason
  */
 public record SourceReport(
-    String source,
-    String kind,
+    AsWritten written,
     String settings,
     int keysVersion,
     @Nullable String settingsError,
-    Duration interval,
-    @Nullable Duration ownOutOfOrderness,
-    @Nullable Duration ownIdleTimeout,
     @Nullable Duration outOfOrderness,
     @Nullable Duration idleTimeout,
-    @Nullable String backlog,
+    @Nullable Duration quietWait,
+    boolean perEvent,
+    boolean processingTime,
     boolean neverWait,
+    @Nullable String backlog,
     List<String> lagUnknown,
     List<String> deletedTopics,
     @Nullable Duration skewNeeded,
@@ -44,62 +75,100 @@ public record SourceReport(
   /** The end of the name of the gauge that holds a report. */
   public static final String GAUGE = ".watermarkPolicy.report";
 
+  /** What the job's own code and configuration give a source, whatever the settings. */
+  public record AsWritten(
+      String source,
+      SourceKind kind,
+      Duration interval,
+      @Nullable Duration outOfOrderness,
+      @Nullable Duration idleTimeout) {}
+
   /** Reads a gauge's value; nothing if it is not a report in the one format that there is. */
   public static Optional<SourceReport> read(String gauge) {
-    JsonNode report = Json.embedded(gauge);
-    if (report.path("v").asInt() != 1) {
+    return read(Json.embedded(gauge));
+  }
+
+  static Optional<SourceReport> read(JsonNode json) {
+    ReportJson report = new ReportJson(json);
+    if (!report.hasKnownFormat()) {
       return Optional.empty();
     }
     return Optional.of(
         new SourceReport(
-            requireNonNullElse(text(report.path("source")), "(unnamed)"),
-            report.path("kind").asText(),
-            report.path("settings").asText(),
-            report.path("keys").asInt(1),
-            text(report.path("settingsError")),
-            requireNonNullElse(millis(report.path("intervalMs")), SourceTiming.DEFAULT_INTERVAL),
-            millis(report.path("ownOutOfOrdernessMs")),
-            millis(report.path("ownIdleTimeoutMs")),
-            millis(report.path("outOfOrdernessMs")),
-            millis(report.path("idleTimeoutMs")),
-            text(report.path("backlog")),
-            report.path("neverWait").asBoolean(),
-            report.path("lagUnknown").valueStream().map(JsonNode::asText).toList(),
-            report.path("deletedTopics").valueStream().map(JsonNode::asText).toList(),
-            millis(report.path("skewNeededMs")),
-            report.path("filtersHeartbeats").asBoolean(),
-            text(report.path("kafkaGroup")),
-            Json.strings(report.path("unsupported"))));
+            new AsWritten(
+                requireNonNullElse(report.text(SOURCE), "(unnamed)"),
+                SourceKind.labelled(report.get(KIND).asText()),
+                requireNonNullElse(report.millis(INTERVAL), SourceTiming.DEFAULT_INTERVAL),
+                report.millis(OWN_OUT_OF_ORDERNESS),
+                report.millis(OWN_IDLE_TIMEOUT)),
+            report.get(SETTINGS_DIGEST).asText(),
+            report.get(KEYS_VERSION).asInt(1),
+            report.text(SETTINGS_ERROR),
+            report.millis(OUT_OF_ORDERNESS),
+            report.millis(IDLE_TIMEOUT),
+            Stream.of(report.millis(QUIET_AFTER), report.millis(QUIET_HOLD_BACK))
+                .filter(Objects::nonNull)
+                .max(Comparator.naturalOrder())
+                .orElse(null),
+            report.has(EMIT),
+            report.has(TIME),
+            report.get(NEVER_WAIT).asBoolean(),
+            report.text(BACKLOG),
+            report.texts(LAG_UNKNOWN),
+            report.texts(DELETED_TOPICS),
+            report.millis(SKEW_NEEDED),
+            report.get(FILTERS_HEARTBEATS).asBoolean(),
+            report.text(KAFKA_GROUP),
+            Json.strings(report.get(UNSUPPORTED))));
   }
 
-  /**
-   * A SQL subtask learns its bound from its first record; one that has seen none shares its
-   * siblings'.
-   */
+  /** The part that the budget needs while the job can't be asked, as a report of its own. */
+  public SourceReport forBudget() {
+    return read(budgetJson()).orElseThrow();
+  }
+
+  String budgetJson() {
+    return new JsonWriter()
+        .raw(VERSION, FORMAT)
+        .text(SOURCE, source())
+        .text(KIND, written.kind.label())
+        .millis(INTERVAL, written.interval.toMillis())
+        .millis(
+            OWN_OUT_OF_ORDERNESS,
+            written.outOfOrderness == null ? -1 : written.outOfOrderness.toMillis())
+        .millis(OWN_IDLE_TIMEOUT, written.idleTimeout == null ? -1 : written.idleTimeout.toMillis())
+        // What it can't honour says nothing of other settings.
+        .text(SETTINGS_DIGEST, unsupported.isEmpty() ? null : settings)
+        .raw(KEYS_VERSION, keysVersion)
+        .texts(UNSUPPORTED, new TreeMap<>(unsupported))
+        .toString();
+  }
+
+  /** A SQL subtask learns its bound from its first record; until then it shares its siblings'. */
   public SourceReport among(List<SourceReport> siblings) {
     return siblings.stream()
-        .filter(
-            s ->
-                ownOutOfOrderness == null
-                    && s.ownOutOfOrderness != null
-                    && s.source.equals(source)
-                    && s.kind.equals(kind))
+        .filter(other -> written.outOfOrderness == null && other.written.outOfOrderness != null)
+        .filter(this::isOfSameSource)
         .findFirst()
         .map(
-            s ->
+            other ->
                 new SourceReport(
-                    source,
-                    kind,
+                    new AsWritten(
+                        source(),
+                        written.kind,
+                        written.interval,
+                        other.written.outOfOrderness,
+                        written.idleTimeout),
                     settings,
                     keysVersion,
                     settingsError,
-                    interval,
-                    s.ownOutOfOrderness,
-                    ownIdleTimeout,
-                    outOfOrderness != null ? outOfOrderness : s.outOfOrderness,
+                    outOfOrderness != null ? outOfOrderness : other.outOfOrderness,
                     idleTimeout,
-                    backlog,
+                    quietWait,
+                    perEvent,
+                    processingTime,
                     neverWait,
+                    backlog,
                     lagUnknown,
                     deletedTopics,
                     skewNeeded,
@@ -109,38 +178,51 @@ public record SourceReport(
         .orElse(this);
   }
 
+  public boolean isOfSameSource(SourceReport other) {
+    return source().equals(other.source()) && written.kind == other.written.kind;
+  }
+
+  public String source() {
+    return written.source;
+  }
+
+  /** The values in force, as the budget takes them. */
+  public SourceTiming timing() {
+    return new SourceTiming(
+        Settings.DEFAULTS_FIELD,
+        source(),
+        outOfOrderness,
+        idleTimeout,
+        quietWait,
+        written.interval,
+        perEvent,
+        processingTime,
+        neverWait);
+  }
+
   /** Whether it was given a bound, and has yet to learn the job's own, which that replaces. */
   public boolean awaitsOwnBound() {
-    return kind.startsWith("Sql") && outOfOrderness != null && ownOutOfOrderness == null;
+    return written.kind.isSql() && outOfOrderness != null && written.outOfOrderness == null;
   }
 
   /** Whether it runs with these live keys, as far as its agent knows them. */
-  public boolean runsWith(SortedMap<String, String> keys) {
-    return settings.equals(AgentKeys.digest(keys, keysVersion));
+  public boolean runsWith(LiveKeys keys) {
+    return settings.equals(keys.digest(keysVersion));
   }
 
   public boolean hasEarlierAgent() {
-    return keysVersion < AgentKeys.VERSION;
+    return keysVersion < Setting.VERSION;
   }
 
   public boolean isLegacy() {
-    return kind.equals("Legacy");
+    return written.kind == SourceKind.LEGACY;
   }
 
   public boolean isAssigner() {
-    return kind.endsWith("Assigner");
+    return written.kind.isAssigner();
   }
 
   public boolean makesWatermarks() {
-    return !isLegacy() && !kind.equals("NoWatermarks");
-  }
-
-  private static @Nullable String text(JsonNode node) {
-    return node.asText("").isEmpty() ? null : Text.clip(node.asText(), 256);
-  }
-
-  private static @Nullable Duration millis(JsonNode node) {
-    // Capped, so that a job's "forever" can't overflow a sum.
-    return node.isNumber() ? Duration.ofMillis(Math.min(node.asLong(), Long.MAX_VALUE / 8)) : null;
+    return written.kind.makesWatermarks();
   }
 }

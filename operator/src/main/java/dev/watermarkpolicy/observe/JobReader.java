@@ -156,7 +156,7 @@ public final class JobReader {
             .valueStream()
             .filter(v -> !v.path("status").asText().equals("FINISHED"))
             .toList();
-    VertexReader reader = new VertexReader(rest, listings, id, job.path("plan"));
+    VertexReader reader = new VertexReader(rest, listings, id, job);
     return Steps.each(vertices, reader::read)
         .thenCompose(
             read ->

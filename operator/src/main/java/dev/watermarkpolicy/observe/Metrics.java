@@ -1,6 +1,10 @@
 package dev.watermarkpolicy.observe;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.watermarkpolicy.api.Json;
+import dev.watermarkpolicy.job.ReportJson;
+import dev.watermarkpolicy.job.SourceReport;
+import dev.watermarkpolicy.protocol.ReportField;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -31,6 +35,24 @@ record Metrics(int subtask, Map<String, String> values) {
     return values.entrySet().stream()
         .filter(e -> e.getKey().endsWith(ending))
         .map(Map.Entry::getValue);
+  }
+
+  /** The agent's traffic gauge of each source and assigner. */
+  Stream<ReportJson> traffic() {
+    return texts(MetricNames.TRAFFIC).map(text -> new ReportJson(Json.embedded(text)));
+  }
+
+  /** Whether the agent's gauges were read before this time, by the TaskManager's clock. */
+  boolean hasAgentGaugesBefore(long time) {
+    return traffic().anyMatch(gauge -> gauge.get(ReportField.AT).asLong(time) < time);
+  }
+
+  Metrics withoutAgentGauges() {
+    Map<String, String> flinks = new TreeMap<>(values);
+    flinks
+        .keySet()
+        .removeIf(name -> name.endsWith(MetricNames.TRAFFIC) || name.endsWith(SourceReport.GAUGE));
+    return new Metrics(subtask, flinks);
   }
 
   /** The highest value among the metrics whose names end so. */

@@ -3,7 +3,8 @@ package dev.watermarkpolicy.observe;
 import static dev.watermarkpolicy.sample.Sample.NO_WATERMARK;
 import static dev.watermarkpolicy.sample.Sample.UNKNOWN;
 
-import com.fasterxml.jackson.databind.JsonNode;
+import dev.watermarkpolicy.job.ReportJson;
+import dev.watermarkpolicy.protocol.ReportField;
 import dev.watermarkpolicy.report.Text;
 import dev.watermarkpolicy.sample.Partition;
 import java.util.HashMap;
@@ -18,10 +19,10 @@ final class Partitions {
   private Partitions() {}
 
   /** The partitions of each subtask, given what the agent has measured in each. */
-  static List<List<Partition>> of(List<Metrics> subtasks, List<JsonNode> measured) {
+  static List<List<Partition>> of(List<Metrics> subtasks, List<ReportJson> measured) {
     // An assigner's one split has no name.
     if (measured.stream()
-        .flatMap(json -> json.path("splits").valueStream())
+        .flatMap(json -> json.objects(ReportField.SPLITS))
         .anyMatch(Partitions::isNamed)) {
       return measured.stream().map(Partitions::byAgent).toList();
     }
@@ -40,24 +41,23 @@ final class Partitions {
     return shown < NO_WATERMARK / 2 ? NO_WATERMARK : shown;
   }
 
-  private static boolean isNamed(JsonNode split) {
-    return !split.path("id").asText().isEmpty();
+  private static boolean isNamed(ReportJson split) {
+    return !split.get(ReportField.SPLIT_ID).asText().isEmpty();
   }
 
-  private static List<Partition> byAgent(JsonNode measured) {
+  private static List<Partition> byAgent(ReportJson measured) {
     return measured
-        .path("splits")
-        .valueStream()
+        .objects(ReportField.SPLITS)
         .filter(Partitions::isNamed)
         .map(
             split -> {
-              long watermark = watermark(split.path("watermark").asLong(NO_WATERMARK));
+              long watermark = watermark(split.get(ReportField.WATERMARK).asLong(NO_WATERMARK));
               return new Partition(
-                  Text.clip(split.path("id").asText(), 256),
+                  Text.clip(split.get(ReportField.SPLIT_ID).asText(), 256),
                   watermark,
                   watermark,
-                  split.path("silentMs").asLong(),
-                  split.path("idle").asBoolean());
+                  split.get(ReportField.SILENT).asLong(),
+                  split.get(ReportField.IDLE).asBoolean());
             })
         .toList();
   }

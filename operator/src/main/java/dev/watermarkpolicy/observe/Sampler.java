@@ -19,7 +19,7 @@ import java.util.regex.Pattern;
 final class Sampler {
 
   /** Figures older than this are left from an earlier fetch, as after a pause in the asking. */
-  private static final long STALE = Sample.REFRESH + 15_000;
+  static final long STALE = Sample.REFRESH + 15_000;
 
   private static final Pattern SQL = Pattern.compile("\\[\\d+]");
   private static final Pattern SQL_WATERMARK = Pattern.compile("watermark=\\[");

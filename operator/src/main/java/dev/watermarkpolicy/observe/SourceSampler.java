@@ -3,18 +3,15 @@ package dev.watermarkpolicy.observe;
 import static dev.watermarkpolicy.sample.Sample.NO_WATERMARK;
 import static dev.watermarkpolicy.sample.Sample.UNKNOWN;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.MissingNode;
-import dev.watermarkpolicy.api.Json;
 import dev.watermarkpolicy.job.JobView;
+import dev.watermarkpolicy.job.ReportJson;
 import dev.watermarkpolicy.job.SourceReport;
-import dev.watermarkpolicy.policy.SourceTiming;
+import dev.watermarkpolicy.protocol.ReportField;
 import dev.watermarkpolicy.sample.Histogram;
 import dev.watermarkpolicy.sample.Partition;
 import dev.watermarkpolicy.sample.Source;
 import dev.watermarkpolicy.sample.Subtask;
 import dev.watermarkpolicy.sample.Traffic;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -23,7 +20,6 @@ import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -37,7 +33,7 @@ final class SourceSampler {
 
   private final JobView.Vertex vertex;
   private final List<Metrics> subtasks;
-  private final List<JsonNode> measured;
+  private final List<ReportJson> measured;
 
   SourceSampler(VertexReader.Read read) {
     vertex = read.view();
@@ -45,7 +41,12 @@ final class SourceSampler {
     measured =
         subtasks.stream()
             .map(
-                metrics -> gauge(metrics, MetricNames.TRAFFIC, json -> json.path("v").asInt() == 1))
+                metrics ->
+                    metrics
+                        .traffic()
+                        .filter(ReportJson::hasKnownFormat)
+                        .findFirst()
+                        .orElse(ReportJson.MISSING))
             .toList();
   }
 
@@ -74,7 +75,7 @@ final class SourceSampler {
         name.isEmpty() ? "(unnamed)" : name,
         List.copyOf(all),
         report,
-        report == null ? null : timing(report),
+        report == null ? null : report.timing(),
         new Source.Alerts(
             fromAll(SourceReport::lagUnknown),
             fromAll(SourceReport::deletedTopics),
@@ -89,22 +90,22 @@ final class SourceSampler {
   }
 
   Optional<Traffic> traffic() {
-    if (measured.stream().anyMatch(JsonNode::isMissingNode)) {
+    if (measured.stream().anyMatch(ReportJson.MISSING::equals)) {
       return Optional.empty();
     }
-    SortedMap<Long, Long> gaps = buckets("gaps");
+    SortedMap<Long, Long> gaps = buckets(ReportField.GAPS);
     return Optional.of(
         new Traffic(
             vertex.id(),
             new Histogram(
-                buckets("disorder"),
-                measured.stream().mapToLong(json -> json.path("records").asLong()).sum()),
+                buckets(ReportField.DISORDER),
+                measured.stream().mapToLong(json -> json.get(ReportField.RECORDS).asLong()).sum()),
             new Histogram(gaps, gaps.values().stream().mapToLong(Long::longValue).sum())));
   }
 
-  private static @Nullable Long time(Metrics metrics, JsonNode agent) {
-    if (agent.has("at")) {
-      return agent.path("at").asLong();
+  private static @Nullable Long time(Metrics metrics, ReportJson agent) {
+    if (agent.has(ReportField.AT)) {
+      return agent.get(ReportField.AT).asLong();
     }
     // Flink measures watermarkLag up to the moment at which the reader ran dry.
     for (Map.Entry<String, String> metric : metrics.values().entrySet()) {
@@ -121,69 +122,39 @@ final class SourceSampler {
   }
 
   private Subtask subtask(
-      Metrics metrics, JsonNode agent, List<Partition> partitions, boolean partitioned) {
+      Metrics metrics, ReportJson agent, List<Partition> partitions, boolean partitioned) {
     long records =
         metrics.highest(vertex.isSource() ? MetricNames.RECORDS_OUT : MetricNames.RECORDS_IN, 0);
     long starved = metrics.highest(MetricNames.STARVED, UNKNOWN);
     // The agent hears heartbeats, which Flink does not.
     long silent =
         agent
-            .path("splits")
-            .valueStream()
-            .mapToLong(split -> split.path("silentMs").asLong())
+            .objects(ReportField.SPLITS)
+            .mapToLong(split -> split.get(ReportField.SILENT).asLong())
             .min()
             .orElse(starved);
     return new Subtask(
         metrics.subtask(),
         Partitions.watermark(metrics.highest(MetricNames.OUTPUT_WATERMARK, NO_WATERMARK)),
         records,
-        agent.path("late").asLong(UNKNOWN),
+        agent.get(ReportField.LATE).asLong(UNKNOWN),
         silent,
         starved,
         metrics.highest(MetricNames.RECORD_AGE, UNKNOWN),
         metrics.sum(MetricNames.PENDING),
         metrics.highest(MetricNames.RESTED, UNKNOWN),
-        agent.path("idle").asBoolean(),
+        agent.get(ReportField.IDLE).asBoolean(),
         partitioned && partitions.isEmpty() && records == 0,
         partitions);
   }
 
-  private SourceTiming timing(SourceReport report) {
-    JsonNode json =
-        gauge(
-            subtasks.get(0),
-            SourceReport.GAUGE,
-            read -> read.has("time") || read.has("emit") || read.has("quietAfterMs"));
-    long quiet =
-        Math.max(json.path("quietAfterMs").asLong(), json.path("quietHoldBackMs").asLong());
-    return new SourceTiming(
-        "spec.watermark",
-        report.source(),
-        report.outOfOrderness(),
-        report.idleTimeout(),
-        quiet == 0 ? null : Duration.ofMillis(quiet),
-        report.interval(),
-        json.has("emit"),
-        json.has("time"),
-        report.neverWait());
-  }
-
-  private SortedMap<Long, Long> buckets(String histogram) {
+  private SortedMap<Long, Long> buckets(ReportField histogram) {
     SortedMap<Long, Long> counts = new TreeMap<>();
-    for (JsonNode json : measured) {
-      json.path(histogram)
+    for (ReportJson json : measured) {
+      json.get(histogram)
           .forEachEntry(
               (edge, count) -> counts.merge(Metrics.number(edge, 0), count.asLong(), Long::sum));
     }
     return counts;
-  }
-
-  private static JsonNode gauge(Metrics metrics, String ending, Predicate<JsonNode> wanted) {
-    return metrics
-        .texts(ending)
-        .map(Json::embedded)
-        .filter(wanted)
-        .findFirst()
-        .orElse(MissingNode.getInstance());
   }
 }

@@ -20,16 +20,18 @@ final class VertexReader {
   private final Rest rest;
   private final Listings listings;
   private final String job;
+  private final long now;
   private final Map<String, List<String>> inputs = new HashMap<>();
 
   /** A vertex, and the metrics of each of its running subtasks. */
   record Read(JobView.Vertex view, List<Metrics> subtasks) {}
 
-  VertexReader(Rest rest, Listings listings, String job, JsonNode plan) {
+  VertexReader(Rest rest, Listings listings, String job, JsonNode details) {
+    this.now = details.path("now").asLong();
     this.rest = rest;
     this.listings = listings;
     this.job = job;
-    for (JsonNode node : plan.path("nodes")) {
+    for (JsonNode node : details.at("/plan/nodes")) {
       inputs.put(
           node.path("id").asText(),
           node.path("inputs").valueStream().map(input -> input.path("id").asText()).toList());
@@ -112,9 +114,39 @@ final class VertexReader {
   private CompletableFuture<Read> values(
       String path, JsonNode vertex, List<Integer> subtasks, Listing listing) {
     return Steps.each(listing.queries, query -> rest.get(path + "/metrics?get=" + query))
+        .thenCompose(replies -> ofThisAttempt(path, vertex, Metrics.of(subtasks, replies)))
+        .thenApply(metrics -> result(vertex, listing.measured, listing.reports, metrics));
+  }
+
+  /**
+   * After a restart the JobManager goes on serving the gauges that only the earlier attempt had.
+   * When each subtask began is asked only if some gauge is old enough to be one of those.
+   */
+  private CompletableFuture<List<Metrics>> ofThisAttempt(
+      String path, JsonNode vertex, List<Metrics> all) {
+    long suspect = Math.max(vertex.path("start-time").asLong(), now - Sampler.STALE);
+    if (all.stream().noneMatch(metrics -> metrics.hasAgentGaugesBefore(suspect))) {
+      return CompletableFuture.completedFuture(all);
+    }
+    return rest.get(path)
         .thenApply(
-            replies ->
-                result(vertex, listing.measured, listing.reports, Metrics.of(subtasks, replies)));
+            details -> {
+              Map<Integer, Long> starts = new HashMap<>();
+              details
+                  .path("subtasks")
+                  .forEach(
+                      subtask ->
+                          starts.put(
+                              subtask.path("subtask").asInt(),
+                              subtask.path("start-time").asLong()));
+              return all.stream()
+                  .map(
+                      metrics ->
+                          metrics.hasAgentGaugesBefore(starts.getOrDefault(metrics.subtask(), 0L))
+                              ? metrics.withoutAgentGauges()
+                              : metrics)
+                  .toList();
+            });
   }
 
   private Read result(JsonNode vertex, boolean measured, int expected, List<Metrics> subtasks) {

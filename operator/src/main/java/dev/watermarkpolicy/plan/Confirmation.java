@@ -5,13 +5,13 @@ import dev.watermarkpolicy.job.JobView;
 import dev.watermarkpolicy.job.Observation;
 import dev.watermarkpolicy.job.SourceReport;
 import dev.watermarkpolicy.job.TaskManager;
-import dev.watermarkpolicy.policy.Setting;
+import dev.watermarkpolicy.protocol.LiveKeys;
+import dev.watermarkpolicy.protocol.Setting;
 import dev.watermarkpolicy.report.Reason;
 import dev.watermarkpolicy.report.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.SortedMap;
 
 /** Asks whether the running job confirms the live keys: the only way to be Effective. */
 final class Confirmation {
@@ -28,9 +28,9 @@ final class Confirmation {
 
   private final List<TaskManager> pods;
   private final Observation observation;
-  private final SortedMap<String, String> liveKeys;
+  private final LiveKeys liveKeys;
 
-  Confirmation(Facts facts, SortedMap<String, String> liveKeys) {
+  Confirmation(Facts facts, LiveKeys liveKeys) {
     this.pods = facts.taskManagers();
     this.observation = facts.observation();
     this.liveKeys = liveKeys;
@@ -65,7 +65,8 @@ final class Confirmation {
     if (!job.running()) {
       return List.of(podWithoutAgent().orElse(NOT_RUNNING));
     }
-    List<Standing> problems = new ArrayList<>();
+    // The JobManager goes on serving the gauges of a TaskManager that has been replaced.
+    List<Standing> problems = new ArrayList<>(podWithoutAgent().stream().toList());
     for (JobView.Vertex vertex : job.vertices()) {
       if (!vertex.measured()
           || (!vertex.complete() && (vertex.isSource() || !vertex.reports().isEmpty()))) {
@@ -121,7 +122,7 @@ final class Confirmation {
           new Standing(
               TargetState.UNKNOWN,
               Reason.SETTINGS_REJECTED,
-              "the agent keeps its last good settings: " + report.settingsError()));
+              "the agent can't read all of its file: " + report.settingsError()));
     }
     if (!report.runsWith(liveKeys)) {
       return List.of(

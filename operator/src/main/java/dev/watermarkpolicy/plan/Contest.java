@@ -2,11 +2,14 @@ package dev.watermarkpolicy.plan;
 
 import dev.watermarkpolicy.api.TargetState;
 import dev.watermarkpolicy.job.Configuration;
+import dev.watermarkpolicy.job.FlinkKeys;
 import dev.watermarkpolicy.job.Ledger;
-import dev.watermarkpolicy.policy.Durations;
+import dev.watermarkpolicy.policy.Policy;
+import dev.watermarkpolicy.protocol.Durations;
 import dev.watermarkpolicy.report.Reason;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /**
@@ -26,16 +29,20 @@ record Contest(List<Long> removals, String stoppedFor) {
     return new Contest(facts.ledger().removals(), facts.ledger().stoppedFor());
   }
 
-  static Contest over(Proposal proposal, Facts facts) {
+  static Contest over(Policy policy, Map<String, String> wanted, Facts facts) {
     Ledger ledger = facts.ledger();
-    String edition = proposal.policy().edition();
+    String edition = policy.edition();
     if (!ledger.stoppedFor().isEmpty()) {
       return ledger.stoppedFor().equals(edition) ? kept(facts) : NONE;
     }
     Configuration configuration = facts.deployment().configuration();
     boolean taken =
         ledger.keys().keySet().stream()
-            .anyMatch(key -> proposal.live().containsKey(key) && configuration.get(key).isEmpty());
+            .anyMatch(
+                key ->
+                    FlinkKeys.isLive(key)
+                        && wanted.containsKey(key)
+                        && configuration.get(key).isEmpty());
     if (!taken) {
       return kept(facts);
     }

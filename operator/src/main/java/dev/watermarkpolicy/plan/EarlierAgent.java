@@ -1,16 +1,14 @@
 package dev.watermarkpolicy.plan;
 
 import dev.watermarkpolicy.api.TargetState;
-import dev.watermarkpolicy.job.AgentKeys;
 import dev.watermarkpolicy.job.JobView;
 import dev.watermarkpolicy.job.SourceReport;
-import dev.watermarkpolicy.policy.Setting;
-import dev.watermarkpolicy.policy.Settings;
+import dev.watermarkpolicy.protocol.LiveKeys;
+import dev.watermarkpolicy.protocol.Setting;
 import dev.watermarkpolicy.report.Reason;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.SortedMap;
 
 /**
  * Says what a job lacks while some of its TaskManagers still run an earlier release's agent. It
@@ -24,16 +22,17 @@ final class EarlierAgent {
   private final boolean passesSilence;
   private final List<String> unread;
 
-  EarlierAgent(JobView job, SortedMap<String, String> liveKeys) {
+  EarlierAgent(JobView job, LiveKeys liveKeys) {
     any = job.reports().stream().anyMatch(SourceReport::hasEarlierAgent);
     all = job.reports().stream().allMatch(SourceReport::hasEarlierAgent);
-    passesSilence =
-        liveKeys.containsKey(Settings.HEARTBEAT_FILTER)
-            || Settings.ofKeys(liveKeys, unreadable -> {}).possible().stream()
-                .anyMatch(source -> source.passesSilence() || source.neverWait());
+    passesSilence = liveKeys.filtersHeartbeats() || liveKeys.settings().passesAnySource();
     unread =
-        liveKeys.keySet().stream()
-            .flatMap(key -> AgentKeys.added(key).stream())
+        liveKeys.accepted().keySet().stream()
+            .flatMap(key -> Setting.withKey(key).stream())
+            .filter(
+                setting ->
+                    job.reports().stream()
+                        .anyMatch(report -> report.keysVersion() < setting.since()))
             .map(Setting::field)
             .distinct()
             .toList();

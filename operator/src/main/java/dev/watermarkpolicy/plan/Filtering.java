@@ -4,13 +4,12 @@ import dev.watermarkpolicy.job.JobView;
 import dev.watermarkpolicy.job.Observation;
 import dev.watermarkpolicy.job.SourceReport;
 import dev.watermarkpolicy.job.TaskManager;
-import dev.watermarkpolicy.policy.Settings;
+import dev.watermarkpolicy.protocol.LiveKeys;
 import dev.watermarkpolicy.report.Finding;
 import dev.watermarkpolicy.report.Reason;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.SortedMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Filtering(@Nullable Finding obstacle, List<String> groups) {
 
-  static Filtering of(Facts facts, SortedMap<String, String> liveKeys) {
+  static Filtering of(Facts facts, LiveKeys liveKeys) {
     List<String> groups =
         sources(facts)
             .map(SourceReport::kafkaGroup)
@@ -45,12 +44,13 @@ public record Filtering(@Nullable Finding obstacle, List<String> groups) {
     return obstacle != null && obstacle.reason() == Reason.PENDING;
   }
 
-  private static Optional<Finding> obstacle(Facts facts, SortedMap<String, String> liveKeys) {
+  private static Optional<Finding> obstacle(Facts facts, LiveKeys liveKeys) {
     if (!facts.taskManagers().stream().allMatch(TaskManager::hasAgent)) {
       return held("a TaskManager runs without the agent");
     }
-    if (!Boolean.parseBoolean(liveKeys.getOrDefault(Settings.HEARTBEAT_FILTER, "true").strip())) {
-      return held("its spec switches " + Settings.HEARTBEAT_FILTER + " off");
+    if (liveKeys.accepted().containsKey(LiveKeys.HEARTBEAT_FILTER)
+        && !liveKeys.filtersHeartbeats()) {
+      return held("its spec switches " + LiveKeys.HEARTBEAT_FILTER + " off");
     }
     if (facts.observation() instanceof Observation.Pending) {
       return Optional.of(new Finding(Reason.PENDING, "the job is being asked"));
@@ -70,7 +70,7 @@ public record Filtering(@Nullable Finding obstacle, List<String> groups) {
   }
 
   /** With the current settings, a source that neither filters nor objects is not Kafka's. */
-  private static Optional<Finding> doubt(SourceReport source, SortedMap<String, String> liveKeys) {
+  private static Optional<Finding> doubt(SourceReport source, LiveKeys liveKeys) {
     if (source.isLegacy()) {
       return Optional.of(Limits.legacySource(source.source()));
     }
@@ -80,7 +80,7 @@ public record Filtering(@Nullable Finding obstacle, List<String> groups) {
   }
 
   private static Stream<Finding> limit(SourceReport source) {
-    return Stream.ofNullable(source.unsupported().get(Settings.HEARTBEAT_FILTER))
+    return Stream.ofNullable(source.unsupported().get(LiveKeys.HEARTBEAT_FILTER))
         .map(reason -> Limits.explain(source.source(), "heartbeat", reason));
   }
 

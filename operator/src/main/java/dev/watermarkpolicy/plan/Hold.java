@@ -5,7 +5,7 @@ import dev.watermarkpolicy.job.Configuration;
 import dev.watermarkpolicy.job.FlinkKeys;
 import dev.watermarkpolicy.job.JobView;
 import dev.watermarkpolicy.job.Lifecycle;
-import dev.watermarkpolicy.policy.Durations;
+import dev.watermarkpolicy.protocol.Durations;
 import java.util.Arrays;
 import java.util.Optional;
 

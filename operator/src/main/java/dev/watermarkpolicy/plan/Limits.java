@@ -1,40 +1,41 @@
 package dev.watermarkpolicy.plan;
 
-import dev.watermarkpolicy.policy.Setting;
+import dev.watermarkpolicy.protocol.Obstacle;
+import dev.watermarkpolicy.protocol.Setting;
 import dev.watermarkpolicy.report.Finding;
 import dev.watermarkpolicy.report.Reason;
 import dev.watermarkpolicy.report.Text;
-import java.util.Map;
 
 /** Says why the agent can't do something for a source, and what to do instead. */
 final class Limits {
-  private static final Map<Reason, String> ADVICE =
-      Map.of(
-          Reason.BOUND_UNKNOWN,
-          "the bound in the job's code can't be read; give it as declaredOutOfOrderness under spec.sources",
-          Reason.CUSTOM_GENERATOR,
-          "the job has a watermark generator of its own; change that in its code",
-          Reason.PROCESSING_TIME_IN_SQL,
-          "SQL takes time from a column; declare `pt AS PROCTIME()` and window on that",
-          Reason.WATERMARKS_DISABLED,
-          "the job's watermark interval is 0; set spec.watermark.interval",
-          Reason.DOWNSTREAM_ASSIGNER,
-          "its watermarks are assigned after the source; pass the strategy to fromSource",
-          Reason.NO_TIMESTAMPS,
-          "its watermark generator is not given the records' timestamps; remove the setting",
-          Reason.LEGACY_SOURCE,
-          "the agent can't see the backlog of an addSource function; move it to fromSource",
-          Reason.HOOK_DOES_NOT_FIT,
-          "the agent's hook does not fit this version of Flink or its connector, so it runs as written");
-
   private Limits() {}
 
   static Finding explain(String source, String key, String reported) {
-    Reason reason =
-        Reason.labelled(reported).filter(ADVICE::containsKey).orElse(Reason.HOOK_DOES_NOT_FIT);
+    Obstacle obstacle = Obstacle.labelled(reported);
+    Reason reason = Reason.labelled(obstacle.label()).orElseThrow();
     String setting = Setting.withKey(key).map(Setting::field).orElse(Text.clip(key, 64));
     return new Finding(
-        reason, setting + " is not applied to source " + source + ": " + ADVICE.get(reason));
+        reason, setting + " is not applied to source " + source + ": " + advice(obstacle));
+  }
+
+  private static String advice(Obstacle obstacle) {
+    return switch (obstacle) {
+      case BOUND_UNKNOWN ->
+          "the bound in the job's code can't be read; give it as declaredOutOfOrderness under spec.sources";
+      case CUSTOM_GENERATOR ->
+          "the job has a watermark generator of its own; change that in its code";
+      case PROCESSING_TIME_IN_SQL ->
+          "SQL takes time from a column; declare `pt AS PROCTIME()` and window on that";
+      case WATERMARKS_DISABLED -> "the job's watermark interval is 0; set spec.watermark.interval";
+      case DOWNSTREAM_ASSIGNER ->
+          "its watermarks are assigned after the source; pass the strategy to fromSource";
+      case NO_TIMESTAMPS ->
+          "its watermark generator is not given the records' timestamps; remove the setting";
+      case LEGACY_SOURCE ->
+          "the agent can't see the backlog of an addSource function; move it to fromSource";
+      case HOOK_DOES_NOT_FIT ->
+          "the agent's hook does not fit this version of Flink or its connector, so it runs as written";
+    };
   }
 
   static Finding legacySource(String source) {

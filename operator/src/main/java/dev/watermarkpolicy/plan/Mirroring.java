@@ -1,36 +1,43 @@
 package dev.watermarkpolicy.plan;
 
+import dev.watermarkpolicy.api.Names;
 import dev.watermarkpolicy.job.Deployment;
 import dev.watermarkpolicy.job.Ledger;
 import dev.watermarkpolicy.job.Mirror;
 import dev.watermarkpolicy.job.SourceReport;
-import dev.watermarkpolicy.policy.Setting;
-import dev.watermarkpolicy.policy.Settings;
-import dev.watermarkpolicy.policy.SourceSettings;
+import dev.watermarkpolicy.protocol.LiveKeys;
+import dev.watermarkpolicy.protocol.Setting;
+import dev.watermarkpolicy.protocol.Settings;
+import dev.watermarkpolicy.protocol.SettingsFormat;
+import dev.watermarkpolicy.protocol.SourceSettings;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
-import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 
 /** Works out a deployment's mirror. It follows the live keys, whoever set them. */
 final class Mirroring {
+  /** They must fit an annotation. */
+  private static final int MOST_SOURCES_STORED = 200;
+
   private Mirroring() {}
 
   static Mirror of(Facts facts, Edit edit, Contest contest, Notices notices) {
     Deployment deployment = facts.deployment();
-    Mirror before = facts.mirror();
-    SortedMap<String, String> settings = edit.liveKeys();
-    // Old heartbeats stay in the topic, even for a new deployment of the same name.
-    if (before != null && before.ledger().heartbeatFilter()) {
-      settings.putIfAbsent(Settings.HEARTBEAT_FILTER, "true");
-    }
-    boolean filters =
-        Boolean.parseBoolean(settings.getOrDefault(Settings.HEARTBEAT_FILTER, "").strip());
+    LiveKeys keys = facts.agentKeys(edit.ours());
+    // With no keys no pod gets the agent, so the job would never correct what it last reported.
+    List<SourceReport> sources = keys.accepted().isEmpty() ? List.of() : facts.knownSources();
     Ledger ledger =
         new Ledger(
             edit.ours(),
-            filters,
+            edit.annotations().getOrDefault(Names.POLICY_ANNOTATION, ""),
+            sources.stream()
+                .map(SourceReport::forBudget)
+                .distinct()
+                .sorted(Comparator.comparing(SourceReport::source))
+                .limit(MOST_SOURCES_STORED)
+                .toList(),
+            keys.filtersHeartbeats(),
             contest.removals(),
             deployment.restartMark().isEmpty()
                 ? facts.ledger().restart()
@@ -40,28 +47,20 @@ final class Mirroring {
             0);
     return new Mirror(
         deployment.uid(),
-        Mirror.fileOf(settings),
-        filters || raisesBound(settings, facts),
+        SettingsFormat.write(keys),
+        keys.filtersHeartbeats() || raisesBound(keys.settings(), facts),
         ledger.after(facts.ledger()));
   }
 
   /** Whether records that our bound lets in would be late by the job's own. */
-  private static boolean raisesBound(Map<String, String> keys, Facts facts) {
-    Settings settings = Settings.ofKeys(keys, unreadable -> {});
-    List<SourceReport> reports = facts.observation().reports();
+  private static boolean raisesBound(Settings settings, Facts facts) {
+    List<SourceReport> reports = facts.knownSources();
     boolean raised =
         reports.stream()
             .anyMatch(
-                report -> raises(settings.forSource(report.source()), report.ownOutOfOrderness()));
-    boolean allReported =
-        !reports.isEmpty()
-            && facts.observation().jobs().stream()
-                .allMatch(
-                    job ->
-                        job.running()
-                            && job.vertices().stream()
-                                .allMatch(v -> v.measured() && (v.complete() || !v.isSource())));
-    if (raised || allReported) {
+                report ->
+                    raises(settings.forSource(report.source()), report.written().outOfOrderness()));
+    if (raised || facts.observation().isComplete()) {
       return raised;
     }
     // A job that is down is about to start pods, so what was last seen of it stands.

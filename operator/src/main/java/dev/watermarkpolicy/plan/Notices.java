@@ -6,9 +6,9 @@ import dev.watermarkpolicy.api.Names;
 import dev.watermarkpolicy.job.FlinkKeys;
 import dev.watermarkpolicy.job.Ledger;
 import dev.watermarkpolicy.policy.Policy;
+import dev.watermarkpolicy.protocol.Digest;
 import dev.watermarkpolicy.report.Finding;
 import dev.watermarkpolicy.report.Reason;
-import dev.watermarkpolicy.report.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -46,7 +46,7 @@ record Notices(List<Notice> fresh, List<String> announced) {
         Finding told =
             new Finding(finding.reason(), "policy " + policy.name() + ": " + finding.text());
         String digest =
-            Text.digest(
+            Digest.of(
                 told.message()
                     + (finding.reason() == Reason.EFFECTIVE ? outcome.status().revision() : ""));
         if (finding.reason().severity() != Reason.Severity.QUIET) {
@@ -54,6 +54,15 @@ record Notices(List<Notice> fresh, List<String> announced) {
           if (!ledger.announced().contains(digest)) {
             fresh.add(told);
           }
+        }
+      }
+    }
+    if (claims.enforcing().isEmpty()) {
+      // Keys from Git have no policy whose status could name them.
+      for (Finding rejected : Proposal.rejected(facts.agentKeys(edit.ours()))) {
+        announced.add(Digest.of(rejected.text()));
+        if (!ledger.announced().contains(Digest.of(rejected.text()))) {
+          fresh.add(rejected);
         }
       }
     }

@@ -8,9 +8,10 @@ import dev.watermarkpolicy.health.Health;
 import dev.watermarkpolicy.job.Deployment;
 import dev.watermarkpolicy.job.JobView;
 import dev.watermarkpolicy.job.SourceReport;
-import dev.watermarkpolicy.policy.Durations;
 import dev.watermarkpolicy.policy.Policy;
 import dev.watermarkpolicy.policy.Verdict;
+import dev.watermarkpolicy.protocol.Digest;
+import dev.watermarkpolicy.protocol.Durations;
 import dev.watermarkpolicy.report.Finding;
 import dev.watermarkpolicy.report.Reason;
 import dev.watermarkpolicy.report.Text;
@@ -154,7 +155,7 @@ public record Outcome(
   /** Adds what the spec holds of this policy, and the restart that it still needs. */
   Outcome holding(Edit edit, @Nullable Edit neededRestart) {
     SortedMap<String, String> settings = Notices.settings(edit.ours());
-    String revision = settings.isEmpty() ? null : Text.digest(settings);
+    String revision = settings.isEmpty() ? null : Digest.of(settings);
     return new Outcome(
         edition,
         new TargetStatus(
@@ -186,8 +187,8 @@ public record Outcome(
   private static TargetStatus.Source source(SourceReport report) {
     return new TargetStatus.Source(
         report.source(),
-        show(report.ownOutOfOrderness()),
-        show(report.ownIdleTimeout()),
+        show(report.written().outOfOrderness()),
+        show(report.written().idleTimeout()),
         show(report.outOfOrderness()),
         show(report.idleTimeout()),
         report.backlog());

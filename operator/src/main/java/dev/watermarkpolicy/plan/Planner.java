@@ -47,9 +47,9 @@ public final class Planner {
     Optional<Enforcement> enforcement = winner.map(policy -> Enforcement.of(policy, claims, facts));
     enforcement.ifPresent(e -> outcomes.put(winner.orElseThrow().name(), e.outcome()));
 
-    Edit edit =
-        enforcement.map(Enforcement::edit).orElseGet(() -> Enforcement.withdrawal(deployment));
-    outcomes.replaceAll((policy, outcome) -> outcome.with(Filtering.of(facts, edit.liveKeys())));
+    Edit edit = enforcement.map(Enforcement::edit).orElseGet(() -> OwnKeys.withdraw(deployment));
+    Filtering filtering = Filtering.of(facts, facts.agentKeys(edit.ours()));
+    outcomes.replaceAll((policy, outcome) -> outcome.with(filtering));
     Notices notices = Notices.of(facts, claims, edit, outcomes);
     boolean mirrored =
         facts.mirror() != null
@@ -95,13 +95,8 @@ public final class Planner {
       return Outcome.of(policy, facts.deployment(), policy.verdict(), standings);
     }
     Proposal proposal = Proposal.of(policy, terms, facts);
-    proposal
-        .overrides()
-        .forEach(override -> standings.add(new Standing(TargetState.OVERRIDDEN, override)));
-    proposal
-        .verdict()
-        .excesses()
-        .forEach(excess -> standings.add(new Standing(TargetState.UNKNOWN, excess)));
+    standings.addAll(proposal.overridden());
+    standings.addAll(Standing.all(TargetState.UNKNOWN, proposal.verdict().excesses().stream()));
     return Outcome.of(policy, facts.deployment(), proposal.verdict(), standings)
         .seeing(facts, null);
   }

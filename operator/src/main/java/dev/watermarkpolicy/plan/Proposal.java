@@ -1,17 +1,19 @@
 package dev.watermarkpolicy.plan;
 
 import dev.watermarkpolicy.api.Names;
+import dev.watermarkpolicy.api.TargetState;
 import dev.watermarkpolicy.job.Configuration;
 import dev.watermarkpolicy.job.FlinkKeys;
 import dev.watermarkpolicy.job.SourceReport;
 import dev.watermarkpolicy.policy.Budget;
-import dev.watermarkpolicy.policy.Durations;
 import dev.watermarkpolicy.policy.Policy;
-import dev.watermarkpolicy.policy.Setting;
-import dev.watermarkpolicy.policy.Settings;
 import dev.watermarkpolicy.policy.SourceTiming;
 import dev.watermarkpolicy.policy.Terms;
 import dev.watermarkpolicy.policy.Verdict;
+import dev.watermarkpolicy.protocol.Durations;
+import dev.watermarkpolicy.protocol.LiveKeys;
+import dev.watermarkpolicy.protocol.Setting;
+import dev.watermarkpolicy.protocol.Settings;
 import dev.watermarkpolicy.report.Finding;
 import dev.watermarkpolicy.report.Reason;
 import dev.watermarkpolicy.report.Text;
@@ -20,7 +22,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.SortedMap;
 import java.util.TreeMap;
 
 /**
@@ -28,7 +29,6 @@ import java.util.TreeMap;
  *
  * @param live the live keys that would be ours
  * @param restarting the restarting keys that would be ours
- * @param settings what the agent would be told, the user's own keys included
  * @param overrides the keys that the user has set to something else, or to nonsense
  */
 record Proposal(
@@ -36,7 +36,6 @@ record Proposal(
     Terms terms,
     Map<String, String> live,
     Map<String, String> restarting,
-    Settings settings,
     List<Finding> overrides,
     Verdict verdict) {
 
@@ -45,11 +44,29 @@ record Proposal(
     List<Finding> overrides = new ArrayList<>();
     Map<String, String> live = liveKeys(terms, configuration, overrides);
     Map<String, String> restarting = restartingKeys(terms, facts, overrides);
-    SortedMap<String, String> agentKeys = configuration.liveKeysWith(live);
-    Settings settings = Settings.ofKeys(agentKeys, overrides::add);
-    List<SourceTiming> timings = Timings.of(terms, agentKeys, settings, restarting, facts);
-    return new Proposal(
-        policy, terms, live, restarting, settings, overrides, Budget.judge(terms, timings));
+    // An audit that names no setting judges the job as it runs, whoever has set it.
+    boolean judgesInForce = policy.audit() && live.isEmpty();
+    LiveKeys agentKeys = facts.agentKeys(judgesInForce ? configuration.ours() : live);
+    overrides.addAll(rejected(agentKeys));
+    Verdict verdict = Budget.judge(terms, Timings.of(terms, agentKeys, restarting, facts));
+    return new Proposal(policy, terms, live, restarting, overrides, verdict);
+  }
+
+  /** The keys, all written by hand, that the agent is not given. */
+  static List<Finding> rejected(LiveKeys keys) {
+    return keys.problems().entrySet().stream()
+        .map(
+            problem ->
+                new Finding(
+                    Reason.SETTINGS_REJECTED,
+                    Names.LIVE_PREFIX + problem.getKey(),
+                    problem.getValue()))
+        .toList();
+  }
+
+  /** A list that can be added to. */
+  List<Standing> overridden() {
+    return Standing.all(TargetState.OVERRIDDEN, overrides.stream());
   }
 
   private static Map<String, String> liveKeys(
@@ -59,21 +76,20 @@ record Proposal(
       terms.liveKeys().forEach((key, value) -> keys.put(Names.LIVE_PREFIX + key, value));
     }
     if (terms.filtersHeartbeats()) {
-      keys.put(Names.LIVE_PREFIX + Settings.HEARTBEAT_FILTER, "true");
+      keys.put(Names.LIVE_PREFIX + LiveKeys.HEARTBEAT_FILTER, "true");
     }
     // Sources are matched in order, so two writers can't share the list.
-    String sources = Names.LIVE_PREFIX + Settings.SOURCES;
     Map<String, String> theirSources = new HashMap<>(configuration.theirs());
-    theirSources.keySet().removeIf(key -> !key.startsWith(sources));
+    theirSources.keySet().removeIf(key -> !FlinkKeys.isOfSources(key));
     Map<String, String> ourSources = new HashMap<>(keys);
-    ourSources.keySet().removeIf(key -> !key.startsWith(sources));
+    ourSources.keySet().removeIf(key -> !FlinkKeys.isOfSources(key));
     if (!theirSources.isEmpty()) {
       keys.keySet().removeAll(ourSources.keySet());
       if (!ourSources.isEmpty() && !ourSources.equals(theirSources)) {
         overrides.add(
             new Finding(
                 Reason.OVERRIDDEN,
-                sources + "*",
+                Names.LIVE_PREFIX + Settings.SOURCES + "*",
                 "is set in the FlinkDeployment, so the policy's sources don't apply"));
       }
     }
@@ -107,10 +123,10 @@ record Proposal(
   }
 
   private static boolean runsWith(Duration interval, Facts facts) {
-    List<SourceReport> reports = facts.observation().reports();
+    List<SourceReport> reports = facts.knownSources();
     return reports.isEmpty()
         ? interval.equals(SourceTiming.DEFAULT_INTERVAL)
-        : reports.stream().allMatch(report -> report.interval().equals(interval));
+        : reports.stream().allMatch(report -> report.written().interval().equals(interval));
   }
 
   /** The keys that the user has not set. */

@@ -7,8 +7,8 @@ import dev.watermarkpolicy.job.Deployment;
 import dev.watermarkpolicy.job.FlinkKeys;
 import dev.watermarkpolicy.job.JobView;
 import dev.watermarkpolicy.policy.Policy;
+import dev.watermarkpolicy.protocol.Digest;
 import dev.watermarkpolicy.report.Reason;
-import dev.watermarkpolicy.report.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -77,7 +77,7 @@ record RestartGate(Standing standing, @Nullable Edit restart) {
 
   /** The same for all of one edit of a policy, which therefore restarts a job at most once. */
   private static String mark(Policy policy, Deployment deployment) {
-    return Text.digest(policy.edition() + "/" + deployment.uid());
+    return Digest.of(policy.edition() + "/" + deployment.uid());
   }
 
   private static RestartGate waiting(Reason reason, String message, @Nullable Edit restart) {

@@ -4,8 +4,8 @@ import dev.watermarkpolicy.api.Json;
 import dev.watermarkpolicy.api.PolicyStatus;
 import dev.watermarkpolicy.api.TargetState;
 import dev.watermarkpolicy.policy.Policy;
+import dev.watermarkpolicy.protocol.Digest;
 import dev.watermarkpolicy.report.Finding;
-import dev.watermarkpolicy.report.Text;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -55,7 +55,7 @@ public record StatusPlan(
             health.diagnoses(),
             health.recommendations(),
             turn.claim());
-    String occasion = policy.edition() + Text.digest(Json.write(before));
+    String occasion = policy.edition() + Digest.of(Json.write(before));
     List<Finding> news = new ArrayList<>();
     Map<String, List<Notice>> onTargets = new TreeMap<>();
     health

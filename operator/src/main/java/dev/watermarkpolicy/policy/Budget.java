@@ -1,5 +1,7 @@
 package dev.watermarkpolicy.policy;
 
+import dev.watermarkpolicy.protocol.Durations;
+import dev.watermarkpolicy.protocol.Setting;
 import dev.watermarkpolicy.report.Finding;
 import dev.watermarkpolicy.report.Reason;
 import java.time.Duration;

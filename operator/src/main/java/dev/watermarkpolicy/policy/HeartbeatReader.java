@@ -7,6 +7,7 @@ import dev.watermarkpolicy.api.PolicySpec;
 import dev.watermarkpolicy.heartbeat.HeartbeatConfig;
 import dev.watermarkpolicy.heartbeat.Payload;
 import dev.watermarkpolicy.heartbeat.Reading;
+import dev.watermarkpolicy.protocol.Durations;
 import dev.watermarkpolicy.report.Finding;
 import dev.watermarkpolicy.report.Reason;
 import java.time.Duration;

@@ -8,6 +8,7 @@ import dev.watermarkpolicy.api.Json;
 import dev.watermarkpolicy.api.Names;
 import dev.watermarkpolicy.api.PolicySpec;
 import dev.watermarkpolicy.api.Syntax;
+import dev.watermarkpolicy.protocol.Durations;
 import dev.watermarkpolicy.report.Finding;
 import dev.watermarkpolicy.report.Reason;
 import dev.watermarkpolicy.report.Text;

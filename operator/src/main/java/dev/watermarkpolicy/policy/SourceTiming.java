@@ -2,6 +2,9 @@ package dev.watermarkpolicy.policy;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.watermarkpolicy.protocol.Setting;
+import dev.watermarkpolicy.protocol.Settings;
+import dev.watermarkpolicy.protocol.SourceSettings;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.Comparator;

@@ -1,6 +1,11 @@
 package dev.watermarkpolicy.policy;
 
 import dev.watermarkpolicy.api.PolicySpec;
+import dev.watermarkpolicy.protocol.Durations;
+import dev.watermarkpolicy.protocol.LiveKeys;
+import dev.watermarkpolicy.protocol.Setting;
+import dev.watermarkpolicy.protocol.Settings;
+import dev.watermarkpolicy.protocol.SourceSettings;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -35,7 +40,7 @@ public record Terms(
         PolicySpec.Restart.NEVER,
         PolicySpec.Delivery.AGENT,
         null,
-        Settings.ofKeys(Map.of(), none -> {}),
+        LiveKeys.NONE.settings(),
         null);
   }
 

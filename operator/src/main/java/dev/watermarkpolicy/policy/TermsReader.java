@@ -8,6 +8,10 @@ import dev.watermarkpolicy.api.PolicySpec;
 import dev.watermarkpolicy.api.Remedies;
 import dev.watermarkpolicy.api.SourceSpec;
 import dev.watermarkpolicy.api.WatermarkSpec;
+import dev.watermarkpolicy.protocol.Durations;
+import dev.watermarkpolicy.protocol.Setting;
+import dev.watermarkpolicy.protocol.Settings;
+import dev.watermarkpolicy.protocol.SourceSettings;
 import dev.watermarkpolicy.report.Finding;
 import dev.watermarkpolicy.report.Reason;
 import java.time.Duration;
@@ -63,21 +67,20 @@ final class TermsReader {
   private SourceSettings settings(String field, String glob, Remedies remedies, Duration lag) {
     JsonNode written = Json.MAPPER.valueToTree(remedies);
     Map<Setting, String> values = new EnumMap<>(Setting.class);
-    SourceSettings settings = new SourceSettings(field, glob, values);
     for (Setting setting : Setting.values()) {
       JsonNode node = written.at("/" + setting.field().replace('.', '/'));
       String text = node.isBoolean() ? node.asText() : node.textValue();
-      parse(settings.fieldOf(setting), text, setting::canonical)
+      parse(field + "." + setting.field(), text, setting::canonical)
           .ifPresent(value -> values.put(setting, value));
     }
     values.remove(Setting.NEVER_WAIT, "false");
     // Holding back by `after` is the safest choice that adds nothing to the wait.
-    settings
-        .duration(Setting.QUIET_AFTER)
+    Optional.ofNullable(values.get(Setting.QUIET_AFTER))
+        .map(Durations::parse)
         .map(after -> Collections.max(List.of(after, lag)))
         .ifPresent(
             holdBack -> values.putIfAbsent(Setting.QUIET_HOLD_BACK, Durations.write(holdBack)));
-    return settings;
+    return new SourceSettings(field, glob, values);
   }
 
   private <T> Optional<T> parse(String field, @Nullable String text, Function<String, T> parser) {

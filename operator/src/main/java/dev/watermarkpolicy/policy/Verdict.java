@@ -2,6 +2,7 @@ package dev.watermarkpolicy.policy;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.watermarkpolicy.protocol.Durations;
 import dev.watermarkpolicy.report.Finding;
 import dev.watermarkpolicy.report.Reason;
 import java.time.Duration;

@@ -1,9 +1,10 @@
 package dev.watermarkpolicy.policy;
 
+import dev.watermarkpolicy.protocol.Durations;
+import dev.watermarkpolicy.protocol.Setting;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -28,9 +29,9 @@ record Wait(List<Duration> terms, int intervals, Duration interval, @Nullable Re
     Duration bound = source.bound();
     Duration anyLag = lag.isZero() ? null : lag;
     if (source.neverWait()) {
-      return List.of(new Wait(known(bound, anyLag), 3, interval, null));
+      return List.of(new Wait(known(bound, anyLag), SilenceWait.INTERVALS, interval, null));
     }
-    Duration least = Collections.max(List.of(lag, Duration.ofMillis(1)));
+    Duration least = SilenceWait.shortestTimeout(lag);
     List<Wait> rows = new ArrayList<>();
     rows.add(new Wait(known(bound, anyLag), source.perEvent() ? 0 : 1, interval, null));
     Duration idle = source.idleTimeout();
@@ -38,7 +39,7 @@ record Wait(List<Duration> terms, int intervals, Duration interval, @Nullable Re
       rows.add(
           new Wait(
               known(bound, anyLag, idle),
-              3,
+              SilenceWait.INTERVALS,
               interval,
               new Remedy(Setting.IDLE_TIMEOUT.field(), idle, least)));
     }
@@ -52,7 +53,7 @@ record Wait(List<Duration> terms, int intervals, Duration interval, @Nullable Re
       rows.add(
           new Wait(
               known(bound, anyLag, quiet),
-              3,
+              SilenceWait.INTERVALS,
               interval,
               new Remedy("advanceWhenQuiet", quiet, least)));
     }

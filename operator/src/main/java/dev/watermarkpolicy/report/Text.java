@@ -3,15 +3,11 @@ package dev.watermarkpolicy.report;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.Collection;
-import java.util.HexFormat;
-import java.util.SortedMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Bounds and digests for text that comes from users and jobs. */
+/** Makes text that comes from users and jobs fit to show. */
 public final class Text {
   private static final int LISTED = 5;
   private static final String CUT = "...";
@@ -27,11 +23,12 @@ public final class Text {
         .replaceAll(c -> Matcher.quoteReplacement("\\u%04x".formatted(c.group().codePointAt(0))));
   }
 
-  /** The text, cut at a character so that its UTF-8 takes at most this many bytes. */
+  /** The {@link #printable} text, cut at a character to at most this many bytes of UTF-8. */
   public static String clip(String text, int maxBytes) {
-    byte[] bytes = text.getBytes(UTF_8);
+    String line = printable(text);
+    byte[] bytes = line.getBytes(UTF_8);
     if (bytes.length <= maxBytes) {
-      return text;
+      return line;
     }
     int end = maxBytes - CUT.length();
     while ((bytes[end] & 0xC0) == 0x80) {
@@ -44,22 +41,5 @@ public final class Text {
   public static String some(Collection<String> names) {
     String first = names.stream().limit(LISTED).collect(joining(", "));
     return names.size() <= LISTED ? first : first + " and " + (names.size() - LISTED) + " more";
-  }
-
-  /** The first 16 hex digits of the text's SHA-256. */
-  public static String digest(String text) {
-    try {
-      byte[] hash = MessageDigest.getInstance("SHA-256").digest(text.getBytes(UTF_8));
-      return HexFormat.of().formatHex(hash, 0, 8);
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException("every JVM has SHA-256", e);
-    }
-  }
-
-  /** The digest of settings, worked out as the agent does for those that it runs with. */
-  public static String digest(SortedMap<String, String> settings) {
-    StringBuilder lines = new StringBuilder();
-    settings.forEach((key, value) -> lines.append(key).append('=').append(value).append('\n'));
-    return digest(lines.toString());
   }
 }

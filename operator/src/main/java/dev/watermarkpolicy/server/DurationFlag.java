@@ -1,6 +1,6 @@
 package dev.watermarkpolicy.server;
 
-import dev.watermarkpolicy.policy.Durations;
+import dev.watermarkpolicy.protocol.Durations;
 import java.time.Duration;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;

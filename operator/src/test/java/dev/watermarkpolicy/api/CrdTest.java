@@ -26,7 +26,7 @@ class CrdTest {
           .enable(YAMLGenerator.Feature.MINIMIZE_QUOTES)
           .disable(YAMLGenerator.Feature.SPLIT_LINES, YAMLGenerator.Feature.WRITE_DOC_START_MARKER)
           .build();
-  private static final String UPDATE = "mvn -pl operator test -Dtest=CrdTest -Dcrd.update";
+  private static final String UPDATE = "mvn test -Dcrd.update";
 
   @Test
   void theCommittedCrdIsWhatTheTypesGenerate() throws IOException {

@@ -14,10 +14,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.yaml.snakeyaml.Yaml;
 
-/**
- * Renders a folder of other people's manifests. Not named as a test, so it runs only when asked:
- * {@code mvn -pl operator test -Dtest=RenderManifestsCheck -Dmanifests=FOLDER}.
- */
+/** Other people's manifests, from the folder in {@code -Dmanifests}, through {@code render}. */
 class RenderManifestsCheck {
   static List<Path> manifests() throws IOException {
     String folder = System.getProperty("manifests");

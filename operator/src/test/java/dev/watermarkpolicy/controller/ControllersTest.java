@@ -1,15 +1,15 @@
 package dev.watermarkpolicy.controller;
 
-import static dev.watermarkpolicy.testing.Namespace.DEPLOYMENTS;
-import static dev.watermarkpolicy.testing.Namespace.POLICIES;
+import static dev.watermarkpolicy.kit.MockApiServer.DEPLOYMENTS;
+import static dev.watermarkpolicy.kit.MockApiServer.POLICIES;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.watermarkpolicy.api.Names;
 import dev.watermarkpolicy.job.Deployment;
+import dev.watermarkpolicy.kit.FakeJobManager;
 import dev.watermarkpolicy.plan.AgentNeed;
-import dev.watermarkpolicy.testing.FakeJobManager;
 import dev.watermarkpolicy.testing.Manifests;
 import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;

@@ -1,6 +1,6 @@
 package dev.watermarkpolicy.controller;
 
-import static dev.watermarkpolicy.testing.Namespace.POLICIES;
+import static dev.watermarkpolicy.kit.MockApiServer.POLICIES;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.watermarkpolicy.api.Names;

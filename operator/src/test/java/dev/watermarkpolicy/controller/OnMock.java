@@ -3,7 +3,7 @@ package dev.watermarkpolicy.controller;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.watermarkpolicy.testing.MockCluster;
+import dev.watermarkpolicy.kit.MockApiServer;
 import dev.watermarkpolicy.testing.Namespace;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
@@ -16,7 +16,7 @@ import org.junit.jupiter.api.AfterEach;
 
 /** The controllers, in this JVM, against the mock API server. */
 abstract class OnMock {
-  final MockCluster cluster = new MockCluster();
+  final MockApiServer cluster = new MockApiServer();
   final Namespace shop = new Namespace(cluster.client(), "shop");
 
   PrometheusMeterRegistry meters;

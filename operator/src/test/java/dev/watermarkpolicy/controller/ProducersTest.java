@@ -1,15 +1,15 @@
 package dev.watermarkpolicy.controller;
 
-import static dev.watermarkpolicy.testing.Namespace.POLICIES;
+import static dev.watermarkpolicy.kit.MockApiServer.POLICIES;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.watermarkpolicy.api.Json;
 import dev.watermarkpolicy.api.Names;
 import dev.watermarkpolicy.heartbeat.ProducerStatus;
+import dev.watermarkpolicy.kit.FakeJobManager;
 import dev.watermarkpolicy.server.Listener;
 import dev.watermarkpolicy.server.Probes;
-import dev.watermarkpolicy.testing.FakeJobManager;
 import dev.watermarkpolicy.testing.Heartbeats;
 import dev.watermarkpolicy.testing.Manifests;
 import io.fabric8.kubernetes.api.model.KeyToPath;

@@ -36,9 +36,6 @@ class SavedFormsTest {
         form("CRLF", ("---\n" + POLICY + "---\n").replace("\n", "\r\n")),
         form("no last newline", POLICY.strip()),
         form("comments", "# Zürich\n--- # here\n" + POLICY.replace("30s", "30s # at most")),
-        form(
-            "tabs between",
-            POLICY.replace(": 30s", ":\t'30s'\t# at most").replace("spec:", "spec:\t")),
         form("empty documents", "---\n---\n\n---\n# none\n---\nnull\n---\n" + POLICY + "...\n---"),
         form("other kinds", OTHER + "---\n" + POLICY + "---\n" + OTHER),
         form("joined files", "\uFEFF" + OTHER + "\uFEFF---\n\uFEFF" + POLICY),
@@ -67,6 +64,13 @@ class SavedFormsTest {
     assertThat(Texts.read(("# Zürich\n" + POLICY).getBytes(ISO_8859_1)).problems())
         .extracting(Problem::message)
         .containsExactly("not UTF-8 text; save it as UTF-8");
+  }
+
+  @Test
+  void aTabIsNamedAsTheCause() {
+    assertThat(Texts.read(POLICY.replace(": 30s", ":\t30s")).problems())
+        .singleElement()
+        .satisfies(problem -> assertThat(problem.message()).contains("TAB"));
   }
 
   @Test

@@ -10,8 +10,8 @@ import com.sun.net.httpserver.HttpServer;
 import dev.watermarkpolicy.job.JobView;
 import dev.watermarkpolicy.job.Observation;
 import dev.watermarkpolicy.job.SourceReport;
+import dev.watermarkpolicy.kit.FakeJobManager;
 import dev.watermarkpolicy.sample.Poll;
-import dev.watermarkpolicy.testing.FakeJobManager;
 import dev.watermarkpolicy.testing.Manifests;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -85,7 +85,7 @@ class JobReaderTest {
             subtask == 0 ? REPORT.deepCopy().without(List.of("ownOutOfOrdernessMs")) : REPORT;
     assertThat(job().reports())
         .singleElement()
-        .extracting(SourceReport::ownOutOfOrderness)
+        .extracting(report -> report.written().outOfOrderness())
         .isEqualTo(Duration.ofSeconds(5));
   }
 

@@ -8,9 +8,10 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.watermarkpolicy.api.Json;
 import dev.watermarkpolicy.api.TargetState;
 import dev.watermarkpolicy.job.Deployment;
-import dev.watermarkpolicy.job.Mirror;
 import dev.watermarkpolicy.job.Observation;
 import dev.watermarkpolicy.policy.Policy;
+import dev.watermarkpolicy.protocol.LiveKeys;
+import dev.watermarkpolicy.protocol.SettingsFormat;
 import dev.watermarkpolicy.testing.Manifests;
 import java.io.IOException;
 import java.io.StringReader;
@@ -57,7 +58,7 @@ class InjectionTest {
             sources.0.time=Processing
             time=Event
             """)
-        .isEqualTo(Mirror.fileOf(world.liveKeys()));
+        .isEqualTo(SettingsFormat.write(LiveKeys.of(world.liveKeys())));
   }
 
   @Test
@@ -67,7 +68,7 @@ class InjectionTest {
     Properties read = new Properties();
     read.load(new StringReader(world.mirror.file()));
     assertThat(read)
-        .containsEntry("sources.0.name", name)
+        .containsEntry("sources.0.name", name.strip())
         .containsEntry("idle-timeout", "10s")
         .hasSize(3);
   }

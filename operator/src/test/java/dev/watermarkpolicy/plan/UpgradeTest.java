@@ -4,7 +4,7 @@ import static dev.watermarkpolicy.plan.World.job;
 import static dev.watermarkpolicy.plan.World.vertex;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.watermarkpolicy.report.Text;
+import dev.watermarkpolicy.protocol.Digest;
 import java.io.IOException;
 import java.io.StringReader;
 import java.util.List;
@@ -70,7 +70,7 @@ class UpgradeTest {
   }
 
   private String firstRelease() throws IOException {
-    return "{keys: null, settings: '" + Text.digest(asItReads()) + "'}";
+    return "{keys: null, settings: '" + Digest.of(asItReads()) + "'}";
   }
 
   private SortedMap<String, String> asItReads() throws IOException {

@@ -2,6 +2,7 @@ package dev.watermarkpolicy.policy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.watermarkpolicy.protocol.SourceSettings;
 import dev.watermarkpolicy.report.Finding;
 import dev.watermarkpolicy.report.Reason;
 import dev.watermarkpolicy.testing.Manifests;

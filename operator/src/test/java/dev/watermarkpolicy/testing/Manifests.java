@@ -8,7 +8,7 @@ import dev.watermarkpolicy.api.Json;
 import dev.watermarkpolicy.api.Names;
 import dev.watermarkpolicy.job.Configuration;
 import dev.watermarkpolicy.job.Deployment;
-import dev.watermarkpolicy.report.Text;
+import dev.watermarkpolicy.protocol.Digest;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
@@ -110,7 +110,7 @@ public final class Manifests {
   /** The agent's report of a source that was written with a 5 s bound and runs with these keys. */
   public static ObjectNode report(SortedMap<String, String> liveKeys) {
     return yaml("{v: 1, keys: 2, source: orders, kind: Source, intervalMs: 200, ownOutOfOrdernessMs: 5000, outOfOrdernessMs: 3000, idleTimeoutMs: 10000, backlog: Broker}")
-        .put("settings", Text.digest(liveKeys));
+        .put("settings", Digest.of(liveKeys));
   }
 
   /** What is left of a deployment without our keys, our annotations and the server's own fields. */

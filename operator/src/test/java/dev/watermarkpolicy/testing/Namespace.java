@@ -1,9 +1,11 @@
 package dev.watermarkpolicy.testing;
 
+import static dev.watermarkpolicy.kit.MockApiServer.DEPLOYMENTS;
+import static dev.watermarkpolicy.kit.MockApiServer.POLICIES;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.watermarkpolicy.api.Names;
-import dev.watermarkpolicy.job.Deployment;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResourceList;
@@ -23,22 +25,6 @@ import java.util.function.Consumer;
 
 /** One namespace of a test's own API server, mock or real, as its user sees it. */
 public record Namespace(KubernetesClient client, String name) {
-  public static final ResourceDefinitionContext POLICIES =
-      kind(Names.GROUP, Names.VERSION, Names.KIND, Names.PLURAL);
-  public static final ResourceDefinitionContext DEPLOYMENTS =
-      kind("flink.apache.org", "v1beta1", Deployment.KIND, "flinkdeployments");
-
-  private static ResourceDefinitionContext kind(
-      String group, String version, String kind, String plural) {
-    return new ResourceDefinitionContext.Builder()
-        .withGroup(group)
-        .withVersion(version)
-        .withKind(kind)
-        .withPlural(plural)
-        .withNamespaced(true)
-        .build();
-  }
-
   public NonNamespaceOperation<
           GenericKubernetesResource,
           GenericKubernetesResourceList,

@@ -3,7 +3,7 @@ package dev.watermarkpolicy.testing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import java.io.IOException;
+import dev.watermarkpolicy.kit.JsonServer;
 import java.net.URI;
 import java.net.URLDecoder;
 import java.util.HashMap;
@@ -18,7 +18,7 @@ import java.util.stream.Stream;
  * A stand-in for Flink's REST API, with the metric names of real Flink: one subtask reads two Kafka
  * partitions into a window. Each poll is 30 s later than the last.
  */
-public final class WindowJob extends RestStandIn {
+public final class WindowJob extends JsonServer {
 
   private static final String JOB = "a".repeat(32);
   private static final String SOURCE = "b".repeat(32);
@@ -42,10 +42,8 @@ public final class WindowJob extends RestStandIn {
   private long heard = START;
   private long late;
 
-  public WindowJob() throws IOException {}
-
   @Override
-  Object reply(URI uri) {
+  protected Object reply(URI uri) {
     String path =
         uri.getPath().replaceFirst("^/api/v1/namespaces/shop/services/orders-rest:rest/proxy", "");
     if (path.equals("/jobs/overview")) {

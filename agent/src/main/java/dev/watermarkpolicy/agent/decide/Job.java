@@ -1,5 +1,6 @@
 package dev.watermarkpolicy.agent.decide;
 
+import dev.watermarkpolicy.protocol.SourceKind;
 import java.util.function.Consumer;
 
 /** One source or assigner as the job was written, and how far the hooks reach it. */
@@ -15,7 +16,7 @@ public final class Job {
   final long intervalMs;
 
   // These are set only on a copy that has not been handed out yet.
-  Kind kind;
+  SourceKind kind;
   OwnBound bound = OwnBound.UNKNOWN;
   long idleTimeoutMs = Rules.NONE;
   Heartbeats heartbeats = Heartbeats.NOT_KAFKA;
@@ -25,7 +26,7 @@ public final class Job {
   boolean endsInAssigners;
 
   /** A source of which only the name and kind are known so far. */
-  public Job(String source, Kind kind, long intervalMs) {
+  public Job(String source, SourceKind kind, long intervalMs) {
     this.source = source;
     this.kind = kind;
     this.intervalMs = intervalMs;
@@ -44,7 +45,7 @@ public final class Job {
     return copy;
   }
 
-  public Job withKind(Kind kind) {
+  public Job withKind(SourceKind kind) {
     return with(job -> job.kind = kind);
   }
 
@@ -92,6 +93,6 @@ public final class Job {
 
   /** Whether it makes no watermarks, but can still confirm that it has no backlog. */
   public boolean onlyConfirms() {
-    return kind == Kind.NO_WATERMARKS && !endsInAssigners && hooksFit && intervalMs > 0;
+    return kind == SourceKind.NO_WATERMARKS && !endsInAssigners && hooksFit && intervalMs > 0;
   }
 }

@@ -1,68 +1,66 @@
 package dev.watermarkpolicy.agent.decide;
 
-import dev.watermarkpolicy.agent.decide.OwnBound.Certainty;
-import dev.watermarkpolicy.agent.settings.Key;
-import dev.watermarkpolicy.agent.settings.SourceSettings;
+import dev.watermarkpolicy.protocol.Obstacle;
+import dev.watermarkpolicy.protocol.Setting;
+import dev.watermarkpolicy.protocol.SourceKind;
+import dev.watermarkpolicy.protocol.SourceSettings;
 import org.jspecify.annotations.Nullable;
 
-/** Why a setting cannot be honoured for a source, in the words of the report. */
+/** Finds what keeps a setting from being honoured for a source. */
 final class Obstacles {
-  private static final String HOOK_DOES_NOT_FIT = "HookDoesNotFit";
-  private static final String CUSTOM_GENERATOR = "CustomGenerator";
-  private static final String BOUND_UNKNOWN = "BoundUnknown";
-
   private Obstacles() {}
 
-  static @Nullable String to(Key key, SourceSettings asked, Job job) {
-    if (key == Key.NEVER_WAIT) {
-      return asked.is(key, "true") ? toNeverWait(job) : null;
+  static @Nullable Obstacle to(Setting setting, SourceSettings asked, Job job) {
+    if (setting == Setting.NEVER_WAIT) {
+      return asked.neverWait() ? toNeverWait(job) : null;
     }
     if (!job.kind.makesWatermarks()
-        || key == Key.DECLARED_OUT_OF_ORDERNESS
-        || key == Key.MAX_PRODUCER_LAG
-        || (key == Key.TIME && asked.is(key, "Event"))) {
+        || setting == Setting.DECLARED_OUT_OF_ORDERNESS
+        || setting == Setting.MAX_PRODUCER_LAG
+        || (setting == Setting.TIME && !asked.processingTime())) {
       return null;
     }
     if (!job.isGovernable()) {
       return toAnything(job);
     }
-    if (asked.is(Key.TIME, "Processing") && !job.kind.isSql() && !job.wrapsSql) {
+    if (asked.processingTime() && !job.kind.isSql() && !job.wrapsSql) {
       // The job's generator plays no part, so nothing about it is in the way.
       return null;
     }
-    boolean custom = job.bound.certainty == Certainty.CUSTOM;
-    switch (key) {
+    boolean custom = job.bound.certainty == OwnBound.Certainty.CUSTOM;
+    switch (setting) {
       case TIME:
-        return "ProcessingTimeInSql";
+        return Obstacle.PROCESSING_TIME_IN_SQL;
       case MAX_FUTURE_SKEW:
-        return job.hasTimestamps ? null : "NoTimestamps";
+        return job.hasTimestamps ? null : Obstacle.NO_TIMESTAMPS;
       case EMIT:
-        return custom && asked.is(key, "PerEvent") ? CUSTOM_GENERATOR : null;
+        return custom && asked.perEvent() ? Obstacle.CUSTOM_GENERATOR : null;
       case OUT_OF_ORDERNESS:
         if (custom) {
-          return CUSTOM_GENERATOR;
+          return Obstacle.CUSTOM_GENERATOR;
         }
-        return job.bound.certainty == Certainty.UNKNOWN && !asked.has(Key.DECLARED_OUT_OF_ORDERNESS)
-            ? BOUND_UNKNOWN
+        return job.bound.certainty == OwnBound.Certainty.UNKNOWN
+                && !asked.has(Setting.DECLARED_OUT_OF_ORDERNESS)
+            ? Obstacle.BOUND_UNKNOWN
             : null;
       default:
         return null;
     }
   }
 
-  private static @Nullable String toNeverWait(Job job) {
+  private static @Nullable Obstacle toNeverWait(Job job) {
     if (job.isGovernable() || job.onlyConfirms() || job.endsInAssigners) {
       return null;
     }
-    return job.kind == Kind.LEGACY ? "LegacySource" : toAnything(job);
+    return job.kind == SourceKind.LEGACY ? Obstacle.LEGACY_SOURCE : toAnything(job);
   }
 
-  static @Nullable String toHeartbeats(Job job, boolean canPlaceWatermark) {
+  static @Nullable Obstacle toHeartbeats(Job job, boolean canPlaceWatermark) {
     if (job.heartbeats == Job.Heartbeats.HOOK_DOES_NOT_FIT) {
-      return HOOK_DOES_NOT_FIT;
+      return Obstacle.HOOK_DOES_NOT_FIT;
     }
     if (!job.kind.makesWatermarks()) {
-      return "DownstreamAssigner";
+      return Obstacle.DOWNSTREAM_ASSIGNER;
     }
     if (!job.isGovernable()) {
       return toAnything(job);
@@ -70,10 +68,10 @@ final class Obstacles {
     if (canPlaceWatermark) {
       return null;
     }
-    return job.bound.certainty == Certainty.CUSTOM ? CUSTOM_GENERATOR : BOUND_UNKNOWN;
+    return job.bound == OwnBound.CUSTOM ? Obstacle.CUSTOM_GENERATOR : Obstacle.BOUND_UNKNOWN;
   }
 
-  private static String toAnything(Job job) {
-    return job.hooksFit ? "WatermarksDisabled" : HOOK_DOES_NOT_FIT;
+  private static Obstacle toAnything(Job job) {
+    return job.hooksFit ? Obstacle.WATERMARKS_DISABLED : Obstacle.HOOK_DOES_NOT_FIT;
   }
 }

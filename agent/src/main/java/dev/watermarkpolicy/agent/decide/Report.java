@@ -1,6 +1,8 @@
 package dev.watermarkpolicy.agent.decide;
 
-import dev.watermarkpolicy.agent.settings.Key;
+import dev.watermarkpolicy.protocol.JsonWriter;
+import dev.watermarkpolicy.protocol.ReportField;
+import dev.watermarkpolicy.protocol.Setting;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -48,39 +50,38 @@ public final class Report {
 
   /** Until the settings are in force it only names the source, so as to claim nothing. */
   public String json(boolean inForce, @Nullable String kafkaGroup) {
-    Json json =
-        new Json().raw("v", 1).text("source", rules.job.source).text("kind", rules.job.kind.text);
+    JsonWriter json =
+        new JsonWriter()
+            .raw(ReportField.VERSION, ReportField.FORMAT)
+            .text(ReportField.SOURCE, rules.job.source)
+            .text(ReportField.KIND, rules.job.kind.label());
     if (!inForce) {
       return json.toString();
     }
     boolean quiet = rules.quietAfterMs != Rules.NONE;
     String backlog = asksBroker ? "Broker" : "Reader";
-    json.text("settings", rules.settings.digest())
-        .raw("keys", Key.VERSION)
-        .text("settingsError", rules.settings.error())
-        .text("kafkaGroup", kafkaGroup)
-        .millis("intervalMs", rules.job.intervalMs)
-        .millis("ownOutOfOrdernessMs", ownOutOfOrdernessMs())
-        .millis("ownIdleTimeoutMs", ownIdleTimeoutMs())
-        .millis("outOfOrdernessMs", outOfOrdernessMs())
-        .millis("idleTimeoutMs", idleTimeoutMs())
-        .millis("maxProducerLagMs", rules.producerLagMs)
-        .flag("neverWait", rules.neverWait)
-        .millis("maxFutureSkewMs", rules.futureSkewMs)
-        .millis("skewNeededMs", skewNeededMs)
-        .text("emit", rules.perEvent ? "PerEvent" : null)
-        .text("time", rules.processingTime ? "Processing" : null)
-        .millis("quietAfterMs", rules.quietAfterMs)
-        .millis("quietHoldBackMs", quiet ? rules.quietHoldBackMs : Rules.NONE)
-        .text("backlog", quiet || rules.mergesSplits() ? backlog : null)
-        .flag("filtersHeartbeats", rules.filtersHeartbeats)
-        .texts("lagUnknown", lagUnknown)
-        .texts("deletedTopics", deletedTopics);
-    if (!rules.unsupported.isEmpty()) {
-      Json reasons = new Json();
-      rules.unsupported.forEach(reasons::text);
-      json.raw("unsupported", reasons);
-    }
+    json.text(ReportField.SETTINGS_DIGEST, rules.settings.digest)
+        .raw(ReportField.KEYS_VERSION, Setting.VERSION)
+        .text(ReportField.SETTINGS_ERROR, rules.settings.error)
+        .text(ReportField.KAFKA_GROUP, kafkaGroup)
+        .millis(ReportField.INTERVAL, rules.job.intervalMs)
+        .millis(ReportField.OWN_OUT_OF_ORDERNESS, ownOutOfOrdernessMs())
+        .millis(ReportField.OWN_IDLE_TIMEOUT, ownIdleTimeoutMs())
+        .millis(ReportField.OUT_OF_ORDERNESS, outOfOrdernessMs())
+        .millis(ReportField.IDLE_TIMEOUT, idleTimeoutMs())
+        .millis(ReportField.MAX_PRODUCER_LAG, rules.producerLagMs)
+        .flag(ReportField.NEVER_WAIT, rules.neverWait)
+        .millis(ReportField.MAX_FUTURE_SKEW, rules.futureSkewMs)
+        .millis(ReportField.SKEW_NEEDED, skewNeededMs)
+        .text(ReportField.EMIT, rules.perEvent ? "PerEvent" : null)
+        .text(ReportField.TIME, rules.processingTime ? "Processing" : null)
+        .millis(ReportField.QUIET_AFTER, rules.quietAfterMs)
+        .millis(ReportField.QUIET_HOLD_BACK, quiet ? rules.quietHoldBackMs : Rules.NONE)
+        .text(ReportField.BACKLOG, quiet || rules.mergesSplits() ? backlog : null)
+        .flag(ReportField.FILTERS_HEARTBEATS, rules.filtersHeartbeats)
+        .texts(ReportField.LAG_UNKNOWN, lagUnknown)
+        .texts(ReportField.DELETED_TOPICS, deletedTopics)
+        .texts(ReportField.UNSUPPORTED, rules.unsupported);
     return json.toString();
   }
 }

@@ -2,9 +2,12 @@ package dev.watermarkpolicy.agent.decide;
 
 import dev.watermarkpolicy.agent.decide.OwnBound.Certainty;
 import dev.watermarkpolicy.agent.merge.Confirmation;
-import dev.watermarkpolicy.agent.settings.Key;
-import dev.watermarkpolicy.agent.settings.Settings;
-import dev.watermarkpolicy.agent.settings.SourceSettings;
+import dev.watermarkpolicy.agent.settings.AgentSettings;
+import dev.watermarkpolicy.protocol.LiveKeys;
+import dev.watermarkpolicy.protocol.Obstacle;
+import dev.watermarkpolicy.protocol.Setting;
+import dev.watermarkpolicy.protocol.SourceSettings;
+import java.time.Duration;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
@@ -22,7 +25,7 @@ public final class Rules {
   /** How long a subtask with no partition waits when only heartbeats are asked for. */
   private static final long SPARE_TIMEOUT_MS = 1000;
 
-  final Settings settings;
+  final AgentSettings settings;
   final Job job;
   final Map<String, String> unsupported = new TreeMap<>();
   final long ownBoundMs;
@@ -60,37 +63,37 @@ public final class Rules {
 
   private final boolean changesNothing;
 
-  public Rules(Settings settings, Job job) {
+  public Rules(AgentSettings settings, Job job) {
     this.settings = settings;
     this.job = job;
-    SourceSettings asked = settings.forSource(job.source);
-    Set<Key> honoured = EnumSet.noneOf(Key.class);
-    for (Key key : Key.values()) {
-      String obstacle = asked.has(key) ? Obstacles.to(key, asked, job) : null;
+    SourceSettings asked = settings.keys.settings().forSource(job.source);
+    Set<Setting> honoured = EnumSet.noneOf(Setting.class);
+    for (Setting key : Setting.values()) {
+      Obstacle obstacle = asked.has(key) ? Obstacles.to(key, asked, job) : null;
       if (obstacle != null) {
-        unsupported.put(key.text(), obstacle);
+        unsupported.put(key.key(), obstacle.label());
       } else if (asked.has(key)
-          && (job.isGovernable() || (key == Key.NEVER_WAIT && job.onlyConfirms()))) {
+          && (job.isGovernable() || (key == Setting.NEVER_WAIT && job.onlyConfirms()))) {
         honoured.add(key);
       }
     }
-    processingTime = honoured.contains(Key.TIME) && asked.is(Key.TIME, "Processing");
+    processingTime = honoured.contains(Setting.TIME) && asked.processingTime();
     if (processingTime) {
-      honoured.retainAll(Set.of(Key.EMIT));
+      honoured.retainAll(Set.of(Setting.EMIT));
     }
-    perEvent = honoured.contains(Key.EMIT) && asked.is(Key.EMIT, "PerEvent");
-    periodicOnly = honoured.contains(Key.EMIT) && !perEvent;
-    idleTimeoutMs = millis(Key.IDLE_TIMEOUT, asked, honoured, NONE);
-    quietAfterMs = millis(Key.QUIET_AFTER, asked, honoured, NONE);
-    quietHoldBackMs = millis(Key.QUIET_HOLD_BACK, asked, honoured, NONE);
-    neverWait = honoured.contains(Key.NEVER_WAIT) && asked.is(Key.NEVER_WAIT, "true");
+    perEvent = honoured.contains(Setting.EMIT) && asked.perEvent();
+    periodicOnly = honoured.contains(Setting.EMIT) && !perEvent;
+    idleTimeoutMs = millis(Setting.IDLE_TIMEOUT, asked, honoured, NONE);
+    quietAfterMs = millis(Setting.QUIET_AFTER, asked, honoured, NONE);
+    quietHoldBackMs = millis(Setting.QUIET_HOLD_BACK, asked, honoured, NONE);
+    neverWait = honoured.contains(Setting.NEVER_WAIT) && asked.neverWait();
     if (neverWait) {
       confirmsAlways = Confirmation.Reason.NEVER_WAITED_FOR;
     } else {
-      boolean assignerMayAsk = job.onlyConfirms() && settings.passesSilence();
+      boolean assignerMayAsk = job.onlyConfirms() && settings.keys.settings().passesAnySource();
       confirmsAlways = assignerMayAsk ? Confirmation.Reason.FOR_ASSIGNER : null;
     }
-    producerLagMs = millis(Key.MAX_PRODUCER_LAG, asked, honoured, NONE);
+    producerLagMs = millis(Setting.MAX_PRODUCER_LAG, asked, honoured, NONE);
     // The lag is inclusive, and SQL drops a row that lies on the watermark.
     long least = confirmsAlways == Confirmation.Reason.FOR_ASSIGNER ? 0 : job.intervalMs;
     holdBackMs = neverWait ? least : Math.max(least, producerLagMs + 1);
@@ -99,10 +102,11 @@ public final class Rules {
             && job.isGovernable()
             && job.hasTimestamps;
     futureSkewMs =
-        millis(Key.MAX_FUTURE_SKEW, asked, honoured, skipsSilence ? DEFAULT_FUTURE_SKEW_MS : NONE);
+        millis(
+            Setting.MAX_FUTURE_SKEW, asked, honoured, skipsSilence ? DEFAULT_FUTURE_SKEW_MS : NONE);
 
     ownBoundMs = ownBound(job.bound, asked);
-    boundMs = processingTime ? 0 : millis(Key.OUT_OF_ORDERNESS, asked, honoured, ownBoundMs);
+    boundMs = processingTime ? 0 : millis(Setting.OUT_OF_ORDERNESS, asked, honoured, ownBoundMs);
     // DataStream's watermark lies a millisecond further back than SQL's for the same bound.
     long further = job.kind.isSql() ? 0 : 1;
     toEventTime = job.kind.isSql() ? Math.max(ownBoundMs, 0) : 0;
@@ -111,37 +115,38 @@ public final class Rules {
     behindHeartbeat = atMost == NONE ? NONE : atMost + further;
 
     boolean wantsFilter =
-        settings.filtersHeartbeats() && job.heartbeats != Job.Heartbeats.NOT_KAFKA;
+        settings.keys.filtersHeartbeats() && job.heartbeats != Job.Heartbeats.NOT_KAFKA;
     filtersHeartbeats = wantsFilter && job.heartbeats == Job.Heartbeats.FILTERABLE;
-    String obstacle = wantsFilter ? Obstacles.toHeartbeats(job, behindHeartbeat != NONE) : null;
+    Obstacle obstacle = wantsFilter ? Obstacles.toHeartbeats(job, behindHeartbeat != NONE) : null;
     if (obstacle != null) {
-      unsupported.put("heartbeat-filter", obstacle);
+      unsupported.put(LiveKeys.HEARTBEAT_FILTER, obstacle.label());
     }
     boolean followsHeartbeats = wantsFilter && obstacle == null && !processingTime;
     spareTimeoutMs = followsHeartbeats ? SPARE_TIMEOUT_MS : NONE;
 
     honoured.retainAll(
         Set.of(
-            Key.OUT_OF_ORDERNESS,
-            Key.IDLE_TIMEOUT,
-            Key.MAX_FUTURE_SKEW,
-            Key.EMIT,
-            Key.QUIET_AFTER));
+            Setting.OUT_OF_ORDERNESS,
+            Setting.IDLE_TIMEOUT,
+            Setting.MAX_FUTURE_SKEW,
+            Setting.EMIT,
+            Setting.QUIET_AFTER));
     changesNothing = honoured.isEmpty() && !neverWait && !processingTime && !followsHeartbeats;
   }
 
-  private static long millis(Key key, SourceSettings asked, Set<Key> honoured, long otherwise) {
-    return honoured.contains(key) ? asked.millis(key, otherwise) : otherwise;
+  private static long millis(
+      Setting key, SourceSettings asked, Set<Setting> honoured, long otherwise) {
+    return honoured.contains(key) ? asked.duration(key).orElseThrow().toMillis() : otherwise;
   }
 
   private static long ownBound(OwnBound bound, SourceSettings asked) {
     if (bound.certainty == Certainty.EXACT || bound.certainty == Certainty.CUSTOM) {
       return bound.millis;
     }
-    return asked.millis(Key.DECLARED_OUT_OF_ORDERNESS, NONE);
+    return asked.duration(Setting.DECLARED_OUT_OF_ORDERNESS).map(Duration::toMillis).orElse(NONE);
   }
 
-  public boolean areFor(Settings settings, Job job) {
+  public boolean areFor(AgentSettings settings, Job job) {
     return this.settings == settings && this.job == job;
   }
 

@@ -1,5 +1,7 @@
 package dev.watermarkpolicy.agent.decide;
 
+import dev.watermarkpolicy.protocol.JsonWriter;
+import dev.watermarkpolicy.protocol.ReportField;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -29,25 +31,28 @@ final class Traffic {
     if (sorted.size() > MOST_SPLITS) {
       sorted.subList(MOST_SPLITS - 1, sorted.size() - 1).clear();
     }
-    return new Json()
-        .raw("v", 1)
-        .raw("at", now)
-        .raw("records", records)
-        .raw("late", late)
-        .raw("disorder", disorder.json())
-        .raw("gaps", gaps.json())
-        .flag("idle", idle)
+    return new JsonWriter()
+        .raw(ReportField.VERSION, ReportField.FORMAT)
+        .raw(ReportField.AT, now)
+        .raw(ReportField.RECORDS, records)
+        .raw(ReportField.LATE, late)
+        .raw(ReportField.DISORDER, disorder.json())
+        .raw(ReportField.GAPS, gaps.json())
+        .flag(ReportField.IDLE, idle)
         .raw(
-            "splits", sorted.stream().map(Traffic::json).collect(Collectors.joining(",", "[", "]")))
+            ReportField.SPLITS,
+            sorted.stream().map(Traffic::json).collect(Collectors.joining(",", "[", "]")))
         .toString();
   }
 
   private static String json(Map.Entry<Split, Long> entry) {
     Split split = entry.getKey();
-    Json json = new Json().text("id", split.id);
+    JsonWriter json = new JsonWriter().text(ReportField.SPLIT_ID, split.id);
     if (entry.getValue() != Long.MIN_VALUE) {
-      json.raw("watermark", entry.getValue());
+      json.raw(ReportField.WATERMARK, entry.getValue());
     }
-    return json.raw("silentMs", split.silentMillis()).flag("idle", split.isIdle()).toString();
+    return json.raw(ReportField.SILENT, split.silentMillis())
+        .flag(ReportField.IDLE, split.isIdle())
+        .toString();
   }
 }

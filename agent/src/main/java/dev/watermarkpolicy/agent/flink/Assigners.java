@@ -3,7 +3,7 @@ package dev.watermarkpolicy.agent.flink;
 import dev.watermarkpolicy.agent.access.AssignerAccess;
 import dev.watermarkpolicy.agent.access.Classes;
 import dev.watermarkpolicy.agent.access.GeneratorAccess;
-import dev.watermarkpolicy.agent.decide.Kind;
+import dev.watermarkpolicy.protocol.SourceKind;
 import java.util.function.Supplier;
 import org.apache.flink.api.common.eventtime.WatermarkGenerator;
 import org.apache.flink.api.common.eventtime.WatermarkGeneratorSupplier;
@@ -18,7 +18,7 @@ public final class Assigners {
   public static void opened(Object operator) {
     Attachment.attach(
         operator,
-        Kind.ASSIGNER,
+        SourceKind.ASSIGNER,
         (subtask, gauges) -> govern((AbstractStreamOperator<?>) operator, subtask));
   }
 

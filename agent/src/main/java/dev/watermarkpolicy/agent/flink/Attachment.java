@@ -1,7 +1,7 @@
 package dev.watermarkpolicy.agent.flink;
 
-import dev.watermarkpolicy.agent.decide.Kind;
 import dev.watermarkpolicy.agent.support.Log;
+import dev.watermarkpolicy.protocol.SourceKind;
 import java.util.function.BiConsumer;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 
@@ -9,7 +9,7 @@ import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 final class Attachment {
   private Attachment() {}
 
-  static void attach(Object target, Kind kind, BiConsumer<Subtask, Gauges> hook) {
+  static void attach(Object target, SourceKind kind, BiConsumer<Subtask, Gauges> hook) {
     try {
       AbstractStreamOperator<?> operator = (AbstractStreamOperator<?>) target;
       Subtask subtask = Subtasks.of(operator, kind);

@@ -5,12 +5,12 @@ import dev.watermarkpolicy.agent.access.TypedField;
 import dev.watermarkpolicy.agent.decide.Backlog;
 import dev.watermarkpolicy.agent.decide.Governor;
 import dev.watermarkpolicy.agent.decide.Job;
-import dev.watermarkpolicy.agent.decide.Kind;
 import dev.watermarkpolicy.agent.decide.Split;
 import dev.watermarkpolicy.agent.kafka.KafkaReaders;
 import dev.watermarkpolicy.agent.sql.SqlSource;
 import dev.watermarkpolicy.agent.support.Faults;
 import dev.watermarkpolicy.agent.support.Time;
+import dev.watermarkpolicy.protocol.SourceKind;
 import org.apache.flink.api.common.eventtime.TimestampAssigner;
 import org.apache.flink.api.common.eventtime.WatermarkGenerator;
 import org.apache.flink.api.common.eventtime.WatermarkGeneratorSupplier;
@@ -86,7 +86,7 @@ final class GovernedSource<T> implements WatermarkGeneratorSupplier<T> {
       return new ConfirmingGenerator<>(own, subtask, () -> tick(confirming));
     }
     if (job.isSql()) {
-      subtask.describe(described -> described.withKind(Kind.SQL_SOURCE));
+      subtask.describe(described -> described.withKind(SourceKind.SQL_SOURCE));
       sql =
           new SqlSource(
               operator,

@@ -4,10 +4,10 @@ import dev.watermarkpolicy.agent.access.GeneratorAccess;
 import dev.watermarkpolicy.agent.access.GeneratorAccess.IdlenessTimer;
 import dev.watermarkpolicy.agent.access.GeneratorAccess.WithIdleness;
 import dev.watermarkpolicy.agent.decide.Job;
-import dev.watermarkpolicy.agent.decide.Kind;
 import dev.watermarkpolicy.agent.decide.OwnBound;
 import dev.watermarkpolicy.agent.decide.Rules;
 import dev.watermarkpolicy.agent.downstream.Routes;
+import dev.watermarkpolicy.protocol.SourceKind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -55,7 +55,7 @@ final class JobGenerator<T> {
   /** Tells the subtask what this generator, in this operator, shows about the job. */
   void describeTo(Subtask subtask, AbstractStreamOperator<?> operator) {
     if (makesNoWatermarks()) {
-      subtask.describe(job -> job.withKind(Kind.NO_WATERMARKS));
+      subtask.describe(job -> job.withKind(SourceKind.NO_WATERMARKS));
       if (Routes.endsInAssigners(operator)) {
         subtask.describe(Job::endingInAssigners);
       }

@@ -1,5 +1,6 @@
 package dev.watermarkpolicy.agent.flink;
 
+import dev.watermarkpolicy.agent.decide.Governor;
 import dev.watermarkpolicy.agent.decide.Outlet;
 import dev.watermarkpolicy.agent.downstream.Route;
 import dev.watermarkpolicy.agent.merge.Confirmation;

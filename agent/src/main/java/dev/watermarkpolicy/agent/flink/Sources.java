@@ -5,9 +5,9 @@ import dev.watermarkpolicy.agent.access.GeneratorAccess;
 import dev.watermarkpolicy.agent.access.SourceAccess;
 import dev.watermarkpolicy.agent.access.TypedField;
 import dev.watermarkpolicy.agent.decide.Job;
-import dev.watermarkpolicy.agent.decide.Kind;
 import dev.watermarkpolicy.agent.downstream.Routes;
 import dev.watermarkpolicy.agent.kafka.KafkaReaders;
+import dev.watermarkpolicy.protocol.SourceKind;
 import org.apache.flink.streaming.api.operators.SourceOperator;
 
 /** Called from Flink's source operators. */
@@ -17,14 +17,14 @@ public final class Sources {
   public static void opened(Object source) {
     Attachment.attach(
         source,
-        Kind.SOURCE,
+        SourceKind.SOURCE,
         (subtask, gauges) -> {
           SourceOperator<?, ?> operator = (SourceOperator<?, ?>) source;
           Job.Heartbeats heartbeats = KafkaReaders.heartbeats(operator.getSourceReader());
           subtask.describe(job -> job.withHeartbeats(heartbeats));
           Classes.resolve(SourceAccess.class, GeneratorAccess.class);
           if (!SourceAccess.Operator.EMITS_WATERMARKS.get(operator)) {
-            subtask.describe(job -> job.withKind(Kind.NO_WATERMARKS));
+            subtask.describe(job -> job.withKind(SourceKind.NO_WATERMARKS));
             subtask.leaveAlone();
             return;
           }
@@ -65,7 +65,7 @@ public final class Sources {
   public static void legacyRunning(Object source, Object function) {
     Attachment.attach(
         source,
-        Kind.LEGACY,
+        SourceKind.LEGACY,
         (subtask, gauges) -> {
           if (Classes.endingIn(function.getClass(), ".FlinkKafkaConsumerBase") != null) {
             subtask.describe(job -> job.withHeartbeats(Job.Heartbeats.HOOK_DOES_NOT_FIT));

@@ -6,12 +6,12 @@ import static dev.watermarkpolicy.agent.access.SqlAssignerAccess.IDLE_TIMEOUT;
 import dev.watermarkpolicy.agent.access.Classes;
 import dev.watermarkpolicy.agent.access.SqlAssignerAccess;
 import dev.watermarkpolicy.agent.decide.Governor;
-import dev.watermarkpolicy.agent.decide.Kind;
 import dev.watermarkpolicy.agent.decide.Rules;
 import dev.watermarkpolicy.agent.decide.Split;
 import dev.watermarkpolicy.agent.sql.BoundFinder;
 import dev.watermarkpolicy.agent.sql.Rowtime;
 import dev.watermarkpolicy.agent.sql.Tap;
+import dev.watermarkpolicy.protocol.SourceKind;
 import org.apache.flink.api.common.eventtime.Watermark;
 import org.apache.flink.api.common.eventtime.WatermarkOutput;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
@@ -76,7 +76,7 @@ public final class SqlAssigner extends Tap {
   public static void opened(Object operator) {
     Attachment.attach(
         operator,
-        Kind.SQL_ASSIGNER,
+        SourceKind.SQL_ASSIGNER,
         (subtask, gauges) -> govern((AbstractStreamOperator<?>) operator, subtask));
   }
 

@@ -8,11 +8,13 @@ import dev.watermarkpolicy.agent.decide.Report;
 import dev.watermarkpolicy.agent.decide.Rules;
 import dev.watermarkpolicy.agent.decide.Split;
 import dev.watermarkpolicy.agent.decide.SteadyOffset;
+import dev.watermarkpolicy.agent.settings.AgentSettings;
 import dev.watermarkpolicy.agent.settings.LiveSettings;
-import dev.watermarkpolicy.agent.settings.Settings;
 import dev.watermarkpolicy.agent.support.Faults;
 import dev.watermarkpolicy.agent.support.Log;
 import dev.watermarkpolicy.agent.support.Time;
+import dev.watermarkpolicy.protocol.JsonWriter;
+import dev.watermarkpolicy.protocol.ReportField;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -83,7 +85,7 @@ final class Subtask {
   /** Only on the task's thread. */
   void refresh() {
     Governor current = governor;
-    Settings settings = LiveSettings.get();
+    AgentSettings settings = LiveSettings.get();
     if (current != null) {
       job = job.withTimestamps(!current.lacksTimestamps());
       if (!current.rules().areFor(settings, job)) {
@@ -106,9 +108,12 @@ final class Subtask {
         : Report.of(new Rules(LiveSettings.get(), described));
   }
 
+  /** Even with no traffic to tell of it has its time, which shows the attempt that it is from. */
   String trafficJson() {
     Governor current = governor;
-    return current == null || !job.makesWatermarks() ? "{}" : current.trafficJson();
+    return current == null || !job.makesWatermarks()
+        ? new JsonWriter().raw(ReportField.AT, Time.SYSTEM.epochMillis()).toString()
+        : current.trafficJson();
   }
 
   String json() {

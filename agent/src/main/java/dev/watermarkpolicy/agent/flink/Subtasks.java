@@ -1,10 +1,10 @@
 package dev.watermarkpolicy.agent.flink;
 
 import dev.watermarkpolicy.agent.decide.Job;
-import dev.watermarkpolicy.agent.decide.Kind;
 import dev.watermarkpolicy.agent.decide.SteadyOffset;
 import dev.watermarkpolicy.agent.downstream.Routes;
 import dev.watermarkpolicy.agent.support.Woven;
+import dev.watermarkpolicy.protocol.SourceKind;
 import java.lang.ref.WeakReference;
 import java.util.HashMap;
 import java.util.List;
@@ -25,10 +25,10 @@ final class Subtasks {
 
   private Subtasks() {}
 
-  static Subtask of(AbstractStreamOperator<?> operator, Kind kind) {
+  static Subtask of(AbstractStreamOperator<?> operator, SourceKind kind) {
     String own = operator.getOperatorConfig().getOperatorName();
     String head = operator.getContainingTask().getConfiguration().getOperatorName();
-    boolean assigner = kind == Kind.ASSIGNER || kind == Kind.SQL_ASSIGNER;
+    boolean assigner = kind.isAssigner();
     String name = assigner ? SourceNames.ofAssigner(own, head) : SourceNames.ofSource(own);
     long interval = Math.max(0, operator.getExecutionConfig().getAutoWatermarkInterval());
     String key =

@@ -2,7 +2,7 @@ package dev.watermarkpolicy.agent.settings;
 
 /** This JVM's settings. Static, because code woven into Flink has no other way to them. */
 public final class LiveSettings {
-  private static volatile Settings settings = Settings.NONE;
+  private static volatile AgentSettings settings = AgentSettings.NONE;
 
   /** Read for every Kafka record, so it is kept where one load reaches it. */
   private static volatile boolean filtersHeartbeats;
@@ -13,13 +13,13 @@ public final class LiveSettings {
     return filtersHeartbeats;
   }
 
-  public static Settings get() {
+  public static AgentSettings get() {
     return settings;
   }
 
-  public static void set(Settings next) {
+  public static void set(AgentSettings next) {
     // First, so that no report says it filters before it does.
-    filtersHeartbeats = next.filtersHeartbeats();
+    filtersHeartbeats = next.keys.filtersHeartbeats();
     settings = next;
   }
 }

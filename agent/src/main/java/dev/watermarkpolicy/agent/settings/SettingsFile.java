@@ -21,12 +21,12 @@ public final class SettingsFile {
   private static final int LARGEST_BYTES = 1 << 20;
 
   private final Path path;
-  private final Consumer<Settings> listener;
-  private Settings current = Settings.NONE;
+  private final Consumer<AgentSettings> listener;
+  private AgentSettings current = AgentSettings.NONE;
   private @Nullable String lastRead;
   private @Nullable String applied;
 
-  public SettingsFile(Path path, Consumer<Settings> listener) {
+  public SettingsFile(Path path, Consumer<AgentSettings> listener) {
     this.path = path;
     this.listener = listener;
   }
@@ -62,22 +62,22 @@ public final class SettingsFile {
     lastRead = text;
     if (settled && !text.equals(applied)) {
       applied = text;
-      try {
-        current = Settings.parse(text);
-      } catch (IllegalArgumentException e) {
-        reject(String.valueOf(e.getMessage()));
-        return;
-      }
+      current = current.next(text);
       listener.accept(current);
-      Log.say("Settings " + current.digest() + " read from " + path);
+      Log.say(
+          "Settings "
+              + current.digest
+              + " read from "
+              + path
+              + (current.error == null ? "" : ", but for " + current.error));
     }
   }
 
   private void reject(String error) {
-    if (!Objects.equals(error, current.error())) {
+    if (!Objects.equals(error, current.error)) {
       current = current.withError(error);
       listener.accept(current);
-      Log.say("Keeping settings " + current.digest() + ", as the file is bad: " + error);
+      Log.say("Keeping settings " + current.digest + ", as the file is bad: " + error);
     }
   }
 

@@ -5,7 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.watermarkpolicy.agent.settings.Settings;
+import dev.watermarkpolicy.agent.settings.AgentSettings;
+import dev.watermarkpolicy.protocol.SourceKind;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -14,10 +15,10 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 class ReportTest {
   private static final Job SOURCE =
-      new Job("orders", Kind.SOURCE, 200)
+      new Job("orders", SourceKind.SOURCE, 200)
           .withBound(OwnBound.exactly(3_600_000))
           .withHeartbeats(Job.Heartbeats.FILTERABLE);
-  private static final Job SQL = SOURCE.withKind(Kind.SQL_SOURCE).withBound(OwnBound.UNKNOWN);
+  private static final Job SQL = SOURCE.withKind(SourceKind.SQL_SOURCE).withBound(OwnBound.UNKNOWN);
   private static final Job CUSTOM = SOURCE.withBound(OwnBound.CUSTOM);
 
   static Stream<Arguments> obstacles() {
@@ -32,9 +33,10 @@ class ReportTest {
         Arguments.of(CUSTOM.wrappingSql(), "max-future-skew=1m", "NoTimestamps"),
         Arguments.of(CUSTOM.withTimestamps(false), "max-future-skew=1m", "NoTimestamps"),
         Arguments.of(CUSTOM, filter, "CustomGenerator"),
-        Arguments.of(new Job("orders", Kind.SOURCE, 0), "idle-timeout=1s", "WatermarksDisabled"),
+        Arguments.of(
+            new Job("orders", SourceKind.SOURCE, 0), "idle-timeout=1s", "WatermarksDisabled"),
         Arguments.of(SOURCE.withHooksThatDoNotFit(), "idle-timeout=1s", "HookDoesNotFit"),
-        Arguments.of(SOURCE.withKind(Kind.NO_WATERMARKS), filter, "DownstreamAssigner"),
+        Arguments.of(SOURCE.withKind(SourceKind.NO_WATERMARKS), filter, "DownstreamAssigner"),
         Arguments.of(
             SOURCE.withHeartbeats(Job.Heartbeats.HOOK_DOES_NOT_FIT), filter, "HookDoesNotFit"));
   }
@@ -46,7 +48,7 @@ class ReportTest {
     String key = line.substring(0, line.indexOf('='));
     assertThat(report(job, line).path("unsupported").toString())
         .isEqualTo("{\"%s\":\"%s\"}", key, reason);
-    assertThat(new Rules(Settings.parse(line), job).changesNothing()).isTrue();
+    assertThat(new Rules(AgentSettings.NONE.next(line), job).changesNothing()).isTrue();
   }
 
   @Test
@@ -62,7 +64,7 @@ class ReportTest {
                      "idleTimeoutMs":10000,"maxFutureSkewMs":300000,"backlog":"Reader",
                      "filtersHeartbeats":true}
                     """
-                        .formatted(Settings.parse(settings).digest())));
+                        .formatted(AgentSettings.NONE.next(settings).digest)));
   }
 
   @Test
@@ -76,11 +78,12 @@ class ReportTest {
   @Test
   void aSourcesNameStaysText() throws JsonProcessingException {
     String name = "a\",\"kind\":\"b\\\n\uD83D\uDE00";
-    assertThat(report(new Job(name, Kind.LEGACY, 200), "").path("source").asText()).isEqualTo(name);
+    assertThat(report(new Job(name, SourceKind.LEGACY, 200), "").path("source").asText())
+        .isEqualTo(name);
   }
 
   private static JsonNode report(Job job, String settings) throws JsonProcessingException {
-    Report report = Report.of(new Rules(Settings.parse(settings), job));
+    Report report = Report.of(new Rules(AgentSettings.NONE.next(settings), job));
     return new ObjectMapper().readTree(report.json(true, null));
   }
 }

@@ -8,7 +8,6 @@ import dev.watermarkpolicy.agent.access.SqlSourceAccess;
 import dev.watermarkpolicy.agent.decide.Backlog;
 import dev.watermarkpolicy.agent.decide.Governor;
 import dev.watermarkpolicy.agent.decide.Job;
-import dev.watermarkpolicy.agent.decide.Kind;
 import dev.watermarkpolicy.agent.decide.OwnBound;
 import dev.watermarkpolicy.agent.decide.Split;
 import dev.watermarkpolicy.agent.decide.SteadyOffset;
@@ -16,6 +15,7 @@ import dev.watermarkpolicy.agent.downstream.Route;
 import dev.watermarkpolicy.agent.sql.BoundFinder;
 import dev.watermarkpolicy.agent.sql.Tap;
 import dev.watermarkpolicy.agent.support.Time;
+import dev.watermarkpolicy.protocol.SourceKind;
 import org.apache.flink.api.common.eventtime.WatermarkGenerator;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.connector.source.ReaderOutput;
@@ -54,7 +54,7 @@ final class EventTimeLogic<T> {
   void govern(String name, Time time, SteadyOffset offset, Backlog backlog, Route route) {
     WatermarkStrategy<T> own = (WatermarkStrategy<T>) STRATEGY.get(logic);
     outlet = new OperatorOutlet(route, () -> flushes++, silent -> silentForAlignment = silent);
-    Job job = new Job(name, Kind.SOURCE, SimulatedJob.INTERVAL);
+    Job job = new Job(name, SourceKind.SOURCE, SimulatedJob.INTERVAL);
     subtask = new Subtask(job.withHeartbeats(Job.Heartbeats.FILTERABLE), offset);
     governor = subtask.govern(time, backlog, outlet);
     WatermarkStrategy<T> governed = context -> wrap(own.createWatermarkGenerator(context));
@@ -69,7 +69,7 @@ final class EventTimeLogic<T> {
     if (job.isSql()) {
       Object expression = SqlSourceAccess.Generator.EXPRESSION.get(job.withoutIdleness);
       Tap.install(job.withoutIdleness, split, new BoundFinder(expression, null, bound -> {}));
-      subtask.describe(it -> it.withKind(Kind.SQL_SOURCE).withBound(OwnBound.exactly(1000)));
+      subtask.describe(it -> it.withKind(SourceKind.SQL_SOURCE).withBound(OwnBound.exactly(1000)));
     }
     Runnable tick =
         () -> {

@@ -9,8 +9,8 @@ import dev.watermarkpolicy.agent.downstream.Route;
 import dev.watermarkpolicy.agent.flink.SimulatedBroker.Partition;
 import dev.watermarkpolicy.agent.kafka.HeartbeatTarget;
 import dev.watermarkpolicy.agent.merge.Confirmation;
+import dev.watermarkpolicy.agent.settings.AgentSettings;
 import dev.watermarkpolicy.agent.settings.LiveSettings;
-import dev.watermarkpolicy.agent.settings.Settings;
 import dev.watermarkpolicy.agent.support.Faults;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -98,7 +98,7 @@ final class SimulatedJob {
   }
 
   static void settings(String... lines) {
-    LiveSettings.set(Settings.parse(String.join("\n", lines)));
+    LiveSettings.set(AgentSettings.NONE.next(String.join("\n", lines)));
   }
 
   void addPartition() {

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.watermarkpolicy.agent.Downstream;
+import dev.watermarkpolicy.agent.settings.AgentSettings;
 import dev.watermarkpolicy.agent.settings.LiveSettings;
-import dev.watermarkpolicy.agent.settings.Settings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -35,13 +35,13 @@ class HeartbeatFilterTest {
 
   @AfterEach
   void clearSettings() {
-    LiveSettings.set(Settings.NONE);
+    LiveSettings.set(AgentSettings.NONE);
   }
 
   @ParameterizedTest
   @CsvSource({", heartbeat 1000", "'', heartbeat 1000", "777, heartbeat 777", "soon,", "1.5,"})
   void aHeartbeatOnlyMovesTheOffsetAndTheWatermark(String value, String expected) throws Exception {
-    LiveSettings.set(Settings.parse("heartbeat-filter=true"));
+    LiveSettings.set(AgentSettings.NONE.next("heartbeat-filter=true"));
     emit(Heartbeats.HEADER, value);
     assertThat(seen).isEqualTo(expected == null ? List.of() : List.of(expected));
     assertThat(state.getCurrentOffset()).isEqualTo(42);
@@ -50,7 +50,7 @@ class HeartbeatFilterTest {
   @Test
   void otherRecordsPassAndSoDoHeartbeatsUnlessFiltered() throws Exception {
     emit(Heartbeats.HEADER, "1");
-    LiveSettings.set(Settings.parse("heartbeat-filter=true"));
+    LiveSettings.set(AgentSettings.NONE.next("heartbeat-filter=true"));
     emit("traceparent", "1");
     assertThat(seen).containsExactly("payload", "payload");
   }

@@ -3,6 +3,7 @@ package dev.watermarkpolicy.agent.settings;
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.watermarkpolicy.protocol.Setting;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,7 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class SettingsFileTest {
-  private final List<Settings> seen = new ArrayList<>();
+  private final List<AgentSettings> seen = new ArrayList<>();
   private Path path;
   private SettingsFile file;
 
@@ -22,28 +23,29 @@ class SettingsFileTest {
     path = directory.resolve("agent.properties");
     file = new SettingsFile(path, seen::add);
     file.poll();
-    assertThat(latest().digest()).isEqualTo(Settings.NONE.digest());
+    assertThat(latest().digest).isEqualTo(AgentSettings.NONE.digest);
     save("idle-timeout=5s");
   }
 
   @Test
-  void aBadFileKeepsTheLastGoodSettingsUntilItIsMended() throws IOException {
-    save("idle-timeout=soon");
+  void aBadValueKeepsTheLastGoodOneAndTheOtherKeysApply() throws IOException {
+    save("idle-timeout=soon\nidle-timout=1s\nheartbeat-filter=true");
+    assertThat(latest().keys.filtersHeartbeats()).isTrue();
     assertThat(idleTimeout()).isEqualTo(5000);
-    assertThat(latest().error()).startsWith("idle-timeout:");
+    assertThat(latest().error).startsWith("idle-timeout:").contains("idle-timout:");
 
     save("idle-timeout=5s");
-    assertThat(latest().error()).isNull();
+    assertThat(latest().error).isNull();
   }
 
   @Test
   void aFileThatIsNotUtf8OrTooLargeSaysSo() throws IOException {
     Files.writeString(path, "idle-timeout=1s", UTF_16);
     file.poll();
-    assertThat(latest().error()).contains("UTF-8");
+    assertThat(latest().error).contains("UTF-8");
 
     save("#".repeat(2 << 20));
-    assertThat(latest().error()).contains("larger than 1 MiB");
+    assertThat(latest().error).contains("larger than 1 MiB");
     assertThat(idleTimeout()).isEqualTo(5000);
   }
 
@@ -62,7 +64,7 @@ class SettingsFileTest {
     Files.delete(path);
     file.poll();
     file.poll();
-    assertThat(latest().forSource("any").has(Key.IDLE_TIMEOUT)).isFalse();
+    assertThat(latest().keys.settings().forSource("any").has(Setting.IDLE_TIMEOUT)).isFalse();
   }
 
   private void save(String text) throws IOException {
@@ -71,11 +73,17 @@ class SettingsFileTest {
     file.poll();
   }
 
-  private Settings latest() {
+  private AgentSettings latest() {
     return seen.get(seen.size() - 1);
   }
 
   private long idleTimeout() {
-    return latest().forSource("any").millis(Key.IDLE_TIMEOUT, -1);
+    return latest()
+        .keys
+        .settings()
+        .forSource("any")
+        .duration(Setting.IDLE_TIMEOUT)
+        .orElseThrow()
+        .toMillis();
   }
 }

@@ -1,5 +1,8 @@
 package dev.watermarkpolicy.kubernetes;
 
+import static dev.watermarkpolicy.kit.Wait.eventually;
+
+import dev.watermarkpolicy.kit.Child;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -105,7 +108,7 @@ final class AdmissionBenchmark {
 
   private static Child emptyWebhook(Release release, Map<String, String> identity) {
     var operator = release.podTemplate().getContainers().get(0);
-    return new Child(
+    return Child.start(
         "empty",
         List.of("java", "-cp", "target/test-classes", EmptyWebhook.class.getName()),
         Map.of(
@@ -118,7 +121,7 @@ final class AdmissionBenchmark {
   private static InetSocketAddress address(Child empty) {
     Pattern port = Pattern.compile("port=(\\d+)\n");
     Matcher found =
-        Project.eventually("the empty webhook")
+        eventually("the empty webhook")
             .until(() -> port.matcher(empty.output()), matcher -> matcher.find());
     return new InetSocketAddress(
         InetAddress.getLoopbackAddress(), Integer.parseInt(found.group(1)));

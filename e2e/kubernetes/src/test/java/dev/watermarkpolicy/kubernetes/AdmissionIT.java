@@ -1,9 +1,11 @@
 package dev.watermarkpolicy.kubernetes;
 
-import static dev.watermarkpolicy.kubernetes.Project.eventually;
+import static dev.watermarkpolicy.kit.Wait.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.watermarkpolicy.kit.Child;
+import dev.watermarkpolicy.kit.Project;
 import io.fabric8.kubernetes.api.model.ConfigMapEnvSource;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.EnvFromSource;
@@ -233,7 +235,7 @@ class AdmissionIT {
     Container main = pod.getSpec().getContainers().get(0);
     String scripts =
         Project.write(
-                Project.scratch("flink").resolve("docker-entrypoint.sh"),
+                Project.newDirectory("flink").resolve("docker-entrypoint.sh"),
                 "exec java $JVM_ARGS -XshowSettings:properties -version")
             .toString();
     assertThat(main.getCommand().remove("/docker-entrypoint.sh")).isTrue();

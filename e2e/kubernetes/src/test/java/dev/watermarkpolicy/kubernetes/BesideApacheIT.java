@@ -1,9 +1,12 @@
 package dev.watermarkpolicy.kubernetes;
 
+import static dev.watermarkpolicy.kit.Wait.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.watermarkpolicy.kit.Child;
+import dev.watermarkpolicy.kit.Project;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,7 +23,7 @@ class BesideApacheIT {
 
   private final ControlPlane cluster = ControlPlane.shared();
   private final Shop shop = new Shop(cluster);
-  private final Path files = Project.scratch("user");
+  private final Path files = Project.newDirectory("user");
 
   @Test
   void nothingThatWeOrTheUsersToolsDoRestartsAJobUntilThePolicyAllowsIt() throws IOException {
@@ -72,7 +75,7 @@ class BesideApacheIT {
   /** The control. It also shows that the gate reads Apache's own record of what it deployed. */
   private void aPermittedRestartIsOneThatApacheSees(Child apache) {
     // No JobManager runs here, so Apache is paused while the status says that one does.
-    apache.signal("STOP");
+    apache.freeze();
     ObjectNode running =
         Shop.tree("status: {jobManagerDeploymentStatus: READY, jobStatus: {state: RUNNING}}");
     running
@@ -82,10 +85,10 @@ class BesideApacheIT {
             shop.deployment("applied").at("/status/reconciliationStatus/lastReconciledSpec"));
     shop.merge("applied", running.toString());
     shop.policy("restart: AllowStateLoss, watermark: {idleTimeout: 10s, interval: 1s}");
-    Project.eventually("the restart")
+    eventually("the restart")
         .until(() -> shop.deployment("applied").path("spec").has("restartNonce"));
-    apache.signal("CONT");
-    Project.eventually("Apache to see it").until(() -> !shop.events("SpecChanged").isEmpty());
+    apache.thaw();
+    eventually("Apache to see it").until(() -> !shop.events("SpecChanged").isEmpty());
     assertThat(shop.events("SpecChanged"))
         .singleElement()
         .asString()
@@ -129,7 +132,7 @@ class BesideApacheIT {
   /** Waits until Apache's operator has judged the present generation of every job. */
   private void awaitApache() {
     for (String job : JOBS) {
-      Project.eventually("Apache to reconcile " + job)
+      eventually("Apache to reconcile " + job)
           .untilAsserted(
               () -> {
                 JsonNode deployment = shop.deployment(job);

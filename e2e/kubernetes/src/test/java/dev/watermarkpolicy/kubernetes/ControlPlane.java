@@ -1,5 +1,10 @@
 package dev.watermarkpolicy.kubernetes;
 
+import static dev.watermarkpolicy.kit.Wait.eventually;
+
+import dev.watermarkpolicy.kit.Child;
+import dev.watermarkpolicy.kit.Project;
+import dev.watermarkpolicy.kit.Wait;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.NamespaceBuilder;
 import io.fabric8.kubernetes.api.model.ServiceAccountBuilder;
@@ -27,13 +32,13 @@ final class ControlPlane {
 
   private ControlPlane() {
     String existing = System.getProperty("controlPlane", "");
-    directory = existing.isEmpty() ? Project.scratch("control-plane") : Path.of(existing);
+    directory = existing.isEmpty() ? Project.newDirectory("control-plane") : Path.of(existing);
     if (existing.isEmpty()) {
       Runtime.getRuntime().addShutdownHook(new Thread(() -> script("stop").exitCode()));
       script("start").succeeds();
     }
     Config config = Config.fromKubeconfig(directory.resolve("kubeconfig").toFile());
-    config.setRequestTimeout((int) Project.PATIENCE.toMillis());
+    config.setRequestTimeout((int) Wait.PATIENCE.toMillis());
     // A refusal by admission is a 500, which a test wants to see and not to have retried.
     config.setRequestRetryBackoffLimit(0);
     client = new KubernetesClientBuilder().withConfig(config).build();
@@ -114,7 +119,7 @@ final class ControlPlane {
   Child flinkOperator(String... namespaces) {
     Crds.installFlink(this);
     Child operator = script("flink-operator", String.join(",", namespaces));
-    Project.eventually("Apache's operator to start")
+    eventually("Apache's operator to start")
         .failFast(operator.toString(), () -> !operator.isAlive())
         .until(() -> operator.output().contains("controller started"));
     return operator;
@@ -131,7 +136,7 @@ final class ControlPlane {
             .getStatus()
             .getToken();
     return Project.write(
-        Project.scratch("account").resolve("kubeconfig"),
+        Project.newDirectory("account").resolve("kubeconfig"),
         Project.read(directory.resolve("kubeconfig"))
             .replaceFirst("token: \"\\w+\"", "token: \"" + token + "\"")
             .replace("namespace: default", "namespace: " + namespace));
@@ -147,6 +152,6 @@ final class ControlPlane {
     words.add(command);
     words.add(directory.toString());
     words.addAll(arguments);
-    return new Child(command, words, environment);
+    return Child.start(command, words, environment);
   }
 }

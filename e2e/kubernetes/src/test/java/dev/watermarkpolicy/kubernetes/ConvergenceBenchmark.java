@@ -1,5 +1,6 @@
 package dev.watermarkpolicy.kubernetes;
 
+import static dev.watermarkpolicy.kit.Wait.eventually;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -41,7 +42,7 @@ final class ConvergenceBenchmark {
           JOBS,
           job -> Stream.of(bare, ours).forEach(shop -> shop.create("job-" + job, "savepoint")));
       Replica operator = release.startReplica().awaitReady();
-      Project.eventually("a first look at every job")
+      eventually("a first look at every job")
           .until(() -> operator.metric("watermarkpolicy_reconcile_seconds_count") >= JOBS);
       List<GenericKubernetesResource> listed =
           Crds.deployments(cluster, bare.namespace()).list().getItems();
@@ -49,16 +50,14 @@ final class ConvergenceBenchmark {
       double bareSeconds = seconds(0, JOBS / 2, job -> write(bare, listed.get(job)));
       long start = System.nanoTime();
       ours.policy(Shop.SETTINGS);
-      Project.eventually("convergence")
+      eventually("convergence")
           .until(() -> operator.metric("watermarkpolicy_targets{state=\"Injected\"") == JOBS);
-      Project.eventually("its status")
-          .until(() -> ours.status().at("/counts/Injected").asInt() == JOBS);
+      eventually("its status").until(() -> ours.status().at("/counts/Injected").asInt() == JOBS);
       double ourSeconds = (System.nanoTime() - start) / 1e9;
       Instant steadyUntil = Instant.now().plus(STEADY);
       double writes = operator.metric("watermarkpolicy_writes_total");
       bareSeconds += seconds(JOBS / 2, JOBS, job -> write(bare, listed.get(job)));
-      Project.eventually("the steady state to pass")
-          .until(() -> Instant.now().isAfter(steadyUntil));
+      eventually("the steady state to pass").until(() -> Instant.now().isAfter(steadyUntil));
 
       System.out.printf("%d FlinkDeployments%n", JOBS);
       System.out.printf("bare client  %6.1f s  %d writes%n", bareSeconds, 3 * JOBS);

@@ -1,5 +1,6 @@
 package dev.watermarkpolicy.kubernetes;
 
+import static dev.watermarkpolicy.kit.Wait.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -28,7 +29,7 @@ class CrashIT {
       flink.start("second");
       shop.policy("restart: WhenSafe, " + Shop.SETTINGS);
       replica = release.startReplica();
-      while (Project.eventually("a write of a new kind, or the end")
+      while (eventually("a write of a new kind, or the end")
           .until(
               () -> lastWrite.get() != null ? "write" : ended() ? "end" : "",
               seen -> !seen.isEmpty())
@@ -69,7 +70,7 @@ class CrashIT {
       return false;
     }
     if (kinds.add(kind(request))) {
-      replica.process().signal("STOP");
+      replica.process().freeze();
       lastWrite.set(request);
     }
     return true;
@@ -95,7 +96,7 @@ class CrashIT {
                 shop.namespace(),
                 request.at("/resource/resource").asText(),
                 request.path("name").asText());
-    Project.eventually("the write to be stored")
+    eventually("the write to be stored")
         .until(
             () -> cluster.client().raw(path),
             stored ->

@@ -1,6 +1,9 @@
 package dev.watermarkpolicy.kubernetes;
 
+import static dev.watermarkpolicy.kit.Wait.eventually;
+
 import com.fasterxml.jackson.databind.node.TextNode;
+import dev.watermarkpolicy.kit.Project;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResourceList;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
@@ -67,7 +70,7 @@ final class Crds {
   /** Removes it, with every resource of its kind. None may have a finalizer left. */
   static void remove(ControlPlane cluster, String name) {
     named(cluster, name).delete();
-    Project.eventually(name + " to go").until(() -> named(cluster, name).get() == null);
+    eventually(name + " to go").until(() -> named(cluster, name).get() == null);
   }
 
   static Resource<CustomResourceDefinition> named(ControlPlane cluster, String name) {
@@ -96,7 +99,7 @@ final class Crds {
     cluster.client().resource(crd).create();
     var resources =
         cluster.client().genericKubernetesResources(CustomResourceDefinitionContext.fromCrd(crd));
-    Project.eventually(crd.getMetadata().getName() + " to be served")
+    eventually(crd.getMetadata().getName() + " to be served")
         .ignoreExceptions()
         .until(() -> resources.inNamespace("default").list().getItems().isEmpty());
   }

@@ -1,8 +1,11 @@
 package dev.watermarkpolicy.kubernetes;
 
+import static dev.watermarkpolicy.kit.Wait.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.watermarkpolicy.kit.Child;
+import dev.watermarkpolicy.kit.Project;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.fabric8.kubernetes.api.model.PodStatusBuilder;
@@ -63,13 +66,13 @@ class HeartbeatIT {
         pod.setStatus(new PodStatusBuilder(pod.getStatus()).withPodIP(node.address()).build());
         cluster.client().resource(pod).updateStatus();
         awaitReason("SecretNotConsenting");
-        Project.eventually("no write of what the server has defaulted")
+        eventually("no write of what the server has defaulted")
             .during(Duration.ofSeconds(6))
             .until(() -> deployment.require().equals(created));
       }
 
       Crds.policies(cluster, jobs.namespace()).withName("orders").delete();
-      Project.eventually("the Deployment to go").until(() -> deployment.get() == null);
+      eventually("the Deployment to go").until(() -> deployment.get() == null);
     }
   }
 
@@ -85,7 +88,7 @@ class HeartbeatIT {
   }
 
   private void awaitReason(String reason) {
-    Project.eventually("HeartbeatReady")
+    eventually("HeartbeatReady")
         .untilAsserted(
             () -> {
               JsonNode conditions = jobs.policyJson("orders").at("/status/conditions");

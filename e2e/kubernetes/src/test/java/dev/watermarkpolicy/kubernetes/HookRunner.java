@@ -1,5 +1,8 @@
 package dev.watermarkpolicy.kubernetes;
 
+import static dev.watermarkpolicy.kit.Wait.eventually;
+
+import dev.watermarkpolicy.kit.Child;
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.batch.v1.Job;
 import io.fabric8.kubernetes.api.model.batch.v1.JobStatusBuilder;
@@ -15,7 +18,7 @@ final class HookRunner {
   static String runNext(ControlPlane cluster, String namespace) {
     var jobs = cluster.client().batch().v1().jobs().inNamespace(namespace);
     Job job =
-        Project.eventually("a hook's Job")
+        eventually("a hook's Job")
             .until(
                 () ->
                     jobs.list().getItems().stream()

@@ -2,6 +2,8 @@ package dev.watermarkpolicy.kubernetes;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.watermarkpolicy.kit.Child;
+import dev.watermarkpolicy.kit.Project;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -31,7 +33,7 @@ record Image(Path root, List<String> entrypoint, String user) {
       throw new IllegalStateException(
           "Build the image first: mvn -Pkubernetes -pl image -am -DskipTests package");
     }
-    Path archive = Project.scratch("image");
+    Path archive = Project.newDirectory("image");
     untar(ARCHIVE, archive);
     JsonNode manifest = JSON.readTree(archive.resolve("manifest.json").toFile()).get(0);
     Path root = Files.createDirectory(archive.resolve("root"));
@@ -47,7 +49,7 @@ record Image(Path root, List<String> entrypoint, String user) {
   }
 
   private static void untar(Path archive, Path into) {
-    new Child("tar", List.of("tar", "-xpf", archive.toString(), "-C", into.toString()), Map.of())
+    Child.start("tar", List.of("tar", "-xpf", archive.toString(), "-C", into.toString()), Map.of())
         .succeeds();
   }
 }

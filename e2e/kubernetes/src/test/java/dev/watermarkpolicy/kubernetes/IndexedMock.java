@@ -1,8 +1,8 @@
 package dev.watermarkpolicy.kubernetes;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.watermarkpolicy.kit.MockApiServer;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
-import io.fabric8.kubernetes.client.dsl.base.CustomResourceDefinitionContext;
 import io.fabric8.kubernetes.client.server.mock.KubernetesCrudDispatcher;
 import io.fabric8.mockwebserver.crud.AttributeSet;
 import java.util.List;
@@ -19,10 +19,7 @@ final class IndexedMock extends KubernetesCrudDispatcher {
       new ConcurrentHashMap<>();
 
   IndexedMock() {
-    super(
-        List.of(
-            withStatus("watermarkpolicy.dev", "v1alpha1", "WatermarkPolicy", "watermarkpolicies"),
-            withStatus("flink.apache.org", "v1beta1", "FlinkDeployment", "flinkdeployments")));
+    super(List.of(MockApiServer.POLICIES, MockApiServer.DEPLOYMENTS));
   }
 
   /** Stores a resource as it is, status and all, before anything watches. */
@@ -57,17 +54,5 @@ final class IndexedMock extends KubernetesCrudDispatcher {
 
   private static List<Object> name(AttributeSet attributes) {
     return List.of(attributes.getAttribute("plural"), attributes.getAttribute("name"));
-  }
-
-  private static CustomResourceDefinitionContext withStatus(
-      String group, String version, String kind, String plural) {
-    return new CustomResourceDefinitionContext.Builder()
-        .withGroup(group)
-        .withVersion(version)
-        .withKind(kind)
-        .withPlural(plural)
-        .withScope("Namespaced")
-        .withStatusSubresource(true)
-        .build();
   }
 }

@@ -1,9 +1,10 @@
 package dev.watermarkpolicy.kubernetes;
 
-import static dev.watermarkpolicy.kubernetes.Project.eventually;
+import static dev.watermarkpolicy.kit.Wait.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.watermarkpolicy.kit.Child;
 import io.fabric8.kubernetes.api.model.authorization.v1.SubjectAccessReviewBuilder;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;

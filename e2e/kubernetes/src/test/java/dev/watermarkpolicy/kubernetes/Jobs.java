@@ -1,5 +1,7 @@
 package dev.watermarkpolicy.kubernetes;
 
+import static dev.watermarkpolicy.kit.Wait.eventually;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.fabric8.kubernetes.api.model.ConfigMap;
@@ -103,7 +105,7 @@ record Jobs(ControlPlane cluster, String namespace) {
   ConfigMap awaitMirror(String job) {
     var mirror =
         cluster.client().configMaps().inNamespace(namespace).withName(job + "-watermark-policy");
-    return Project.eventually("the mirror of " + job).until(mirror::get, found -> found != null);
+    return eventually("the mirror of " + job).until(mirror::get, found -> found != null);
   }
 
   JsonNode policyJson(String name) {

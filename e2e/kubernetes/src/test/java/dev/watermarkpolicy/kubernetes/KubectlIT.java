@@ -1,8 +1,10 @@
 package dev.watermarkpolicy.kubernetes;
 
-import static dev.watermarkpolicy.kubernetes.Project.eventually;
+import static dev.watermarkpolicy.kit.Wait.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.watermarkpolicy.kit.Child;
+import dev.watermarkpolicy.kit.Project;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -67,7 +69,7 @@ class KubectlIT {
     String target = head + "  targetRefs: [{kind: FlinkDeployment, name: orders}]\n  ";
     Path file =
         Project.write(
-            Project.scratch("bad").resolve("policies.yaml"),
+            Project.newDirectory("bad").resolve("policies.yaml"),
             String.join(
                 "\n",
                 target + "watermark: {idleTimeout: 10}",

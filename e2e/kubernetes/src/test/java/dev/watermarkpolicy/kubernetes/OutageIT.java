@@ -1,5 +1,6 @@
 package dev.watermarkpolicy.kubernetes;
 
+import static dev.watermarkpolicy.kit.Wait.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -20,7 +21,7 @@ class OutageIT {
         RunningJobs flink = new RunningJobs(shop)) {
       Replica leader = release.startReplica().awaitReady();
       shop.policy("targetRefs: [{name: orders}], " + Shop.SETTINGS);
-      Project.eventually("the missing CRD to be named")
+      eventually("the missing CRD to be named")
           .until(
               () ->
                   shop.status()
@@ -36,7 +37,7 @@ class OutageIT {
       cluster.restart();
       shop.policy("watermark: {outOfOrderness: 3s, idleTimeout: 5s}");
       shop.awaitKeys("orders", Map.of("out-of-orderness", "3s", "idle-timeout", "5s"));
-      Project.eventually("a steady state")
+      eventually("a steady state")
           .until(
               () ->
                   "AwaitingRestart".equals(shop.reasons().get("orders"))
@@ -47,9 +48,9 @@ class OutageIT {
           .as("reconciles by a standby")
           .isZero();
       Stream.of(leader, standby).forEach(Replica::close);
-      Project.eventually("the failover")
+      eventually("the failover")
           .until(() -> next.metric("watermarkpolicy_targets{state=\"AwaitingRestart\"") == 1);
-      Project.eventually("a second reconcile").during(Duration.ofSeconds(4)).until(() -> true);
+      eventually("a second reconcile").during(Duration.ofSeconds(4)).until(() -> true);
       assertThat(next.metric("watermarkpolicy_writes_total"))
           .as("writes by the new leader")
           .isZero();

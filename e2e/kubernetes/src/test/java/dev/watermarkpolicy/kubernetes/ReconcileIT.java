@@ -1,5 +1,6 @@
 package dev.watermarkpolicy.kubernetes;
 
+import static dev.watermarkpolicy.kit.Wait.eventually;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -74,7 +75,7 @@ class ReconcileIT {
       flink.restart(next);
       done.add(next);
     }
-    Project.eventually("the last claim to end")
+    eventually("the last claim to end")
         .until(() -> shop.status().has("targets") && !shop.status().has("restart"));
     // One write for the live keys and one for the restart.
     assertThat(deployments())
@@ -93,7 +94,7 @@ class ReconcileIT {
     flink.restart(first);
     String second = awaitTheOneRestart(Set.of(first));
     shop.merge(second, "status: {reconciliationStatus: {state: ROLLED_BACK}}");
-    Project.eventually("the rest to be held")
+    eventually("the rest to be held")
         .until(() -> Collections.frequency(shop.reasons().values(), "RestartHeld") == 3);
     assertThat(restarted()).containsExactlyInAnyOrder(first, second);
     assertThat(shop.events("RestartFailed"))
@@ -109,7 +110,7 @@ class ReconcileIT {
         "restart: WhenSafe, watermark: {outOfOrderness: 3s, idleTimeout: 10s, interval: 1s}");
     awaitTheOneRestart(Set.of());
     flink.restart(job);
-    Project.eventually("the restart to end").until(() -> !shop.status().has("restart"));
+    eventually("the restart to end").until(() -> !shop.status().has("restart"));
     int replaced = 0;
     while (!"KeysContested".equals(shop.reasons().get(job))) {
       assertThat(++replaced).isLessThanOrEqualTo(5);
@@ -118,11 +119,11 @@ class ReconcileIT {
           .unlock()
           .update();
       flink.settle(job);
-      Project.eventually("our answer")
+      eventually("our answer")
           .until(
               () ->
                   !shop.liveKeys(job).isEmpty() || "KeysContested".equals(shop.reasons().get(job)));
-      Project.eventually("the gate to refuse a second restart")
+      eventually("the gate to refuse a second restart")
           .until(() -> shop.events("RestartHeld").toString().contains("restarted once"));
       assertThat(restarted()).isEmpty();
     }
@@ -193,12 +194,10 @@ class ReconcileIT {
             "sources.0.declared-out-of-orderness",
             "1s");
     shop.awaitKeys("orders", all);
-    Project.eventually("the sum")
-        .until(() -> shop.status().path("worstWait").asText().equals("15.1s"));
+    eventually("the sum").until(() -> shop.status().path("worstWait").asText().equals("15.1s"));
 
     shop.policy("watermark: {outOfOrderness: 1h, idleTimeout: 10s}");
-    Project.eventually("the refusal")
-        .until(() -> "BudgetExceeded".equals(shop.reasons().get("orders")));
+    eventually("the refusal").until(() -> "BudgetExceeded".equals(shop.reasons().get("orders")));
     shop.awaitKeys("orders", all);
     shop.policy(Shop.SETTINGS);
     shop.awaitKeys("orders", Shop.KEYS);
@@ -209,7 +208,7 @@ class ReconcileIT {
 
     shop.merge("orders", "spec: {job: {state: suspended}}");
     shop.policy("delivery: Native, watermark: {idleTimeout: 10s, interval: 1s}");
-    Project.eventually("Flink's own keys")
+    eventually("Flink's own keys")
         .until(() -> "NativeUnconfirmed".equals(shop.reasons().get("orders")));
     assertThat(shop.deployment("orders").at("/spec/flinkConfiguration"))
         .isEqualTo(
@@ -224,7 +223,7 @@ class ReconcileIT {
       Crds.deployments(cluster, shop.namespace()).withName("orders").delete();
       shop.create("orders", "savepoint");
       String uid = shop.deployment("orders").at("/metadata/uid").asText();
-      Project.eventually("its own mirror")
+      eventually("its own mirror")
           .until(() -> shop.jobs().awaitMirror("orders").hasOwnerReferenceFor(uid));
       shop.awaitKeys("orders", Shop.KEYS);
     }
@@ -243,7 +242,7 @@ class ReconcileIT {
   /** Waits for a restart of a job other than these, and checks that it is the only one. */
   private String awaitTheOneRestart(Set<String> done) {
     Set<String> restarted =
-        Project.eventually("a restart").until(this::restarted, now -> now.size() > done.size());
+        eventually("a restart").until(this::restarted, now -> now.size() > done.size());
     restarted.removeAll(done);
     assertThat(restarted).as("under way at once").hasSize(1);
     return restarted.iterator().next();

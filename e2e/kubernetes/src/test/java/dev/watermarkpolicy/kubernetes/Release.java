@@ -1,5 +1,7 @@
 package dev.watermarkpolicy.kubernetes;
 
+import dev.watermarkpolicy.kit.Child;
+import dev.watermarkpolicy.kit.Project;
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.Service;
 import io.fabric8.kubernetes.api.model.admissionregistration.v1.MutatingWebhookConfiguration;
@@ -38,7 +40,8 @@ final class Release implements AutoCloseable {
     this.cluster = cluster;
     this.helm = helm;
     name = cluster.namespace("operator", RESTRICTED);
-    values.add("--values=" + Project.write(Project.scratch("values").resolve("v"), ON_LOOPBACK));
+    values.add(
+        "--values=" + Project.write(Project.newDirectory("values").resolve("v"), ON_LOOPBACK));
     values.add("--set=fullnameOverride=" + name);
     apply("install", settings);
     Service service =

@@ -1,5 +1,8 @@
 package dev.watermarkpolicy.kubernetes;
 
+import static dev.watermarkpolicy.kit.Wait.eventually;
+
+import dev.watermarkpolicy.kit.Child;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.Probe;
@@ -34,7 +37,7 @@ final class Replica implements AutoCloseable {
 
   /** Waits for the chart's own probes to pass; from then on the Service sends it calls. */
   Replica awaitReady() {
-    Project.eventually("the replica to be ready")
+    eventually("the replica to be ready")
         .failFast(
             () -> {
               if (!process.isAlive()) {

@@ -2,6 +2,8 @@ package dev.watermarkpolicy.kubernetes;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.watermarkpolicy.kit.Child;
+import dev.watermarkpolicy.kit.Project;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.EnvVar;
@@ -76,7 +78,7 @@ final class Sandbox {
     environment.put(
         "KUBECONFIG", cluster.kubeconfig(namespace, pod.getServiceAccountName()).toString());
     environment.merge("JAVA_TOOL_OPTIONS", limits(container), (own, ours) -> own + " " + ours);
-    return new Child(container.getName(), command, environment);
+    return Child.start(container.getName(), command, environment);
   }
 
   /** The JVM sizes itself by the memory limit, as it would by its cgroup. */
@@ -117,7 +119,7 @@ final class Sandbox {
   }
 
   private Path folder(Volume volume) {
-    Path folder = Project.scratch("volume");
+    Path folder = Project.newDirectory("volume");
     if (volume.getConfigMap() != null) {
       data(volume.getConfigMap().getName())
           .forEach((file, text) -> Project.write(folder.resolve(file), text));

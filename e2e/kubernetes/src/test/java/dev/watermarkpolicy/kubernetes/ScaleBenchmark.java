@@ -1,26 +1,21 @@
 package dev.watermarkpolicy.kubernetes;
 
+import static dev.watermarkpolicy.kit.Wait.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.sun.net.httpserver.HttpServer;
+import dev.watermarkpolicy.kit.Child;
+import dev.watermarkpolicy.kit.FakeJobManager;
+import dev.watermarkpolicy.kit.MockApiServer;
+import dev.watermarkpolicy.kit.Project;
 import io.fabric8.kubernetes.api.model.Quantity;
-import io.fabric8.kubernetes.client.server.mock.KubernetesMockServer;
-import io.fabric8.mockwebserver.Context;
-import io.fabric8.mockwebserver.MockWebServer;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
-import java.util.logging.Level;
-import java.util.logging.Logger;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
@@ -32,13 +27,11 @@ import java.util.stream.IntStream;
 final class ScaleBenchmark {
   private static final JsonNode VALUES =
       Shop.tree(Project.read(Project.CHART.resolve("values.yaml")));
-  private static final Logger REQUEST_LOG = Logger.getLogger(MockWebServer.class.getName());
   private static final double MIB = 1 << 20;
 
   private ScaleBenchmark() {}
 
   public static void main(String[] args) throws Exception {
-    REQUEST_LOG.setLevel(Level.WARNING);
     System.setProperty("sun.net.httpserver.nodelay", "true");
     byte[] hash =
         MessageDigest.getInstance("SHA-256")
@@ -48,24 +41,21 @@ final class ScaleBenchmark {
                 "{v: 1, source: orders, kind: Source, intervalMs: 200, ownOutOfOrdernessMs: 5000, outOfOrdernessMs: 3000, idleTimeoutMs: 10000}")
             .put("settings", HexFormat.of().formatHex(hash, 0, 8))
             .toString();
-    HttpServer flink =
-        HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 4096);
-    flink.createContext("/", exchange -> RunningJobs.answer(exchange, report));
-    flink.start();
+    FakeJobManager flink = new FakeJobManager();
+    flink.parallelism = 1;
+    flink.reports = subtask -> report;
     System.out.println(
         "| Jobs | To Effective | Operator CPU | Live heap | Peak resident | Memory limit |\n|--:|--:|--:|--:|--:|--:|");
     for (String size : System.getProperty("sizes", "1,1000,3000,10000").split(",", -1)) {
-      measure(Integer.parseInt(size), flink.getAddress().getPort());
+      measure(Integer.parseInt(size), flink.port());
     }
     System.exit(0);
   }
 
-  private static void measure(int jobs, int restPort) throws IOException {
+  private static void measure(int jobs, int restPort) {
     IndexedMock store = new IndexedMock();
     IntStream.range(0, jobs).forEach(job -> seed(store, "job-" + job, restPort));
-    KubernetesMockServer server =
-        new KubernetesMockServer(new Context(), new MockWebServer(), new HashMap<>(), store, false);
-    server.init(InetAddress.getLoopbackAddress(), 0);
+    MockApiServer server = new MockApiServer(store);
     String policies = "/apis/watermarkpolicy.dev/v1alpha1/namespaces/default/watermarkpolicies";
     store.seed(
         policies,
@@ -80,8 +70,8 @@ final class ScaleBenchmark {
                 .longValue()
             + (Math.max(0, jobs - 1000) * (64L << 20)) / 1000;
     long start = System.nanoTime();
-    try (Child operator = operator(server.getPort(), limit, jobs)) {
-      Project.eventually("every job to be Effective")
+    try (Child operator = operator(server.kubeconfig(), limit, jobs)) {
+      eventually("every job to be Effective")
           .atMost(Duration.ofMinutes(20))
           .failFast("the operator ended", () -> !operator.isAlive())
           .until(
@@ -91,10 +81,9 @@ final class ScaleBenchmark {
                           .asInt()
                       == jobs);
       double seconds = (System.nanoTime() - start) / 1e9;
-      Duration cpu =
-          ProcessHandle.of(operator.pid()).orElseThrow().info().totalCpuDuration().orElseThrow();
+      Duration cpu = operator.cpuTime();
       if (jobs == 1000) {
-        Project.eventually("another round of polling")
+        eventually("another round of polling")
             .during(Duration.ofSeconds(Integer.getInteger("steady", 32)))
             .until(() -> true);
       }
@@ -102,7 +91,7 @@ final class ScaleBenchmark {
           number("VmHWM:\\s+(\\d+)", Project.read(Path.of("/proc/" + operator.pid() + "/status")))
               / 1024;
       String histogram =
-          new Child(
+          Child.start(
                   "jcmd",
                   List.of("jcmd", String.valueOf(operator.pid()), "GC.class_histogram"),
                   Map.of())
@@ -116,28 +105,17 @@ final class ScaleBenchmark {
           peak,
           limit / MIB);
     } finally {
-      server.destroy();
+      server.close();
     }
   }
 
-  private static Child operator(int apiPort, long memoryLimit, int jobs) {
-    Path kubeconfig =
-        Project.write(
-            Project.scratch("mock").resolve("kubeconfig"),
-            """
-            apiVersion: v1
-            kind: Config
-            current-context: mock
-            contexts: [{name: mock, context: {cluster: mock}}]
-            clusters: [{name: mock, cluster: {server: "http://127.0.0.1:%d"}}]
-            """
-                .formatted(apiPort));
-    return new Child(
+  private static Child operator(Path kubeconfig, long memoryLimit, int jobs) {
+    return Child.start(
         "operator",
         List.of(
             "java",
             "-jar",
-            Project.ROOT.resolve("operator/target/watermark-operator.jar").toString(),
+            Project.operatorJar().toString(),
             "run",
             "--http-port=0",
             // At most as many polls a second as 1,000 jobs get by default, or a longer run would

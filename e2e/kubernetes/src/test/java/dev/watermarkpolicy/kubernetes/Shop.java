@@ -1,5 +1,6 @@
 package dev.watermarkpolicy.kubernetes;
 
+import static dev.watermarkpolicy.kit.Wait.eventually;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -141,7 +142,7 @@ record Shop(ControlPlane cluster, String namespace) {
   /** Waits until these are the live keys, in the spec and in its mirror. */
   void awaitKeys(String name, Map<String, String> keys) {
     String file = new TreeMap<>(keys).entrySet().stream().map(key -> key + "\n").collect(joining());
-    Project.eventually("the keys of " + name)
+    eventually("the keys of " + name)
         .untilAsserted(
             () -> {
               assertThat(jobs().awaitMirror(name).getData().get("agent.properties"))

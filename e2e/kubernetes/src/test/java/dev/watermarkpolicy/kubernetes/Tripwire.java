@@ -1,10 +1,14 @@
 package dev.watermarkpolicy.kubernetes;
 
+import static dev.watermarkpolicy.kit.Wait.eventually;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
+import dev.watermarkpolicy.kit.Child;
+import dev.watermarkpolicy.kit.Project;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -69,7 +73,7 @@ final class Tripwire implements AutoCloseable {
             .withName("probe")
             .endMetadata()
             .build();
-    Project.eventually("the webhook to be called")
+    eventually("the webhook to be called")
         .until(() -> cluster.client().resource(probe).dryRun().create() != null && called.get());
   }
 
@@ -102,8 +106,8 @@ final class Tripwire implements AutoCloseable {
 
   /** The API server's own certificate is for 127.0.0.1 too. */
   private SSLContext loopbackTls() throws IOException, GeneralSecurityException {
-    Path store = Project.scratch("tripwire").resolve("key.p12");
-    new Child(
+    Path store = Project.newDirectory("tripwire").resolve("key.p12");
+    Child.start(
             "openssl",
             List.of(
                 "openssl",

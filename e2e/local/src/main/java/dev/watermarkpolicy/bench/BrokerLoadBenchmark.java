@@ -8,7 +8,7 @@ import dev.watermarkpolicy.harness.Markdown;
 import dev.watermarkpolicy.harness.Scenario;
 import dev.watermarkpolicy.harness.ScenarioRun;
 import dev.watermarkpolicy.harness.Topic;
-import dev.watermarkpolicy.harness.Wait;
+import dev.watermarkpolicy.kit.Wait;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.time.Duration;

@@ -3,7 +3,7 @@ package dev.watermarkpolicy.bench;
 import dev.watermarkpolicy.harness.FlinkCluster;
 import dev.watermarkpolicy.harness.FlinkVersion;
 import dev.watermarkpolicy.harness.Markdown;
-import dev.watermarkpolicy.harness.Project;
+import dev.watermarkpolicy.kit.Project;
 import java.io.IOException;
 import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;

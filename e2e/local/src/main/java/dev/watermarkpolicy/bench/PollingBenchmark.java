@@ -3,9 +3,9 @@ package dev.watermarkpolicy.bench;
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.watermarkpolicy.harness.Markdown;
-import dev.watermarkpolicy.harness.Project;
-import dev.watermarkpolicy.harness.Unchecked;
-import dev.watermarkpolicy.harness.Wait;
+import dev.watermarkpolicy.kit.Project;
+import dev.watermarkpolicy.kit.Unchecked;
+import dev.watermarkpolicy.kit.Wait;
 import dev.watermarkpolicy.standin.ApiServer;
 import dev.watermarkpolicy.standin.AppliedPolicy;
 import dev.watermarkpolicy.standin.Audited;
@@ -157,7 +157,7 @@ public final class PollingBenchmark {
     return new long[] {
       System.nanoTime() / 1_000_000,
       sum(player -> player.polls.get()),
-      sum(player -> player.requests.get()),
+      sum(player -> player.requests.size()),
       sum(player -> player.bytes.get()),
       operator.process().cpuTime().toMillis(),
       (long) operator.metric("watermarkpolicy_writes_total{", "WatermarkPolicy"),

@@ -2,8 +2,8 @@ package dev.watermarkpolicy.bench;
 
 import dev.watermarkpolicy.harness.FlinkVersion;
 import dev.watermarkpolicy.harness.Markdown;
-import dev.watermarkpolicy.harness.Project;
-import dev.watermarkpolicy.harness.Wait;
+import dev.watermarkpolicy.kit.Project;
+import dev.watermarkpolicy.kit.Wait;
 import java.nio.file.Files;
 import java.time.Duration;
 import java.util.ArrayList;

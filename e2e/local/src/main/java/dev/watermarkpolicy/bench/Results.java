@@ -1,8 +1,8 @@
 package dev.watermarkpolicy.bench;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.watermarkpolicy.harness.Project;
-import dev.watermarkpolicy.harness.Unchecked;
+import dev.watermarkpolicy.kit.Project;
+import dev.watermarkpolicy.kit.Unchecked;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;

@@ -1,12 +1,12 @@
 package dev.watermarkpolicy.bench;
 
 import dev.watermarkpolicy.harness.Api;
-import dev.watermarkpolicy.harness.Child;
 import dev.watermarkpolicy.harness.FlinkCluster;
 import dev.watermarkpolicy.harness.Scenario;
 import dev.watermarkpolicy.harness.ScenarioRun;
-import dev.watermarkpolicy.harness.Wait;
 import dev.watermarkpolicy.harness.Window;
+import dev.watermarkpolicy.kit.Child;
+import dev.watermarkpolicy.kit.Wait;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -7,7 +7,7 @@ import dev.watermarkpolicy.harness.Scenario;
 import dev.watermarkpolicy.harness.ScenarioRun;
 import dev.watermarkpolicy.harness.Shared;
 import dev.watermarkpolicy.harness.Topic;
-import dev.watermarkpolicy.harness.Unchecked;
+import dev.watermarkpolicy.kit.Unchecked;
 import java.nio.file.Files;
 import java.time.Duration;
 import java.time.LocalTime;

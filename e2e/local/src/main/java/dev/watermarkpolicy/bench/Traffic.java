@@ -5,7 +5,7 @@ import static java.time.Duration.ofSeconds;
 
 import dev.watermarkpolicy.harness.Flow;
 import dev.watermarkpolicy.harness.Topic;
-import dev.watermarkpolicy.harness.Wait;
+import dev.watermarkpolicy.kit.Wait;
 import java.time.Duration;
 
 /** What is written to the topic in each situation, and when. */

@@ -6,7 +6,7 @@ import dev.watermarkpolicy.harness.Scenario;
 import dev.watermarkpolicy.harness.ScenarioRun;
 import dev.watermarkpolicy.harness.Shared;
 import dev.watermarkpolicy.harness.Topic;
-import dev.watermarkpolicy.harness.Wait;
+import dev.watermarkpolicy.kit.Wait;
 import java.time.Duration;
 import java.util.List;
 

@@ -6,15 +6,15 @@ import dev.watermarkpolicy.harness.Scenario;
 import dev.watermarkpolicy.harness.ScenarioRun;
 import dev.watermarkpolicy.harness.Shared;
 import dev.watermarkpolicy.harness.Topic;
-import dev.watermarkpolicy.harness.Wait;
+import dev.watermarkpolicy.kit.Wait;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.LongConsumer;
 
 /** A union of two topics. The one whose event times are steadily behind pauses for 12 s. */
 public final class UnionWithOneBehind implements Case {
-  private final Topic ahead = Shared.kafka().topic("ahead", 2);
-  private final Topic behind = Shared.kafka().topic("behind", 2);
+  private final Topic ahead = Shared.kafka().topic("ahead", 4);
+  private final Topic behind = Shared.kafka().topic("behind", 4);
   private final Duration aheadOffset;
   private final Duration behindOffset;
   private LongConsumer duringPause = since -> {};
@@ -41,16 +41,16 @@ public final class UnionWithOneBehind implements Case {
 
   @Override
   public long play(List<ScenarioRun> runs) {
-    ahead.flow(aheadOffset, 0, 1);
+    ahead.flow(aheadOffset, 0, 1, 2, 3);
     long pausedAt;
-    try (Flow flow = behind.flow(behindOffset, 0, 1)) {
+    try (Flow flow = behind.flow(behindOffset, 0, 1, 2, 3)) {
       long learned = flow.now() + 6000;
       runs.forEach(run -> run.awaitFiredThrough(learned));
       pausedAt = flow.now();
     }
     Wait.sleep(Duration.ofSeconds(12));
     duringPause.accept(pausedAt);
-    long last = behind.flow(behindOffset, 0, 1).now() + 5000;
+    long last = behind.flow(behindOffset, 0, 1, 2, 3).now() + 5000;
     Wait.sleep(Duration.ofSeconds(6));
     return last;
   }

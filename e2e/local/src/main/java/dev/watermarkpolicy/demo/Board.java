@@ -2,8 +2,8 @@ package dev.watermarkpolicy.demo;
 
 import dev.watermarkpolicy.harness.Printed;
 import dev.watermarkpolicy.harness.Tally;
-import dev.watermarkpolicy.harness.Wait;
 import dev.watermarkpolicy.harness.Window;
+import dev.watermarkpolicy.kit.Wait;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;

@@ -1,9 +1,9 @@
 package dev.watermarkpolicy.demo;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.watermarkpolicy.harness.Child;
-import dev.watermarkpolicy.harness.Project;
-import dev.watermarkpolicy.harness.Wait;
+import dev.watermarkpolicy.kit.Child;
+import dev.watermarkpolicy.kit.Project;
+import dev.watermarkpolicy.kit.Wait;
 import dev.watermarkpolicy.standin.Example;
 import java.nio.file.Path;
 import java.time.Duration;

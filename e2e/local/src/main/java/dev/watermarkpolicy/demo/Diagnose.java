@@ -2,7 +2,7 @@ package dev.watermarkpolicy.demo;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.watermarkpolicy.harness.Unchecked;
+import dev.watermarkpolicy.kit.Unchecked;
 import dev.watermarkpolicy.standin.OperatorProcess;
 
 /** The act in which {@code explain} names the cause of the stall, before anything is changed. */

@@ -1,7 +1,7 @@
 package dev.watermarkpolicy.demo;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.watermarkpolicy.harness.Unchecked;
+import dev.watermarkpolicy.kit.Unchecked;
 import dev.watermarkpolicy.standin.Manifests;
 import dev.watermarkpolicy.standin.OperatorProcess;
 import java.nio.file.Files;

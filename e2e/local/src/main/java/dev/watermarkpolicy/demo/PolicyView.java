@@ -1,7 +1,7 @@
 package dev.watermarkpolicy.demo;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.watermarkpolicy.harness.Wait;
+import dev.watermarkpolicy.kit.Wait;
 import dev.watermarkpolicy.standin.AppliedPolicy;
 import dev.watermarkpolicy.standin.Manifests;
 import java.time.Duration;

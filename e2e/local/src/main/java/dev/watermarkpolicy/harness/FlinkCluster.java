@@ -1,5 +1,9 @@
 package dev.watermarkpolicy.harness;
 
+import dev.watermarkpolicy.kit.Child;
+import dev.watermarkpolicy.kit.Loopback;
+import dev.watermarkpolicy.kit.Project;
+import dev.watermarkpolicy.kit.Unchecked;
 import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;

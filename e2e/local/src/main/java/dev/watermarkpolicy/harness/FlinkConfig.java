@@ -1,5 +1,7 @@
 package dev.watermarkpolicy.harness;
 
+import dev.watermarkpolicy.kit.Loopback;
+import dev.watermarkpolicy.kit.Unchecked;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -1,5 +1,6 @@
 package dev.watermarkpolicy.harness;
 
+import dev.watermarkpolicy.kit.Child;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,5 +1,6 @@
 package dev.watermarkpolicy.harness;
 
+import dev.watermarkpolicy.kit.Unchecked;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -2,6 +2,11 @@ package dev.watermarkpolicy.harness;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.watermarkpolicy.kit.Child;
+import dev.watermarkpolicy.kit.Loopback;
+import dev.watermarkpolicy.kit.Project;
+import dev.watermarkpolicy.kit.Unchecked;
+import dev.watermarkpolicy.kit.Wait;
 import java.io.InputStream;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;

@@ -1,5 +1,9 @@
 package dev.watermarkpolicy.harness;
 
+import dev.watermarkpolicy.kit.Child;
+import dev.watermarkpolicy.kit.Loopback;
+import dev.watermarkpolicy.kit.Project;
+import dev.watermarkpolicy.kit.Unchecked;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -32,7 +36,7 @@ public final class KafkaBroker implements AutoCloseable {
     this.requestLogLevel = requestLogLevel;
     Unchecked.run(() -> Files.writeString(config, config(listeners) + extraConfig));
     String id = Uuid.randomUuid().toString();
-    java("kafka.tools.StorageTool", "format", "-t", id, "-c", config.toString()).awaitSuccess();
+    java("kafka.tools.StorageTool", "format", "-t", id, "-c", config.toString()).succeeds();
     process = launch();
     admin =
         Admin.create(

@@ -1,5 +1,6 @@
 package dev.watermarkpolicy.harness;
 
+import dev.watermarkpolicy.kit.Unchecked;
 import java.nio.file.Files;
 import java.time.Instant;
 import java.time.LocalDateTime;

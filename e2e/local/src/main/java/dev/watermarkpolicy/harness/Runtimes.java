@@ -1,5 +1,7 @@
 package dev.watermarkpolicy.harness;
 
+import dev.watermarkpolicy.kit.Project;
+import dev.watermarkpolicy.kit.Unchecked;
 import java.io.File;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;

@@ -1,5 +1,6 @@
 package dev.watermarkpolicy.harness;
 
+import dev.watermarkpolicy.kit.Project;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -1,6 +1,8 @@
 package dev.watermarkpolicy.harness;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.watermarkpolicy.kit.Unchecked;
+import dev.watermarkpolicy.kit.Wait;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;

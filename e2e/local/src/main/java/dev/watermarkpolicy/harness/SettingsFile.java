@@ -2,6 +2,7 @@ package dev.watermarkpolicy.harness;
 
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 
+import dev.watermarkpolicy.kit.Unchecked;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -1,5 +1,6 @@
 package dev.watermarkpolicy.harness;
 
+import dev.watermarkpolicy.kit.Unchecked;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.FutureTask;

@@ -1,5 +1,7 @@
 package dev.watermarkpolicy.harness;
 
+import dev.watermarkpolicy.kit.Unchecked;
+import dev.watermarkpolicy.kit.Wait;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

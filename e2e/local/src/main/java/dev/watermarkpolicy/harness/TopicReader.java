@@ -1,5 +1,6 @@
 package dev.watermarkpolicy.harness;
 
+import dev.watermarkpolicy.kit.Wait;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.ArrayList;

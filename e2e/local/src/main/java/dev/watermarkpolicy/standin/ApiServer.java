@@ -3,73 +3,20 @@ package dev.watermarkpolicy.standin;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.watermarkpolicy.harness.Loopback;
-import dev.watermarkpolicy.harness.Project;
-import dev.watermarkpolicy.harness.Unchecked;
-import dev.watermarkpolicy.harness.Wait;
-import io.fabric8.kubernetes.client.server.mock.KubernetesCrudDispatcher;
-import io.fabric8.kubernetes.client.server.mock.KubernetesMockServer;
-import io.fabric8.mockwebserver.Context;
-import io.fabric8.mockwebserver.MockWebServer;
+import dev.watermarkpolicy.kit.MockApiServer;
+import dev.watermarkpolicy.kit.Wait;
 import java.net.HttpURLConnection;
-import java.net.InetAddress;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HashMap;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.logging.Level;
-import java.util.logging.Logger;
-import java.util.stream.Stream;
 
-/** fabric8's in-memory API server. It stores and watches, and validates and admits nothing. */
+/** The mock API server's resources as JSON trees. */
 public final class ApiServer implements AutoCloseable {
-  private static final String FLINK_CRD =
-      """
-      apiVersion: apiextensions.k8s.io/v1
-      kind: CustomResourceDefinition
-      metadata: {name: flinkdeployments.flink.apache.org}
-      spec:
-        group: flink.apache.org
-        scope: Namespaced
-        names: {kind: FlinkDeployment, plural: flinkdeployments}
-        versions: [{name: v1beta1, served: true, storage: true, subresources: {status: {}}}]
-      """;
+  private final MockApiServer server = new MockApiServer();
+  private final Http http = new Http(server.port());
 
-  private final Http http = new Http(Loopback.freePort());
-  private final KubernetesMockServer server;
-
-  public ApiServer() {
-    Logger.getLogger("").setLevel(Level.WARNING);
-    server =
-        new KubernetesMockServer(
-            new Context(),
-            new MockWebServer(),
-            new HashMap<>(),
-            new KubernetesCrudDispatcher(),
-            false);
-    server.init(InetAddress.getLoopbackAddress(), http.port());
-    define(Manifests.parse(FLINK_CRD));
-    Unchecked.run(
-        () -> {
-          try (Stream<Path> files = Files.list(Project.ROOT.resolve("crds"))) {
-            files.forEach(f -> Manifests.read(f, "CustomResourceDefinition").forEach(this::define));
-          }
-        });
-  }
-
-  /** Writes a kubeconfig that knows only this server. */
-  Path kubeconfig(Path directory) {
-    String config =
-        """
-        apiVersion: v1
-        kind: Config
-        current-context: local
-        clusters: [{name: local, cluster: {server: "%s"}}]
-        contexts: [{name: local, context: {cluster: local, namespace: default}}]
-        """
-            .formatted(http.url());
-    return Unchecked.get(() -> Files.writeString(directory.resolve("kubeconfig"), config));
+  Path kubeconfig() {
+    return server.kubeconfig();
   }
 
   public void create(Kind kind, ObjectNode resource) {
@@ -103,7 +50,7 @@ public final class ApiServer implements AutoCloseable {
 
   @Override
   public void close() {
-    server.destroy();
+    server.close();
   }
 
   private void update(Kind kind, String name, String subresource, Consumer<ObjectNode> change) {
@@ -115,9 +62,5 @@ public final class ApiServer implements AutoCloseable {
           Http.Reply reply = http.send("PUT", kind.path + "/" + name + subresource, resource);
           return reply.status() != HttpURLConnection.HTTP_CONFLICT && reply.json().isObject();
         });
-  }
-
-  private void define(ObjectNode crd) {
-    http.send("POST", "/apis/apiextensions.k8s.io/v1/customresourcedefinitions", crd).json();
   }
 }

@@ -3,7 +3,7 @@ package dev.watermarkpolicy.standin;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.watermarkpolicy.harness.Wait;
+import dev.watermarkpolicy.kit.Wait;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Consumer;

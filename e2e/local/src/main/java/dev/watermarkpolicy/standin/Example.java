@@ -1,8 +1,8 @@
 package dev.watermarkpolicy.standin;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.watermarkpolicy.harness.Project;
 import dev.watermarkpolicy.harness.Topic;
+import dev.watermarkpolicy.kit.Project;
 import java.nio.file.Path;
 
 /** A file in {@code examples/}: a policy and the FlinkDeployment that it targets. */

@@ -2,8 +2,8 @@ package dev.watermarkpolicy.standin;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.watermarkpolicy.harness.Child;
-import dev.watermarkpolicy.harness.Loopback;
+import dev.watermarkpolicy.kit.Child;
+import dev.watermarkpolicy.kit.Loopback;
 
 /** What Flink and Apache's operator would write to the API server for a deployment. */
 final class FlinkResources {

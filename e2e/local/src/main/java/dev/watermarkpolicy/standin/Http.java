@@ -1,9 +1,9 @@
 package dev.watermarkpolicy.standin;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.watermarkpolicy.harness.Loopback;
-import dev.watermarkpolicy.harness.Unchecked;
-import dev.watermarkpolicy.harness.Wait;
+import dev.watermarkpolicy.kit.Loopback;
+import dev.watermarkpolicy.kit.Unchecked;
+import dev.watermarkpolicy.kit.Wait;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;

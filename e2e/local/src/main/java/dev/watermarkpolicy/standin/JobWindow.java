@@ -1,37 +1,28 @@
 package dev.watermarkpolicy.standin;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.sun.net.httpserver.HttpExchange;
-import com.sun.net.httpserver.HttpServer;
 import dev.watermarkpolicy.harness.FlinkJob;
-import dev.watermarkpolicy.harness.Unchecked;
-import dev.watermarkpolicy.harness.Wait;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
+import dev.watermarkpolicy.kit.JsonServer;
+import dev.watermarkpolicy.kit.Unchecked;
+import dev.watermarkpolicy.kit.Wait;
+import java.net.URI;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
 
 /**
  * Shows one job of a shared Flink cluster as if it had the JobManager to itself. Every other reply
  * is Flink's own, unchanged. It also counts the polls, and can hold them back.
  */
-public final class JobWindow implements AutoCloseable {
+public final class JobWindow extends JsonServer {
 
   /** At the default intervals each poll finds new metrics. At a test's, that takes this pause. */
   private static final long REFRESHED_AFTER_MILLIS = 2000;
 
-  private final ExecutorService threads = Executors.newCachedThreadPool();
-  private final HttpServer server;
   private final Semaphore allowed = new Semaphore(0);
   private final List<Map<String, String>> polls = new CopyOnWriteArrayList<>();
   private final FlinkJob job;
@@ -39,16 +30,6 @@ public final class JobWindow implements AutoCloseable {
 
   public JobWindow(FlinkJob job) {
     this.job = job;
-    server =
-        Unchecked.get(
-            () -> HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0));
-    server.createContext("/", this::answer);
-    server.setExecutor(threads);
-    server.start();
-  }
-
-  public int port() {
-    return server.getAddress().getPort();
   }
 
   /** Lets so many more polls through. */
@@ -62,13 +43,8 @@ public final class JobWindow implements AutoCloseable {
   }
 
   @Override
-  public void close() {
-    threads.shutdownNow();
-    server.stop(0);
-  }
-
-  private void answer(HttpExchange exchange) throws IOException {
-    String request = exchange.getRequestURI().toString();
+  protected JsonNode reply(URI uri) {
+    String request = uri.toString();
     boolean first = request.equals("/jobs/overview");
     if (first) {
       Unchecked.run(allowed::acquire);
@@ -82,9 +58,6 @@ public final class JobWindow implements AutoCloseable {
     }
     polls.get(polls.size() - 1).put(request, reply.toString());
     notBefore = System.currentTimeMillis() + REFRESHED_AFTER_MILLIS;
-    byte[] body = reply.toString().getBytes(UTF_8);
-    exchange.sendResponseHeaders(200, body.length);
-    exchange.getResponseBody().write(body);
-    exchange.close();
+    return reply;
   }
 }

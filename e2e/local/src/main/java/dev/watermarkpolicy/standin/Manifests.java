@@ -3,7 +3,7 @@ package dev.watermarkpolicy.standin;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.watermarkpolicy.harness.Unchecked;
+import dev.watermarkpolicy.kit.Unchecked;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -3,9 +3,9 @@ package dev.watermarkpolicy.standin;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.watermarkpolicy.harness.Child;
-import dev.watermarkpolicy.harness.Project;
-import dev.watermarkpolicy.harness.Unchecked;
+import dev.watermarkpolicy.kit.Child;
+import dev.watermarkpolicy.kit.Project;
+import dev.watermarkpolicy.kit.Unchecked;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -38,7 +38,7 @@ final class NodePod implements AutoCloseable {
     syncConfigMaps();
     var unused = sync.scheduleWithFixedDelay(this::syncConfigMaps, 1, 1, TimeUnit.SECONDS);
     for (JsonNode container : spec.path("initContainers")) {
-      Child.start(command(container), Map.of(), directory.resolve("init.log")).awaitSuccess();
+      Child.start(command(container), Map.of(), directory.resolve("init.log")).succeeds();
     }
   }
 

@@ -2,12 +2,11 @@ package dev.watermarkpolicy.standin;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.watermarkpolicy.harness.Child;
-import dev.watermarkpolicy.harness.Loopback;
-import dev.watermarkpolicy.harness.Project;
-import dev.watermarkpolicy.harness.Unchecked;
+import dev.watermarkpolicy.kit.Child;
+import dev.watermarkpolicy.kit.Loopback;
+import dev.watermarkpolicy.kit.Project;
+import dev.watermarkpolicy.kit.Unchecked;
 import io.fabric8.zjsonpatch.JsonPatch;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,9 +24,9 @@ public final class OperatorProcess implements AutoCloseable {
   }
 
   public OperatorProcess(ApiServer api, List<String> jvmOptions, Duration pollInterval) {
-    Path directory = Project.newDirectory("operator");
     process =
         Child.start(
+            "operator",
             command(
                 jvmOptions,
                 "run",
@@ -35,8 +34,7 @@ public final class OperatorProcess implements AutoCloseable {
                 "--admission-port=" + admission.port(),
                 "--poll-interval=" + pollInterval.toSeconds() + "s",
                 "--agent-image=flink-watermark-operator:local"),
-            Map.of("KUBECONFIG", api.kubeconfig(directory).toString()),
-            directory.resolve("operator.log"));
+            Map.of("KUBECONFIG", api.kubeconfig().toString()));
     process.await(
         "the operator to be ready",
         () -> Loopback.accepts(probes.port()) && probes.get("/readyz").status() == 200);

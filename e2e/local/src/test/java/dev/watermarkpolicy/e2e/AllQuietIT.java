@@ -17,7 +17,7 @@ import dev.watermarkpolicy.harness.Flow;
 import dev.watermarkpolicy.harness.ScenarioRun;
 import dev.watermarkpolicy.harness.Shared;
 import dev.watermarkpolicy.harness.Topic;
-import dev.watermarkpolicy.harness.Wait;
+import dev.watermarkpolicy.kit.Wait;
 
 /** Every partition stops, so no record is left to close the last windows. */
 class AllQuietIT {

@@ -19,7 +19,7 @@ import dev.watermarkpolicy.harness.ScenarioRun;
 import dev.watermarkpolicy.harness.Shared;
 import dev.watermarkpolicy.harness.Tally;
 import dev.watermarkpolicy.harness.Topic;
-import dev.watermarkpolicy.harness.Unchecked;
+import dev.watermarkpolicy.kit.Unchecked;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;

@@ -3,7 +3,7 @@ package dev.watermarkpolicy.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.watermarkpolicy.harness.ScenarioRun;
-import dev.watermarkpolicy.harness.Wait;
+import dev.watermarkpolicy.kit.Wait;
 import dev.watermarkpolicy.standin.ApiServer;
 import dev.watermarkpolicy.standin.Audited;
 import dev.watermarkpolicy.standin.OperatorProcess;

@@ -4,14 +4,14 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.watermarkpolicy.harness.Api;
-import dev.watermarkpolicy.harness.Child;
 import dev.watermarkpolicy.harness.FlinkCluster;
 import dev.watermarkpolicy.harness.FlinkVersion;
 import dev.watermarkpolicy.harness.Scenario;
 import dev.watermarkpolicy.harness.ScenarioRun;
 import dev.watermarkpolicy.harness.Shared;
 import dev.watermarkpolicy.harness.Topic;
-import dev.watermarkpolicy.harness.Wait;
+import dev.watermarkpolicy.kit.Child;
+import dev.watermarkpolicy.kit.Wait;
 import dev.watermarkpolicy.standin.ApiServer;
 import dev.watermarkpolicy.standin.Audited;
 import dev.watermarkpolicy.standin.OperatorProcess;

@@ -10,12 +10,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.watermarkpolicy.harness.Api;
 import dev.watermarkpolicy.harness.FlinkJob;
 import dev.watermarkpolicy.harness.FlinkVersion;
-import dev.watermarkpolicy.harness.Project;
 import dev.watermarkpolicy.harness.Scenario;
 import dev.watermarkpolicy.harness.ScenarioRun;
 import dev.watermarkpolicy.harness.Shared;
 import dev.watermarkpolicy.harness.Topic;
-import dev.watermarkpolicy.harness.Wait;
+import dev.watermarkpolicy.kit.Project;
+import dev.watermarkpolicy.kit.Wait;
 import java.util.Map;
 
 /** The last watermark comes when the job ends, idle or not, and never before. */

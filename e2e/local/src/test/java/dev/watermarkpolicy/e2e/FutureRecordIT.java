@@ -17,7 +17,7 @@ import dev.watermarkpolicy.harness.Scenario;
 import dev.watermarkpolicy.harness.ScenarioRun;
 import dev.watermarkpolicy.harness.Shared;
 import dev.watermarkpolicy.harness.Topic;
-import dev.watermarkpolicy.harness.Wait;
+import dev.watermarkpolicy.kit.Wait;
 
 /** Timestamps that are ahead of the clock. */
 class FutureRecordIT {

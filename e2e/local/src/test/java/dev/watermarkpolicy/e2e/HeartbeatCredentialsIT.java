@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.watermarkpolicy.harness.HeartbeatProducer;
-import dev.watermarkpolicy.harness.Loopback;
 import dev.watermarkpolicy.harness.Topic;
+import dev.watermarkpolicy.kit.Loopback;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.SocketTimeoutException;

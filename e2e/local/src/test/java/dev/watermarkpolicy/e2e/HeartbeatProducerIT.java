@@ -10,7 +10,7 @@ import dev.watermarkpolicy.harness.HeartbeatProducer;
 import dev.watermarkpolicy.harness.KafkaBroker;
 import dev.watermarkpolicy.harness.Shared;
 import dev.watermarkpolicy.harness.Topic;
-import dev.watermarkpolicy.harness.Wait;
+import dev.watermarkpolicy.kit.Wait;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

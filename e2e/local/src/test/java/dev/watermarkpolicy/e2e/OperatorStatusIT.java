@@ -9,14 +9,14 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.watermarkpolicy.harness.Api;
-import dev.watermarkpolicy.harness.Project;
 import dev.watermarkpolicy.harness.Scenario;
 import dev.watermarkpolicy.harness.Shared;
 import dev.watermarkpolicy.harness.Submission;
 import dev.watermarkpolicy.harness.Topic;
-import dev.watermarkpolicy.harness.Unchecked;
-import dev.watermarkpolicy.harness.Wait;
 import dev.watermarkpolicy.harness.Window;
+import dev.watermarkpolicy.kit.Project;
+import dev.watermarkpolicy.kit.Unchecked;
+import dev.watermarkpolicy.kit.Wait;
 import dev.watermarkpolicy.standin.ApiServer;
 import dev.watermarkpolicy.standin.AppliedPolicy;
 import dev.watermarkpolicy.standin.DeployedJob;

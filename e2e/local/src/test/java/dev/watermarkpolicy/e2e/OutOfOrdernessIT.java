@@ -16,7 +16,7 @@ import dev.watermarkpolicy.harness.FlinkVersion;
 import dev.watermarkpolicy.harness.ScenarioRun;
 import dev.watermarkpolicy.harness.Shared;
 import dev.watermarkpolicy.harness.Topic;
-import dev.watermarkpolicy.harness.Wait;
+import dev.watermarkpolicy.kit.Wait;
 
 /** A job's own bound is replaced to the millisecond. */
 class OutOfOrdernessIT {

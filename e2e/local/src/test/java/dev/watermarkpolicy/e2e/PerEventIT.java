@@ -15,7 +15,7 @@ import dev.watermarkpolicy.harness.Scenario;
 import dev.watermarkpolicy.harness.ScenarioRun;
 import dev.watermarkpolicy.harness.Shared;
 import dev.watermarkpolicy.harness.Topic;
-import dev.watermarkpolicy.harness.Wait;
+import dev.watermarkpolicy.kit.Wait;
 
 /** With an hour between periodic watermarks, only a record can move the watermark. */
 class PerEventIT {

@@ -13,7 +13,7 @@ import dev.watermarkpolicy.harness.Flow;
 import dev.watermarkpolicy.harness.ScenarioRun;
 import dev.watermarkpolicy.harness.Shared;
 import dev.watermarkpolicy.harness.Topic;
-import dev.watermarkpolicy.harness.Wait;
+import dev.watermarkpolicy.kit.Wait;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;

@@ -1,9 +1,9 @@
 package dev.watermarkpolicy.e2e;
 
-import dev.watermarkpolicy.harness.Child;
 import dev.watermarkpolicy.harness.KafkaBroker;
-import dev.watermarkpolicy.harness.Loopback;
-import dev.watermarkpolicy.harness.Project;
+import dev.watermarkpolicy.kit.Child;
+import dev.watermarkpolicy.kit.Loopback;
+import dev.watermarkpolicy.kit.Project;
 import java.nio.file.Path;
 import java.security.KeyStore;
 import java.util.ArrayList;
@@ -49,7 +49,7 @@ final class SecuredKafka implements AutoCloseable {
             store.toString(),
             "-storepass",
             STORE_PASSWORD));
-    Child.start(keytool, Map.of(), store.resolveSibling("keytool.log")).awaitSuccess();
+    Child.start(keytool, Map.of(), store.resolveSibling("keytool.log")).succeeds();
     KeyStore keys = KeyStore.getInstance(store.toFile(), STORE_PASSWORD.toCharArray());
     certificate = pem("CERTIFICATE", keys.getCertificate("kafka").getEncoded());
     privateKey =

@@ -14,7 +14,7 @@ import dev.watermarkpolicy.harness.Flow;
 import dev.watermarkpolicy.harness.ScenarioRun;
 import dev.watermarkpolicy.harness.Shared;
 import dev.watermarkpolicy.harness.Topic;
-import dev.watermarkpolicy.harness.Wait;
+import dev.watermarkpolicy.kit.Wait;
 
 /** Something that has no records holds the watermark back. */
 class SilentPartitionIT {

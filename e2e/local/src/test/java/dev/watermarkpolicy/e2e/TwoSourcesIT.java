@@ -10,12 +10,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.watermarkpolicy.harness.Api;
 import dev.watermarkpolicy.harness.FlinkVersion;
-import dev.watermarkpolicy.harness.Project;
 import dev.watermarkpolicy.harness.Scenario;
 import dev.watermarkpolicy.harness.ScenarioRun;
 import dev.watermarkpolicy.harness.SettingsFile;
 import dev.watermarkpolicy.harness.Shared;
 import dev.watermarkpolicy.harness.Topic;
+import dev.watermarkpolicy.kit.Project;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -16,8 +16,8 @@ import dev.watermarkpolicy.harness.Scenario;
 import dev.watermarkpolicy.harness.ScenarioRun;
 import dev.watermarkpolicy.harness.Shared;
 import dev.watermarkpolicy.harness.Topic;
-import dev.watermarkpolicy.harness.Wait;
 import dev.watermarkpolicy.harness.Window;
+import dev.watermarkpolicy.kit.Wait;
 import java.time.Duration;
 
 /** An offset from the clock is believed for most of the traffic, and never for a handful. */

@@ -1,0 +1,36 @@
+package dev.watermarkpolicy.policy;
+
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * How long a window waits while partitions are silent: B + L + T + 3W, where T is the idle timeout
+ * or the quiet time. The budget, the diagnoses' cures and the recommendation all go by this.
+ *
+ * @param bound zero where only the job knows it
+ */
+public record SilenceWait(Duration bound, Duration lag, Duration timeout, Duration interval) {
+  static final int INTERVALS = 3;
+
+  public Duration total() {
+    return bound.plus(lag).plus(timeout).plus(interval.multipliedBy(INTERVALS));
+  }
+
+  /** A shorter timeout would lose records of a producer that is only late. */
+  public static Duration shortestTimeout(Duration lag) {
+    return Collections.max(List.of(lag, Duration.ofMillis(1)));
+  }
+
+  /** The longest timeout that fits the budget beside the other terms, if any does. */
+  public Optional<Duration> longestTimeout(Duration budget) {
+    return Optional.of(budget.minus(total()).plus(timeout))
+        .filter(most -> most.compareTo(shortestTimeout(lag)) >= 0);
+  }
+
+  /** The largest bound that fits the budget beside the other terms, if any does. */
+  public Optional<Duration> largestBound(Duration budget) {
+    return Optional.of(budget.minus(total()).plus(bound)).filter(most -> !most.isNegative());
+  }
+}

@@ -1,0 +1,105 @@
+package dev.watermarkpolicy.plan;
+
+import static dev.watermarkpolicy.plan.World.job;
+import static dev.watermarkpolicy.plan.World.vertex;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.watermarkpolicy.agent.decide.Job;
+import dev.watermarkpolicy.agent.decide.OwnBound;
+import dev.watermarkpolicy.agent.decide.Report;
+import dev.watermarkpolicy.agent.decide.Rules;
+import dev.watermarkpolicy.agent.settings.AgentSettings;
+import dev.watermarkpolicy.api.Json;
+import dev.watermarkpolicy.job.SourceReport;
+import dev.watermarkpolicy.policy.Policy;
+import dev.watermarkpolicy.policy.SourceTiming;
+import dev.watermarkpolicy.policy.Terms;
+import dev.watermarkpolicy.protocol.SourceKind;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+
+/** What the planner writes goes through the real agent, and its report back to the planner. */
+class AgentRoundTripTest {
+  private static final List<String> NAMES =
+      List.of("orders", "pay ments", "é😀", "a=b:#!\\", "rates");
+  private static final List<String> GLOBS =
+      List.of("orders\n", " pay*", "é?", "a=b:#!\\", "*s", "?");
+  private static final List<String> DURATIONS =
+      List.of("10S", "2 hrs", "1m30s", "pt5s", "7500 MS", "P1D");
+
+  @Test
+  void bothReadEverySettingAlike() {
+    for (long seed : new Random(4).longs(200).toArray()) {
+      Random random = new Random(seed);
+      World world = new World().policy("p", Json.write(anySpec(random)));
+      world.reconcile();
+      AgentSettings agent = AgentSettings.NONE.next(world.mirror.file());
+      assertThat(agent.error).as("seed %d", seed).isNull();
+
+      Terms terms = Policy.read(world.policies.get("p")).terms();
+      List<SourceReport> reports = new ArrayList<>();
+      for (String name : NAMES) {
+        Job source = new Job(name, SourceKind.SOURCE, 200).withBound(OwnBound.exactly(5000));
+        SourceReport report =
+            SourceReport.read(Report.of(new Rules(agent, source)).json(true, null)).orElseThrow();
+        SourceTiming planned =
+            SourceTiming.of(
+                terms.settings().forSource(name),
+                name,
+                Duration.ofSeconds(5),
+                null,
+                Duration.ofMillis(200));
+        assertThat(report.timing())
+            .as("seed %d", seed)
+            .usingRecursiveComparison()
+            .ignoringFields("field")
+            .isEqualTo(planned);
+        reports.add(report);
+      }
+      world
+          .runsWithAgent("{}")
+          .sees(job(vertex("v", List.of(), reports.toArray(SourceReport[]::new))));
+      assertThat(world.standing()).as("seed %d", seed).isEqualTo("Effective/Effective");
+    }
+  }
+
+  private static ObjectNode anySpec(Random random) {
+    ObjectNode spec =
+        Json.MAPPER
+            .createObjectNode()
+            .put("latencyBudget", "30 Days")
+            .put("maxProducerLag", random.nextInt(3) + "s");
+    anySettings(spec.putObject("watermark"), random);
+    for (int left = random.nextInt(4); left > 0; left--) {
+      anySettings(
+          spec.withArrayProperty("sources")
+              .addObject()
+              .put("name", any(GLOBS, random))
+              .put("neverWait", random.nextBoolean()),
+          random);
+    }
+    return spec;
+  }
+
+  private static void anySettings(ObjectNode settings, Random random) {
+    for (String field : List.of("outOfOrderness", "idleTimeout", "maxFutureSkew")) {
+      if (random.nextBoolean()) {
+        settings.put(field, any(DURATIONS, random));
+      }
+    }
+    if (random.nextBoolean()) {
+      settings.put("emit", any(List.of("Periodic", "PerEvent"), random));
+    }
+    if (random.nextBoolean()) {
+      settings.putObject("advanceWhenQuiet").put("after", any(DURATIONS, random));
+    }
+  }
+
+  private static String any(List<String> choices, Random random) {
+    return choices.get(random.nextInt(choices.size()));
+  }
+}

@@ -1,0 +1,154 @@
+package dev.watermarkpolicy.protocol;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * The keys that the agent is given, whoever wrote them, and what they mean. A key that can't be
+ * read is reported and keeps its last good value, and the rest apply.
+ */
+public final class LiveKeys {
+  public static final String HEARTBEAT_FILTER = "heartbeat-filter";
+
+  private static final Pattern OF_SOURCE = Pattern.compile("sources\\.(0|[1-9][0-9]{0,8})\\.(.+)");
+
+  public static final LiveKeys NONE = of(Map.of());
+
+  private final SortedMap<String, String> accepted = new TreeMap<>();
+  private final SortedMap<String, String> problems = new TreeMap<>();
+  private final Settings settings;
+
+  private LiveKeys(Map<String, String> keys, Map<String, String> lastGood) {
+    keys.forEach(
+        (key, value) -> {
+          String before = lastGood.get(key);
+          if (!accept(key, value) && before != null) {
+            accept(key, before);
+          }
+        });
+    SourceSettings defaults = readEntry("", Settings.DEFAULTS_FIELD, "*", false);
+    List<SourceSettings> overrides = new ArrayList<>();
+    for (int index : sourceIndexes()) {
+      String prefix = Settings.SOURCES + index + ".";
+      String name = accepted.get(prefix + "name");
+      if (name == null) {
+        problems.put(prefix + "name", "is missing");
+        accepted.keySet().removeIf(key -> key.startsWith(prefix));
+      } else {
+        boolean inheritsHoldBack = defaults.has(Setting.QUIET_HOLD_BACK);
+        overrides.add(readEntry(prefix, Settings.sourceField(index), name, inheritsHoldBack));
+      }
+    }
+    settings = new Settings(defaults, overrides);
+  }
+
+  public static LiveKeys of(Map<String, String> keys) {
+    return new LiveKeys(keys, Map.of());
+  }
+
+  /**
+   * As {@link #of}, where a mistyped value must not undo the one before, such as a raised bound.
+   */
+  public static LiveKeys replacing(Map<String, String> lastGood, Map<String, String> keys) {
+    return new LiveKeys(keys, lastGood);
+  }
+
+  private boolean accept(String key, String value) {
+    try {
+      check(key, value.strip());
+      accepted.put(key, value);
+      return true;
+    } catch (IllegalArgumentException e) {
+      problems.putIfAbsent(key, String.valueOf(e.getMessage()));
+    }
+    if (key.equals(HEARTBEAT_FILTER) && !value.strip().equalsIgnoreCase("false")) {
+      // A heartbeat that reaches the job can fail it for good, and a needless filter does no harm.
+      accepted.put(key, "true");
+      return true;
+    }
+    return false;
+  }
+
+  private static void check(String key, String value) {
+    Matcher ofSource = OF_SOURCE.matcher(key);
+    boolean perSource = ofSource.matches();
+    String name = perSource ? ofSource.group(2) : key;
+    if (key.equals(HEARTBEAT_FILTER)) {
+      if (!value.equals("true") && !value.equals("false")) {
+        throw new IllegalArgumentException("must be true or false");
+      }
+    } else if (!perSource || !name.equals("name")) {
+      Setting setting =
+          Setting.withKey(name)
+              .filter(known -> known.key().equals(name))
+              .orElseThrow(() -> new IllegalArgumentException("is not a key of ours"));
+      if (!perSource && setting.describesOneSource()) {
+        throw new IllegalArgumentException("describes one source, so belongs under sources.N");
+      }
+      setting.canonical(value);
+    }
+  }
+
+  private int[] sourceIndexes() {
+    return accepted.keySet().stream()
+        .map(OF_SOURCE::matcher)
+        .filter(Matcher::matches)
+        .mapToInt(key -> Integer.parseInt(key.group(1)))
+        .distinct()
+        .sorted()
+        .toArray();
+  }
+
+  private SourceSettings readEntry(
+      String prefix, String field, String glob, boolean inheritsHoldBack) {
+    String holdBack = prefix + Setting.QUIET_HOLD_BACK.key();
+    // No default is safe: only the user knows how far a producer can lag.
+    if (!inheritsHoldBack
+        && !accepted.containsKey(holdBack)
+        && accepted.remove(prefix + Setting.QUIET_AFTER.key()) != null) {
+      problems.putIfAbsent(holdBack, "is needed with " + Setting.QUIET_AFTER.key());
+    }
+    Map<Setting, String> values = new EnumMap<>(Setting.class);
+    for (Setting setting : Setting.values()) {
+      String value = accepted.get(prefix + setting.key());
+      if (value != null) {
+        values.put(setting, setting.canonical(value.strip()));
+      }
+    }
+    return new SourceSettings(field, glob, values);
+  }
+
+  public Settings settings() {
+    return settings;
+  }
+
+  public boolean filtersHeartbeats() {
+    return accepted.getOrDefault(HEARTBEAT_FILTER, "").strip().equals("true");
+  }
+
+  /** The keys that apply, with their values as they were written. */
+  public SortedMap<String, String> accepted() {
+    return Collections.unmodifiableSortedMap(accepted);
+  }
+
+  /** What is wrong, by key. */
+  public SortedMap<String, String> problems() {
+    return Collections.unmodifiableSortedMap(problems);
+  }
+
+  /** What an agent that knows this version of the keys reports once it runs with these. */
+  public String digest(int version) {
+    SortedMap<String, String> known = new TreeMap<>(accepted);
+    known
+        .keySet()
+        .removeIf(key -> Setting.withKey(key).filter(s -> s.since() > version).isPresent());
+    return Digest.of(known);
+  }
+}

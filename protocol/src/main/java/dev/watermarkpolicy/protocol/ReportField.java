@@ -1,0 +1,58 @@
+package dev.watermarkpolicy.protocol;
+
+/** The members of the two JSON gauges that each subtask has: its report and its traffic. */
+public enum ReportField {
+  /** In both. */
+  VERSION("v"),
+
+  // The report.
+  SOURCE("source"),
+  KIND("kind"),
+  SETTINGS_DIGEST("settings"),
+  KEYS_VERSION("keys"),
+  SETTINGS_ERROR("settingsError"),
+  KAFKA_GROUP("kafkaGroup"),
+  INTERVAL("intervalMs"),
+  OWN_OUT_OF_ORDERNESS("ownOutOfOrdernessMs"),
+  OWN_IDLE_TIMEOUT("ownIdleTimeoutMs"),
+  OUT_OF_ORDERNESS("outOfOrdernessMs"),
+  IDLE_TIMEOUT("idleTimeoutMs"),
+  MAX_PRODUCER_LAG("maxProducerLagMs"),
+  NEVER_WAIT("neverWait"),
+  MAX_FUTURE_SKEW("maxFutureSkewMs"),
+  SKEW_NEEDED("skewNeededMs"),
+  EMIT("emit"),
+  TIME("time"),
+  QUIET_AFTER("quietAfterMs"),
+  QUIET_HOLD_BACK("quietHoldBackMs"),
+  BACKLOG("backlog"),
+  FILTERS_HEARTBEATS("filtersHeartbeats"),
+  LAG_UNKNOWN("lagUnknown"),
+  DELETED_TOPICS("deletedTopics"),
+  UNSUPPORTED("unsupported"),
+
+  // The traffic, and each of its splits.
+  AT("at"),
+  RECORDS("records"),
+  LATE("late"),
+  DISORDER("disorder"),
+  GAPS("gaps"),
+  IDLE("idle"),
+  SPLITS("splits"),
+  SPLIT_ID("id"),
+  WATERMARK("watermark"),
+  SILENT("silentMs");
+
+  /** The value of {@link #VERSION}. A reader ignores members that it does not know. */
+  public static final int FORMAT = 1;
+
+  private final String json;
+
+  ReportField(String json) {
+    this.json = json;
+  }
+
+  public String json() {
+    return json;
+  }
+}

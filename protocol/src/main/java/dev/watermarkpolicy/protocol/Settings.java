@@ -1,0 +1,84 @@
+package dev.watermarkpolicy.protocol;
+
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Settings for every source, and overrides by name. */
+public final class Settings {
+  public static final String SOURCES = "sources.";
+  public static final String DEFAULTS_FIELD = "spec.watermark";
+
+  private final SourceSettings defaults;
+  private final List<SourceSettings> overrides;
+
+  public Settings(SourceSettings defaults, List<SourceSettings> overrides) {
+    this.defaults = defaults;
+    this.overrides = List.copyOf(overrides);
+  }
+
+  public static String sourceField(int index) {
+    return "spec.sources[" + index + "]";
+  }
+
+  public SourceSettings defaults() {
+    return defaults;
+  }
+
+  public List<SourceSettings> overrides() {
+    return overrides;
+  }
+
+  /** What a source of this name runs with. */
+  public SourceSettings forSource(String name) {
+    return overrides.stream()
+        .filter(override -> override.matches(name))
+        .findFirst()
+        .map(override -> override.over(defaults))
+        .orElse(defaults);
+  }
+
+  /** Each set of settings that some source might run with. */
+  public List<SourceSettings> possible() {
+    boolean defaultsUnused = overrides.stream().anyMatch(override -> override.glob().equals("*"));
+    return Stream.concat(
+            defaultsUnused ? Stream.empty() : Stream.of(defaults),
+            overrides.stream().map(override -> override.over(defaults)))
+        .collect(Collectors.toList());
+  }
+
+  /** Whether some source is passed while it has nothing to read. */
+  public boolean passesAnySource() {
+    return possible().stream().anyMatch(source -> source.passesSilence() || source.neverWait());
+  }
+
+  /** The keys that {@link LiveKeys} reads back as these settings. */
+  public SortedMap<String, String> keys() {
+    SortedMap<String, String> keys = new TreeMap<>();
+    defaults.values().forEach((setting, value) -> keys.put(setting.key(), value));
+    for (int i = 0; i < overrides.size(); i++) {
+      String prefix = SOURCES + i + ".";
+      keys.put(prefix + "name", overrides.get(i).glob());
+      overrides
+          .get(i)
+          .values()
+          .forEach((setting, value) -> keys.put(prefix + setting.key(), value));
+    }
+    return keys;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Settings
+        && defaults.equals(((Settings) other).defaults)
+        && overrides.equals(((Settings) other).overrides);
+  }
+
+  @Override
+  public int hashCode() {
+    return 31 * defaults.hashCode() + overrides.hashCode();
+  }
+}

@@ -1,0 +1,93 @@
+package dev.watermarkpolicy.protocol;
+
+import java.time.Duration;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The settings for the sources that a glob matches. One that is absent leaves the job's own. */
+public final class SourceSettings {
+  private final String field;
+  private final String glob;
+  private final Map<Setting, String> values = new EnumMap<>(Setting.class);
+
+  /**
+   * Takes each value in its canonical form.
+   *
+   * @param field where a policy sets them
+   */
+  public SourceSettings(String field, String glob, Map<Setting, String> values) {
+    this.field = field;
+    // A YAML block scalar ends in a line break, which nobody means as part of a name.
+    this.glob = glob.strip();
+    this.values.putAll(values);
+  }
+
+  public String field() {
+    return field;
+  }
+
+  public String glob() {
+    return glob;
+  }
+
+  /** A copy. */
+  public Map<Setting, String> values() {
+    return new EnumMap<>(values);
+  }
+
+  public boolean has(Setting setting) {
+    return values.containsKey(setting);
+  }
+
+  public Optional<Duration> duration(Setting setting) {
+    return Optional.ofNullable(values.get(setting)).map(Durations::parse);
+  }
+
+  public boolean perEvent() {
+    return Setting.PER_EVENT.equals(values.get(Setting.EMIT));
+  }
+
+  public boolean processingTime() {
+    return Setting.PROCESSING.equals(values.get(Setting.TIME));
+  }
+
+  public boolean neverWait() {
+    return Boolean.parseBoolean(values.get(Setting.NEVER_WAIT));
+  }
+
+  /** Whether a silent partition is passed, for which the agent must know the producers' lag. */
+  public boolean passesSilence() {
+    return has(Setting.IDLE_TIMEOUT) || has(Setting.QUIET_AFTER);
+  }
+
+  public String fieldOf(Setting setting) {
+    return field + "." + setting.field();
+  }
+
+  public boolean matches(String name) {
+    return new Glob(glob).matches(name);
+  }
+
+  /** These settings, with the defaults for those that are unset. */
+  SourceSettings over(SourceSettings defaults) {
+    Map<Setting, String> merged = defaults.values();
+    merged.putAll(values);
+    return new SourceSettings(field, glob, merged);
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof SourceSettings
+        && field.equals(((SourceSettings) other).field)
+        && glob.equals(((SourceSettings) other).glob)
+        && values.equals(((SourceSettings) other).values);
+  }
+
+  @Override
+  public int hashCode() {
+    return Objects.hash(field, glob, values);
+  }
+}
