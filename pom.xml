@@ -26,6 +26,8 @@
     <module>examples/jobs</module>
     <module>e2e/scenarios</module>
     <module>e2e/local</module>
+    <module>e2e/benchmarks</module>
+    <module>e2e/demo</module>
     <module>e2e/kubernetes</module>
   </modules>
 

@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>e2e-local</artifactId>
-  <description>Real Kafka and Flink as local processes: the demo, whole-system tests and benchmarks.</description>
+  <description>Real Kafka and Flink as local processes: the whole-system tests, and what the demo and benchmarks run on.</description>
 
   <dependencyManagement>
     <dependencies>

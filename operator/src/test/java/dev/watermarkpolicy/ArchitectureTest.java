@@ -42,7 +42,7 @@ class ArchitectureTest {
             "java.net..",
             "java.nio.file..",
             "org.slf4j..",
-            "dev.watermarkpolicy.controller",
+            "dev.watermarkpolicy.controller..",
             "dev.watermarkpolicy.observe",
             "dev.watermarkpolicy.admission",
             "dev.watermarkpolicy.cli")
@@ -68,6 +68,6 @@ class ArchitectureTest {
 
   @Test
   void packagesFormNoCycle() {
-    slices().matching("dev.watermarkpolicy.(*)..").should().beFreeOfCycles().check(SOURCE);
+    slices().matching("dev.watermarkpolicy.(**)").should().beFreeOfCycles().check(SOURCE);
   }
 }

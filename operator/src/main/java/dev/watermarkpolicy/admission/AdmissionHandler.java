@@ -92,18 +92,18 @@ public final class AdmissionHandler implements HttpHandler {
     JsonNode pod = request.path("object");
     Optional<String> job =
         TaskManagers.jobOf(pod).filter(name -> request.path("operation").asText().equals("CREATE"));
-    Mutation mutation =
+    PodMutation mutation =
         job.flatMap(name -> needs.of(namespace, name))
-            .map(need -> Mutation.of(pod, need, image))
+            .map(need -> PodMutation.of(pod, need, image))
             .orElse(null);
-    response.put("allowed", !(mutation instanceof Mutation.Deny));
-    if (mutation instanceof Mutation.Inject inject && !inject.patch().isEmpty()) {
+    response.put("allowed", !(mutation instanceof PodMutation.Deny));
+    if (mutation instanceof PodMutation.Inject inject && !inject.patch().isEmpty()) {
       injected.increment();
       attach(inject.patch(), response);
-    } else if (mutation instanceof Mutation.Skip skip && !skip.patch().isEmpty()) {
+    } else if (mutation instanceof PodMutation.Skip skip && !skip.patch().isEmpty()) {
       skipped.increment();
       attach(skip.patch(), response);
-    } else if (mutation instanceof Mutation.Deny deny) {
+    } else if (mutation instanceof PodMutation.Deny deny) {
       denied.increment();
       String message =
           "FlinkDeployment %s/%s would lose or corrupt data without the watermark agent, and %s"

@@ -16,10 +16,10 @@ final class InitContainer {
           .add("-XX:+UseSerialGC")
           .add("-XX:-UsePerfData")
           .add("-cp")
-          .add(Layout.IMAGE_OPERATOR_JAR)
+          .add(AgentPaths.IMAGE_OPERATOR_JAR)
           .add(CopyAgent.class.getName())
-          .add(Layout.IMAGE_AGENT_JAR)
-          .add(Layout.AGENT_JAR);
+          .add(AgentPaths.IMAGE_AGENT_JAR)
+          .add(AgentPaths.AGENT_JAR);
 
   private static final List<String> IDENTITY =
       List.of(
@@ -37,14 +37,14 @@ final class InitContainer {
     ObjectNode init =
         NODES
             .objectNode()
-            .put("name", Layout.INIT_CONTAINER)
+            .put("name", AgentPaths.INIT_CONTAINER)
             .put("image", image.reference())
             .put("imagePullPolicy", image.pullPolicy().name());
     init.set("command", COMMAND);
     init.putArray("volumeMounts")
         .addObject()
-        .put("name", Layout.AGENT_VOLUME)
-        .put("mountPath", Layout.AGENT_DIRECTORY);
+        .put("name", AgentPaths.AGENT_VOLUME)
+        .put("mountPath", AgentPaths.AGENT_DIRECTORY);
 
     // Who it runs as is inherited, and privileges are not: it passes wherever the job does.
     ObjectNode security = pick(main.path("securityContext"), IDENTITY);

@@ -19,7 +19,7 @@ import java.util.Optional;
 final class JvmArgs {
   private static final String NAME = "JVM_ARGS";
   private static final String SCRIPT =
-      "export JVM_ARGS=\"$JVM_ARGS " + Layout.FLAG + "\"; exec \"$@\"";
+      "export JVM_ARGS=\"$JVM_ARGS " + AgentPaths.FLAG + "\"; exec \"$@\"";
 
   private JvmArgs() {}
 
@@ -32,8 +32,8 @@ final class JvmArgs {
       }
     }
     for (JsonNode variable : container.path("env")) {
-      String value = variable.path("value").asText().replace(Layout.FLAG, "");
-      if (value.contains("-javaagent:") && value.contains(Layout.AGENT_FILE)) {
+      String value = variable.path("value").asText().replace(AgentPaths.FLAG, "");
+      if (value.contains("-javaagent:") && value.contains(AgentPaths.AGENT_FILE)) {
         return Optional.of(variable.path("name").asText() + " loads another copy of the agent");
       }
     }
@@ -42,15 +42,16 @@ final class JvmArgs {
     JsonNode variable = container.path("env").path(index);
     if (index >= 0 && !variable.hasNonNull("valueFrom")) {
       String value = variable.path("value").asText("");
-      if (!value.contains(Layout.FLAG)) {
-        patch.add(path + "/env/" + index + "/value", NODES.textNode(value + " " + Layout.FLAG));
+      if (!value.contains(AgentPaths.FLAG)) {
+        patch.add(path + "/env/" + index + "/value", NODES.textNode(value + " " + AgentPaths.FLAG));
       }
     } else if (command instanceof ArrayNode words && !words.isEmpty()) {
       patch.add(
           path + "/command",
           NODES.arrayNode().add("bash").add("-c").add(SCRIPT).add("watermark-agent").addAll(words));
     } else if (index < 0 && container.path("envFrom").isEmpty()) {
-      patch.ensure(path + "/env", NODES.objectNode().put("name", NAME).put("value", Layout.FLAG));
+      patch.ensure(
+          path + "/env", NODES.objectNode().put("name", NAME).put("value", AgentPaths.FLAG));
     } else {
       return Optional.of(
           "JVM_ARGS may come from valueFrom or envFrom, and the container has no command to append"

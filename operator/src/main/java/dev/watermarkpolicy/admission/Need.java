@@ -3,7 +3,7 @@ package dev.watermarkpolicy.admission;
 /**
  * A job's need for the agent.
  *
- * @param mirrorName the ConfigMap that holds the job's settings
+ * @param configMapName the ConfigMap that holds the job's settings
  * @param required whether the job would lose or corrupt data without the agent
  */
-public record Need(String mirrorName, boolean required) {}
+public record Need(String configMapName, boolean required) {}

@@ -27,9 +27,9 @@ public final class Registration implements AutoCloseable {
   private static final long PERIOD_MILLIS = 10_000;
   private static final long RETRY_MILLIS = 500;
 
-  private final Registrar registrar;
+  private final RegistrationPass registrar;
   private final Clock clock;
-  private final List<SharedIndexInformer<ConfigMap>> mirrors;
+  private final List<SharedIndexInformer<ConfigMap>> configMaps;
   private final ServingKey key = new ServingKey();
   private final Semaphore changes = new Semaphore(0);
   private final Thread thread = new Thread(this::run, "admission-registration");
@@ -37,10 +37,10 @@ public final class Registration implements AutoCloseable {
   private volatile boolean registered;
 
   public Registration(KubernetesClient client, Webhooks webhooks, Duration lifetime, Clock clock) {
-    this.registrar = new Registrar(client, webhooks, lifetime);
+    this.registrar = new RegistrationPass(client, webhooks, lifetime);
     this.clock = clock;
-    this.mirrors =
-        RequiredJobs.mirrors(client, webhooks.watched())
+    this.configMaps =
+        RequiredJobs.configMaps(client, webhooks.watched())
             .map(query -> query.runnableInformer(0))
             .toList();
   }
@@ -55,7 +55,7 @@ public final class Registration implements AutoCloseable {
         .description("When the certificate that this replica serves expires, since the epoch")
         .baseUnit("seconds")
         .register(registry);
-    for (SharedIndexInformer<ConfigMap> informer : mirrors) {
+    for (SharedIndexInformer<ConfigMap> informer : configMaps) {
       // By default an informer gives up for good if its first list fails.
       informer.addEventHandler(new Wake()).exceptionHandler((started, failure) -> true).start();
     }
@@ -76,7 +76,7 @@ public final class Registration implements AutoCloseable {
   public void close() {
     closed = true;
     thread.interrupt();
-    mirrors.forEach(SharedIndexInformer::close);
+    configMaps.forEach(SharedIndexInformer::close);
   }
 
   private void run() {
@@ -86,7 +86,7 @@ public final class Registration implements AutoCloseable {
       while (!closed) {
         changes.drainPermits();
         // From a cache that is still filling, jobs would drop out of the fail-closed webhooks.
-        if (!mirrors.stream().allMatch(SharedIndexInformer::hasSynced)) {
+        if (!configMaps.stream().allMatch(SharedIndexInformer::hasSynced)) {
           Thread.sleep(100);
         } else if (pass()) {
           retry = RETRY_MILLIS;
@@ -104,8 +104,9 @@ public final class Registration implements AutoCloseable {
   private boolean pass() {
     try {
       RequiredJobs required =
-          RequiredJobs.of(mirrors.stream().flatMap(mirror -> mirror.getStore().list().stream()));
-      Identity serving = registrar.register(required, clock.instant());
+          RequiredJobs.of(
+              configMaps.stream().flatMap(configMap -> configMap.getStore().list().stream()));
+      ServingCertificate serving = registrar.register(required, clock.instant());
       if (key.use(serving)) {
         log.info("Serving admission as {}", serving);
       }
@@ -125,7 +126,7 @@ public final class Registration implements AutoCloseable {
 
   private final class Wake implements ResourceEventHandler<ConfigMap> {
     @Override
-    public void onAdd(ConfigMap mirror) {
+    public void onAdd(ConfigMap configMap) {
       changes.release();
     }
 
@@ -137,7 +138,7 @@ public final class Registration implements AutoCloseable {
     }
 
     @Override
-    public void onDelete(ConfigMap mirror, boolean finalStateUnknown) {
+    public void onDelete(ConfigMap configMap, boolean finalStateUnknown) {
       changes.release();
     }
   }

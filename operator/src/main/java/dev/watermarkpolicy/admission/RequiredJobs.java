@@ -14,21 +14,27 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 
-/** The jobs that would lose or corrupt data without the agent, as their mirrors' labels say. */
+/**
+ * The jobs that would lose or corrupt data without the agent, as their settings ConfigMaps' labels
+ * say.
+ */
 record RequiredJobs(SortedMap<String, SortedSet<String>> byNamespace) {
-  static RequiredJobs of(Stream<ConfigMap> mirrors) {
+  static RequiredJobs of(Stream<ConfigMap> configMaps) {
     SortedMap<String, SortedSet<String>> jobs = new TreeMap<>();
-    mirrors
+    configMaps
         .map(ConfigMap::getMetadata)
         .forEach(
-            mirror ->
-                jobs.computeIfAbsent(mirror.getNamespace(), namespace -> new TreeSet<>())
-                    .add(mirror.getLabels().get(Names.DEPLOYMENT_LABEL)));
+            configMap ->
+                jobs.computeIfAbsent(configMap.getNamespace(), namespace -> new TreeSet<>())
+                    .add(configMap.getLabels().get(Names.DEPLOYMENT_LABEL)));
     return new RequiredJobs(jobs);
   }
 
-  /** The queries that find their mirrors: one for each namespace, or one for the whole cluster. */
-  static Stream<FilterWatchListDeletable<ConfigMap, ConfigMapList, Resource<ConfigMap>>> mirrors(
+  /**
+   * The queries that find their settings ConfigMaps: one for each namespace, or one for the whole
+   * cluster.
+   */
+  static Stream<FilterWatchListDeletable<ConfigMap, ConfigMapList, Resource<ConfigMap>>> configMaps(
       KubernetesClient client, Set<String> namespaces) {
     return (namespaces.isEmpty()
             ? Stream.of(client.configMaps().inAnyNamespace())

@@ -17,13 +17,13 @@ import org.jspecify.annotations.Nullable;
 
 /** The certificate that this replica presents. It changes while the server runs. */
 final class ServingKey extends X509ExtendedKeyManager {
-  private volatile @Nullable Identity current;
+  private volatile @Nullable ServingCertificate current;
 
   // A handshake asks for the alias, the key and the chain in turn, and a switch may come between.
-  private volatile @Nullable Identity previous;
+  private volatile @Nullable ServingCertificate previous;
 
   /** Returns whether that is a change. */
-  boolean use(Identity identity) {
+  boolean use(ServingCertificate identity) {
     if (identity.equals(current)) {
       return false;
     }
@@ -33,7 +33,7 @@ final class ServingKey extends X509ExtendedKeyManager {
   }
 
   Optional<Instant> expiry() {
-    return Optional.ofNullable(current).map(Identity::expiry);
+    return Optional.ofNullable(current).map(ServingCertificate::expiry);
   }
 
   SSLContext context() {
@@ -49,7 +49,7 @@ final class ServingKey extends X509ExtendedKeyManager {
   @Override
   public @Nullable String chooseEngineServerAlias(
       String keyType, Principal @Nullable [] issuers, SSLEngine engine) {
-    Identity identity = current;
+    ServingCertificate identity = current;
     return identity != null && keyType.equals("EC") ? alias(identity) : null;
   }
 
@@ -60,16 +60,16 @@ final class ServingKey extends X509ExtendedKeyManager {
 
   @Override
   public @Nullable PrivateKey getPrivateKey(String alias) {
-    return find(alias).map(Identity::key).orElse(null);
+    return find(alias).map(ServingCertificate::key).orElse(null);
   }
 
-  private Optional<Identity> find(String alias) {
+  private Optional<ServingCertificate> find(String alias) {
     return Stream.concat(Stream.ofNullable(current), Stream.ofNullable(previous))
         .filter(identity -> alias(identity).equals(alias))
         .findFirst();
   }
 
-  private static String alias(Identity identity) {
+  private static String alias(ServingCertificate identity) {
     return identity.certificate().getSerialNumber().toString();
   }
 

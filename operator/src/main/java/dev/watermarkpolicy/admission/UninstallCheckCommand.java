@@ -42,7 +42,7 @@ public final class UninstallCheckCommand implements Callable<Integer> {
   static int check(KubernetesClient client, Set<String> namespaces, PrintWriter out) {
     List<String> jobs =
         RequiredJobs.of(
-                RequiredJobs.mirrors(client, namespaces)
+                RequiredJobs.configMaps(client, namespaces)
                     .flatMap(query -> query.list().getItems().stream()))
             .names();
     if (jobs.isEmpty()) {

@@ -27,22 +27,25 @@ public final class Names {
   /** On a TaskManager pod: {@code injected}, or {@code skipped: <why>}. */
   public static final String AGENT_ANNOTATION = GROUP + "/agent";
 
-  /** On a mirror: the name of its FlinkDeployment. */
+  /** On a settings ConfigMap: the name of its FlinkDeployment. */
   public static final String DEPLOYMENT_LABEL = GROUP + "/deployment";
 
-  /** On a mirror: {@code "true"} while the job would lose or corrupt data without the agent. */
+  /**
+   * On a settings ConfigMap: {@code "true"} while the job would lose or corrupt data without the
+   * agent.
+   */
   public static final String AGENT_REQUIRED_LABEL = GROUP + "/agent-required";
 
-  /** On a mirror: what we must remember even when the FlinkDeployment is replaced. */
-  public static final String LEDGER_ANNOTATION = GROUP + "/ledger";
+  /** On a settings ConfigMap: what we must remember even when the FlinkDeployment is replaced. */
+  public static final String STATE_ANNOTATION = GROUP + "/ledger";
 
-  /** The mirror's one data key. */
+  /** The settings ConfigMap's one data key. */
   public static final String SETTINGS_FILE = "agent.properties";
 
   private Names() {}
 
-  /** The ConfigMap that mirrors a FlinkDeployment's live keys. */
-  public static String mirrorName(String deployment) {
+  /** The ConfigMap that settings ConfigMaps a FlinkDeployment's live keys. */
+  public static String configMapName(String deployment) {
     return deployment + "-watermark-policy";
   }
 }

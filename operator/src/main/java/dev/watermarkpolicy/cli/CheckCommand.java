@@ -1,7 +1,7 @@
 package dev.watermarkpolicy.cli;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
-import dev.watermarkpolicy.cli.Remark.Level;
+import dev.watermarkpolicy.cli.OutputLine.Level;
 import dev.watermarkpolicy.input.Input;
 import java.io.PrintWriter;
 import java.util.List;
@@ -24,39 +24,41 @@ import picocli.CommandLine.Spec;
 final class CheckCommand implements Callable<Integer> {
   @Spec private CommandSpec spec = CommandSpec.create();
   @Mixin private InputOptions options = new InputOptions();
-  @Mixin private Output output = new Output();
+  @Mixin private OutputOption output = new OutputOption();
 
   /** The form for {@code -o json}. */
   record Result(
-      long passed, int policies, int deployments, @JsonInclude List<Remark.Entry> findings) {}
+      long passed, int policies, int deployments, @JsonInclude List<OutputLine.Entry> findings) {}
 
   @Override
   public Integer call() {
     Input input = options.read();
-    var inspection = new Inspection(input);
+    var manifestCheck = new ManifestCheck(input);
     PrintWriter out = spec.commandLine().getOut();
     if (output.isJson()) {
-      Output.print(
+      OutputOption.print(
           new Result(
-              count(inspection, Level.OK),
+              count(manifestCheck, Level.OK),
               input.policies().size(),
               input.deployments().size(),
-              inspection.remarks().stream().map(Remark::entry).toList()),
+              manifestCheck.outputLines().stream().map(OutputLine::entry).toList()),
           out);
-      return inspection.exitCode();
+      return manifestCheck.exitCode();
     }
-    inspection.remarks().forEach(remark -> out.println(remark.line()));
+    manifestCheck.outputLines().forEach(outputLine -> out.println(outputLine.line()));
     out.printf(
         "Policies passed: %d of %d. FlinkDeployments: %d. Errors: %d. Warnings: %d.%n",
-        count(inspection, Level.OK),
+        count(manifestCheck, Level.OK),
         input.policies().size(),
         input.deployments().size(),
-        count(inspection, Level.ERROR),
-        count(inspection, Level.WARNING));
-    return inspection.exitCode();
+        count(manifestCheck, Level.ERROR),
+        count(manifestCheck, Level.WARNING));
+    return manifestCheck.exitCode();
   }
 
-  private static long count(Inspection inspection, Level level) {
-    return inspection.remarks().stream().filter(remark -> remark.level() == level).count();
+  private static long count(ManifestCheck manifestCheck, Level level) {
+    return manifestCheck.outputLines().stream()
+        .filter(outputLine -> outputLine.level() == level)
+        .count();
   }
 }

@@ -4,9 +4,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.watermarkpolicy.api.Json;
 import dev.watermarkpolicy.api.Names;
-import dev.watermarkpolicy.job.Deployment;
+import dev.watermarkpolicy.job.FlinkDeployment;
 import dev.watermarkpolicy.observe.Rest;
-import dev.watermarkpolicy.plan.Claims;
+import dev.watermarkpolicy.plan.facts.MatchingPolicies;
 import dev.watermarkpolicy.policy.Policy;
 import dev.watermarkpolicy.report.Text;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -27,7 +27,7 @@ final class ClusterJobs {
   private final String namespace;
 
   /** A FlinkDeployment, and the policy whose budgets it is held to. */
-  record Target(Deployment deployment, @Nullable Policy policy) {}
+  record Target(FlinkDeployment deployment, @Nullable Policy policy) {}
 
   ClusterJobs(KubernetesClient client, String namespace) {
     this.client = client;
@@ -41,15 +41,16 @@ final class ClusterJobs {
             .path("items")
             .valueStream()
             .map(Policy::read)
-            .filter(policy -> policy.terms() != null)
+            .filter(policy -> policy.validated() != null)
             .toList();
-    String deployments = path(Deployment.API_VERSION, "flinkdeployments");
+    String deployments = path(FlinkDeployment.API_VERSION, "flinkdeployments");
     JsonNode named = get(deployments + "/" + name);
     if (!named.isMissingNode()) {
-      Deployment deployment = Deployment.read(named);
+      FlinkDeployment deployment = FlinkDeployment.read(named);
       return List.of(
           new Target(
-              deployment, Claims.on(deployment, policies).all().stream().findFirst().orElse(null)));
+              deployment,
+              MatchingPolicies.on(deployment, policies).all().stream().findFirst().orElse(null)));
     }
     Policy policy =
         policies.stream()
@@ -57,21 +58,21 @@ final class ClusterJobs {
             .findFirst()
             .orElseThrow(
                 () ->
-                    new Consultation.Failure(
+                    new ExplainSession.Failure(
                         2,
                         "namespace "
                             + namespace
                             + " has no FlinkDeployment and no valid WatermarkPolicy named "
                             + name));
-    List<Deployment> targets =
+    List<FlinkDeployment> targets =
         get(deployments)
             .path("items")
             .valueStream()
-            .map(Deployment::read)
-            .filter(d -> Claims.asksFor(policy, d))
+            .map(FlinkDeployment::read)
+            .filter(d -> MatchingPolicies.asksFor(policy, d))
             .toList();
     if (targets.isEmpty() || targets.size() > MOST_TARGETS) {
-      throw new Consultation.Failure(
+      throw new ExplainSession.Failure(
           2,
           "policy "
               + name
@@ -80,17 +81,17 @@ final class ClusterJobs {
                   : " has more than "
                       + MOST_TARGETS
                       + " targets; name one of "
-                      + Text.some(targets.stream().map(Deployment::name).toList())));
+                      + Text.some(targets.stream().map(FlinkDeployment::name).toList())));
     }
     return targets.stream().map(deployment -> new Target(deployment, policy)).toList();
   }
 
   /** The deployment's own Service, by the API server's proxy. */
-  Rest rest(Deployment deployment) {
+  Rest rest(FlinkDeployment deployment) {
     String service = "/api/v1/namespaces/" + namespace + "/services/" + deployment.name() + "-rest";
     // Asked here, so that a refusal is told as the API server words it.
     if (get(service + ":rest/proxy/jobs/overview").isMissingNode()) {
-      throw new Consultation.Failure(
+      throw new ExplainSession.Failure(
           Main.FAILED,
           deployment.name() + " has no Service " + deployment.name() + "-rest; is it running?");
     }
@@ -112,7 +113,7 @@ final class ClusterJobs {
           e.getStatus() != null
               ? e.getStatus().getMessage()
               : "no answer from " + client.getMasterUrl();
-      throw new Consultation.Failure(
+      throw new ExplainSession.Failure(
           Main.FAILED,
           "the API server: "
               + why

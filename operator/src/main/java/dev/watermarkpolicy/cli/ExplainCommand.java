@@ -6,12 +6,12 @@ import static java.util.stream.Collectors.joining;
 import dev.watermarkpolicy.api.Syntax;
 import dev.watermarkpolicy.explain.Explainer;
 import dev.watermarkpolicy.explain.Explanation;
-import dev.watermarkpolicy.explain.Page;
+import dev.watermarkpolicy.explain.ExplanationText;
 import dev.watermarkpolicy.input.Input;
 import dev.watermarkpolicy.observe.FlinkRest;
 import dev.watermarkpolicy.policy.Policy;
 import dev.watermarkpolicy.policy.Share;
-import dev.watermarkpolicy.policy.Terms;
+import dev.watermarkpolicy.policy.ValidatedSpec;
 import dev.watermarkpolicy.protocol.Durations;
 import dev.watermarkpolicy.report.Text;
 import io.fabric8.kubernetes.client.Config;
@@ -53,7 +53,7 @@ final class ExplainCommand implements Callable<Integer> {
   private static final Duration TIMEOUT = Duration.ofSeconds(15);
 
   @Spec private CommandSpec spec = CommandSpec.create();
-  @Mixin private Output output = new Output();
+  @Mixin private OutputOption output = new OutputOption();
 
   @Parameters(
       arity = "0..1",
@@ -94,16 +94,16 @@ final class ExplainCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    Terms alone = terms(null);
+    ValidatedSpec alone = validated(null);
     try {
       List<Explanation> jobs =
           rest == null
               ? inCluster()
-              : Consultation.of(
+              : ExplainSession.of(
                   new FlinkRest(TIMEOUT).at(address(rest)), new Explainer(null, null, alone), name);
       print(jobs);
       return jobs.stream().anyMatch(Explanation::hasProblem) ? 1 : 0;
-    } catch (Consultation.Failure failure) {
+    } catch (ExplainSession.Failure failure) {
       spec.commandLine().getErr().println(Text.printable("error: " + failure.getMessage()));
       return failure.exitCode;
     }
@@ -125,10 +125,10 @@ final class ExplainCommand implements Callable<Integer> {
       return cluster.find(wanted).stream()
           .flatMap(
               target ->
-                  Consultation.of(
+                  ExplainSession.of(
                       cluster.rest(target.deployment()),
                       new Explainer(
-                          target.deployment().name(), target.policy(), terms(target.policy())),
+                          target.deployment().name(), target.policy(), validated(target.policy())),
                       null)
                       .stream())
           .toList();
@@ -169,28 +169,32 @@ final class ExplainCommand implements Callable<Integer> {
     return URI.create(url.toString().replaceFirst("#.*", ""));
   }
 
-  private Terms terms(@Nullable Policy policy) {
-    Terms terms =
-        policy != null && policy.terms() != null
-            ? policy.terms()
-            : Terms.ofBudget(Durations.parse(DEFAULT_BUDGET));
+  private ValidatedSpec validated(@Nullable Policy policy) {
+    ValidatedSpec validated =
+        policy != null && policy.validated() != null
+            ? policy.validated()
+            : ValidatedSpec.ofBudget(Durations.parse(DEFAULT_BUDGET));
     Duration latency =
         latencyBudget == null
-            ? terms.latencyBudget()
+            ? validated.latencyBudget()
             : parse("--latency-budget", latencyBudget, Durations::parse);
     require(!latency.isZero(), "--latency-budget must be more than 0");
-    return terms.withBudgets(
+    return validated.withBudgets(
         latency,
-        lossBudget == null ? terms.lossBudget() : parse("--loss-budget", lossBudget, Share::parse));
+        lossBudget == null
+            ? validated.lossBudget()
+            : parse("--loss-budget", lossBudget, Share::parse));
   }
 
   private void print(List<Explanation> jobs) {
     PrintWriter out = spec.commandLine().getOut();
     if (output.isJson()) {
-      Output.print(Map.of("jobs", jobs), out);
+      OutputOption.print(Map.of("jobs", jobs), out);
     } else {
       out.println(
-          jobs.stream().map(job -> String.join("\n", Page.of(job))).collect(joining("\n\n")));
+          jobs.stream()
+              .map(job -> String.join("\n", ExplanationText.of(job)))
+              .collect(joining("\n\n")));
     }
   }
 

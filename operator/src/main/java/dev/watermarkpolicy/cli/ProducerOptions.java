@@ -1,7 +1,7 @@
 package dev.watermarkpolicy.cli;
 
 import dev.watermarkpolicy.admission.AgentImage.PullPolicy;
-import dev.watermarkpolicy.controller.ProducerImage;
+import dev.watermarkpolicy.controller.heartbeats.ProducerImage;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

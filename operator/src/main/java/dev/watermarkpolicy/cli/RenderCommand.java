@@ -1,8 +1,8 @@
 package dev.watermarkpolicy.cli;
 
-import dev.watermarkpolicy.cli.Remark.Level;
+import dev.watermarkpolicy.cli.OutputLine.Level;
 import dev.watermarkpolicy.input.Input;
-import dev.watermarkpolicy.input.Resource;
+import dev.watermarkpolicy.input.InputResource;
 import java.io.PrintWriter;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -24,22 +24,22 @@ final class RenderCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     Input input = options.read();
-    var inspection = new Inspection(input);
+    var manifestCheck = new ManifestCheck(input);
     PrintWriter out = spec.commandLine().getOut();
     PrintWriter err = spec.commandLine().getErr();
-    inspection.remarks().stream()
-        .filter(remark -> remark.level() != Level.OK)
-        .forEach(remark -> err.println(remark.line()));
+    manifestCheck.outputLines().stream()
+        .filter(outputLine -> outputLine.level() != Level.OK)
+        .forEach(outputLine -> err.println(outputLine.line()));
     if (input.deployments().isEmpty()) {
       err.println("Nothing to render: the input has no FlinkDeployment that can be read.");
     }
-    for (Resource deployment : input.deployments()) {
-      out.print("---\n" + deployment.toYaml(inspection.render(deployment)));
+    for (InputResource deployment : input.deployments()) {
+      out.print("---\n" + deployment.toYaml(manifestCheck.render(deployment)));
     }
     if (out.checkError()) {
       err.println("The output could not be written in full.");
       return Main.FAILED;
     }
-    return inspection.exitCode();
+    return manifestCheck.exitCode();
   }
 }

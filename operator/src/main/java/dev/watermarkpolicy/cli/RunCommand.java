@@ -3,7 +3,7 @@ package dev.watermarkpolicy.cli;
 import dev.watermarkpolicy.admission.Need;
 import dev.watermarkpolicy.api.Names;
 import dev.watermarkpolicy.controller.Controllers;
-import dev.watermarkpolicy.controller.Inventory;
+import dev.watermarkpolicy.controller.cache.Caches;
 import dev.watermarkpolicy.server.DurationFlag;
 import dev.watermarkpolicy.server.Endpoints;
 import dev.watermarkpolicy.server.ServerOptions;
@@ -87,16 +87,16 @@ final class RunCommand implements Callable<Integer> {
                 namespaces, pollInterval, server.admits(), lease, producers.image()),
             registry,
             Clock.systemUTC());
-    Inventory inventory = controllers.inventory();
+    Caches caches = controllers.caches();
     Endpoints endpoints =
         server.start(
             client,
             namespaces,
             (namespace, name) ->
-                inventory
+                caches
                     .agentNeed(namespace, name)
-                    .map(need -> new Need(need.mirrorName(), need.required())),
-            inventory::synced,
+                    .map(need -> new Need(need.configMapName(), need.required())),
+            caches::synced,
             registry);
     // The controllers need no orderly end: every write is safe to be the last.
     Runtime.getRuntime().addShutdownHook(new Thread(endpoints::close));

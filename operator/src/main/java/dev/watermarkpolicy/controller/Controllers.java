@@ -1,5 +1,10 @@
 package dev.watermarkpolicy.controller;
 
+import dev.watermarkpolicy.controller.cache.Caches;
+import dev.watermarkpolicy.controller.cache.RelatedCache;
+import dev.watermarkpolicy.controller.context.ControllerContext;
+import dev.watermarkpolicy.controller.heartbeats.ProducerImage;
+import dev.watermarkpolicy.controller.heartbeats.Producers;
 import dev.watermarkpolicy.observe.FlinkRest;
 import dev.watermarkpolicy.observe.JobReader;
 import dev.watermarkpolicy.observe.Poller;
@@ -31,7 +36,7 @@ public final class Controllers implements AutoCloseable {
 
   private static final Logger LOG = LoggerFactory.getLogger(Controllers.class);
 
-  private final Inventory inventory;
+  private final Caches caches;
   private final Poller<ResourceID> poller;
   private final Producers producers;
   private final Operator operator;
@@ -52,8 +57,8 @@ public final class Controllers implements AutoCloseable {
 
   public Controllers(
       KubernetesClient client, Options options, MeterRegistry registry, Clock clock) {
-    Parts parts = Parts.of(client, options.namespaces(), registry, clock);
-    inventory = parts.inventory();
+    ControllerContext shared = ControllerContext.of(client, options.namespaces(), registry, clock);
+    caches = shared.caches();
     Duration refresh =
         Collections.min(List.of(options.pollInterval().dividedBy(2), Duration.ofSeconds(1)));
     poller =
@@ -62,27 +67,27 @@ public final class Controllers implements AutoCloseable {
             new JobReader(clock, refresh),
             clock,
             options.pollInterval(),
-            parts.checkups()::polled,
-            inventory.deployments::propagateEvent);
-    producers = new Producers(parts, client, options.namespaces(), options.producerImage());
+            shared.healthTrackers()::polled,
+            caches.deployments::propagateEvent);
+    producers = new Producers(shared, client, options.namespaces(), options.producerImage());
     operator = new Operator(sdk -> configure(sdk, client, options.lease()));
     operator.register(
-        new DeploymentReconciler(parts, poller, options.admissionServed()),
+        new DeploymentReconciler(shared, poller, options.admissionServed()),
         controller -> configure(controller, options));
     // Summing up takes time in proportion to the targets, so it is not done once for each of them.
     operator.register(
-        new PolicyReconciler(parts, client, producers),
+        new PolicyReconciler(shared, client, producers),
         controller ->
             configure(controller, options)
                 .withRateLimiter(new LinearRateLimiter(Duration.ofSeconds(1), 4)));
   }
 
-  public Inventory inventory() {
-    return inventory;
+  public Caches caches() {
+    return caches;
   }
 
   public void start() {
-    inventory.start();
+    caches.start();
     producers.start();
     operator.start();
   }
@@ -90,7 +95,7 @@ public final class Controllers implements AutoCloseable {
   @Override
   public void close() {
     // First, because the SDK empties its caches while reconciles still run.
-    inventory.close();
+    caches.close();
     operator.stop();
     producers.close();
     poller.close();
@@ -127,7 +132,7 @@ public final class Controllers implements AutoCloseable {
             ? controller
             : controller.settingNamespaces(options.namespaces()))
         .withGenerationAware(false)
-        .withInformerListLimit(Related.PAGE)
+        .withInformerListLimit(RelatedCache.PAGE)
         .withRetry(
             new GenericRetry().withoutMaxAttempts().setInitialInterval(500).setMaxInterval(30_000));
   }

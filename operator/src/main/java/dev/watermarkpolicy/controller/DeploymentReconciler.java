@@ -1,18 +1,26 @@
 package dev.watermarkpolicy.controller;
 
 import dev.watermarkpolicy.api.PolicySpec;
-import dev.watermarkpolicy.job.Deployment;
+import dev.watermarkpolicy.controller.cache.CachedDeployment;
+import dev.watermarkpolicy.controller.cache.SettingsConfigMaps;
+import dev.watermarkpolicy.controller.cache.SupersededVersions;
+import dev.watermarkpolicy.controller.context.ControllerContext;
+import dev.watermarkpolicy.controller.status.HealthTrackers;
+import dev.watermarkpolicy.controller.status.Outcomes;
+import dev.watermarkpolicy.controller.write.EventWriter;
+import dev.watermarkpolicy.controller.write.ResourceWriter;
+import dev.watermarkpolicy.job.FlinkDeployment;
 import dev.watermarkpolicy.job.Lifecycle;
-import dev.watermarkpolicy.job.Mirror;
 import dev.watermarkpolicy.job.Observation;
+import dev.watermarkpolicy.job.SettingsConfigMap;
 import dev.watermarkpolicy.job.TaskManager;
 import dev.watermarkpolicy.observe.Poller;
-import dev.watermarkpolicy.plan.Claims;
-import dev.watermarkpolicy.plan.Facts;
-import dev.watermarkpolicy.plan.Notice;
-import dev.watermarkpolicy.plan.Outcome;
 import dev.watermarkpolicy.plan.Plan;
 import dev.watermarkpolicy.plan.Planner;
+import dev.watermarkpolicy.plan.facts.Facts;
+import dev.watermarkpolicy.plan.facts.MatchingPolicies;
+import dev.watermarkpolicy.plan.outcome.Outcome;
+import dev.watermarkpolicy.plan.outcome.PlannedEvent;
 import dev.watermarkpolicy.policy.Policy;
 import dev.watermarkpolicy.report.Finding;
 import dev.watermarkpolicy.report.Reason;
@@ -31,53 +39,57 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Plans one FlinkDeployment, writes its keys, Events and mirror, and posts where it stands. */
+/**
+ * Plans one FlinkDeployment, writes its keys, Events and settings ConfigMap, and posts where it
+ * stands.
+ */
 final class DeploymentReconciler extends SyncedReconciler<CachedDeployment> {
   private static final Set<Reason> SOON_OVER =
       Set.of(Reason.AGENT_NOT_REPORTING, Reason.SETTINGS_PROPAGATING, Reason.JOB_NOT_RUNNING);
 
-  /** For deployments with no mirror, and so no ledger. */
-  private final Map<ResourceID, List<Notice>> lastTold = new ConcurrentHashMap<>();
+  /** For deployments with no settings ConfigMap, and so no stored state. */
+  private final Map<ResourceID, List<PlannedEvent>> lastTold = new ConcurrentHashMap<>();
 
-  private final Superseded editedVersions;
-  private final Superseded mirroredVersions;
-  private final Writer writer;
-  private final Events events;
+  private final SupersededVersions editedVersions;
+  private final SupersededVersions configMapVersions;
+  private final ResourceWriter writer;
+  private final EventWriter events;
   private final Outcomes outcomes;
-  private final Checkups checkups;
+  private final HealthTrackers healthTrackers;
   private final Poller<ResourceID> poller;
   private final Clock clock;
   private final boolean admissionServed;
 
-  DeploymentReconciler(Parts parts, Poller<ResourceID> poller, boolean admissionServed) {
-    super(parts.inventory(), parts.inventory().deployments, parts.meters());
-    this.writer = parts.writer();
-    this.events = parts.events();
-    this.outcomes = parts.outcomes();
-    this.checkups = parts.checkups();
-    this.clock = parts.clock();
+  DeploymentReconciler(
+      ControllerContext shared, Poller<ResourceID> poller, boolean admissionServed) {
+    super(shared.caches(), shared.caches().deployments, shared.meters());
+    this.writer = shared.writer();
+    this.events = shared.events();
+    this.outcomes = shared.outcomes();
+    this.healthTrackers = shared.healthTrackers();
+    this.clock = shared.clock();
     this.poller = poller;
     this.admissionServed = admissionServed;
-    this.editedVersions = new Superseded(clock);
-    this.mirroredVersions = new Superseded(clock);
-    inventory.deployments.onChange(
+    this.editedVersions = new SupersededVersions(clock);
+    this.configMapVersions = new SupersededVersions(clock);
+    caches.deployments.onChange(
         (before, after) -> before.map(ResourceID::fromResource).ifPresent(this::forgetIfGone));
   }
 
   @Override
   Optional<Duration> reconcile(ResourceID id, CachedDeployment cached) {
-    ConfigMap mirror = inventory.mirror(id).orElse(null);
-    if (editedVersions.isStale(id, cached) || mirroredVersions.isStale(id, mirror)) {
+    ConfigMap configMap = caches.configMap(id).orElse(null);
+    if (editedVersions.isStale(id, cached) || configMapVersions.isStale(id, configMap)) {
       return AGAIN;
     }
-    Deployment deployment = cached.deployment;
-    List<Policy> policies = inventory.candidates(id);
-    List<TaskManager> pods = inventory.taskManagers(id);
+    FlinkDeployment deployment = cached.deployment;
+    List<Policy> policies = caches.candidates(id);
+    List<TaskManager> pods = caches.taskManagers(id);
     Facts facts =
         new Facts(
             deployment,
             policies,
-            mirror == null ? null : Mirrors.read(mirror),
+            configMap == null ? null : SettingsConfigMaps.read(configMap),
             pods,
             observe(id, deployment, policies, pods),
             admissionServed,
@@ -85,12 +97,12 @@ final class DeploymentReconciler extends SyncedReconciler<CachedDeployment> {
     Plan plan = Planner.plan(facts);
     try {
       if (!deployment.deleting()) {
-        carryOut(id, cached, plan, facts.mirror(), mirror);
+        carryOut(id, cached, plan, facts.configMap(), configMap);
       }
       outcomes.post(id, plan.outcomes());
     } catch (KubernetesClientException e) {
-      if (Writer.refused(e)) {
-        Finding failure = new Finding(Reason.WRITE_FAILED, Writer.explain(e));
+      if (ResourceWriter.refused(e)) {
+        Finding failure = new Finding(Reason.WRITE_FAILED, ResourceWriter.explain(e));
         Map<String, Outcome> failed = new HashMap<>(plan.outcomes());
         failed.replaceAll(
             (policy, outcome) -> Outcome.unknown(outcome.edition(), deployment.name(), failure));
@@ -111,43 +123,43 @@ final class DeploymentReconciler extends SyncedReconciler<CachedDeployment> {
       ResourceID id,
       CachedDeployment cached,
       Plan plan,
-      @Nullable Mirror before,
+      @Nullable SettingsConfigMap before,
       @Nullable ConfigMap map) {
     if (!plan.edit().isEmpty()) {
       writer.edit(cached, plan.edit());
       editedVersions.add(id, cached);
     }
-    // Before the mirror, whose ledger says that they were told.
+    // Before the settings ConfigMap, whose stored state says that they were told.
     if (!plan.notices().equals(lastTold.getOrDefault(id, List.of()))) {
       plan.notices().forEach(notice -> events.tell(cached, notice));
       lastTold.compute(id, (key, last) -> plan.notices().isEmpty() ? null : plan.notices());
     }
-    Mirror mirror = plan.mirror();
-    if (mirror != null && !mirror.equals(before)) {
-      writer.mirror(cached.deployment, mirror, map);
-      mirroredVersions.add(id, map);
+    SettingsConfigMap configMap = plan.configMap();
+    if (configMap != null && !configMap.equals(before)) {
+      writer.configMap(cached.deployment, configMap, map);
+      configMapVersions.add(id, map);
     }
   }
 
   private Observation observe(
-      ResourceID id, Deployment deployment, List<Policy> policies, List<TaskManager> pods) {
+      ResourceID id, FlinkDeployment deployment, List<Policy> policies, List<TaskManager> pods) {
     boolean worthAsking = Planner.worthAsking(deployment, policies);
-    Optional<URI> address = worthAsking ? inventory.restAddress(id) : Optional.empty();
-    Claims claims = Claims.on(deployment, policies);
+    Optional<URI> address = worthAsking ? caches.restAddress(id) : Optional.empty();
+    MatchingPolicies claims = MatchingPolicies.on(deployment, policies);
     if (address.isEmpty()) {
       String noService =
           "there is no Service " + deployment.name() + "-rest with a port named rest";
       String unready =
           deployment.obstacle() == null ? "its JobManager is not ready" : "it is not supported";
       poller.forget(id);
-      checkups.follow(id, claims.all(), worthAsking ? noService : unready);
+      healthTrackers.follow(id, claims.all(), worthAsking ? noService : unready);
       return worthAsking ? new Observation.Unreachable(noService) : new Observation.None();
     }
-    checkups.follow(id, claims.all(), null);
+    healthTrackers.follow(id, claims.all(), null);
     boolean mayRestart =
         claims.enforcing().stream()
-            .flatMap(policy -> Stream.ofNullable(policy.terms()))
-            .anyMatch(terms -> terms.restart() != PolicySpec.Restart.NEVER);
+            .flatMap(policy -> Stream.ofNullable(policy.validated()))
+            .anyMatch(validated -> validated.restart() != PolicySpec.Restart.NEVER);
     Lifecycle lifecycle = deployment.lifecycle();
     return poller.observe(
         id,
@@ -158,12 +170,12 @@ final class DeploymentReconciler extends SyncedReconciler<CachedDeployment> {
   }
 
   private void forgetIfGone(ResourceID id) {
-    if (inventory.deployments.get(id).isEmpty()) {
+    if (caches.deployments.get(id).isEmpty()) {
       poller.forget(id);
-      checkups.forget(id);
+      healthTrackers.forget(id);
       lastTold.remove(id);
       editedVersions.forget(id);
-      mirroredVersions.forget(id);
+      configMapVersions.forget(id);
       outcomes.post(id, Map.of());
     }
   }

@@ -5,11 +5,22 @@ import static java.util.Objects.requireNonNull;
 import dev.watermarkpolicy.api.Json;
 import dev.watermarkpolicy.api.Names;
 import dev.watermarkpolicy.api.PolicyStatus;
-import dev.watermarkpolicy.job.Deployment;
-import dev.watermarkpolicy.plan.Edit;
-import dev.watermarkpolicy.plan.Outcome;
-import dev.watermarkpolicy.plan.RestartTurn;
-import dev.watermarkpolicy.plan.StatusPlan;
+import dev.watermarkpolicy.controller.cache.CachedDeployment;
+import dev.watermarkpolicy.controller.cache.CachedPolicy;
+import dev.watermarkpolicy.controller.cache.Caches;
+import dev.watermarkpolicy.controller.cache.SupersededVersions;
+import dev.watermarkpolicy.controller.context.ControllerContext;
+import dev.watermarkpolicy.controller.heartbeats.Producers;
+import dev.watermarkpolicy.controller.status.ControllerMeters;
+import dev.watermarkpolicy.controller.status.HealthTrackers;
+import dev.watermarkpolicy.controller.status.Outcomes;
+import dev.watermarkpolicy.controller.write.EventWriter;
+import dev.watermarkpolicy.controller.write.ResourceWriter;
+import dev.watermarkpolicy.job.FlinkDeployment;
+import dev.watermarkpolicy.plan.keys.Edit;
+import dev.watermarkpolicy.plan.outcome.Outcome;
+import dev.watermarkpolicy.plan.restarts.RestartQueue;
+import dev.watermarkpolicy.plan.status.StatusPlan;
 import dev.watermarkpolicy.policy.Policy;
 import dev.watermarkpolicy.report.Finding;
 import dev.watermarkpolicy.report.Reason;
@@ -38,28 +49,28 @@ final class PolicyReconciler extends SyncedReconciler<CachedPolicy> {
   private static final Optional<Duration> ASK_AGAIN = Optional.of(Duration.ofSeconds(5));
 
   private final Map<ResourceID, Instant> waitingSince = new ConcurrentHashMap<>();
-  private final Superseded writtenVersions;
+  private final SupersededVersions writtenVersions;
   private final KubernetesClient client;
-  private final Writer writer;
-  private final Events events;
+  private final ResourceWriter writer;
+  private final EventWriter events;
   private final Outcomes outcomes;
-  private final Checkups checkups;
-  private final Meters meters;
+  private final HealthTrackers healthTrackers;
+  private final ControllerMeters meters;
   private final Producers producers;
   private final Clock clock;
 
-  PolicyReconciler(Parts parts, KubernetesClient client, Producers producers) {
-    super(parts.inventory(), parts.inventory().policies, parts.meters());
+  PolicyReconciler(ControllerContext shared, KubernetesClient client, Producers producers) {
+    super(shared.caches(), shared.caches().policies, shared.meters());
     this.client = client;
     this.producers = producers;
-    this.writer = parts.writer();
-    this.events = parts.events();
-    this.outcomes = parts.outcomes();
-    this.checkups = parts.checkups();
-    this.meters = parts.meters();
-    this.clock = parts.clock();
-    this.writtenVersions = new Superseded(clock);
-    inventory.policies.onChange(
+    this.writer = shared.writer();
+    this.events = shared.events();
+    this.outcomes = shared.outcomes();
+    this.healthTrackers = shared.healthTrackers();
+    this.meters = shared.meters();
+    this.clock = shared.clock();
+    this.writtenVersions = new SupersededVersions(clock);
+    caches.policies.onChange(
         (before, after) ->
             before
                 .filter(gone -> after.isEmpty())
@@ -86,7 +97,7 @@ final class PolicyReconciler extends SyncedReconciler<CachedPolicy> {
     waitingSince.remove(id);
 
     PolicyStatus.RestartStatus claim = cached.status.restart();
-    RestartTurn turn = RestartTurn.next(policy, claim, claimed(policy, claim), targets, now);
+    RestartQueue turn = RestartQueue.next(policy, claim, claimed(policy, claim), targets, now);
     CachedPolicy written = report(id, cached, targets, heartbeats, turn);
     restart(turn)
         .ifPresent(
@@ -96,9 +107,9 @@ final class PolicyReconciler extends SyncedReconciler<CachedPolicy> {
                     written,
                     targets,
                     heartbeats,
-                    RestartTurn.failed(policy, requireNonNull(turn.claim()), why)));
+                    RestartQueue.failed(policy, requireNonNull(turn.claim()), why)));
     boolean restarting = turn.claim() != null && turn.claim().failure() == null;
-    return pending || restarting || !inventory.deployments.synced()
+    return pending || restarting || !caches.deployments.synced()
         ? AGAIN
         : heartbeats == null ? DONE : ASK_AGAIN;
   }
@@ -112,13 +123,13 @@ final class PolicyReconciler extends SyncedReconciler<CachedPolicy> {
 
   private List<Outcome> targets(Policy policy) {
     Map<String, Outcome> targets = new HashMap<>();
-    inventory
+    caches
         .targets(policy)
         .forEach(
             deployment ->
                 targets.put(
                     deployment.name(),
-                    outcomes.of(policy, deployment).with(checkups.of(policy, deployment))));
+                    outcomes.of(policy, deployment).with(healthTrackers.of(policy, deployment))));
     for (String name : policy.scope().names()) {
       targets.computeIfAbsent(
           name,
@@ -132,16 +143,17 @@ final class PolicyReconciler extends SyncedReconciler<CachedPolicy> {
   }
 
   private String absence(Policy policy, String name) {
-    if (!inventory.deployments.synced()) {
+    if (!caches.deployments.synced()) {
       return "the cluster has no FlinkDeployment CRD; install Flink's operator";
     }
-    return inventory.deployments.get(new ResourceID(name, policy.namespace())).isPresent()
+    return caches.deployments.get(new ResourceID(name, policy.namespace())).isPresent()
         ? "it opts out with the annotation " + Names.IGNORE_ANNOTATION
         : "there is no such FlinkDeployment in this namespace";
   }
 
   /** Read past the cache, which may not show our restart yet. */
-  private @Nullable Deployment claimed(Policy policy, PolicyStatus.@Nullable RestartStatus claim) {
+  private @Nullable FlinkDeployment claimed(
+      Policy policy, PolicyStatus.@Nullable RestartStatus claim) {
     if (claim == null || claim.failure() != null) {
       return null;
     }
@@ -159,11 +171,11 @@ final class PolicyReconciler extends SyncedReconciler<CachedPolicy> {
       CachedPolicy cached,
       List<Outcome> targets,
       @Nullable Finding heartbeats,
-      RestartTurn turn) {
+      RestartQueue turn) {
     StatusPlan plan =
         StatusPlan.of(cached.policy, cached.status, targets, turn, heartbeats, clock.instant());
     meters.policy(id, cached.policy, plan.status());
-    if (inventory.policies.get(id).isEmpty()) {
+    if (caches.policies.get(id).isEmpty()) {
       // Deleted meanwhile, and forgotten before its series were set.
       meters.forgetPolicy(id);
     }
@@ -175,7 +187,7 @@ final class PolicyReconciler extends SyncedReconciler<CachedPolicy> {
     plan.onTargets()
         .forEach(
             (name, notices) ->
-                inventory
+                caches
                     .deployments
                     .get(new ResourceID(name, cached.policy.namespace()))
                     .ifPresent(target -> notices.forEach(notice -> events.tell(target, notice))));
@@ -185,21 +197,21 @@ final class PolicyReconciler extends SyncedReconciler<CachedPolicy> {
   }
 
   /** Makes the turn's restart, if it has one, and says why if the API server refuses. */
-  private Optional<String> restart(RestartTurn turn) {
+  private Optional<String> restart(RestartQueue turn) {
     Edit edit = turn.restart();
     try {
       if (edit != null) {
-        inventory
+        caches
             .deployments
-            .get(Inventory.id(edit.deployment()))
+            .get(Caches.id(edit.deployment()))
             .ifPresent(cached -> writer.edit(cached, edit));
       }
       return Optional.empty();
     } catch (KubernetesClientException e) {
-      if (!Writer.refused(e)) {
+      if (!ResourceWriter.refused(e)) {
         throw e;
       }
-      return Optional.of("its restart was refused: " + Writer.explain(e));
+      return Optional.of("its restart was refused: " + ResourceWriter.explain(e));
     }
   }
 }

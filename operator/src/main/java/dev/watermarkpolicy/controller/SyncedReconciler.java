@@ -1,5 +1,10 @@
 package dev.watermarkpolicy.controller;
 
+import dev.watermarkpolicy.controller.cache.CachedResource;
+import dev.watermarkpolicy.controller.cache.Caches;
+import dev.watermarkpolicy.controller.cache.PrimaryCache;
+import dev.watermarkpolicy.controller.status.ControllerMeters;
+import dev.watermarkpolicy.controller.write.ResourceWriter;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.javaoperatorsdk.operator.api.reconciler.Context;
 import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
@@ -14,17 +19,17 @@ import java.util.Optional;
 /**
  * A reconciler that runs only on full caches: from half of them, every policy would look deleted.
  */
-abstract class SyncedReconciler<T extends Cached> implements Reconciler<T> {
+abstract class SyncedReconciler<T extends CachedResource> implements Reconciler<T> {
   static final Optional<Duration> DONE = Optional.empty();
   static final Optional<Duration> AGAIN = Optional.of(Duration.ofSeconds(2));
 
-  final Inventory inventory;
+  final Caches caches;
 
-  private final Primary<T> primary;
-  private final Meters meters;
+  private final PrimaryCache<T> primary;
+  private final ControllerMeters meters;
 
-  SyncedReconciler(Inventory inventory, Primary<T> primary, Meters meters) {
-    this.inventory = inventory;
+  SyncedReconciler(Caches caches, PrimaryCache<T> primary, ControllerMeters meters) {
+    this.caches = caches;
     this.primary = primary;
     this.meters = meters;
   }
@@ -40,11 +45,11 @@ abstract class SyncedReconciler<T extends Cached> implements Reconciler<T> {
     try {
       // The resource may have changed while it waited in the queue.
       again =
-          inventory
+          caches
               .whileSynced(() -> primary.get(id).flatMap(resource -> reconcile(id, resource)))
               .orElse(AGAIN);
     } catch (KubernetesClientException e) {
-      if (!Writer.overtaken(e)) {
+      if (!ResourceWriter.overtaken(e)) {
         meters.failed(queued.getKind());
         throw e;
       }

@@ -2,24 +2,24 @@ package dev.watermarkpolicy.explain;
 
 import dev.watermarkpolicy.explain.Explanation.*;
 import dev.watermarkpolicy.health.Advisor;
+import dev.watermarkpolicy.health.Diagnoser;
 import dev.watermarkpolicy.health.Diagnosis;
-import dev.watermarkpolicy.health.Exam;
 import dev.watermarkpolicy.health.Loss;
 import dev.watermarkpolicy.health.Recommendation;
-import dev.watermarkpolicy.health.Scene;
-import dev.watermarkpolicy.health.Show;
-import dev.watermarkpolicy.health.SourceCase;
+import dev.watermarkpolicy.health.SamplePair;
+import dev.watermarkpolicy.health.SourceFacts;
+import dev.watermarkpolicy.health.TimeFormat;
 import dev.watermarkpolicy.job.JobView;
 import dev.watermarkpolicy.job.SourceReport;
 import dev.watermarkpolicy.policy.Budget;
 import dev.watermarkpolicy.policy.Policy;
 import dev.watermarkpolicy.policy.SourceTiming;
-import dev.watermarkpolicy.policy.Terms;
+import dev.watermarkpolicy.policy.ValidatedSpec;
 import dev.watermarkpolicy.protocol.Durations;
 import dev.watermarkpolicy.sample.Histogram;
 import dev.watermarkpolicy.sample.Partition;
 import dev.watermarkpolicy.sample.Sample;
-import dev.watermarkpolicy.sample.Source;
+import dev.watermarkpolicy.sample.SourceVertex;
 import dev.watermarkpolicy.sample.Subtask;
 import java.time.Duration;
 import java.util.Comparator;
@@ -34,15 +34,16 @@ import org.jspecify.annotations.Nullable;
  *
  * @param deployment absent when Flink is asked directly, like {@code policy}
  */
-public record Explainer(@Nullable String deployment, @Nullable Policy policy, Terms terms) {
+public record Explainer(
+    @Nullable String deployment, @Nullable Policy policy, ValidatedSpec validated) {
 
   private static final List<Double> TRADED_LOSSES = List.of(0.1, 0.01, 0.001, 0.0001, 0.0);
 
   /** For a job that was seen to move; {@code sample} is the scene's latest. */
-  public Explanation of(Scene scene, Sample sample) {
-    Exam exam = Exam.of(scene, terms, false);
-    List<Recommendation> advice = Advisor.of(sample, terms, List.of(), true);
-    Loss loss = exam.loss();
+  public Explanation of(SamplePair pair, Sample sample) {
+    Diagnoser diagnoser = Diagnoser.of(pair, validated, false);
+    List<Recommendation> advice = Advisor.of(sample, validated, List.of(), true);
+    Loss loss = diagnoser.loss();
     Optional<Loss.Count> count = loss.measured();
     String counted = count.map(c -> c.text() + ", at " + c.where()).orElse("");
     return new Explanation(
@@ -50,11 +51,11 @@ public record Explainer(@Nullable String deployment, @Nullable Policy policy, Te
         policyName(),
         sample.name(),
         sample.id(),
-        Show.time(sample.at()),
-        terms.latencyBudget().toMillis(),
+        TimeFormat.time(sample.at()),
+        validated.latencyBudget().toMillis(),
         lossBudget(),
         worstWait(sample.sources()),
-        exam.lag(),
+        diagnoser.lag(),
         loss.blind() == null ? count.map(c -> c.counter().share()).orElse(null) : null,
         loss.blind() == null
             ? counted
@@ -63,8 +64,8 @@ public record Explainer(@Nullable String deployment, @Nullable Policy policy, Te
                 + (loss.behind() == null
                     ? ""
                     : "; behind the watermark were " + loss.behind().text()),
-        exam.sources().stream().map(c -> source(c, sample, advice)).toList(),
-        exam.diagnoses().stream().map(Explainer::entry).toList());
+        diagnoser.sources().stream().map(c -> source(c, sample, advice)).toList(),
+        diagnoser.diagnoses().stream().map(Explainer::entry).toList());
   }
 
   /** For a job that shows nothing to measure. */
@@ -75,7 +76,7 @@ public record Explainer(@Nullable String deployment, @Nullable Policy policy, Te
         job.name(),
         job.id(),
         null,
-        terms.latencyBudget().toMillis(),
+        validated.latencyBudget().toMillis(),
         lossBudget(),
         worstWait(List.of()),
         null,
@@ -90,22 +91,22 @@ public record Explainer(@Nullable String deployment, @Nullable Policy policy, Te
   }
 
   private @Nullable String lossBudget() {
-    return terms.lossBudget() == null ? null : terms.lossBudget().toString();
+    return validated.lossBudget() == null ? null : validated.lossBudget().toString();
   }
 
-  private String worstWait(List<Source> sources) {
+  private String worstWait(List<SourceVertex> sources) {
     List<SourceTiming> inForce =
         sources.stream().flatMap(source -> Stream.ofNullable(source.timing())).toList();
     if (!inForce.isEmpty()) {
-      return Budget.judge(terms, inForce).message();
+      return Budget.judge(validated, inForce).message();
     }
     return policy == null
         ? "unknown, as only the agent can read the job's own settings"
         : "once the policy is in force: " + policy.verdict().message();
   }
 
-  private static SourceEntry source(SourceCase c, Sample sample, List<Recommendation> all) {
-    Source source = c.source();
+  private static SourceEntry source(SourceFacts c, Sample sample, List<Recommendation> all) {
+    SourceVertex source = c.source();
     SourceReport report = source.report();
     Optional<Recommendation> advice =
         all.stream().filter(r -> r.source().equals(source.name())).findFirst();
@@ -139,7 +140,7 @@ public record Explainer(@Nullable String deployment, @Nullable Policy policy, Te
             .orElse(null));
   }
 
-  private static Stream<Lane> lanes(SourceCase c, Subtask subtask) {
+  private static Stream<Lane> lanes(SourceFacts c, Subtask subtask) {
     List<Partition> holders = List.of();
     if (c.holding().contains(subtask)) {
       holders = c.silentIn(subtask);

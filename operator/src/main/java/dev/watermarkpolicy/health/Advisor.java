@@ -5,11 +5,11 @@ import static java.util.Objects.requireNonNullElse;
 import dev.watermarkpolicy.policy.Share;
 import dev.watermarkpolicy.policy.SilenceWait;
 import dev.watermarkpolicy.policy.SourceTiming;
-import dev.watermarkpolicy.policy.Terms;
+import dev.watermarkpolicy.policy.ValidatedSpec;
 import dev.watermarkpolicy.protocol.Durations;
 import dev.watermarkpolicy.report.Reason;
 import dev.watermarkpolicy.sample.Sample;
-import dev.watermarkpolicy.sample.Source;
+import dev.watermarkpolicy.sample.SourceVertex;
 import dev.watermarkpolicy.sample.Traffic;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -41,9 +41,9 @@ public final class Advisor {
    * @param revise whether earlier advice may change at all
    */
   public static List<Recommendation> of(
-      Sample sample, Terms terms, List<Recommendation> earlier, boolean revise) {
+      Sample sample, ValidatedSpec validated, List<Recommendation> earlier, boolean revise) {
     List<Recommendation> all = new ArrayList<>();
-    for (Source source : sample.sources()) {
+    for (SourceVertex source : sample.sources()) {
       SourceTiming timing = source.timing();
       Recommendation last =
           earlier.stream()
@@ -69,7 +69,7 @@ public final class Advisor {
         all.add(
             last != null && !revise
                 ? last
-                : advise(sample, source, timing, traffic.get(), terms, last));
+                : advise(sample, source, timing, traffic.get(), validated, last));
       }
     }
     return all;
@@ -77,12 +77,12 @@ public final class Advisor {
 
   private static Recommendation advise(
       Sample sample,
-      Source source,
+      SourceVertex source,
       SourceTiming timing,
       Traffic traffic,
-      Terms terms,
+      ValidatedSpec validated,
       @Nullable Recommendation last) {
-    Share loss = requireNonNullElse(terms.lossBudget(), DEFAULT_LOSS);
+    Share loss = requireNonNullElse(validated.lossBudget(), DEFAULT_LOSS);
     long needed =
         Math.round(LATE_NEEDED / (loss.ratio() == 0 ? DEFAULT_LOSS.ratio() : loss.ratio()));
     if (traffic.disorder().total() < needed) {
@@ -100,16 +100,18 @@ public final class Advisor {
             traffic.disorder().covering(loss.ratio()),
             last == null ? null : last.outOfOrderness(),
             KEPT_UP_TO);
-    Duration lag = terms.maxProducerLag();
+    Duration lag = validated.maxProducerLag();
     Duration shortest =
         Collections.max(List.of(SilenceWait.shortestTimeout(lag), timing.interval()));
     SilenceWait wait = new SilenceWait(Duration.ofMillis(bound), lag, shortest, timing.interval());
-    long room = wait.longestTimeout(terms.latencyBudget()).orElse(Duration.ZERO).toMillis();
+    long room = wait.longestTimeout(validated.latencyBudget()).orElse(Duration.ZERO).toMillis();
     long least = shortest.toMillis();
     String keeps =
         "%s keeps late records within %s%s"
             .formatted(
-                show(bound), loss, terms.lossBudget() == null ? ", as no lossBudget is set" : "");
+                show(bound),
+                loss,
+                validated.lossBudget() == null ? ", as no lossBudget is set" : "");
     if (room < least) {
       return new Recommendation(
           sample.name(),
@@ -119,7 +121,7 @@ public final class Advisor {
           null,
           "%s, but leaves no room for an idle timeout in the latencyBudget of %s; raise that to at least %s, or raise lossBudget"
               .formatted(
-                  keeps, Durations.show(terms.latencyBudget()), Durations.show(wait.total())));
+                  keeps, Durations.show(validated.latencyBudget()), Durations.show(wait.total())));
     }
     long seconds = Math.max(1, (2 * traffic.gaps().covering(RARE_GAPS) + 999) / 1000);
     long idle =
@@ -146,7 +148,8 @@ public final class Advisor {
         : fresh;
   }
 
-  private static Recommendation none(Sample sample, Source source, Reason reason, String why) {
+  private static Recommendation none(
+      Sample sample, SourceVertex source, Reason reason, String why) {
     return new Recommendation(sample.name(), source.name(), reason, null, null, why);
   }
 

@@ -15,36 +15,36 @@ import java.util.List;
 final class Cures {
   private Cures() {}
 
-  static String idleTimeout(SourceCase c) {
+  static String idleTimeout(SourceFacts c) {
     return timeout(c, Setting.IDLE_TIMEOUT);
   }
 
-  static String advanceWhenQuiet(SourceCase c) {
+  static String advanceWhenQuiet(SourceFacts c) {
     return timeout(c, Setting.QUIET_AFTER) + ", or send heartbeats with timestamp: WallClock";
   }
 
-  static String lowerBound(SourceCase c) {
+  static String lowerBound(SourceFacts c) {
     return "lower spec.watermark.outOfOrderness"
         + silenceWait(c)
-            .largestBound(c.terms.latencyBudget())
+            .largestBound(c.validated.latencyBudget())
             .map(most -> " (up to " + Durations.show(most) + " fits the budget)")
             .orElse(" and idleTimeout")
         + "; the recommendation says how low the data allows";
   }
 
-  private static String timeout(SourceCase c, Setting setting) {
+  private static String timeout(SourceFacts c, Setting setting) {
     String unknownBound = c.bound() == Sample.UNKNOWN ? ", less the job's bound," : "";
     return "set spec.watermark."
         + setting.field()
         + silenceWait(c)
-            .longestTimeout(c.terms.latencyBudget())
+            .longestTimeout(c.validated.latencyBudget())
             .map(most -> " (up to " + Durations.show(most) + unknownBound + " fits the budget)")
             .orElse(", and make room for it with a lower outOfOrderness or a higher latencyBudget");
   }
 
-  private static SilenceWait silenceWait(SourceCase c) {
+  private static SilenceWait silenceWait(SourceFacts c) {
     SourceTiming timing = c.source.timing();
-    Duration lag = c.terms.maxProducerLag();
+    Duration lag = c.validated.maxProducerLag();
     if (timing == null) {
       return new SilenceWait(Duration.ZERO, lag, Duration.ZERO, SourceTiming.DEFAULT_INTERVAL);
     }

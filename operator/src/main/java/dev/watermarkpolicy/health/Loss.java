@@ -3,10 +3,10 @@ package dev.watermarkpolicy.health;
 import dev.watermarkpolicy.policy.Share;
 import dev.watermarkpolicy.report.Reason;
 import dev.watermarkpolicy.report.Text;
+import dev.watermarkpolicy.sample.DownstreamVertex;
+import dev.watermarkpolicy.sample.DownstreamVertex.Counter;
+import dev.watermarkpolicy.sample.DownstreamVertex.Use;
 import dev.watermarkpolicy.sample.Sample;
-import dev.watermarkpolicy.sample.Stage;
-import dev.watermarkpolicy.sample.Stage.Counter;
-import dev.watermarkpolicy.sample.Stage.Use;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -40,18 +40,18 @@ public record Loss(@Nullable Count dropped, @Nullable Count behind, @Nullable St
     }
   }
 
-  static Loss of(Scene scene) {
-    Sample now = scene.now();
+  static Loss of(SamplePair pair) {
+    Sample now = pair.now();
     List<Count> dropped = new ArrayList<>();
     List<String> uncounted = new ArrayList<>();
     List<String> undercounted = new ArrayList<>();
-    for (Stage stage : now.stages()) {
-      Counter counter = scene.counted(stage);
+    for (DownstreamVertex stage : now.stages()) {
+      Counter counter = pair.counted(stage);
       if (stage.use() == Use.COUNTS_LATE) {
         dropped.add(new Count(stage.name(), counter));
       } else if (stage.use() == Use.COUNTS_LATE_BUNDLES) {
         long read =
-            now.feeding(stage).stream().mapToLong(source -> scene.counted(source).records()).sum();
+            now.feeding(stage).stream().mapToLong(source -> pair.counted(source).records()).sum();
         dropped.add(new Count(stage.name(), new Counter(read, counter.late())));
         if (counter.late() > 0) {
           undercounted.add(stage.name());
@@ -66,7 +66,7 @@ public record Loss(@Nullable Count dropped, @Nullable Count behind, @Nullable St
                 source ->
                     source.subtasks().stream()
                         .allMatch(subtask -> subtask.late() != Sample.UNKNOWN))
-            .map(source -> new Count(source.name(), scene.counted(source)))
+            .map(source -> new Count(source.name(), pair.counted(source)))
             .toList();
     String blind = null;
     if (!uncounted.isEmpty()) {

@@ -14,7 +14,7 @@ final class SilenceRules {
 
   private SilenceRules() {}
 
-  static Optional<Diagnosis> lagUnknown(SourceCase c) {
+  static Optional<Diagnosis> lagUnknown(SourceFacts c) {
     List<String> partitions = c.source.alerts().lagUnknown();
     return partitions.isEmpty()
         ? Optional.empty()
@@ -27,7 +27,7 @@ final class SilenceRules {
                 "check that the TaskManagers and the JobManager reach the broker; no setting should skip records that may be there"));
   }
 
-  static Optional<Diagnosis> topicDeleted(SourceCase c) {
+  static Optional<Diagnosis> topicDeleted(SourceFacts c) {
     List<String> topics = c.source.alerts().deletedTopics();
     return topics.isEmpty()
         ? Optional.empty()
@@ -41,7 +41,7 @@ final class SilenceRules {
                 "nothing, if that is intended; the job keeps the topic's partitions in its state"));
   }
 
-  static Optional<Diagnosis> noWatermark(SourceCase c) {
+  static Optional<Diagnosis> noWatermark(SourceFacts c) {
     if (c.holding().isEmpty() || c.source.frontier() != NO_WATERMARK) {
       return Optional.empty();
     }
@@ -64,7 +64,7 @@ final class SilenceRules {
                         && s.partitions().stream()
                             .allMatch(p -> p.watermark() != null || p.progress() >= 0));
     return allRead
-            && c.scene.before().source(c.source.id()).filter(was -> was.records() > 0).isPresent()
+            && c.pair.before().source(c.source.id()).filter(was -> was.records() > 0).isPresent()
         ? Optional.of(
             c.problem(
                 Reason.NO_WATERMARK,
@@ -74,7 +74,7 @@ final class SilenceRules {
         : Optional.empty();
   }
 
-  static Optional<Diagnosis> spareSubtasks(SourceCase c) {
+  static Optional<Diagnosis> spareSubtasks(SourceFacts c) {
     List<String> spare = c.holding().stream().filter(Subtask::spare).map(Subtask::name).toList();
     if (spare.isEmpty()) {
       return Optional.empty();
@@ -90,7 +90,7 @@ final class SilenceRules {
             Cures.idleTimeout(c) + ", or lower the source's parallelism to " + busy));
   }
 
-  static Optional<Diagnosis> partitionSilent(SourceCase c) {
+  static Optional<Diagnosis> partitionSilent(SourceFacts c) {
     List<Partition> silent = silent(c);
     if (silent.isEmpty()) {
       return Optional.empty();
@@ -102,11 +102,11 @@ final class SilenceRules {
             Text.some(silent.stream().map(Partition::name).sorted().toList())
                 + (silent.size() == 1 ? " is silent and holds" : " are silent and hold")
                 + " the watermark back",
-            "no record for at least " + Show.span(shortest) + "; " + c.held(),
+            "no record for at least " + TimeFormat.span(shortest) + "; " + c.held(),
             Cures.idleTimeout(c) + ", or send heartbeats with spec.heartbeat"));
   }
 
-  static Optional<Diagnosis> allPartitionsQuiet(SourceCase c) {
+  static Optional<Diagnosis> allPartitionsQuiet(SourceFacts c) {
     // A long bound keeps the lag high by itself, and a pause then proves nothing.
     boolean explainedOtherwise = !silent(c).isEmpty() || TimestampRules.isBoundTooLarge(c);
     boolean quiet = c.silence() >= (explainedOtherwise ? c.budget : c.quiet());
@@ -116,12 +116,12 @@ final class SilenceRules {
             c.problem(
                 Reason.ALL_PARTITIONS_QUIET,
                 "all partitions are silent, so the last windows stay open; no idle timeout helps, since no record is left to move the watermark",
-                "no record for " + Show.span(c.silence()) + "; " + c.held(),
+                "no record for " + TimeFormat.span(c.silence()) + "; " + c.held(),
                 Cures.advanceWhenQuiet(c)))
         : Optional.empty();
   }
 
-  private static List<Partition> silent(SourceCase c) {
+  private static List<Partition> silent(SourceFacts c) {
     return c.holding().stream().flatMap(subtask -> c.silentIn(subtask).stream()).toList();
   }
 }

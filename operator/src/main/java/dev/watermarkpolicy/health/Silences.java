@@ -4,7 +4,7 @@ import static dev.watermarkpolicy.sample.Sample.UNKNOWN;
 
 import dev.watermarkpolicy.sample.Partition;
 import dev.watermarkpolicy.sample.Sample;
-import dev.watermarkpolicy.sample.Source;
+import dev.watermarkpolicy.sample.SourceVertex;
 import dev.watermarkpolicy.sample.Subtask;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -19,11 +19,11 @@ final class Silences {
   private Silences() {}
 
   /** The sample's sources with every silence known. Those worked out here are lower bounds. */
-  static List<Source> since(@Nullable Sample before, Sample now) {
+  static List<SourceVertex> since(@Nullable Sample before, Sample now) {
     long step = before == null ? 0 : now.at() - before.at();
-    List<Source> sources = new ArrayList<>();
-    for (Source source : now.sources()) {
-      Optional<Source> earlier =
+    List<SourceVertex> sources = new ArrayList<>();
+    for (SourceVertex source : now.sources()) {
+      Optional<SourceVertex> earlier =
           Optional.ofNullable(before).flatMap(sample -> sample.source(source.id()));
       sources.add(
           source.with(

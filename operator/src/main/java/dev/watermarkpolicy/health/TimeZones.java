@@ -54,9 +54,9 @@ final class TimeZones {
   private TimeZones() {}
 
   /** How far all the source's timestamps run from the clock, if a time zone explains it; else 0. */
-  static long offsetOf(SourceCase c) {
+  static long offsetOf(SourceFacts c) {
     long frontier = c.source.frontier();
-    long at = c.scene.now().at();
+    long at = c.pair.now().at();
     // One stray record leaves the watermark standing while others are read.
     if (frontier == NO_WATERMARK
         || frontier > at + EASTMOST + SKEW
@@ -77,9 +77,7 @@ final class TimeZones {
     long offset = quarterAbove(behind);
     boolean fits =
         offset >= WESTMOST && offset <= -8 * QUARTER && offset - behind <= Math.min(c.budget, SKEW);
-    return fits && c.advance() <= 2 * c.scene.step() && !examples(offset, at).isEmpty()
-        ? offset
-        : 0;
+    return fits && c.advance() <= 2 * c.pair.step() && !examples(offset, at).isEmpty() ? offset : 0;
   }
 
   /** Such as {@code UTC+08:00, as in Asia/Shanghai or Asia/Singapore}. */

@@ -21,7 +21,7 @@ final class TimestampRules {
 
   private TimestampRules() {}
 
-  static Optional<Diagnosis> watermarkNearEpoch(SourceCase c) {
+  static Optional<Diagnosis> watermarkNearEpoch(SourceFacts c) {
     List<Partition> near =
         c.lanes()
             .filter(
@@ -33,7 +33,7 @@ final class TimestampRules {
       return Optional.empty();
     }
     long watermark = near.stream().mapToLong(Partition::watermarkOrNone).max().orElseThrow();
-    double ofClock = watermark * 1000.0 / c.scene.now().at();
+    double ofClock = watermark * 1000.0 / c.pair.now().at();
     String likely =
         ofClock > 0.5 && ofClock < 1.5
             ? "are likely in seconds, where Flink takes milliseconds"
@@ -44,12 +44,12 @@ final class TimestampRules {
         c.problem(
             Reason.WATERMARK_NEAR_EPOCH,
             "the watermark is near 1970; the timestamps " + likely,
-            "it is " + Show.time(watermark) + " in " + names(near),
+            "it is " + TimeFormat.time(watermark) + " in " + names(near),
             "give Flink milliseconds in the job's timestamp assigner or rowtime column; in a DataStream job, spec.watermark.time: Processing uses arrival time instead"));
   }
 
-  static Optional<Diagnosis> watermarkInFuture(SourceCase c) {
-    long at = c.scene.now().at();
+  static Optional<Diagnosis> watermarkInFuture(SourceFacts c) {
+    long at = c.pair.now().at();
     if (c.zone > 0) {
       return Optional.of(zone(c, Reason.WATERMARK_IN_FUTURE, "ahead of"));
     }
@@ -74,20 +74,24 @@ final class TimestampRules {
                 + (finerUnit
                     ? "; the timestamps are likely in micro- or nanoseconds"
                     : "; once it passes the others, every record is late"),
-            "it is " + Show.time(watermark) + ", " + Show.lag(at - watermark) + " of the clock",
+            "it is "
+                + TimeFormat.time(watermark)
+                + ", "
+                + TimeFormat.lag(at - watermark)
+                + " of the clock",
             finerUnit
                 ? "give Flink milliseconds in the job's timestamp assigner or rowtime column"
                 : "set spec.watermark.maxFutureSkew: 5m; a watermark that has already jumped comes back only with a restart"));
   }
 
-  static Optional<Diagnosis> recordsInFuture(SourceCase c) {
+  static Optional<Diagnosis> recordsInFuture(SourceFacts c) {
     return Optional.ofNullable(c.source.alerts().skewNeeded())
         .map(
             skew ->
                 c.problem(
                     Reason.RECORDS_IN_FUTURE,
                     "most records are dated in the future, so they move no watermark",
-                    "they are up to " + Show.span(skew.toMillis()) + " ahead",
+                    "they are up to " + TimeFormat.span(skew.toMillis()) + " ahead",
                     "mend the producers' timestamps" + skewThatAdmits(skew)));
   }
 
@@ -103,15 +107,15 @@ final class TimestampRules {
         : "; or, if they are right, set spec.watermark.maxFutureSkew: " + Durations.show(skew);
   }
 
-  static Optional<Diagnosis> timeZoneOffset(SourceCase c) {
+  static Optional<Diagnosis> timeZoneOffset(SourceFacts c) {
     return c.zone < 0 ? Optional.of(zone(c, Reason.TIME_ZONE_OFFSET, "behind")) : Optional.empty();
   }
 
-  static Optional<Diagnosis> boundTooLarge(SourceCase c) {
+  static Optional<Diagnosis> boundTooLarge(SourceFacts c) {
     if (!isBoundTooLarge(c)) {
       return Optional.empty();
     }
-    String budget = Durations.show(c.terms.latencyBudget());
+    String budget = Durations.show(c.validated.latencyBudget());
     return Optional.of(
         c.bound() != UNKNOWN
             ? c.problem(
@@ -128,12 +132,12 @@ final class TimestampRules {
                 "the watermark trails the records being read by too much for the "
                     + budget
                     + " budget, most likely by the job's own out-of-orderness",
-                "by about " + Show.span(trail(c)) + "; " + c.held(),
+                "by about " + TimeFormat.span(trail(c)) + "; " + c.held(),
                 Cures.lowerBound(c)));
   }
 
   /** Whether the bound is over the budget by itself, or is most of a lag that is. */
-  static boolean isBoundTooLarge(SourceCase c) {
+  static boolean isBoundTooLarge(SourceFacts c) {
     if (c.holding().isEmpty() || c.source.frontier() == NO_WATERMARK) {
       return false;
     }
@@ -145,17 +149,17 @@ final class TimestampRules {
   }
 
   /** How far the highest watermark is behind the last record read. */
-  private static long trail(SourceCase c) {
-    return c.scene.now().at() - c.silence() - c.recordAge() - c.source.frontier();
+  private static long trail(SourceFacts c) {
+    return c.pair.now().at() - c.silence() - c.recordAge() - c.source.frontier();
   }
 
-  private static Diagnosis zone(SourceCase c, Reason reason, String direction) {
-    long at = c.scene.now().at();
+  private static Diagnosis zone(SourceFacts c, Reason reason, String direction) {
+    long at = c.pair.now().at();
     return c.note(
         reason,
         "all timestamps run %s %s the clock, likely local times of %s read as UTC; lag is measured from that offset"
-            .formatted(Show.span(Math.abs(c.zone)), direction, TimeZones.name(c.zone, at)),
-        "the watermark is " + Show.time(c.source.frontier()) + " at " + Show.time(at),
+            .formatted(TimeFormat.span(Math.abs(c.zone)), direction, TimeZones.name(c.zone, at)),
+        "the watermark is " + TimeFormat.time(c.source.frontier()) + " at " + TimeFormat.time(at),
         "nothing, if that is intended; otherwise give the timestamps their zone, in SQL with TIMESTAMP_LTZ");
   }
 

@@ -14,20 +14,20 @@ public record EventTime(@Nullable String jsonPointer) {
   private static final Pattern COMPACT_OFFSET = Pattern.compile("([+-]\\d\\d)(\\d\\d)$");
   private static final Pattern ZONED = Pattern.compile("[^T]*+T[^Z+-]*+[Z+-].*");
 
-  public Reading read(byte[] value, long recordTimestamp) {
+  public RecordReading read(byte[] value, long recordTimestamp) {
     if (jsonPointer == null) {
       return recordTimestamp < 0
-          ? new Reading.Unreadable("it has no timestamp")
-          : new Reading.Event(recordTimestamp);
+          ? new RecordReading.Unreadable("it has no timestamp")
+          : new RecordReading.Event(recordTimestamp);
     }
     JsonNode time;
     try {
       time = Json.MAPPER.readTree(value).at(jsonPointer);
     } catch (IOException e) {
-      return new Reading.Unreadable("it is not JSON");
+      return new RecordReading.Unreadable("it is not JSON");
     }
     if (time.isMissingNode() || time.isNull()) {
-      return new Reading.Unreadable("it has nothing at " + jsonPointer);
+      return new RecordReading.Unreadable("it has nothing at " + jsonPointer);
     }
     return time.isNumber() || NUMBER.matcher(time.asText()).matches()
         ? sinceEpoch(time.asDouble())
@@ -35,24 +35,25 @@ public record EventTime(@Nullable String jsonPointer) {
   }
 
   /** A wrong guess at the unit would put heartbeats far ahead, so only clear cases are taken. */
-  private Reading sinceEpoch(double number) {
+  private RecordReading sinceEpoch(double number) {
     if (number >= 1e9 && number < 1e10) {
-      return new Reading.Event((long) (number * 1000));
+      return new RecordReading.Event((long) (number * 1000));
     }
     return number >= 1e11 && number < 1e14
-        ? new Reading.Event((long) number)
-        : new Reading.Unreadable(
+        ? new RecordReading.Event((long) number)
+        : new RecordReading.Unreadable(
             jsonPointer + " is neither seconds (10 digits) nor milliseconds (12 to 14) since 1970");
   }
 
   /** A time with no zone is read as UTC, as Flink does for a TIMESTAMP rowtime. */
-  private Reading iso(String text) {
+  private RecordReading iso(String text) {
     String iso = COMPACT_OFFSET.matcher(text.replace(' ', 'T')).replaceFirst("$1:$2");
     try {
       var time = ZonedDateTime.parse(ZONED.matcher(iso).matches() ? iso : iso + "Z");
-      return new Reading.Event(time.toInstant().toEpochMilli());
+      return new RecordReading.Event(time.toInstant().toEpochMilli());
     } catch (DateTimeException | ArithmeticException e) {
-      return new Reading.Unreadable(jsonPointer + " is neither a number nor an ISO 8601 time");
+      return new RecordReading.Unreadable(
+          jsonPointer + " is neither a number nor an ISO 8601 time");
     }
   }
 }

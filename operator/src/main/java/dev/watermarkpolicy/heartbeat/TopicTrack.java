@@ -26,7 +26,7 @@ public final class TopicTrack {
   private final String topic;
   private final HeartbeatConfig config;
   private final TopicClock clock;
-  private final Misreads misreads = new Misreads();
+  private final UnusableTimes misreads = new UnusableTimes();
   private final Map<Integer, PartitionTrack> partitions = new TreeMap<>();
 
   /** The partition that held the newest event, and so most likely holds the next. */
@@ -67,18 +67,18 @@ public final class TopicTrack {
         .toList();
   }
 
-  public void read(Tail tail, long offset, Reading reading) {
+  public void read(Tail tail, long offset, RecordReading reading) {
     String where = "offset " + offset + " of " + topic + "-" + tail.partition();
-    if (reading instanceof Reading.Heartbeat heartbeat) {
+    if (reading instanceof RecordReading.Heartbeat heartbeat) {
       PartitionTrack partition = track(tail.partition());
       partition.holdsHeartbeat(heartbeat.millis());
       if (partition.wasNeverRead()) {
         clock.resume(heartbeat.millis(), tail.seenAt());
       }
-    } else if (reading instanceof Reading.Unreadable unreadable) {
+    } else if (reading instanceof RecordReading.Unreadable unreadable) {
       String message = "the event time at " + where + " can't be read: " + unreadable.cause();
       misreads.add(Reason.EVENT_TIME_UNREADABLE, message, tail.seenAt());
-    } else if (reading instanceof Reading.Event event) {
+    } else if (reading instanceof RecordReading.Event event) {
       if (!clock.event(event.millis(), tail.seenAt())) {
         String message = "the event time at " + where + " is in the future, and is ignored";
         misreads.add(Reason.EVENT_TIME_IN_FUTURE, message, tail.seenAt());

@@ -12,10 +12,12 @@ final class AliasBudget {
   /** Charges for one more copy of a value, and returns how many levels lie below it. */
   int spend(JsonNode value, int line) throws Unreadable {
     spent += CHARS_PER_VALUE + value.asText().length();
-    if (spent > Limits.ALIASED_CHARS) {
+    if (spent > InputLimits.ALIASED_CHARS) {
       throw new Unreadable(
           line,
-          "aliases repeat more than the limit of " + Limits.ALIASED_CHARS / Limits.MIB + " MiB");
+          "aliases repeat more than the limit of "
+              + InputLimits.ALIASED_CHARS / InputLimits.MIB
+              + " MiB");
     }
     value.fieldNames().forEachRemaining(key -> spent += key.length());
     int levels = 0;

@@ -36,7 +36,7 @@ final class Documents {
     for (var lines = text.lines().iterator(); lines.hasNext(); ) {
       String line = lines.next();
       number++;
-      if (line.length() > Limits.YAML_LINE_CHARS) {
+      if (line.length() > InputLimits.YAML_LINE_CHARS) {
         throw new Unreadable(number, "this line is longer than the limit of 1.5 MiB");
       }
       if (SEPARATOR.matcher(line).matches()) {
@@ -45,8 +45,9 @@ final class Documents {
           part.setLength(0);
         }
         firstLine = number + 1;
-        if (parts.size() > Limits.ENTRIES) {
-          throw new Unreadable(number, "more than the limit of " + Limits.ENTRIES + " documents");
+        if (parts.size() > InputLimits.ENTRIES) {
+          throw new Unreadable(
+              number, "more than the limit of " + InputLimits.ENTRIES + " documents");
         }
       } else if (line.startsWith("---")) {
         throw new Unreadable(number, "only a comment may follow --- on its line");

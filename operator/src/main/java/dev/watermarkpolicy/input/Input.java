@@ -5,7 +5,8 @@ import java.util.List;
 import java.util.stream.Collectors;
 
 /** The policies and FlinkDeployments in what the user named, in order, and what was amiss there. */
-public record Input(List<Resource> policies, List<Resource> deployments, List<Problem> problems) {
+public record Input(
+    List<InputResource> policies, List<InputResource> deployments, List<Problem> problems) {
 
   /**
    * Reads files, folders and, for {@code -}, standard input.
@@ -13,21 +14,22 @@ public record Input(List<Resource> policies, List<Resource> deployments, List<Pr
    * @param namespace of the resources that name none
    */
   public static Input read(List<String> arguments, InputStream stdin, String namespace) {
-    var sorter = new Sorter();
+    var sorter = new DocumentSorter();
     for (String argument : arguments.stream().distinct().toList()) {
       try {
-        Source.named(argument, stdin).forEach(source -> read(source, namespace, sorter));
+        InputFile.named(argument, stdin).forEach(source -> read(source, namespace, sorter));
       } catch (Unreadable e) {
         sorter.report(e.in(argument));
       }
     }
-    return sorter.finish(arguments.stream().map(Source::title).collect(Collectors.joining(", ")));
+    return sorter.finish(
+        arguments.stream().map(InputFile::title).collect(Collectors.joining(", ")));
   }
 
-  private static void read(Source source, String namespace, Sorter sorter) {
+  private static void read(InputFile source, String namespace, DocumentSorter sorter) {
     try {
       for (Document document : Documents.of(source.name(), source.text(), sorter::report)) {
-        sorter.add(new Resource(document, "", document.tree(), namespace));
+        sorter.add(new InputResource(document, "", document.tree(), namespace));
       }
     } catch (Unreadable e) {
       sorter.report(e.in(source.name()));

@@ -16,7 +16,7 @@ final class JsonReader {
   private static final ObjectMapper JSON = new ObjectMapper();
 
   private final JsonParser parser;
-  private final Outline outline = new Outline();
+  private final TreeBuilder outline = new TreeBuilder();
 
   private JsonReader(JsonParser parser) {
     this.parser = parser;
@@ -28,8 +28,9 @@ final class JsonReader {
       while (parser.nextToken() != null) {
         var reader = new JsonReader(parser);
         int line = reader.line();
-        if (documents.size() == Limits.ENTRIES) {
-          throw new Unreadable(line, "more than the limit of " + Limits.ENTRIES + " documents");
+        if (documents.size() == InputLimits.ENTRIES) {
+          throw new Unreadable(
+              line, "more than the limit of " + InputLimits.ENTRIES + " documents");
         }
         documents.add(new Document(file, line, reader.value(), reader.outline, null));
       }

@@ -30,16 +30,16 @@ final class Metadata {
           "managedFields",
           "selfLink");
 
-  private final Resource resource;
+  private final InputResource resource;
   private final JsonNode metadata;
   private final List<Problem> problems = new ArrayList<>();
 
-  private Metadata(Resource resource) {
+  private Metadata(InputResource resource) {
     this.resource = resource;
     this.metadata = resource.written().path("metadata");
   }
 
-  static List<Problem> problems(Resource resource) {
+  static List<Problem> problems(InputResource resource) {
     var check = new Metadata(resource);
     check.metadata.fieldNames().forEachRemaining(check::known);
     if (resource.name().isEmpty()) {

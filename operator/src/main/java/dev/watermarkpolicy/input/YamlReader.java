@@ -31,12 +31,12 @@ final class YamlReader {
   private final Parser parser;
   private final int firstLine;
   private final AliasBudget aliases;
-  private final Outline outline = new Outline();
+  private final TreeBuilder outline = new TreeBuilder();
   private final Map<String, JsonNode> anchors = new HashMap<>();
 
   private YamlReader(Document.Text text, AliasBudget aliases) {
     LoaderOptions options = new LoaderOptions();
-    options.setCodePointLimit(Limits.FILE_BYTES);
+    options.setCodePointLimit(InputLimits.FILE_BYTES);
     this.parser = new ParserImpl(new StreamReader(text.content()), options);
     this.firstLine = text.firstLine();
     this.aliases = aliases;

@@ -91,7 +91,7 @@ public record Lifecycle(
     return Optional.empty();
   }
 
-  public boolean mayDropState(Configuration configuration) {
+  public boolean mayDropState(FlinkConfiguration configuration) {
     return allowsNonRestoredState
         || FlinkKeys.IGNORE_UNCLAIMED_STATE.stream().anyMatch(configuration::isOn);
   }

@@ -1,6 +1,6 @@
 /**
- * What is known of one FlinkDeployment: its spec and status, its mirror, its pods, and what its
- * jobs report.
+ * What is known of one FlinkDeployment: its spec and status, its settings ConfigMap, its pods, and
+ * what its jobs report.
  */
 @NullMarked
 package dev.watermarkpolicy.job;

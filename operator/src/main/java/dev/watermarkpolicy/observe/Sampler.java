@@ -3,9 +3,9 @@ package dev.watermarkpolicy.observe;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.watermarkpolicy.job.JobView;
 import dev.watermarkpolicy.report.Text;
+import dev.watermarkpolicy.sample.DownstreamVertex;
+import dev.watermarkpolicy.sample.DownstreamVertex.Use;
 import dev.watermarkpolicy.sample.Sample;
-import dev.watermarkpolicy.sample.Stage;
-import dev.watermarkpolicy.sample.Stage.Use;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -84,8 +84,9 @@ final class Sampler {
             .allMatch(metrics -> metrics.texts(needed).findAny().isPresent());
   }
 
-  private static Stage stage(VertexReader.Read vertex, Map<String, String> descriptions) {
-    Map<Integer, Stage.Counter> counters = new HashMap<>();
+  private static DownstreamVertex stage(
+      VertexReader.Read vertex, Map<String, String> descriptions) {
+    Map<Integer, DownstreamVertex.Counter> counters = new HashMap<>();
     long watermark = Long.MAX_VALUE;
     for (Metrics metrics : vertex.subtasks()) {
       watermark =
@@ -93,12 +94,13 @@ final class Sampler {
       if (metrics.texts(MetricNames.LATE).findAny().isPresent()) {
         counters.put(
             metrics.subtask(),
-            new Stage.Counter(metrics.sum(MetricNames.RECORDS_IN), metrics.sum(MetricNames.LATE)));
+            new DownstreamVertex.Counter(
+                metrics.sum(MetricNames.RECORDS_IN), metrics.sum(MetricNames.LATE)));
       }
     }
     JobView.Vertex view = vertex.view();
     String text = view.name() + descriptions.getOrDefault(view.id(), "");
-    return new Stage(
+    return new DownstreamVertex(
         view.id(),
         Text.clip(view.name().split(" -> |\\(", -1)[0], 80),
         view.inputs(),

@@ -9,7 +9,7 @@ import dev.watermarkpolicy.job.SourceReport;
 import dev.watermarkpolicy.protocol.ReportField;
 import dev.watermarkpolicy.sample.Histogram;
 import dev.watermarkpolicy.sample.Partition;
-import dev.watermarkpolicy.sample.Source;
+import dev.watermarkpolicy.sample.SourceVertex;
 import dev.watermarkpolicy.sample.Subtask;
 import dev.watermarkpolicy.sample.Traffic;
 import java.util.ArrayList;
@@ -57,7 +57,7 @@ final class SourceSampler {
         .flatMap(i -> Stream.ofNullable(time(subtasks.get(i), measured.get(i))));
   }
 
-  Source source() {
+  SourceVertex source() {
     List<Subtask> all = new ArrayList<>();
     List<List<Partition>> partitions = Partitions.of(subtasks, measured);
     boolean partitioned = partitions.stream().anyMatch(list -> !list.isEmpty());
@@ -70,13 +70,13 @@ final class SourceSampler {
         report != null
             ? report.source()
             : DECORATION.matcher(vertex.name().split(" -> ", -1)[0]).replaceAll("");
-    return new Source(
+    return new SourceVertex(
         vertex.id(),
         name.isEmpty() ? "(unnamed)" : name,
         List.copyOf(all),
         report,
         report == null ? null : report.timing(),
-        new Source.Alerts(
+        new SourceVertex.Alerts(
             fromAll(SourceReport::lagUnknown),
             fromAll(SourceReport::deletedTopics),
             vertex.reports().stream()

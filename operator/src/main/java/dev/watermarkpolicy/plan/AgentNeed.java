@@ -5,4 +5,4 @@ package dev.watermarkpolicy.plan;
  *
  * @param required the job would lose or corrupt data without it
  */
-public record AgentNeed(String mirrorName, boolean required) {}
+public record AgentNeed(String configMapName, boolean required) {}

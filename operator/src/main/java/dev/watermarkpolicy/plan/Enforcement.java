@@ -2,9 +2,21 @@ package dev.watermarkpolicy.plan;
 
 import dev.watermarkpolicy.api.TargetState;
 import dev.watermarkpolicy.job.Observation;
+import dev.watermarkpolicy.plan.confirmation.Confirmation;
+import dev.watermarkpolicy.plan.confirmation.HeartbeatFiltering;
+import dev.watermarkpolicy.plan.facts.Facts;
+import dev.watermarkpolicy.plan.facts.MatchingPolicies;
+import dev.watermarkpolicy.plan.facts.Proposal;
+import dev.watermarkpolicy.plan.facts.TargetFinding;
+import dev.watermarkpolicy.plan.keys.Edit;
+import dev.watermarkpolicy.plan.keys.NativeKeys;
+import dev.watermarkpolicy.plan.keys.OverwriteDetector;
+import dev.watermarkpolicy.plan.keys.OwnKeys;
+import dev.watermarkpolicy.plan.outcome.Outcome;
+import dev.watermarkpolicy.plan.restarts.RestartDecision;
+import dev.watermarkpolicy.policy.BudgetVerdict;
 import dev.watermarkpolicy.policy.Policy;
-import dev.watermarkpolicy.policy.Terms;
-import dev.watermarkpolicy.policy.Verdict;
+import dev.watermarkpolicy.policy.ValidatedSpec;
 import dev.watermarkpolicy.report.Finding;
 import dev.watermarkpolicy.report.Reason;
 import java.util.ArrayList;
@@ -13,15 +25,15 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** What the winning policy does to a deployment, and where that leaves it. */
-record Enforcement(Edit edit, Contest contest, Outcome outcome) {
-  static Enforcement of(Policy policy, Claims claims, Facts facts) {
-    Terms terms = policy.terms();
-    if (terms == null || !policy.refusals().isEmpty()) {
+record Enforcement(Edit edit, OverwriteDetector overwrites, Outcome outcome) {
+  static Enforcement of(Policy policy, MatchingPolicies claims, Facts facts) {
+    ValidatedSpec validated = policy.validated();
+    if (validated == null || !policy.refusals().isEmpty()) {
       Outcome refused =
           Outcome.of(policy, facts.deployment(), policy.verdict(), refused(policy.refusals()));
       return keepLastAccepted(policy, claims, facts, refused);
     }
-    Proposal proposal = Proposal.of(policy, terms, facts);
+    Proposal proposal = Proposal.of(policy, validated, facts);
     Steps steps = new Steps(proposal, claims, facts, OwnKeys.inject(proposal, facts.deployment()));
     return steps
         .waitForFirstPoll()
@@ -31,15 +43,15 @@ record Enforcement(Edit edit, Contest contest, Outcome outcome) {
   }
 
   private static Enforcement keepLastAccepted(
-      Policy policy, Claims claims, Facts facts, Outcome outcome) {
+      Policy policy, MatchingPolicies claims, Facts facts, Outcome outcome) {
     Edit edit = OwnKeys.keepLastAccepted(claims, facts);
-    Contest contest = Contest.over(policy, edit.ours(), facts);
+    OverwriteDetector overwrites = OverwriteDetector.over(policy, edit.ours(), facts);
     return new Enforcement(
-        contest.stopped() ? Edit.none(facts.deployment()) : edit, contest, outcome);
+        overwrites.stopped() ? Edit.none(facts.deployment()) : edit, overwrites, outcome);
   }
 
-  private static List<Standing> refused(List<Finding> refusals) {
-    return Standing.all(
+  private static List<TargetFinding> refused(List<Finding> refusals) {
+    return TargetFinding.all(
         TargetState.UNKNOWN,
         refusals.stream()
             .map(
@@ -48,7 +60,7 @@ record Enforcement(Edit edit, Contest contest, Outcome outcome) {
   }
 
   /** Each step either ends the matter, or leaves it to the next. */
-  private record Steps(Proposal proposal, Claims claims, Facts facts, Edit injection) {
+  private record Steps(Proposal proposal, MatchingPolicies claims, Facts facts, Edit injection) {
     Policy policy() {
       return proposal.policy();
     }
@@ -64,7 +76,7 @@ record Enforcement(Edit edit, Contest contest, Outcome outcome) {
       return Optional.of(
           new Enforcement(
               OwnKeys.restore(claims, facts).orElse(Edit.none(facts.deployment())),
-              Contest.kept(facts),
+              OverwriteDetector.kept(facts),
               Outcome.pending(policy(), facts.deployment().name())));
     }
 
@@ -72,23 +84,28 @@ record Enforcement(Edit edit, Contest contest, Outcome outcome) {
       if (!proposal.verdict().isOver() || injection.isEmpty()) {
         return Optional.empty();
       }
-      List<Standing> standings = proposal.overridden();
-      standings.addAll(refused(proposal.verdict().excesses()));
-      Outcome outcome = Outcome.of(policy(), facts.deployment(), proposal.verdict(), standings);
+      List<TargetFinding> targetFindings = proposal.overridden();
+      targetFindings.addAll(refused(proposal.verdict().excesses()));
+      Outcome outcome =
+          Outcome.of(policy(), facts.deployment(), proposal.verdict(), targetFindings);
       return Optional.of(keepLastAccepted(policy(), claims, facts, outcome.seeing(facts, null)));
     }
 
     Optional<Enforcement> yieldToOtherWriter() {
-      Contest contest = Contest.over(policy(), proposal.live(), facts);
-      if (!contest.stopped() || injection.isEmpty()) {
+      OverwriteDetector overwrites = OverwriteDetector.over(policy(), proposal.live(), facts);
+      if (!overwrites.stopped() || injection.isEmpty()) {
         return Optional.empty();
       }
-      Verdict unknown = Verdict.unknown("the policy's settings are not in the spec");
+      BudgetVerdict unknown = BudgetVerdict.unknown("the policy's settings are not in the spec");
       return Optional.of(
           new Enforcement(
               Edit.none(facts.deployment()),
-              contest,
-              Outcome.of(policy(), facts.deployment(), unknown, List.of(Contest.standing()))));
+              overwrites,
+              Outcome.of(
+                  policy(),
+                  facts.deployment(),
+                  unknown,
+                  List.of(OverwriteDetector.targetFinding()))));
     }
 
     Enforcement inject() {
@@ -96,49 +113,53 @@ record Enforcement(Edit edit, Contest contest, Outcome outcome) {
           injection.liveKeys().isEmpty()
               ? null
               : new Confirmation(facts, facts.agentKeys(injection.ours()));
-      List<Standing> confirmed =
+      List<TargetFinding> confirmed =
           new ArrayList<>(
               confirmation == null
-                  ? List.of(NativeKeys.standing(proposal.terms(), facts))
-                  : confirmation.standings());
+                  ? List.of(NativeKeys.targetFinding(proposal.validated(), facts))
+                  : confirmation.findings());
       boolean needsAgent =
-          confirmed.removeIf(standing -> standing.state() == TargetState.AWAITING_RESTART);
-      Optional<RestartGate> gate =
-          isPending() ? Optional.empty() : RestartGate.of(proposal, injection, needsAgent, facts);
+          confirmed.removeIf(
+              targetFinding -> targetFinding.state() == TargetState.AWAITING_RESTART);
+      Optional<RestartDecision> gate =
+          isPending()
+              ? Optional.empty()
+              : RestartDecision.of(proposal, injection, needsAgent, facts);
 
-      List<Standing> standings = proposal.overridden();
-      standings.addAll(limits());
-      gate.map(RestartGate::standing)
-          .or(() -> NativeKeys.intervalNotInForce(proposal.terms(), facts))
-          .ifPresent(standings::add);
-      standings.addAll(confirmed);
+      List<TargetFinding> targetFindings = proposal.overridden();
+      targetFindings.addAll(limits());
+      gate.map(RestartDecision::targetFinding)
+          .or(() -> NativeKeys.intervalNotInForce(proposal.validated(), facts))
+          .ifPresent(targetFindings::add);
+      targetFindings.addAll(confirmed);
       // A restart that can't make the job work is not worth its risk.
       boolean futile =
           proposal.verdict().isOver()
               || (confirmation == null && confirmed.get(0).state() == TargetState.UNSUPPORTED);
-      standings.removeIf(
-          standing -> futile && standing.finding().reason() == Reason.RESTART_QUEUED);
+      targetFindings.removeIf(
+          targetFinding -> futile && targetFinding.finding().reason() == Reason.RESTART_QUEUED);
       return new Enforcement(
           injection,
-          Contest.over(policy(), proposal.live(), facts),
-          Outcome.of(policy(), facts.deployment(), proposal.verdict(), standings)
+          OverwriteDetector.over(policy(), proposal.live(), facts),
+          Outcome.of(policy(), facts.deployment(), proposal.verdict(), targetFindings)
               .seeing(facts, confirmation)
               .holding(
-                  injection, gate.filter(open -> !futile).map(RestartGate::restart).orElse(null)));
+                  injection,
+                  gate.filter(open -> !futile).map(RestartDecision::restart).orElse(null)));
     }
 
     /** What the settings in the spec will not achieve. */
-    private List<Standing> limits() {
-      List<Standing> limits =
-          Standing.all(TargetState.UNKNOWN, proposal.verdict().excesses().stream());
+    private List<TargetFinding> limits() {
+      List<TargetFinding> limits =
+          TargetFinding.all(TargetState.UNKNOWN, proposal.verdict().excesses().stream());
       limits.addAll(
-          Standing.all(
+          TargetFinding.all(
               TargetState.UNSUPPORTED,
               Stream.concat(
                   policy().findings().stream()
                       .filter(finding -> finding.reason() == Reason.NEEDS_AGENT),
-                  proposal.terms().filtersHeartbeats()
-                      ? Filtering.beforeAssigners(facts)
+                  proposal.validated().filtersHeartbeats()
+                      ? HeartbeatFiltering.beforeAssigners(facts)
                       : Stream.empty())));
       return limits;
     }

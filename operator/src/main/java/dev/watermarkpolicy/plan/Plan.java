@@ -1,26 +1,34 @@
 package dev.watermarkpolicy.plan;
 
 import dev.watermarkpolicy.api.Names;
-import dev.watermarkpolicy.job.Mirror;
+import dev.watermarkpolicy.job.SettingsConfigMap;
+import dev.watermarkpolicy.plan.keys.Edit;
+import dev.watermarkpolicy.plan.outcome.Outcome;
+import dev.watermarkpolicy.plan.outcome.PlannedEvent;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What to do about one deployment, in order: edit it, tell of it, then mirror it.
+ * What to do about one deployment, in order: edit it, tell of it, then write its settings
+ * ConfigMap.
  *
- * @param mirror what its mirror should hold; absent if it has none and needs none
+ * @param configMap what its settings ConfigMap should hold; absent if it has none and needs none
  * @param outcomes by the name of each policy that asks for it
  */
 public record Plan(
-    Edit edit, List<Notice> notices, @Nullable Mirror mirror, Map<String, Outcome> outcomes) {
+    Edit edit,
+    List<PlannedEvent> notices,
+    @Nullable SettingsConfigMap configMap,
+    Map<String, Outcome> outcomes) {
 
   /** Whether a TaskManager that starts now should get the agent. */
   public Optional<AgentNeed> agentNeed() {
-    return mirror == null || mirror.file().isEmpty()
+    return configMap == null || configMap.file().isEmpty()
         ? Optional.empty()
         : Optional.of(
-            new AgentNeed(Names.mirrorName(edit.deployment().name()), mirror.agentRequired()));
+            new AgentNeed(
+                Names.configMapName(edit.deployment().name()), configMap.agentRequired()));
   }
 }

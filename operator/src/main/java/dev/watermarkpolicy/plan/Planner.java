@@ -1,13 +1,23 @@
 package dev.watermarkpolicy.plan;
 
 import dev.watermarkpolicy.api.TargetState;
-import dev.watermarkpolicy.job.Configuration;
-import dev.watermarkpolicy.job.Deployment;
-import dev.watermarkpolicy.job.Mirror;
+import dev.watermarkpolicy.job.FlinkConfiguration;
+import dev.watermarkpolicy.job.FlinkDeployment;
 import dev.watermarkpolicy.job.Observation;
+import dev.watermarkpolicy.job.SettingsConfigMap;
+import dev.watermarkpolicy.plan.confirmation.HeartbeatFiltering;
+import dev.watermarkpolicy.plan.facts.Facts;
+import dev.watermarkpolicy.plan.facts.MatchingPolicies;
+import dev.watermarkpolicy.plan.facts.Proposal;
+import dev.watermarkpolicy.plan.facts.TargetFinding;
+import dev.watermarkpolicy.plan.keys.Edit;
+import dev.watermarkpolicy.plan.keys.OverwriteDetector;
+import dev.watermarkpolicy.plan.keys.OwnKeys;
+import dev.watermarkpolicy.plan.outcome.DeploymentEvents;
+import dev.watermarkpolicy.plan.outcome.Outcome;
+import dev.watermarkpolicy.policy.BudgetVerdict;
 import dev.watermarkpolicy.policy.Policy;
-import dev.watermarkpolicy.policy.Terms;
-import dev.watermarkpolicy.policy.Verdict;
+import dev.watermarkpolicy.policy.ValidatedSpec;
 import dev.watermarkpolicy.report.Finding;
 import dev.watermarkpolicy.report.Reason;
 import java.util.ArrayList;
@@ -22,12 +32,12 @@ public final class Planner {
   private Planner() {}
 
   public static Plan plan(Facts facts) {
-    Deployment deployment = facts.deployment();
-    Claims claims = Claims.on(deployment, facts.policies());
+    FlinkDeployment deployment = facts.deployment();
+    MatchingPolicies claims = MatchingPolicies.on(deployment, facts.policies());
     Map<String, Outcome> outcomes = new HashMap<>();
     Finding obstacle = deployment.obstacle();
     if (obstacle != null) {
-      Standing unsupported = new Standing(TargetState.UNSUPPORTED, obstacle);
+      TargetFinding unsupported = new TargetFinding(TargetState.UNSUPPORTED, obstacle);
       claims
           .all()
           .forEach(
@@ -35,9 +45,13 @@ public final class Planner {
                   outcomes.put(
                       p.name(),
                       Outcome.of(
-                          p, deployment, Verdict.unknown(obstacle.text()), List.of(unsupported))));
+                          p,
+                          deployment,
+                          BudgetVerdict.unknown(obstacle.text()),
+                          List.of(unsupported))));
       Edit none = Edit.none(deployment);
-      return new Plan(none, Notices.of(facts, claims, none, outcomes).fresh(), null, outcomes);
+      return new Plan(
+          none, DeploymentEvents.of(facts, claims, none, outcomes).fresh(), null, outcomes);
     }
     claims.auditing().forEach(policy -> outcomes.put(policy.name(), audit(policy, facts)));
     claims.enforcing().stream()
@@ -48,37 +62,41 @@ public final class Planner {
     enforcement.ifPresent(e -> outcomes.put(winner.orElseThrow().name(), e.outcome()));
 
     Edit edit = enforcement.map(Enforcement::edit).orElseGet(() -> OwnKeys.withdraw(deployment));
-    Filtering filtering = Filtering.of(facts, facts.agentKeys(edit.ours()));
+    HeartbeatFiltering filtering = HeartbeatFiltering.of(facts, facts.agentKeys(edit.ours()));
     outcomes.replaceAll((policy, outcome) -> outcome.with(filtering));
-    Notices notices = Notices.of(facts, claims, edit, outcomes);
-    boolean mirrored =
-        facts.mirror() != null
+    DeploymentEvents notices = DeploymentEvents.of(facts, claims, edit, outcomes);
+    boolean inConfigMap =
+        facts.configMap() != null
             || !edit.ours().isEmpty()
             || !edit.liveKeys().isEmpty()
             || enforcement.filter(e -> e.outcome().restart() != null).isPresent();
-    Mirror mirror =
-        mirrored
-            ? Mirroring.of(
-                facts, edit, enforcement.map(Enforcement::contest).orElse(Contest.NONE), notices)
+    SettingsConfigMap configMap =
+        inConfigMap
+            ? SettingsConfigMapPlan.of(
+                facts,
+                edit,
+                enforcement.map(Enforcement::overwrites).orElse(OverwriteDetector.NONE),
+                notices)
             : null;
-    return new Plan(edit, notices.fresh(), mirror, Map.copyOf(outcomes));
+    return new Plan(edit, notices.fresh(), configMap, Map.copyOf(outcomes));
   }
 
   /** Whether the deployment's JobManager has anything to tell us. */
-  public static boolean worthAsking(Deployment deployment, Collection<Policy> policies) {
-    Configuration configuration = deployment.configuration();
+  public static boolean worthAsking(FlinkDeployment deployment, Collection<Policy> policies) {
+    FlinkConfiguration configuration = deployment.configuration();
     return deployment.lifecycle().jobManagerReady()
         && deployment.obstacle() == null
-        && (!Claims.on(deployment, policies).all().isEmpty()
+        && (!MatchingPolicies.on(deployment, policies).all().isEmpty()
             || !configuration.liveKeysWith(configuration.ours()).isEmpty());
   }
 
-  private static Outcome lost(Policy loser, Claims claims, Deployment deployment) {
-    Standing conflicted = new Standing(TargetState.CONFLICTED, claims.conflict(loser, deployment));
+  private static Outcome lost(Policy loser, MatchingPolicies claims, FlinkDeployment deployment) {
+    TargetFinding conflicted =
+        new TargetFinding(TargetState.CONFLICTED, claims.conflict(loser, deployment));
     return Outcome.of(
         loser,
         deployment,
-        Verdict.unknown("another policy decides its settings"),
+        BudgetVerdict.unknown("another policy decides its settings"),
         List.of(conflicted));
   }
 
@@ -86,18 +104,17 @@ public final class Planner {
     if (facts.observation() instanceof Observation.Pending) {
       return Outcome.pending(policy, facts.deployment().name());
     }
-    List<Standing> standings = new ArrayList<>();
-    standings.add(
-        new Standing(
+    List<TargetFinding> findings = new ArrayList<>();
+    findings.add(
+        new TargetFinding(
             TargetState.UNKNOWN, Reason.AUDIT_ONLY, "mode is Audit, so nothing is applied"));
-    Terms terms = policy.terms();
-    if (terms == null) {
-      return Outcome.of(policy, facts.deployment(), policy.verdict(), standings);
+    ValidatedSpec validated = policy.validated();
+    if (validated == null) {
+      return Outcome.of(policy, facts.deployment(), policy.verdict(), findings);
     }
-    Proposal proposal = Proposal.of(policy, terms, facts);
-    standings.addAll(proposal.overridden());
-    standings.addAll(Standing.all(TargetState.UNKNOWN, proposal.verdict().excesses().stream()));
-    return Outcome.of(policy, facts.deployment(), proposal.verdict(), standings)
-        .seeing(facts, null);
+    Proposal proposal = Proposal.of(policy, validated, facts);
+    findings.addAll(proposal.overridden());
+    findings.addAll(TargetFinding.all(TargetState.UNKNOWN, proposal.verdict().excesses().stream()));
+    return Outcome.of(policy, facts.deployment(), proposal.verdict(), findings).seeing(facts, null);
   }
 }

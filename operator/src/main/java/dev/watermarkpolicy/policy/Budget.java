@@ -16,12 +16,12 @@ public final class Budget {
 
   private Budget() {}
 
-  public static Verdict judge(Terms terms, List<SourceTiming> sources) {
-    return Verdict.worst(
-        sources.stream().map(source -> judge(terms, source.among(sources))).toList());
+  public static BudgetVerdict judge(ValidatedSpec validated, List<SourceTiming> sources) {
+    return BudgetVerdict.worst(
+        sources.stream().map(source -> judge(validated, source.among(sources))).toList());
   }
 
-  private static Verdict judge(Terms terms, SourceTiming source) {
+  private static BudgetVerdict judge(ValidatedSpec validated, SourceTiming source) {
     String about = source.reported() ? "source " + source.source() + ": " : "";
     if (source.interval().isZero()) {
       return unbounded(
@@ -29,18 +29,18 @@ public final class Budget {
           about
               + "the job's watermark interval is 0, which stops periodic watermarks; set an interval");
     }
-    Heartbeat heartbeat = terms.heartbeat();
-    List<Wait> rows = Wait.rows(source, terms.maxProducerLag(), heartbeat);
-    Wait worst = Collections.max(rows, Comparator.comparing(Wait::total));
-    String budget = Durations.show(terms.latencyBudget());
+    Heartbeat heartbeat = validated.heartbeat();
+    List<BudgetRow> rows = BudgetRow.rows(source, validated.maxProducerLag(), heartbeat);
+    BudgetRow worst = Collections.max(rows, Comparator.comparing(BudgetRow::total));
+    String budget = Durations.show(validated.latencyBudget());
     boolean noRemedy =
         source.idleTimeout() == null
             && heartbeat == null
             && !source.processingTime()
             && !source.neverWait();
-    if (worst.total().compareTo(terms.latencyBudget()) > 0) {
-      Fit fit = fit(source, rows, worst, terms.latencyBudget());
-      return Verdict.over(
+    if (worst.total().compareTo(validated.latencyBudget()) > 0) {
+      Fit fit = fit(source, rows, worst, validated.latencyBudget());
+      return BudgetVerdict.over(
           worst.total(),
           new Finding(
               Reason.BUDGET_EXCEEDED,
@@ -57,14 +57,14 @@ public final class Budget {
     }
     if (noRemedy || (source.bound() == null && !source.processingTime())) {
       String term = noRemedy ? "idle timeout" : "out-of-orderness";
-      return Verdict.unknown(
+      return BudgetVerdict.unknown(
           about + "the wait depends on the job's own " + term + ", which it has not reported");
     }
     boolean closesLastWindows =
         source.quietWait() != null
             || source.processingTime()
             || (heartbeat != null && heartbeat.config().wallClock());
-    return Verdict.within(
+    return BudgetVerdict.within(
         worst.total(),
         about
             + worst.sum()
@@ -74,8 +74,8 @@ public final class Budget {
             + (closesLastWindows ? "" : ALL_SILENT));
   }
 
-  private static Verdict unbounded(String field, String message) {
-    return Verdict.over(null, new Finding(Reason.BUDGET_EXCEEDED, field, message));
+  private static BudgetVerdict unbounded(String field, String message) {
+    return BudgetVerdict.over(null, new Finding(Reason.BUDGET_EXCEEDED, field, message));
   }
 
   private record Fit(String field, String advice) {}
@@ -84,9 +84,10 @@ public final class Budget {
    * One change that brings every row within the budget. Lowering the bound risks most, so it comes
    * second.
    */
-  private static Fit fit(SourceTiming source, List<Wait> rows, Wait worst, Duration budget) {
+  private static Fit fit(
+      SourceTiming source, List<BudgetRow> rows, BudgetRow worst, Duration budget) {
     Duration excess = worst.total().minus(budget);
-    Wait.Remedy remedy = worst.remedy();
+    BudgetRow.Remedy remedy = worst.remedy();
     boolean onlyRowOver =
         rows.stream().filter(row -> row.total().compareTo(budget) > 0).count() == 1;
     if (remedy != null

@@ -6,7 +6,7 @@ import dev.watermarkpolicy.api.HeartbeatSpec;
 import dev.watermarkpolicy.api.PolicySpec;
 import dev.watermarkpolicy.heartbeat.HeartbeatConfig;
 import dev.watermarkpolicy.heartbeat.Payload;
-import dev.watermarkpolicy.heartbeat.Reading;
+import dev.watermarkpolicy.heartbeat.RecordReading;
 import dev.watermarkpolicy.protocol.Durations;
 import dev.watermarkpolicy.report.Finding;
 import dev.watermarkpolicy.report.Reason;
@@ -104,10 +104,10 @@ final class HeartbeatReader {
     }
     String field = spec.payload() == null ? "payloadBase64" : "payload";
     try {
-      Reading reading = config.eventTime().read(config.payload().at(ANY_SECOND), ANY_SECOND);
-      if (!agentFilters && !reading.equals(new Reading.Event(ANY_SECOND))) {
+      RecordReading reading = config.eventTime().read(config.payload().at(ANY_SECOND), ANY_SECOND);
+      if (!agentFilters && !reading.equals(new RecordReading.Event(ANY_SECOND))) {
         String cause =
-            reading instanceof Reading.Unreadable unreadable
+            reading instanceof RecordReading.Unreadable unreadable
                 ? unreadable.cause()
                 : "its time is fixed";
         refuse(

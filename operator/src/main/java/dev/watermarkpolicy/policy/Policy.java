@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * A WatermarkPolicy, read and judged on its own.
  *
  * @param created its creation time as RFC 3339, or empty if it is not in a cluster yet
- * @param terms absent if the policy can't be read
+ * @param validated absent if the policy can't be read
  * @param verdict its budget with Flink's default interval, before any job is looked at
  * @param findings every refusal and warning that needs no job
  * @param halted whether a failed restart halts this edition's restarts
@@ -25,8 +25,8 @@ public record Policy(
     String created,
     boolean audit,
     Scope scope,
-    @Nullable Terms terms,
-    Verdict verdict,
+    @Nullable ValidatedSpec validated,
+    BudgetVerdict verdict,
     List<Finding> findings,
     boolean halted) {
 
@@ -35,17 +35,19 @@ public record Policy(
     JsonNode metadata = resource.path("metadata");
     JsonNode spec = resource.path("spec");
     List<Finding> findings = new ArrayList<>(PolicySchema.violations(resource));
-    Terms terms =
+    ValidatedSpec validated =
         findings.isEmpty()
-            ? TermsReader.read(Json.MAPPER.convertValue(spec, PolicySpec.class), findings)
+            ? SpecValidator.read(Json.MAPPER.convertValue(spec, PolicySpec.class), findings)
             : null;
-    Verdict verdict = Verdict.unknown("the policy can't be read");
-    if (terms != null && findings.isEmpty()) {
-      verdict = Budget.judge(terms, SourceTiming.expected(terms.deliverable(), terms.interval()));
-      findings.addAll(PolicyRules.check(terms));
+    BudgetVerdict verdict = BudgetVerdict.unknown("the policy can't be read");
+    if (validated != null && findings.isEmpty()) {
+      verdict =
+          Budget.judge(
+              validated, SourceTiming.expected(validated.deliverable(), validated.interval()));
+      findings.addAll(PolicyRules.check(validated));
       findings.addAll(verdict.excesses());
     } else {
-      terms = null;
+      validated = null;
     }
     Scope scope = Scope.read(spec, findings);
     JsonNode restart = resource.at("/status/restart");
@@ -60,7 +62,7 @@ public record Policy(
         metadata.path("creationTimestamp").asText(""),
         spec.path("mode").asText().equals("Audit"),
         scope,
-        terms,
+        validated,
         verdict,
         List.copyOf(findings),
         halts);

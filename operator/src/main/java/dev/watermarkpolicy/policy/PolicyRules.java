@@ -12,10 +12,10 @@ import java.util.stream.Stream;
 
 /** What makes a readable policy unsafe, or worth a warning. */
 final class PolicyRules {
-  private static final List<Function<Terms, Stream<Finding>>> RULES =
+  private static final List<Function<ValidatedSpec, Stream<Finding>>> RULES =
       List.of(
-          terms -> belowProducerLag(terms, Setting.IDLE_TIMEOUT),
-          terms -> belowProducerLag(terms, Setting.QUIET_HOLD_BACK),
+          validated -> belowProducerLag(validated, Setting.IDLE_TIMEOUT),
+          validated -> belowProducerLag(validated, Setting.QUIET_HOLD_BACK),
           PolicyRules::processingTime,
           PolicyRules::shadowedSource,
           PolicyRules::needsAgent,
@@ -23,18 +23,18 @@ final class PolicyRules {
 
   private PolicyRules() {}
 
-  static List<Finding> check(Terms terms) {
-    return RULES.stream().flatMap(rule -> rule.apply(terms)).toList();
+  static List<Finding> check(ValidatedSpec validated) {
+    return RULES.stream().flatMap(rule -> rule.apply(validated)).toList();
   }
 
-  private static Stream<Finding> belowProducerLag(Terms terms, Setting setting) {
-    String lag = Durations.show(terms.maxProducerLag());
-    return asWritten(terms)
+  private static Stream<Finding> belowProducerLag(ValidatedSpec validated, Setting setting) {
+    String lag = Durations.show(validated.maxProducerLag());
+    return asWritten(validated)
         .flatMap(
             source ->
                 source
                     .duration(setting)
-                    .filter(value -> value.compareTo(terms.maxProducerLag()) < 0)
+                    .filter(value -> value.compareTo(validated.maxProducerLag()) < 0)
                     .stream()
                     .map(
                         value ->
@@ -45,9 +45,9 @@ final class PolicyRules {
                                     .formatted(Durations.show(value), lag, lag))));
   }
 
-  private static Stream<Finding> processingTime(Terms terms) {
-    return asWritten(terms)
-        .filter(source -> source.processingTime() && terms.usesAgent())
+  private static Stream<Finding> processingTime(ValidatedSpec validated) {
+    return asWritten(validated)
+        .filter(source -> source.processingTime() && validated.usesAgent())
         .map(
             source ->
                 new Finding(
@@ -58,8 +58,8 @@ final class PolicyRules {
                         + " replay gives other results"));
   }
 
-  private static Stream<Finding> shadowedSource(Terms terms) {
-    List<SourceSettings> overrides = terms.settings().overrides();
+  private static Stream<Finding> shadowedSource(ValidatedSpec validated) {
+    List<SourceSettings> overrides = validated.settings().overrides();
     return IntStream.range(0, overrides.size())
         .boxed()
         .flatMap(
@@ -83,8 +83,8 @@ final class PolicyRules {
         || (earlier.matches(glob) && !(earlier.glob().contains("?") && glob.contains("*")));
   }
 
-  private static Stream<Finding> needsAgent(Terms terms) {
-    return terms.undeliverable().stream()
+  private static Stream<Finding> needsAgent(ValidatedSpec validated) {
+    return validated.undeliverable().stream()
         .map(
             field ->
                 new Finding(
@@ -93,8 +93,8 @@ final class PolicyRules {
                     "Flink has no key for this, so it needs delivery: Agent"));
   }
 
-  private static Stream<Finding> unguardedIdleTimeout(Terms terms) {
-    return terms.usesAgent() || !terms.settings().defaults().has(Setting.IDLE_TIMEOUT)
+  private static Stream<Finding> unguardedIdleTimeout(ValidatedSpec validated) {
+    return validated.usesAgent() || !validated.settings().defaults().has(Setting.IDLE_TIMEOUT)
         ? Stream.empty()
         : Stream.of(
             new Finding(
@@ -104,8 +104,8 @@ final class PolicyRules {
                     + " a lagging producer or after one dated in the future; delivery: Agent guards against all three"));
   }
 
-  private static Stream<SourceSettings> asWritten(Terms terms) {
+  private static Stream<SourceSettings> asWritten(ValidatedSpec validated) {
     return Stream.concat(
-        Stream.of(terms.settings().defaults()), terms.settings().overrides().stream());
+        Stream.of(validated.settings().defaults()), validated.settings().overrides().stream());
   }
 }

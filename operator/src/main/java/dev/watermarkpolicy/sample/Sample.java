@@ -20,8 +20,8 @@ public record Sample(
     long at,
     boolean exact,
     long started,
-    List<Source> sources,
-    List<Stage> stages,
+    List<SourceVertex> sources,
+    List<DownstreamVertex> stages,
     List<Traffic> traffic) {
 
   /** Flink's own value for a watermark that there has not been yet. */
@@ -33,19 +33,19 @@ public record Sample(
   /** Flink's default for metrics.fetcher.update-interval. */
   public static final long REFRESH = 10_000;
 
-  public Optional<Source> source(String vertex) {
+  public Optional<SourceVertex> source(String vertex) {
     return sources.stream().filter(source -> source.id().equals(vertex)).findFirst();
   }
 
-  public Optional<Stage> stage(String vertex) {
+  public Optional<DownstreamVertex> stage(String vertex) {
     return stages.stream().filter(stage -> stage.id().equals(vertex)).findFirst();
   }
 
   /** The sources whose watermarks reach a stage. An assigner hides whatever is before it. */
-  public List<Source> feeding(Stage stage) {
+  public List<SourceVertex> feeding(DownstreamVertex stage) {
     Set<String> reached = new HashSet<>(stage.inputs());
     for (int i = stages.size() - 1; i >= 0; i--) {
-      Stage earlier = stages.get(i);
+      DownstreamVertex earlier = stages.get(i);
       if (reached.contains(earlier.id()) && source(earlier.id()).isEmpty()) {
         reached.addAll(earlier.inputs());
       }
@@ -54,7 +54,7 @@ public record Sample(
   }
 
   /** This sample with other sources, and without the histograms, which are large. */
-  public Sample lean(List<Source> replacements) {
+  public Sample lean(List<SourceVertex> replacements) {
     return new Sample(id, name, at, exact, started, replacements, stages, List.of());
   }
 }

@@ -75,7 +75,7 @@ class RegistrationTest {
 
   @Test
   void replicasShareOneCertificateAndTheSecondWritesNothing() {
-    Identity first = register();
+    ServingCertificate first = register();
     int requests = server.getRequestCount();
 
     assertThat(register()).isEqualTo(first);
@@ -112,26 +112,26 @@ class RegistrationTest {
 
   @Test
   void failsClosedForJustTheJobsThatRequireTheAgent() {
-    mirror("shop", "orders", true);
-    mirror("shop", "clicks", false);
+    configMap("shop", "orders", true);
+    configMap("shop", "clicks", false);
     try (Registration replica = new Registration(client, WEBHOOKS, LIFETIME, Clock.systemUTC())) {
       replica.start(new SimpleMeterRegistry());
       await().atMost(PATIENCE).until(replica::hasCertificate);
       assertThat(failClosed()).containsExactly("[shop] [orders]");
 
-      ConfigMap ledger = mirror("bank", "ledger", true);
-      mirror("shop", "carts", true);
+      ConfigMap stored = configMap("bank", "ledger", true);
+      configMap("shop", "carts", true);
       awaitFailClosed("[bank] [ledger]", "[shop] [carts, orders]");
 
-      client.resource(ledger).delete();
+      client.resource(stored).delete();
       awaitFailClosed("[shop] [carts, orders]");
     }
   }
 
   @Test
   void uninstallIsRefusedByNameForTheWatchedNamespacesOnly() {
-    mirror("shop", "orders", true);
-    mirror("bank", "ledger", false);
+    configMap("shop", "orders", true);
+    configMap("bank", "ledger", false);
     StringWriter said = new StringWriter();
 
     assertThat(UninstallCheckCommand.check(client, Set.of("bank"), new PrintWriter(said))).isZero();
@@ -139,8 +139,8 @@ class RegistrationTest {
     assertThat(said.toString()).contains("shop/orders", "--no-hooks").doesNotContain("ledger");
   }
 
-  private Identity register() {
-    return new Registrar(client, WEBHOOKS, LIFETIME).register(NONE, Instant.now());
+  private ServingCertificate register() {
+    return new RegistrationPass(client, WEBHOOKS, LIFETIME).register(NONE, Instant.now());
   }
 
   private Resource<MutatingWebhookConfiguration> configuration() {
@@ -166,13 +166,13 @@ class RegistrationTest {
         + webhook.getObjectSelector().getMatchExpressions().get(1).getValues();
   }
 
-  private ConfigMap mirror(String namespace, String job, boolean required) {
+  private ConfigMap configMap(String namespace, String job, boolean required) {
     return client
         .resource(
             new ConfigMapBuilder()
                 .withNewMetadata()
                 .withNamespace(namespace)
-                .withName(Names.mirrorName(job))
+                .withName(Names.configMapName(job))
                 .addToLabels(Names.DEPLOYMENT_LABEL, job)
                 .addToLabels(Names.AGENT_REQUIRED_LABEL, String.valueOf(required))
                 .endMetadata()

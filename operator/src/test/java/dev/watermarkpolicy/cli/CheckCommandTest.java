@@ -1,8 +1,8 @@
 package dev.watermarkpolicy.cli;
 
-import static dev.watermarkpolicy.cli.Manifests.JOB;
-import static dev.watermarkpolicy.cli.Manifests.KEYS;
-import static dev.watermarkpolicy.cli.Manifests.POLICY;
+import static dev.watermarkpolicy.cli.ManifestTexts.JOB;
+import static dev.watermarkpolicy.cli.ManifestTexts.KEYS;
+import static dev.watermarkpolicy.cli.ManifestTexts.POLICY;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.api.Test;

@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.watermarkpolicy.api.Json;
 import dev.watermarkpolicy.api.Names;
-import dev.watermarkpolicy.job.Deployment;
+import dev.watermarkpolicy.job.FlinkDeployment;
 import dev.watermarkpolicy.testing.WindowJob;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -73,7 +73,7 @@ class ExplainCommandTest {
             List.of(
                 inShop(dev.watermarkpolicy.testing.Manifests.policy("p", "{lossBudget: 1%}")))));
     flink.others.put(
-        APIS.formatted(Deployment.API_VERSION, "flinkdeployments"),
+        APIS.formatted(FlinkDeployment.API_VERSION, "flinkdeployments"),
         Map.of(
             "items", List.of(inShop(dev.watermarkpolicy.testing.Manifests.deployment("orders")))));
     String kubeconfig =

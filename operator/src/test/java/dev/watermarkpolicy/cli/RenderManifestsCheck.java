@@ -37,7 +37,8 @@ class RenderManifestsCheck {
             .map(document -> child(load(document), "metadata").getOrDefault("namespace", "default"))
             .map(
                 namespace ->
-                    Manifests.POLICY.replace("name: all", "name: all\n  namespace: " + namespace))
+                    ManifestTexts.POLICY.replace(
+                        "name: all", "name: all\n  namespace: " + namespace))
             .collect(Collectors.joining("---\n"));
 
     Invocation run = Invocation.of(policies, "render", "-", file.toString());

@@ -7,7 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.watermarkpolicy.api.Names;
-import dev.watermarkpolicy.job.Deployment;
+import dev.watermarkpolicy.controller.cache.Caches;
+import dev.watermarkpolicy.job.FlinkDeployment;
 import dev.watermarkpolicy.kit.FakeJobManager;
 import dev.watermarkpolicy.plan.AgentNeed;
 import dev.watermarkpolicy.testing.Manifests;
@@ -21,7 +22,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-class ControllersTest extends OnMock {
+class ControllersTest extends ControllersOnMock {
   private static final String BY_LABEL =
       "{targetRefs: null, selector: {matchLabels: {team: shop}}}";
 
@@ -36,11 +37,11 @@ class ControllersTest extends OnMock {
       shop.editStatus("orders", Manifests::running);
       shop.serve("orders", flink.address());
       JsonNode original = shop.deployment("orders");
-      Inventory inventory = startOperator().inventory();
+      Caches caches = startOperator().caches();
       shop.create(Manifests.policy("p", "{}"));
       awaitTargets("orders AwaitingRestart/AwaitingRestart");
-      assertThat(shop.mirror("orders")).isEqualTo("idle-timeout=10s\nout-of-orderness=3s\n");
-      assertThat(inventory.agentNeed("shop", "orders"))
+      assertThat(shop.configMap("orders")).isEqualTo("idle-timeout=10s\nout-of-orderness=3s\n");
+      assertThat(caches.agentNeed("shop", "orders"))
           .contains(new AgentNeed("orders-watermark-policy", false));
 
       JsonNode report = Manifests.report(shop.liveKeys("orders"));
@@ -64,9 +65,9 @@ class ControllersTest extends OnMock {
               "BudgetExceeded");
 
       shop.all(POLICIES).withName("p").delete();
-      eventually().until(() -> shop.mirror("orders").isEmpty());
+      eventually().until(() -> shop.configMap("orders").isEmpty());
       assertThat(shop.deployment("orders").path("spec")).isEqualTo(original.path("spec"));
-      assertThat(shop.events(Deployment.KIND, "orders"))
+      assertThat(shop.events(FlinkDeployment.KIND, "orders"))
           .containsExactlyInAnyOrder(
               "SettingsInjected",
               "AwaitingRestart",
@@ -87,12 +88,12 @@ class ControllersTest extends OnMock {
     cluster.writes.clear();
 
     for (int round = 0; round < 5; round++) {
-      Inventory inventory = startOperator().inventory();
-      eventually().until(inventory::synced);
+      Caches caches = startOperator().caches();
+      eventually().until(caches::synced);
       CompletableFuture<Void> stopped = CompletableFuture.runAsync(this::stopOperator);
       while (!stopped.isDone()) {
-        names.forEach(name -> inventory.deployments.propagateEvent(new ResourceID(name, "shop")));
-        inventory.policies.propagateEvent(new ResourceID("p", "shop"));
+        names.forEach(name -> caches.deployments.propagateEvent(new ResourceID(name, "shop")));
+        caches.policies.propagateEvent(new ResourceID("p", "shop"));
         LockSupport.parkNanos(500_000);
       }
       stopped.join();
@@ -137,7 +138,7 @@ class ControllersTest extends OnMock {
     eventually().until(() -> shop.liveKeys("other").isEmpty());
 
     cluster.client().configMaps().inNamespace("shop").withName("orders-watermark-policy").delete();
-    eventually().until(() -> shop.mirror("orders") != null);
+    eventually().until(() -> shop.configMap("orders") != null);
 
     stopOperator();
     shop.all(POLICIES).withName("p").delete();
@@ -177,6 +178,6 @@ class ControllersTest extends OnMock {
     shop.create(Manifests.policy("p", "{}"));
     startOperator();
     awaitTargets("orders Unknown/WriteFailed");
-    assertThat(shop.mirror("orders")).isEqualTo("theirs");
+    assertThat(shop.configMap("orders")).isEqualTo("theirs");
   }
 }

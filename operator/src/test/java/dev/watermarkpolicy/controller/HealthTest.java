@@ -4,7 +4,7 @@ import static dev.watermarkpolicy.kit.MockApiServer.POLICIES;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.watermarkpolicy.api.Names;
-import dev.watermarkpolicy.job.Deployment;
+import dev.watermarkpolicy.job.FlinkDeployment;
 import dev.watermarkpolicy.testing.Manifests;
 import dev.watermarkpolicy.testing.WindowJob;
 import java.io.IOException;
@@ -19,7 +19,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-class HealthTest extends OnMock {
+class HealthTest extends ControllersOnMock {
 
   private static final String AUDIT = "{mode: Audit, lossBudget: 0.1%}";
 
@@ -80,7 +80,7 @@ class HealthTest extends OnMock {
     flink.silent = false;
     awaitHealthy("p", "True");
     assertASecondReconcileWritesNothing();
-    assertThat(shop.events(Deployment.KIND, "orders"))
+    assertThat(shop.events(FlinkDeployment.KIND, "orders"))
         .containsExactlyInAnyOrder("PartitionSilent", "Recovered");
     assertThat(shop.events(Names.KIND, "p"))
         .containsExactlyInAnyOrder("PolicyAccepted", "PartitionSilent", "Recovered");
@@ -138,7 +138,7 @@ class HealthTest extends OnMock {
         job -> job.withObjectProperty("status").put("jobManagerDeploymentStatus", "MISSING"));
     awaitHealthy("p", "Unknown orders: its JobManager is not ready");
     assertThat(meters.scrape()).doesNotContain("watermarkpolicy_lag_seconds{");
-    assertThat(shop.events(Deployment.KIND, "orders"))
+    assertThat(shop.events(FlinkDeployment.KIND, "orders"))
         .containsExactlyInAnyOrder("PartitionSilent", "NotMeasured");
 
     shop.all(POLICIES).withName("p").delete();

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.watermarkpolicy.api.Json;
 import dev.watermarkpolicy.api.Names;
+import dev.watermarkpolicy.controller.heartbeats.ProducerDeployments;
+import dev.watermarkpolicy.controller.heartbeats.ProducerPods;
 import dev.watermarkpolicy.heartbeat.ProducerStatus;
 import dev.watermarkpolicy.kit.FakeJobManager;
 import dev.watermarkpolicy.server.Listener;
@@ -24,7 +26,7 @@ import java.net.InetSocketAddress;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
-class ProducersTest extends OnMock {
+class ProducersTest extends ControllersOnMock {
   private final Resource<Deployment> deployment =
       cluster.client().apps().deployments().inNamespace("shop").withName("p-heartbeat");
   private volatile ProducerStatus status = new ProducerStatus("HeartbeatsRunning", "watching");

@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
 /**
  * Other people's FlinkDeployments, from the folder in {@code -Dmanifests}, through the reconciler.
  */
-class ReconcileManifestsCheck extends OnMock {
+class ReconcileManifestsCheck extends ControllersOnMock {
   @Test
   void onlyOurKeysAndAnnotationsChangeAndOnlyOnce() {
     Path folder =

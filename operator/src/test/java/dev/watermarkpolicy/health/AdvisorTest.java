@@ -18,9 +18,9 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class AdvisorTest {
 
-  private static Recommendation advice(Job job, int polls) {
+  private static Recommendation advice(SimulatedJob job, int polls) {
     job.polls(polls);
-    return job.checkup.health().recommendations().get(0);
+    return job.tracker.health().recommendations().get(0);
   }
 
   @Test
@@ -42,7 +42,7 @@ class AdvisorTest {
 
   @Test
   void waitsForEnoughRecordsAndThenStaysThroughARestart() {
-    Job job = new Job("{lossBudget: 0.1%}");
+    SimulatedJob job = new SimulatedJob("{lossBudget: 0.1%}");
     job.disorder.putAll(Map.of(207L, 500L, 1727L, 13L, 3500L, 2L));
     assertThat(advice(job, 3).message())
         .isEqualTo("a loss of 0.1% can be told only from 10000 records");
@@ -56,19 +56,19 @@ class AdvisorTest {
 
   @Test
   void isRevisedOnlyNowAndThenAndOnlyForARealChange() {
-    Job job = new Job("{lossBudget: 1%}");
+    SimulatedJob job = new SimulatedJob("{lossBudget: 1%}");
     job.disorder.put(1000L, 2000L);
     assertThat(advice(job, 1).outOfOrderness()).hasMillis(1000);
     job.disorder = new TreeMap<>(Map.of(970L, 2000L));
-    assertThat(advice(job, Checkup.POLLS_PER_REVISION).outOfOrderness()).hasMillis(1000);
+    assertThat(advice(job, HealthTracker.POLLS_PER_REVISION).outOfOrderness()).hasMillis(1000);
     job.disorder = new TreeMap<>(Map.of(2000L, 2000L));
     assertThat(advice(job, 1).outOfOrderness()).hasMillis(1000);
-    assertThat(advice(job, Checkup.POLLS_PER_REVISION).outOfOrderness()).hasMillis(2000);
+    assertThat(advice(job, HealthTracker.POLLS_PER_REVISION).outOfOrderness()).hasMillis(2000);
   }
 
   @Test
   void saysWhenTheTwoBudgetsCannotBothHold() {
-    Job job = new Job("{lossBudget: 1%}");
+    SimulatedJob job = new SimulatedJob("{lossBudget: 1%}");
     job.disorder.put(40_000L, 2000L);
     Recommendation advice = advice(job, 1);
     assertThat(advice.reason()).isEqualTo(Reason.BUDGETS_CONFLICT);
@@ -77,15 +77,15 @@ class AdvisorTest {
 
   @Test
   void theIdleTimeoutRespectsProducerLagAndTheBudget() {
-    assertThat(advice(new Job("{lossBudget: 1%, maxProducerLag: 8s}"), 1).idleTimeout())
+    assertThat(advice(new SimulatedJob("{lossBudget: 1%, maxProducerLag: 8s}"), 1).idleTimeout())
         .hasSeconds(8);
-    assertThat(advice(new Job("{lossBudget: 1%, latencyBudget: 4s}"), 1).idleTimeout())
+    assertThat(advice(new SimulatedJob("{lossBudget: 1%, latencyBudget: 4s}"), 1).idleTimeout())
         .hasMillis(3400);
   }
 
   @Test
   void needsTheAgent() {
-    Job job = new Job();
+    SimulatedJob job = new SimulatedJob();
     job.agent = false;
     assertThat(advice(job, 1).reason()).isEqualTo(Reason.NEEDS_AGENT);
   }

@@ -2,9 +2,17 @@ package dev.watermarkpolicy.health;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.watermarkpolicy.sample.Stage;
+import dev.watermarkpolicy.policy.Policy;
+import dev.watermarkpolicy.protocol.Durations;
+import dev.watermarkpolicy.sample.DownstreamVertex;
+import dev.watermarkpolicy.testing.Manifests;
+import java.time.Duration;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each rule, with the agent's figures and with Flink's alone. */
@@ -14,7 +22,7 @@ class RulesTest {
 
   private static final long HOUR = 3_600_000;
 
-  private final Job job = new Job();
+  private final SimulatedJob job = new SimulatedJob();
 
   RulesTest(boolean agent) {
     job.agent = agent;
@@ -28,7 +36,7 @@ class RulesTest {
   void aFlowingJobIsHealthyFromItsSecondPoll() {
     assertThat(job.polls(1)).containsExactly("NotMeasured");
     assertThat(job.polls(1)).isEmpty();
-    assertThat(job.checkup.lagSeconds()).isEqualTo(3.05);
+    assertThat(job.tracker.lagSeconds()).isEqualTo(3.05);
   }
 
   @Test
@@ -39,6 +47,30 @@ class RulesTest {
         .contains(
             "orders-2 is silent",
             job.agent ? "up to 26.4s fits" : "up to 29.4s, less the job's bound");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1, idleTimeout, '{idleTimeout: %s}'", "3, after, '{advanceWhenQuiet: {after: %s}}'"})
+  void theLongestTimeoutOfferedIsAcceptedBesideTheProducersLag(
+      int silent, String field, String cure) {
+    SimulatedJob lagging = new SimulatedJob("{maxProducerLag: 8s}");
+    lagging.polls(2);
+    lagging.lanes.subList(0, silent).forEach(lane -> lane.flows = false);
+    lagging.polls(3);
+    Matcher offer = Pattern.compile(field + " \\(up to (\\S+) fits").matcher(lagging.text());
+    assertThat(offer.find()).as(lagging.text()).isTrue();
+
+    String cured = "{maxProducerLag: 8s, watermark: " + cure + "}";
+    Duration longest = Durations.parse(offer.group(1));
+    assertThat(
+            Policy.read(Manifests.policy("p", cured.formatted(Durations.write(longest))))
+                .refusals())
+        .isEmpty();
+    assertThat(
+            Policy.read(
+                    Manifests.policy("p", cured.formatted(Durations.write(longest.plusMillis(1)))))
+                .refusals())
+        .isNotEmpty();
   }
 
   @Test
@@ -69,7 +101,7 @@ class RulesTest {
   void aJobThatHasReadNothingIsNotJudged() {
     job.lanes.forEach(lane -> lane.flows = false);
     assertThat(job.polls(4)).containsExactly("NotMeasured");
-    assertThat(job.checkup.lagSeconds()).isNaN();
+    assertThat(job.tracker.lagSeconds()).isNaN();
   }
 
   @Test
@@ -136,7 +168,7 @@ class RulesTest {
 
   @Test
   void aJobWithoutEventTimeIsNotJudged() {
-    job.use = Stage.Use.NONE;
+    job.use = DownstreamVertex.Use.NONE;
     job.lanes.get(2).flows = false;
     assertThat(job.polls(3)).containsExactly("NotMeasured");
   }

@@ -28,7 +28,8 @@ class EventTimeTest {
         "\"2026-01-01 00:00:00.000\""
       })
   void readsMillisecondsSecondsAndIso(String time) {
-    assertThat(read("{\"a\": {\"ts\": " + time + "}}")).isEqualTo(new Reading.Event(NEW_YEAR));
+    assertThat(read("{\"a\": {\"ts\": " + time + "}}"))
+        .isEqualTo(new RecordReading.Event(NEW_YEAR));
   }
 
   @ParameterizedTest
@@ -44,14 +45,14 @@ class EventTimeTest {
           {"a": {"ts": {}}}               | /a/ts is neither a number nor an ISO 8601 time
           """)
   void saysWhyARecordCannotBeReadWithoutQuotingIt(String value, String cause) {
-    assertThat(((Reading.Unreadable) read(value)).cause())
+    assertThat(((RecordReading.Unreadable) read(value)).cause())
         .startsWith(cause)
         .doesNotContain("secret");
   }
 
   @Test
   void withNoPointerTheRecordsTimestampCounts() {
-    assertThat(new EventTime(null).read(new byte[] {0}, 7)).isEqualTo(new Reading.Event(7));
+    assertThat(new EventTime(null).read(new byte[] {0}, 7)).isEqualTo(new RecordReading.Event(7));
   }
 
   @Test
@@ -64,7 +65,7 @@ class EventTimeTest {
     assertThat(new Payload(null, "AP8=\n").at(NEW_YEAR)).containsExactly(0, -1);
   }
 
-  private static Reading read(String value) {
+  private static RecordReading read(String value) {
     return new EventTime("/a/ts").read(value.getBytes(UTF_8), 5);
   }
 }

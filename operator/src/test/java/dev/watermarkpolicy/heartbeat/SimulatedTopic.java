@@ -10,7 +10,7 @@ import java.util.stream.Stream;
 final class SimulatedTopic {
   static final long HOLD_BACK = 25_000;
 
-  final List<List<Reading>> partitions;
+  final List<List<RecordReading>> partitions;
   long now = 1_767_225_600_000L;
   int recordsRead;
 
@@ -18,7 +18,8 @@ final class SimulatedTopic {
   private TopicTrack track;
 
   SimulatedTopic(int partitions, boolean wallClock) {
-    this.partitions = Stream.<List<Reading>>generate(ArrayList::new).limit(partitions).toList();
+    this.partitions =
+        Stream.<List<RecordReading>>generate(ArrayList::new).limit(partitions).toList();
     config =
         new HeartbeatConfig(
             "", List.of("t"), 1000, HOLD_BACK, "/ts", wallClock, new Payload("", null), List.of());
@@ -30,7 +31,7 @@ final class SimulatedTopic {
   }
 
   void write(int partition, long eventTime) {
-    partitions.get(partition).add(new Reading.Event(eventTime));
+    partitions.get(partition).add(new RecordReading.Event(eventTime));
   }
 
   /** Lets time pass, with traffic every 100 ms and a look every 500 ms. */
@@ -50,8 +51,8 @@ final class SimulatedTopic {
 
   List<Long> heartbeats(int partition) {
     return partitions.get(partition).stream()
-        .filter(Reading.Heartbeat.class::isInstance)
-        .map(reading -> ((Reading.Heartbeat) reading).millis())
+        .filter(RecordReading.Heartbeat.class::isInstance)
+        .map(reading -> ((RecordReading.Heartbeat) reading).millis())
         .toList();
   }
 
@@ -71,9 +72,9 @@ final class SimulatedTopic {
       track.finished(tail, now);
     }
     for (Beat beat : track.due(now)) {
-      List<Reading> log = partitions.get(beat.partition());
+      List<RecordReading> log = partitions.get(beat.partition());
       track.sent(beat, log.size(), now);
-      log.add(new Reading.Heartbeat(beat.millis()));
+      log.add(new RecordReading.Heartbeat(beat.millis()));
     }
   }
 }

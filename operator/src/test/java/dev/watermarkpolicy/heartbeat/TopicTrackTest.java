@@ -77,7 +77,8 @@ class TopicTrackTest {
     topic.pass(1000, () -> topic.write(0, topic.now));
     assertThat(topic.state().reason()).isEqualTo(Reason.HEARTBEATS_RUNNING);
 
-    topic.pass(5000, () -> topic.partitions.get(0).add(new Reading.Unreadable("it is not JSON")));
+    topic.pass(
+        5000, () -> topic.partitions.get(0).add(new RecordReading.Unreadable("it is not JSON")));
     assertThat(topic.state().reason()).isEqualTo(Reason.EVENT_TIME_UNREADABLE);
   }
 
@@ -157,16 +158,16 @@ class TopicTrackTest {
     }
   }
 
-  private static void assertNoneOvertaken(List<Reading> log) {
+  private static void assertNoneOvertaken(List<RecordReading> log) {
     long promised = Long.MIN_VALUE;
     long sinceLastRecord = Long.MIN_VALUE;
-    for (Reading reading : log) {
-      if (reading instanceof Reading.Heartbeat heartbeat) {
+    for (RecordReading reading : log) {
+      if (reading instanceof RecordReading.Heartbeat heartbeat) {
         assertThat(heartbeat.millis()).isGreaterThan(sinceLastRecord);
         sinceLastRecord = heartbeat.millis();
         promised = Math.max(promised, heartbeat.millis());
       } else {
-        assertThat(((Reading.Event) reading).millis()).isGreaterThanOrEqualTo(promised);
+        assertThat(((RecordReading.Event) reading).millis()).isGreaterThanOrEqualTo(promised);
         sinceLastRecord = Long.MIN_VALUE;
       }
     }

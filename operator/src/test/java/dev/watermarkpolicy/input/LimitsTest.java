@@ -76,7 +76,7 @@ class LimitsTest {
 
   @Test
   void lineLength() {
-    assertThat(errors(YAML.formatted("x".repeat(2 * Limits.MIB))))
+    assertThat(errors(YAML.formatted("x".repeat(2 * InputLimits.MIB))))
         .containsExactly("5 : this line is longer than the limit of 1.5 MiB");
   }
 

@@ -55,7 +55,7 @@ class SavedFormsTest {
     Input input = Texts.read(saved);
 
     assertThat(input.problems()).isEmpty();
-    assertThat(input.policies().stream().map(Resource::stored))
+    assertThat(input.policies().stream().map(InputResource::stored))
         .containsExactly(Texts.read(POLICY).policies().get(0).stored());
   }
 
@@ -89,7 +89,7 @@ class SavedFormsTest {
 
     assertThat(input.problems()).isEmpty();
     assertThat(input.deployments())
-        .extracting(Resource::title)
+        .extracting(InputResource::title)
         .containsExactly("FlinkDeployment shop/first", "FlinkDeployment shop/second");
     assertThat(input.policies().get(0).place("spec.latencyBudget").fileAndLine())
         .isEqualTo(folder.resolve("policy.json") + ":3");

@@ -35,7 +35,7 @@ final class Texts {
     return read(text.getBytes(UTF_8));
   }
 
-  static Resource deployment(String text) {
+  static InputResource deployment(String text) {
     Input input = read(text);
     assertThat(input.problems()).isEmpty();
     assertThat(input.deployments()).hasSize(1);

@@ -118,7 +118,7 @@ class WritingTest {
             "a",
             "long words ".repeat(30));
     var random = new Random(7);
-    Resource resource = Texts.deployment(DEPLOYMENT + "spec: {}");
+    InputResource resource = Texts.deployment(DEPLOYMENT + "spec: {}");
     ObjectNode edited = resource.stored();
     for (int i = 0; i < 3000; i++) {
       String text =
@@ -133,7 +133,7 @@ class WritingTest {
   }
 
   private static String withOurKey(String text) {
-    Resource resource = Texts.deployment(text);
+    InputResource resource = Texts.deployment(text);
     ObjectNode edited = resource.stored();
     edited.withObject("/spec/flinkConfiguration").put("ours", "3s");
     return resource.toYaml(edited);

@@ -2,9 +2,9 @@ package dev.watermarkpolicy.observe;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.watermarkpolicy.sample.DownstreamVertex;
 import dev.watermarkpolicy.sample.Partition;
 import dev.watermarkpolicy.sample.Sample;
-import dev.watermarkpolicy.sample.Stage;
 import dev.watermarkpolicy.testing.WindowJob;
 import java.io.IOException;
 import java.time.Clock;
@@ -34,7 +34,7 @@ class SamplerTest {
       WindowAggregate[4] time_col=[pt] | true | watermark=[rt] Calc(select=[PROCTIME() AS pt]) | NONE
       """)
   void tellsWhatAnOperatorDoesWithEventTime(
-      String vertex, boolean countsLate, String plan, Stage.Use use) {
+      String vertex, boolean countsLate, String plan, DownstreamVertex.Use use) {
     assertThat(Sampler.use(vertex, countsLate, List.of(plan))).isEqualTo(use);
   }
 

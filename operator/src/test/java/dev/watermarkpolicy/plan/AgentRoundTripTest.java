@@ -1,20 +1,20 @@
 package dev.watermarkpolicy.plan;
 
-import static dev.watermarkpolicy.plan.World.job;
-import static dev.watermarkpolicy.plan.World.vertex;
+import static dev.watermarkpolicy.plan.InMemoryCluster.job;
+import static dev.watermarkpolicy.plan.InMemoryCluster.vertex;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.watermarkpolicy.agent.decide.Job;
 import dev.watermarkpolicy.agent.decide.OwnBound;
 import dev.watermarkpolicy.agent.decide.Report;
 import dev.watermarkpolicy.agent.decide.Rules;
+import dev.watermarkpolicy.agent.decide.SourceAsWritten;
 import dev.watermarkpolicy.agent.settings.AgentSettings;
 import dev.watermarkpolicy.api.Json;
 import dev.watermarkpolicy.job.SourceReport;
 import dev.watermarkpolicy.policy.Policy;
 import dev.watermarkpolicy.policy.SourceTiming;
-import dev.watermarkpolicy.policy.Terms;
+import dev.watermarkpolicy.policy.ValidatedSpec;
 import dev.watermarkpolicy.protocol.SourceKind;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -35,20 +35,21 @@ class AgentRoundTripTest {
   void bothReadEverySettingAlike() {
     for (long seed : new Random(4).longs(200).toArray()) {
       Random random = new Random(seed);
-      World world = new World().policy("p", Json.write(anySpec(random)));
-      world.reconcile();
-      AgentSettings agent = AgentSettings.NONE.next(world.mirror.file());
+      InMemoryCluster cluster = new InMemoryCluster().policy("p", Json.write(anySpec(random)));
+      cluster.reconcile();
+      AgentSettings agent = AgentSettings.NONE.next(cluster.configMap.file());
       assertThat(agent.error).as("seed %d", seed).isNull();
 
-      Terms terms = Policy.read(world.policies.get("p")).terms();
+      ValidatedSpec validated = Policy.read(cluster.policies.get("p")).validated();
       List<SourceReport> reports = new ArrayList<>();
       for (String name : NAMES) {
-        Job source = new Job(name, SourceKind.SOURCE, 200).withBound(OwnBound.exactly(5000));
+        SourceAsWritten source =
+            new SourceAsWritten(name, SourceKind.SOURCE, 200).withBound(OwnBound.exactly(5000));
         SourceReport report =
             SourceReport.read(Report.of(new Rules(agent, source)).json(true, null)).orElseThrow();
         SourceTiming planned =
             SourceTiming.of(
-                terms.settings().forSource(name),
+                validated.settings().forSource(name),
                 name,
                 Duration.ofSeconds(5),
                 null,
@@ -60,10 +61,10 @@ class AgentRoundTripTest {
             .isEqualTo(planned);
         reports.add(report);
       }
-      world
+      cluster
           .runsWithAgent("{}")
           .sees(job(vertex("v", List.of(), reports.toArray(SourceReport[]::new))));
-      assertThat(world.standing()).as("seed %d", seed).isEqualTo("Effective/Effective");
+      assertThat(cluster.targetFinding()).as("seed %d", seed).isEqualTo("Effective/Effective");
     }
   }
 

@@ -1,7 +1,7 @@
 package dev.watermarkpolicy.plan;
 
-import static dev.watermarkpolicy.plan.World.job;
-import static dev.watermarkpolicy.plan.World.vertex;
+import static dev.watermarkpolicy.plan.InMemoryCluster.job;
+import static dev.watermarkpolicy.plan.InMemoryCluster.vertex;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.watermarkpolicy.api.TargetState;
@@ -11,6 +11,7 @@ import dev.watermarkpolicy.job.JobView;
 import dev.watermarkpolicy.job.Observation;
 import dev.watermarkpolicy.job.SourceReport;
 import dev.watermarkpolicy.job.TaskManager;
+import dev.watermarkpolicy.plan.outcome.Outcome;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -18,11 +19,11 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class ConfirmationTest {
-  private final World world = new World().policy("p", "{}");
+  private final InMemoryCluster cluster = new InMemoryCluster().policy("p", "{}");
 
   @BeforeEach
   void inject() {
-    world.reconcile();
+    cluster.reconcile();
   }
 
   @ParameterizedTest
@@ -44,13 +45,13 @@ class ConfirmationTest {
           {kind: Legacy}                                      | Unsupported/LegacySource
           {kind: NoWatermarks}                                | Unsupported/NoWatermark
           """)
-  void onlyTheRunningJobMakesItEffective(String report, String standing) {
-    assertThat(world.runsWithAgent(report).standing()).isEqualTo(standing);
+  void onlyTheRunningJobMakesItEffective(String report, String targetFinding) {
+    assertThat(cluster.runsWithAgent(report).targetFinding()).isEqualTo(targetFinding);
   }
 
   @Test
   void aJobWithoutTheAgentIsNeverEffectiveAndIsToldWhy() {
-    Outcome outcome = world.runsWithoutAgent().outcome();
+    Outcome outcome = cluster.runsWithoutAgent().outcome();
     assertThat(outcome.status().state()).isEqualTo(TargetState.AWAITING_RESTART);
     assertThat(outcome.status().message())
         .contains("nothing reads the settings", "load the agent", "restart: WhenSafe");
@@ -59,65 +60,68 @@ class ConfirmationTest {
 
   @Test
   void itWaitsForEverySubtask() {
-    world.runsWithAgent("{}");
+    cluster.runsWithAgent("{}");
     assertThat(
-            world
+            cluster
                 .sees(
                     job(
                         vertex(
-                            "v", List.of(), world.report("{}"), world.report("{settings: older}"))))
-                .standing())
+                            "v",
+                            List.of(),
+                            cluster.report("{}"),
+                            cluster.report("{settings: older}"))))
+                .targetFinding())
         .isEqualTo("Injected/SettingsPropagating");
-    world.sees(
-        job(new JobView.Vertex("v", "v", List.of(), true, false, List.of(world.report("{}")))));
-    assertThat(world.standing()).isEqualTo("Unknown/AgentNotReporting");
-    world.pods = List.of(new TaskManager("a", "injected"), new TaskManager("b", ""));
-    assertThat(world.standing()).isEqualTo("AwaitingRestart/AwaitingRestart");
-    world.pods = List.of(new TaskManager("b", "skipped: no flink-main-container"));
-    assertThat(world.standing()).isEqualTo("Unsupported/AgentSkipped");
+    cluster.sees(
+        job(new JobView.Vertex("v", "v", List.of(), true, false, List.of(cluster.report("{}")))));
+    assertThat(cluster.targetFinding()).isEqualTo("Unknown/AgentNotReporting");
+    cluster.pods = List.of(new TaskManager("a", "injected"), new TaskManager("b", ""));
+    assertThat(cluster.targetFinding()).isEqualTo("AwaitingRestart/AwaitingRestart");
+    cluster.pods = List.of(new TaskManager("b", "skipped: no flink-main-container"));
+    assertThat(cluster.targetFinding()).isEqualTo("Unsupported/AgentSkipped");
   }
 
   @Test
   void aSourceWithoutWatermarksIsKnownByNameOnceItIsNeverWaitedFor() {
-    world.policy("p", "{sources: [{name: rules, neverWait: true}]}").reconcile();
-    SourceReport rules = world.report("{source: rules, kind: NoWatermarks, neverWait: true}");
-    world
+    cluster.policy("p", "{sources: [{name: rules, neverWait: true}]}").reconcile();
+    SourceReport rules = cluster.report("{source: rules, kind: NoWatermarks, neverWait: true}");
+    cluster
         .runsWithAgent("{}")
-        .sees(job(vertex("v", List.of(), world.report("{}")), vertex("r", List.of(), rules)));
-    assertThat(world.standing()).isEqualTo("Effective/Effective");
-    assertThat(world.outcome().sources()).containsExactly("orders", "rules");
+        .sees(job(vertex("v", List.of(), cluster.report("{}")), vertex("r", List.of(), rules)));
+    assertThat(cluster.targetFinding()).isEqualTo("Effective/Effective");
+    assertThat(cluster.outcome().sources()).containsExactly("orders", "rules");
   }
 
   @Test
   void whatCannotBeAskedIsUnknown() {
-    world.runsWithAgent("{}").observation = new Observation.Unreachable("it takes no connection");
-    assertThat(world.standing()).isEqualTo("Unknown/JobUnreachable");
+    cluster.runsWithAgent("{}").observation = new Observation.Unreachable("it takes no connection");
+    assertThat(cluster.targetFinding()).isEqualTo("Unknown/JobUnreachable");
   }
 
   @Test
   void aLegacySourceIsReachedThroughTheAssignerAfterIt() {
-    world.runsWithAgent("{}");
-    JobView.Vertex legacy = vertex("s", List.of(), world.report("{kind: Legacy}"));
-    JobView.Vertex assigner = vertex("a", List.of("m"), world.report("{kind: Assigner}"));
-    assertThat(world.sees(job(legacy, vertex("m", List.of("s")), assigner)).standing())
+    cluster.runsWithAgent("{}");
+    JobView.Vertex legacy = vertex("s", List.of(), cluster.report("{kind: Legacy}"));
+    JobView.Vertex assigner = vertex("a", List.of("m"), cluster.report("{kind: Assigner}"));
+    assertThat(cluster.sees(job(legacy, vertex("m", List.of("s")), assigner)).targetFinding())
         .isEqualTo("Effective/Effective");
-    JobView.Vertex other = vertex("m", List.of(), world.report("{kind: NoWatermarks}"));
-    assertThat(world.sees(job(legacy, other, assigner)).standing())
+    JobView.Vertex other = vertex("m", List.of(), cluster.report("{kind: NoWatermarks}"));
+    assertThat(cluster.sees(job(legacy, other, assigner)).targetFinding())
         .isEqualTo("Unsupported/LegacySource");
   }
 
   @Test
   void aSessionClustersStatusCoversEachJob() {
-    world.edit("{spec: {job: null}}").runsWithAgent("{}");
+    cluster.edit("{spec: {job: null}}").runsWithAgent("{}");
     JobView legacy =
         new JobView(
             "k",
             "old",
             true,
             true,
-            List.of(vertex("v", List.of(), world.report("{kind: Legacy}"))));
+            List.of(vertex("v", List.of(), cluster.report("{kind: Legacy}"))));
     TargetStatus status =
-        world.sees(job(vertex("v", List.of(), world.report("{}"))), legacy).outcome().status();
+        cluster.sees(job(vertex("v", List.of(), cluster.report("{}"))), legacy).outcome().status();
     assertThat(status.state()).isEqualTo(TargetState.UNSUPPORTED);
     assertThat(status.jobs())
         .containsExactly(
@@ -128,76 +132,76 @@ class ConfirmationTest {
   @Test
   void theBudgetTakesWhatOnlyTheJobKnowsOnceItReports() {
     assertThat(
-            world
+            cluster
                 .policy("p", "{watermark: {outOfOrderness: null}}")
                 .outcome()
                 .verdict()
                 .isUnknown())
         .isTrue();
-    assertThat(world.runsWithAgent("{intervalMs: 1000}").outcome().verdict().message())
+    assertThat(cluster.runsWithAgent("{intervalMs: 1000}").outcome().verdict().message())
         .startsWith("source orders: 5s + 10s + 3 x 1s = 18s");
-    assertThat(world.runsWithAgent("{ownOutOfOrdernessMs: 3600000}").standing())
+    assertThat(cluster.runsWithAgent("{ownOutOfOrdernessMs: 3600000}").targetFinding())
         .isEqualTo("Unknown/BudgetExceeded");
-    assertThat(world.liveKeys()).containsOnlyKeys("idle-timeout");
+    assertThat(cluster.liveKeys()).containsOnlyKeys("idle-timeout");
   }
 
   @Test
   void aJobWithNoRemedyWaitsWithoutBound() {
-    world.policy("p", "{watermark: {idleTimeout: null}}").reconcile();
-    assertThat(world.runsWithAgent("{}").outcome().status().worstWait()).isEqualTo("unbounded");
-    assertThat(world.runsWithAgent("{ownIdleTimeoutMs: 1000}").outcome().status().worstWait())
+    cluster.policy("p", "{watermark: {idleTimeout: null}}").reconcile();
+    assertThat(cluster.runsWithAgent("{}").outcome().status().worstWait()).isEqualTo("unbounded");
+    assertThat(cluster.runsWithAgent("{ownIdleTimeoutMs: 1000}").outcome().status().worstWait())
         .isEqualTo("4.6s");
   }
 
   @Test
   void anEditThatHangsOnTheJobsOwnValuesWaitsForTheFirstAnswer() {
-    world.runsWithAgent("{}").observation = new Observation.Pending();
-    assertThat(world.policy("p", "{watermark: {outOfOrderness: null}}").plan().edit().isEmpty())
+    cluster.runsWithAgent("{}").observation = new Observation.Pending();
+    assertThat(cluster.policy("p", "{watermark: {outOfOrderness: null}}").plan().edit().isEmpty())
         .isTrue();
   }
 
   @Test
   void anIntervalThatTheJobsCodeOverridesIsSaidToBe() {
-    world
+    cluster
         .policy("p", "{watermark: {interval: 1s}}")
         .edit("{spec: {job: {state: suspended}}}")
         .reconcile();
-    world.edit("{spec: {job: {state: running}}}");
-    assertThat(world.runsWithAgent("{intervalMs: 1000}").standing())
+    cluster.edit("{spec: {job: {state: running}}}");
+    assertThat(cluster.runsWithAgent("{intervalMs: 1000}").targetFinding())
         .isEqualTo("Effective/Effective");
-    assertThat(world.runsWithAgent("{intervalMs: 50}").standing())
+    assertThat(cluster.runsWithAgent("{intervalMs: 50}").targetFinding())
         .isEqualTo("Overridden/Overridden");
   }
 
   @Test
   void nativeDeliveryIsNeverEffectiveAndNamesWhatItCannotDo() {
-    world.policy("p", "{delivery: Native}").edit("{spec: {job: {state: suspended}}}");
-    assertThat(world.standing()).isEqualTo("Unsupported/NeedsAgent");
-    assertThat(world.configuration().path(FlinkKeys.SQL_IDLE_TIMEOUT).asText()).isEqualTo("10s");
-    assertThat(world.plan().agentNeed()).isEmpty();
-    world
+    cluster.policy("p", "{delivery: Native}").edit("{spec: {job: {state: suspended}}}");
+    assertThat(cluster.targetFinding()).isEqualTo("Unsupported/NeedsAgent");
+    assertThat(cluster.configuration().path(FlinkKeys.SQL_IDLE_TIMEOUT).asText()).isEqualTo("10s");
+    assertThat(cluster.plan().agentNeed()).isEmpty();
+    cluster
         .policy("p", "{delivery: Native, watermark: {outOfOrderness: null}}")
         .edit("{spec: {job: {state: running}}}")
         .runsWithoutAgent();
-    assertThat(world.outcome().status().message())
+    assertThat(cluster.outcome().status().message())
         .startsWith("only SQL reads table.exec.source.idle-timeout");
-    world.sees(
+    cluster.sees(
         job(
             new JobView.Vertex(
                 "v", "Source: orders[1] -> Calc[2]", List.of(), true, false, List.of())));
-    assertThat(world.standing()).isEqualTo("Injected/NativeUnconfirmed");
+    assertThat(cluster.targetFinding()).isEqualTo("Injected/NativeUnconfirmed");
   }
 
   @Test
   void eventsComeOnTransitionsOnly() {
-    assertThat(world.runsWithoutAgent().events()).containsExactly("AwaitingRestart");
-    assertThat(world.events()).isEmpty();
-    assertThat(world.runsWithAgent("{}").events()).containsExactly("Effective");
-    world.observation = new Observation.Pending();
-    assertThat(world.events()).isEmpty();
-    assertThat(world.runsWithAgent("{}").events()).isEmpty();
-    assertThat(world.policy("p", "{watermark: {idleTimeout: 5s}}").events())
+    assertThat(cluster.runsWithoutAgent().events()).containsExactly("AwaitingRestart");
+    assertThat(cluster.events()).isEmpty();
+    assertThat(cluster.runsWithAgent("{}").events()).containsExactly("Effective");
+    cluster.observation = new Observation.Pending();
+    assertThat(cluster.events()).isEmpty();
+    assertThat(cluster.runsWithAgent("{}").events()).isEmpty();
+    assertThat(cluster.policy("p", "{watermark: {idleTimeout: 5s}}").events())
         .containsExactly("SettingsInjected");
-    assertThat(world.runsWithAgent("{}").events()).containsExactly("Effective");
+    assertThat(cluster.runsWithAgent("{}").events()).containsExactly("Effective");
   }
 }

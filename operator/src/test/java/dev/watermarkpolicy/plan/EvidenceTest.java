@@ -1,7 +1,7 @@
 package dev.watermarkpolicy.plan;
 
-import static dev.watermarkpolicy.plan.World.job;
-import static dev.watermarkpolicy.plan.World.vertex;
+import static dev.watermarkpolicy.plan.InMemoryCluster.job;
+import static dev.watermarkpolicy.plan.InMemoryCluster.vertex;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -11,6 +11,7 @@ import dev.watermarkpolicy.api.TargetStatus;
 import dev.watermarkpolicy.job.JobView;
 import dev.watermarkpolicy.job.Observation;
 import dev.watermarkpolicy.job.TaskManager;
+import dev.watermarkpolicy.plan.outcome.Outcome;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.stream.Stream;
@@ -21,7 +22,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a job last reported stands, and stale or missing evidence changes nothing. */
 class EvidenceTest {
-  private final World world = new World();
+  private final InMemoryCluster cluster = new InMemoryCluster();
 
   static Stream<Observation> silences() {
     return Stream.of(
@@ -35,26 +36,27 @@ class EvidenceTest {
   @ParameterizedTest
   @MethodSource("silences")
   void settingsThatWereRefusedStayRefused(Observation silence) {
-    world.policy("p", "{watermark: {outOfOrderness: null}}").reconcile();
-    world.runsWithAgent("{ownOutOfOrdernessMs: 15000}").reconcile();
-    world.policy("p", "{watermark: {outOfOrderness: null, idleTimeout: 20s}}");
-    assertThat(world.standing()).isEqualTo("Unknown/BudgetExceeded");
+    cluster.policy("p", "{watermark: {outOfOrderness: null}}").reconcile();
+    cluster.runsWithAgent("{ownOutOfOrdernessMs: 15000}").reconcile();
+    cluster.policy("p", "{watermark: {outOfOrderness: null, idleTimeout: 20s}}");
+    assertThat(cluster.targetFinding()).isEqualTo("Unknown/BudgetExceeded");
 
-    world.observation = silence;
-    assertThat(world.reconcile().edit().isEmpty()).isTrue();
-    assertThat(world.liveKeys()).containsEntry("idle-timeout", "10s");
+    cluster.observation = silence;
+    assertThat(cluster.reconcile().edit().isEmpty()).isTrue();
+    assertThat(cluster.liveKeys()).containsEntry("idle-timeout", "10s");
   }
 
   @Test
   void andSoWhileARestartedSqlJobAwaitsItsFirstRecord() {
-    world.policy("p", "{watermark: {outOfOrderness: null}}").reconcile();
-    world.runsWithAgent("{kind: SqlSource, ownOutOfOrdernessMs: 15000}").reconcile();
-    world.policy("p", "{watermark: {outOfOrderness: null, idleTimeout: 20s}}");
-    assertThat(world.runsWithAgent("{kind: SqlSource, ownOutOfOrdernessMs: null}").standing())
+    cluster.policy("p", "{watermark: {outOfOrderness: null}}").reconcile();
+    cluster.runsWithAgent("{kind: SqlSource, ownOutOfOrdernessMs: 15000}").reconcile();
+    cluster.policy("p", "{watermark: {outOfOrderness: null, idleTimeout: 20s}}");
+    assertThat(
+            cluster.runsWithAgent("{kind: SqlSource, ownOutOfOrdernessMs: null}").targetFinding())
         .isEqualTo("Unknown/BudgetExceeded");
 
     assertThat(
-            world
+            cluster
                 .runsWithAgent("{kind: SqlSource, ownOutOfOrdernessMs: 1000}")
                 .reconcile()
                 .edit()
@@ -65,12 +67,12 @@ class EvidenceTest {
   @ParameterizedTest
   @MethodSource("silences")
   void aJobWhoseCodeHasThePolicysIntervalIsNotRestarted(Observation silence) {
-    world.policy("p", "{restart: AllowStateLoss, watermark: {interval: 1s}}").reconcile();
-    assertThat(world.runsWithAgent("{intervalMs: 1000}").standing())
+    cluster.policy("p", "{restart: AllowStateLoss, watermark: {interval: 1s}}").reconcile();
+    assertThat(cluster.runsWithAgent("{intervalMs: 1000}").targetFinding())
         .isEqualTo("Effective/Effective");
 
-    world.observation = silence;
-    Outcome outcome = world.outcome();
+    cluster.observation = silence;
+    Outcome outcome = cluster.outcome();
     assertThat(outcome.restart()).isNull();
     assertThat(outcome.status().state())
         .isNotIn(TargetState.AWAITING_RESTART, TargetState.EFFECTIVE);
@@ -78,56 +80,56 @@ class EvidenceTest {
 
   @Test
   void aPodWithoutTheAgentOutweighsAnyGauge() {
-    world.policy("p", "{}").reconcile();
-    world.runsWithAgent("{}").pods = List.of(new TaskManager("replacement", ""));
-    assertThat(world.standing()).isEqualTo("AwaitingRestart/AwaitingRestart");
+    cluster.policy("p", "{}").reconcile();
+    cluster.runsWithAgent("{}").pods = List.of(new TaskManager("replacement", ""));
+    assertThat(cluster.targetFinding()).isEqualTo("AwaitingRestart/AwaitingRestart");
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"{watermark: {idleTimeout: 1h}}", "{watermark: {idleTimeout: soon}}"})
   void theLastAcceptedKeysReturnWhenTheDeploymentIsReplaced(String refusedEdit) {
-    ObjectNode asInGit = world.deployment.deepCopy();
-    world.policy("p", "{}").reconcile();
-    SortedMap<String, String> accepted = world.liveKeys();
-    world.policy("p", refusedEdit).reconcile();
+    ObjectNode asInGit = cluster.deployment.deepCopy();
+    cluster.policy("p", "{}").reconcile();
+    SortedMap<String, String> accepted = cluster.liveKeys();
+    cluster.policy("p", refusedEdit).reconcile();
 
-    world.deployment = asInGit;
-    world.reconcile();
-    assertThat(world.liveKeys()).isEqualTo(accepted);
-    assertThat(world.mirror.keys()).isEqualTo(accepted);
-    assertThat(world.reconcile().edit().isEmpty()).isTrue();
+    cluster.deployment = asInGit;
+    cluster.reconcile();
+    assertThat(cluster.liveKeys()).isEqualTo(accepted);
+    assertThat(cluster.configMap.keys()).isEqualTo(accepted);
+    assertThat(cluster.reconcile().edit().isEmpty()).isTrue();
   }
 
   @Test
   void anAuditWithBudgetsOnlyJudgesWhatIsInForce() {
-    world.policy("other", "{}").reconcile();
-    world.policy("p", "{mode: Audit, watermark: null}").runsWithAgent("{}");
-    assertThat(world.outcome().verdict().message())
+    cluster.policy("other", "{}").reconcile();
+    cluster.policy("p", "{mode: Audit, watermark: null}").runsWithAgent("{}");
+    assertThat(cluster.outcome().verdict().message())
         .contains("3s + 10s + 3 x 200ms = 13.6s, within");
   }
 
   @Test
   void aKeyThatCannotBeReadIsReportedAndTheOthersApply() {
-    world
+    cluster
         .userSets(Names.LIVE_PREFIX + "idle-timeout", "10S")
         .userSets(Names.LIVE_PREFIX + "out-of-ordernes", "3s")
         .userSets(Names.LIVE_PREFIX + "heartbeat-filter", "True");
-    assertThat(world.reconcile().notices())
+    assertThat(cluster.reconcile().notices())
         .extracting(notice -> notice.finding().field())
         .containsExactly(
             Names.LIVE_PREFIX + "heartbeat-filter", Names.LIVE_PREFIX + "out-of-ordernes");
-    assertThat(world.mirror.file()).isEqualTo("heartbeat-filter=true\nidle-timeout=10S\n");
-    assertThat(world.events()).isEmpty();
+    assertThat(cluster.configMap.file()).isEqualTo("heartbeat-filter=true\nidle-timeout=10S\n");
+    assertThat(cluster.events()).isEmpty();
 
-    world.userSets(Names.LIVE_PREFIX + "idle-timeout", "soon").reconcile();
-    assertThat(world.mirror.keys()).containsEntry("idle-timeout", "10S");
+    cluster.userSets(Names.LIVE_PREFIX + "idle-timeout", "soon").reconcile();
+    assertThat(cluster.configMap.keys()).containsEntry("idle-timeout", "10S");
   }
 
   @Test
   void aJobsTextReachesStatusAndEventsEscaped() {
-    world.policy("p", "{}").reconcile();
-    world.runsWithAgent("{source: \"a\\nb\\e[2J\", unsupported: {emit: CustomGenerator}}");
-    Plan plan = world.reconcile();
+    cluster.policy("p", "{}").reconcile();
+    cluster.runsWithAgent("{source: \"a\\nb\\e[2J\", unsupported: {emit: CustomGenerator}}");
+    Plan plan = cluster.reconcile();
     TargetStatus status = plan.outcomes().get("p").status();
     assertThat(
             List.of(

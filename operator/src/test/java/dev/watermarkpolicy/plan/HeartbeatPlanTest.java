@@ -1,13 +1,16 @@
 package dev.watermarkpolicy.plan;
 
-import static dev.watermarkpolicy.plan.World.job;
-import static dev.watermarkpolicy.plan.World.vertex;
+import static dev.watermarkpolicy.plan.InMemoryCluster.job;
+import static dev.watermarkpolicy.plan.InMemoryCluster.vertex;
 import static dev.watermarkpolicy.testing.Heartbeats.FILTERING;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import dev.watermarkpolicy.job.Observation;
 import dev.watermarkpolicy.job.TaskManager;
+import dev.watermarkpolicy.plan.heartbeats.HeartbeatPlan;
+import dev.watermarkpolicy.plan.heartbeats.PlannedProducer;
+import dev.watermarkpolicy.plan.outcome.Outcome;
 import dev.watermarkpolicy.policy.Policy;
 import dev.watermarkpolicy.report.Finding;
 import dev.watermarkpolicy.report.Reason;
@@ -25,22 +28,23 @@ import org.junit.jupiter.params.provider.MethodSource;
 class HeartbeatPlanTest {
   private static final String STALE = "{settings: old}";
 
-  private final World world = new World().policy("p", Heartbeats.spec("{}"));
+  private final InMemoryCluster cluster = new InMemoryCluster().policy("p", Heartbeats.spec("{}"));
   private final List<Outcome> otherTargets = new ArrayList<>();
-  private Producer producer;
+  private PlannedProducer producer;
 
   private HeartbeatPlan reconcile() {
     List<Outcome> targets =
-        Stream.concat(Stream.of(world.outcome()), otherTargets.stream()).toList();
-    HeartbeatPlan plan = HeartbeatPlan.of(Policy.read(world.policies.get("p")), targets, producer);
+        Stream.concat(Stream.of(cluster.outcome()), otherTargets.stream()).toList();
+    HeartbeatPlan plan =
+        HeartbeatPlan.of(Policy.read(cluster.policies.get("p")), targets, producer);
     producer = plan.producer();
     return plan;
   }
 
   private void start() {
     assertThat(reconcile().producer().running()).isFalse();
-    assertThat(world.liveKeys()).containsEntry("heartbeat-filter", "true");
-    world.runsWithAgent(FILTERING);
+    assertThat(cluster.liveKeys()).containsEntry("heartbeat-filter", "true");
+    cluster.runsWithAgent(FILTERING);
     assertThat(reconcile().hold()).isNull();
     assertThat(producer.running()).isTrue();
     assertThat(producer.config().knownGroups()).containsExactly("own");
@@ -73,15 +77,15 @@ class HeartbeatPlanTest {
             w -> w.runsWithAgent("{unsupported: {heartbeat-filter: HookDoesNotFit}}")));
   }
 
-  private static Arguments doubt(String words, Consumer<World> change) {
+  private static Arguments doubt(String words, Consumer<InMemoryCluster> change) {
     return arguments(words, change);
   }
 
   @ParameterizedTest(name = "{0}")
   @MethodSource("doubts")
-  void anyDoubtStopsTheProducer(String words, Consumer<World> change) {
+  void anyDoubtStopsTheProducer(String words, Consumer<InMemoryCluster> change) {
     start();
-    change.accept(world);
+    change.accept(cluster);
 
     assertThat(reconcile().hold().message()).contains("orders does not confirm", words);
     assertThat(producer.running()).isFalse();
@@ -98,26 +102,26 @@ class HeartbeatPlanTest {
   @Test
   void aRetuneOrASourceThatIsNotKafkasStopsNothing() {
     start();
-    world.sees(
+    cluster.sees(
         job(
             vertex(
                 "a",
                 List.of(),
-                world.report("{filtersHeartbeats: true, settings: old}"),
-                world.report("{}"))));
+                cluster.report("{filtersHeartbeats: true, settings: old}"),
+                cluster.report("{}"))));
 
     assertThat(reconcile().hold()).isNull();
   }
 
   @Test
   void notKnowingYetNeitherStartsNorStopsIt() {
-    world.observation = new Observation.Pending();
+    cluster.observation = new Observation.Pending();
     assertThat(reconcile().producer().running()).isFalse();
-    world.observation = new Observation.None();
+    cluster.observation = new Observation.None();
     start();
-    Producer before = producer;
+    PlannedProducer before = producer;
 
-    world.observation = new Observation.Pending();
+    cluster.observation = new Observation.Pending();
 
     assertThat(reconcile().producer()).isEqualTo(before);
   }
@@ -126,50 +130,50 @@ class HeartbeatPlanTest {
   void aDownstreamAssignerIsUnsupportedAndGetsNone() {
     start();
     var source =
-        world.report(
+        cluster.report(
             "{kind: NoWatermarks, filtersHeartbeats: true, unsupported: {heartbeat-filter: DownstreamAssigner}}");
-    world.sees(job(vertex("a", List.of(), source, world.report("{kind: Assigner}"))));
+    cluster.sees(job(vertex("a", List.of(), source, cluster.report("{kind: Assigner}"))));
 
-    assertThat(world.standing()).isEqualTo("Unsupported/DownstreamAssigner");
+    assertThat(cluster.targetFinding()).isEqualTo("Unsupported/DownstreamAssigner");
     assertThat(reconcile().producer().running()).isFalse();
   }
 
   @Test
   void aRefusedEditKeepsTheLastProducerBehindTheGate() {
     start();
-    Producer before = producer;
+    PlannedProducer before = producer;
 
-    world.policy("p", Heartbeats.spec("{interval: 1h, filter: Job}"));
+    cluster.policy("p", Heartbeats.spec("{interval: 1h, filter: Job}"));
     assertThat(reconcile().producer()).isEqualTo(before);
 
-    world.runsWithoutAgent();
+    cluster.runsWithoutAgent();
     assertThat(reconcile().producer().running()).isFalse();
   }
 
   @Test
   void aRefusedOrAuditingPolicyStartsNone() {
-    world.policy("p", Heartbeats.spec("{interval: 1h, filter: Job}"));
+    cluster.policy("p", Heartbeats.spec("{interval: 1h, filter: Job}"));
     assertThat(reconcile().producer()).isNull();
 
-    world.policy("p", Heartbeats.spec("{filter: Job}").replaceFirst("\\{", "{mode: Audit, "));
+    cluster.policy("p", Heartbeats.spec("{filter: Job}").replaceFirst("\\{", "{mode: Audit, "));
     assertThat(reconcile().hold().reason()).isEqualTo(Reason.AUDIT_ONLY);
     assertThat(producer).isNull();
   }
 
   @Test
   void aJobThatFiltersForItselfNeedsNoAgentAndNoKey() {
-    world.policy("p", Heartbeats.spec("{filter: Job}")).runsWithoutAgent();
+    cluster.policy("p", Heartbeats.spec("{filter: Job}")).runsWithoutAgent();
 
     assertThat(reconcile().producer().running()).isTrue();
-    assertThat(world.liveKeys()).doesNotContainKey("heartbeat-filter");
+    assertThat(cluster.liveKeys()).doesNotContainKey("heartbeat-filter");
   }
 
   @Test
   void takingHeartbeatsOutRemovesTheProducerAndKeepsTheFilter() {
     start();
-    world.policy("p", "{}");
+    cluster.policy("p", "{}");
 
     assertThat(reconcile()).isEqualTo(new HeartbeatPlan(null, null));
-    assertThat(world.liveKeys()).containsEntry("heartbeat-filter", "true");
+    assertThat(cluster.liveKeys()).containsEntry("heartbeat-filter", "true");
   }
 }

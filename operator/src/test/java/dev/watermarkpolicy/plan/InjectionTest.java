@@ -7,8 +7,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.watermarkpolicy.api.Json;
 import dev.watermarkpolicy.api.TargetState;
-import dev.watermarkpolicy.job.Deployment;
+import dev.watermarkpolicy.job.FlinkDeployment;
 import dev.watermarkpolicy.job.Observation;
+import dev.watermarkpolicy.plan.outcome.Outcome;
 import dev.watermarkpolicy.policy.Policy;
 import dev.watermarkpolicy.protocol.LiveKeys;
 import dev.watermarkpolicy.protocol.SettingsFormat;
@@ -26,11 +27,11 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class InjectionTest {
-  private final World world = new World();
+  private final InMemoryCluster cluster = new InMemoryCluster();
 
   @Test
   void everyFieldBecomesALiveKeyInOneForm() {
-    world
+    cluster
         .policy(
             "p",
             """
@@ -39,7 +40,7 @@ class InjectionTest {
          sources: [{name: "pay*", outOfOrderness: 10 s, declaredOutOfOrderness: 5s, neverWait: true, time: Processing, advanceWhenQuiet: {after: 1s}}]}
         """)
         .reconcile();
-    assertThat(world.mirror.file())
+    assertThat(cluster.configMap.file())
         .isEqualTo(
             """
             advance-when-quiet.after=15s
@@ -58,15 +59,15 @@ class InjectionTest {
             sources.0.time=Processing
             time=Event
             """)
-        .isEqualTo(SettingsFormat.write(LiveKeys.of(world.liveKeys())));
+        .isEqualTo(SettingsFormat.write(LiveKeys.of(cluster.liveKeys())));
   }
 
   @Test
   void aSourcesNameStaysTextInTheAgentsFile() throws IOException {
     String name = " a\nidle-timeout=1ms \\u0041 é😀 #!";
-    world.policy("p", "{sources: [{name: " + Json.write(name) + "}]}").reconcile();
+    cluster.policy("p", "{sources: [{name: " + Json.write(name) + "}]}").reconcile();
     Properties read = new Properties();
-    read.load(new StringReader(world.mirror.file()));
+    read.load(new StringReader(cluster.configMap.file()));
     assertThat(read)
         .containsEntry("sources.0.name", name.strip())
         .containsEntry("idle-timeout", "10s")
@@ -81,15 +82,15 @@ class InjectionTest {
         "{metadata: {annotations: {a: b}}, spec: {flinkConfiguration: {pipeline: {name: x}}}}"
       })
   void deletingThePolicyLeavesTheDeploymentAsItWas(String shape) {
-    JsonNode original = world.edit(shape).deployment.deepCopy();
-    assertThat(world.policy("p", "{}").events()).containsExactly("SettingsInjected");
-    assertThat(Manifests.theirPart(world.deployment)).isEqualTo(Manifests.theirPart(original));
-    world.policies.clear();
-    assertThat(world.events()).containsExactly("SettingsRemoved");
-    assertThat(world.deployment.path("spec")).isEqualTo(original.path("spec"));
-    assertThat(Deployment.read(world.deployment).annotations()).isEmpty();
-    assertThat(world.mirror.file()).isEmpty();
-    assertThat(world.plan().agentNeed()).isEmpty();
+    JsonNode original = cluster.edit(shape).deployment.deepCopy();
+    assertThat(cluster.policy("p", "{}").events()).containsExactly("SettingsInjected");
+    assertThat(Manifests.theirPart(cluster.deployment)).isEqualTo(Manifests.theirPart(original));
+    cluster.policies.clear();
+    assertThat(cluster.events()).containsExactly("SettingsRemoved");
+    assertThat(cluster.deployment.path("spec")).isEqualTo(original.path("spec"));
+    assertThat(FlinkDeployment.read(cluster.deployment).annotations()).isEmpty();
+    assertThat(cluster.configMap.file()).isEmpty();
+    assertThat(cluster.plan().agentNeed()).isEmpty();
   }
 
   @ParameterizedTest
@@ -99,20 +100,25 @@ class InjectionTest {
         "{metadata: {annotations: {watermarkpolicy.dev/ignore: 'true'}}}"
       })
   void aJobThatStopsMatchingLosesItsKeys(String change) {
-    world
+    cluster
         .policy(
             "p",
             "{targetRefs: null, selector: {matchExpressions: [{key: team, operator: In, values: [shop]}]}}")
         .reconcile();
-    assertThat(world.liveKeys()).hasSize(2);
-    assertThat(world.edit(change).reconcile().outcomes()).isEmpty();
-    assertThat(world.liveKeys()).isEmpty();
+    assertThat(cluster.liveKeys()).hasSize(2);
+    assertThat(cluster.edit(change).reconcile().outcomes()).isEmpty();
+    assertThat(cluster.liveKeys()).isEmpty();
   }
 
   @Test
   void aPolicyReachesItsOwnNamespaceOnly() {
     assertThat(
-            world.policy("p", "{}").edit("{metadata: {namespace: other}}").plan().edit().isEmpty())
+            cluster
+                .policy("p", "{}")
+                .edit("{metadata: {namespace: other}}")
+                .plan()
+                .edit()
+                .isEmpty())
         .isTrue();
   }
 
@@ -126,57 +132,57 @@ class InjectionTest {
         "{targetRefs: null, selector: {matchLabels: 7}}"
       })
   void aRefusedEditKeepsTheLastAcceptedSettingsAndARollbackRecovers(String bad) {
-    world.policy("p", "{}").reconcile();
-    JsonNode accepted = world.deployment.deepCopy();
-    assertThat(world.policy("p", bad).events()).containsAnyOf("BudgetExceeded", "InvalidPolicy");
-    assertThat(world.deployment).isEqualTo(accepted);
-    assertThat(world.policy("p", "{watermark: {idleTimeout: 5s}}").standing())
+    cluster.policy("p", "{}").reconcile();
+    JsonNode accepted = cluster.deployment.deepCopy();
+    assertThat(cluster.policy("p", bad).events()).containsAnyOf("BudgetExceeded", "InvalidPolicy");
+    assertThat(cluster.deployment).isEqualTo(accepted);
+    assertThat(cluster.policy("p", "{watermark: {idleTimeout: 5s}}").targetFinding())
         .isEqualTo("Injected/JobNotRunning");
-    assertThat(world.liveKeys()).containsEntry("idle-timeout", "5s");
+    assertThat(cluster.liveKeys()).containsEntry("idle-timeout", "5s");
   }
 
   @Test
   void settingsDoNotOutliveTheirPolicyBehindARefusedOne() {
-    world.policy("old", "{targetRefs: null, selector: {}}").reconcile();
-    world.policy("p", "{latencyBudget: 1s}").reconcile();
-    assertThat(world.liveKeys()).hasSize(2);
-    world.policies.remove("old");
-    world.reconcile();
-    assertThat(world.liveKeys()).isEmpty();
+    cluster.policy("old", "{targetRefs: null, selector: {}}").reconcile();
+    cluster.policy("p", "{latencyBudget: 1s}").reconcile();
+    assertThat(cluster.liveKeys()).hasSize(2);
+    cluster.policies.remove("old");
+    cluster.reconcile();
+    assertThat(cluster.liveKeys()).isEmpty();
   }
 
   @Test
   void targetRefsBeatsASelectorThenTheOlderWinsThenTheName() {
-    world
+    cluster
         .policy("a", "{targetRefs: null, selector: {}, watermark: {idleTimeout: 1s}}")
         .policy("z", "{watermark: {idleTimeout: 2s}}")
         .policy("p", "{}");
-    Map<String, Outcome> outcomes = world.reconcile().outcomes();
-    assertThat(world.liveKeys()).containsEntry("idle-timeout", "2s");
+    Map<String, Outcome> outcomes = cluster.reconcile().outcomes();
+    assertThat(cluster.liveKeys()).containsEntry("idle-timeout", "2s");
     assertThat(outcomes.get("a").status().message())
         .isEqualTo("policy z wins over a, because targetRefs beats a selector");
     assertThat(outcomes.get("p").status().message()).endsWith("it is older");
     assertThat(outcomes.get("p").status().state()).isEqualTo(TargetState.CONFLICTED);
-    world
+    cluster
         .policies
         .values()
         .forEach(
             policy ->
                 Manifests.merge(policy, "{metadata: {creationTimestamp: '2026-01-01T00:00:00Z'}}"));
-    assertThat(world.reconcile().outcomes().get("z").status().message())
+    assertThat(cluster.reconcile().outcomes().get("z").status().message())
         .endsWith("its name comes first");
-    assertThat(world.liveKeys()).containsEntry("idle-timeout", "10s");
+    assertThat(cluster.liveKeys()).containsEntry("idle-timeout", "10s");
   }
 
   @Test
   void anAuditWritesNothingAndDisplacesNobody() {
-    Plan plan = world.policy("p", "{mode: Audit}").reconcile();
+    Plan plan = cluster.policy("p", "{mode: Audit}").reconcile();
     assertThat(plan.edit().isEmpty()).isTrue();
-    assertThat(plan.mirror()).isNull();
+    assertThat(plan.configMap()).isNull();
     assertThat(plan.outcomes().get("p").status().worstWait()).isEqualTo("13.6s");
-    assertThat(world.policy("q", "{targetRefs: null, selector: {}}").standing())
+    assertThat(cluster.policy("q", "{targetRefs: null, selector: {}}").targetFinding())
         .isEqualTo("Unknown/AuditOnly");
-    assertThat(world.liveKeys()).hasSize(2);
+    assertThat(cluster.liveKeys()).hasSize(2);
   }
 
   @ParameterizedTest
@@ -186,14 +192,14 @@ class InjectionTest {
         "{spec: {flinkConfiguration: {kubernetes: {operator: {plugins.watermark-policy: {idle-timeout: 20 s}}}}}}"
       })
   void aKeyThatTheUserSetsStaysTheirsAndCounts(String theirs) {
-    world.policy("p", "{}").reconcile();
-    Outcome outcome = world.edit(theirs).outcome();
+    cluster.policy("p", "{}").reconcile();
+    Outcome outcome = cluster.edit(theirs).outcome();
     assertThat(outcome.status().state()).isEqualTo(TargetState.OVERRIDDEN);
     assertThat(outcome.status().worstWait()).isEqualTo("23.6s");
-    assertThat(world.configuration().path(LIVE + "idle-timeout").asText()).isNotEqualTo("10s");
-    world.policies.clear();
-    world.reconcile();
-    assertThat(world.liveKeys()).isEqualTo(Map.of("idle-timeout", "20 s"));
+    assertThat(cluster.configuration().path(LIVE + "idle-timeout").asText()).isNotEqualTo("10s");
+    cluster.policies.clear();
+    cluster.reconcile();
+    assertThat(cluster.liveKeys()).isEqualTo(Map.of("idle-timeout", "20 s"));
   }
 
   @ParameterizedTest
@@ -203,97 +209,99 @@ class InjectionTest {
     "pipeline.auto-watermark-interval,0"
   })
   void aUsersKeyThatBreaksTheBudgetStopsInjection(String key, String value) {
-    assertThat(world.userSets(key, value).policy("p", "{}").outcome().verdict().isOver()).isTrue();
-    assertThat(world.liveKeys()).doesNotContainKey("out-of-orderness");
+    assertThat(cluster.userSets(key, value).policy("p", "{}").outcome().verdict().isOver())
+        .isTrue();
+    assertThat(cluster.liveKeys()).doesNotContainKey("out-of-orderness");
   }
 
   @Test
   void aKeyThatTheUserAppliesWithOurValueBecomesTheirs() {
-    world.policy("p", "{}").reconcile();
-    world.edit(
+    cluster.policy("p", "{}").reconcile();
+    cluster.edit(
         "{metadata: {managedFields: [{operation: Apply, fieldsV1: {'f:spec': {'f:flinkConfiguration': {'f:%sidle-timeout': {}}}}}]}}"
             .formatted(LIVE));
-    world.policies.clear();
-    world.reconcile();
-    assertThat(world.liveKeys()).containsOnlyKeys("idle-timeout");
+    cluster.policies.clear();
+    cluster.reconcile();
+    assertThat(cluster.liveKeys()).containsOnlyKeys("idle-timeout");
   }
 
   @Test
   void theUsersListOfSourcesIsNotMixedWithOurs() {
-    world
+    cluster
         .userSets(LIVE + "sources.0.name", "theirs")
         .policy("p", "{sources: [{name: ours, outOfOrderness: 0s}]}");
-    assertThat(world.standing()).isEqualTo("Overridden/Overridden");
-    assertThat(world.liveKeys())
+    assertThat(cluster.targetFinding()).isEqualTo("Overridden/Overridden");
+    assertThat(cluster.liveKeys())
         .containsOnlyKeys("sources.0.name", "idle-timeout", "out-of-orderness");
   }
 
   @Test
   void keysCommittedToGitWorkWithNoPolicy() {
-    world.deployment =
+    cluster.deployment =
         (ObjectNode)
-            Offline.render(world.deployment, List.of(Policy.read(Manifests.policy("p", "{}"))));
-    Plan plan = world.reconcile();
+            OfflinePlanner.render(
+                cluster.deployment, List.of(Policy.read(Manifests.policy("p", "{}"))));
+    Plan plan = cluster.reconcile();
     assertThat(plan.edit().isEmpty()).isTrue();
     assertThat(plan.agentNeed()).contains(new AgentNeed("orders-watermark-policy", false));
-    assertThat(world.mirror.file()).isEqualTo("idle-timeout=10s\nout-of-orderness=3s\n");
-    assertThat(world.policy("p", "{}").standing()).isEqualTo("Injected/JobNotRunning");
+    assertThat(cluster.configMap.file()).isEqualTo("idle-timeout=10s\nout-of-orderness=3s\n");
+    assertThat(cluster.policy("p", "{}").targetFinding()).isEqualTo("Injected/JobNotRunning");
   }
 
   @Test
   void theHeartbeatFilterLastsUntilItIsSetToFalse() {
-    world.userSets(LIVE + "heartbeat-filter", "true").reconcile();
-    world.edit("{spec: {flinkConfiguration: null}}").reconcile();
-    assertThat(world.mirror.file()).isEqualTo("heartbeat-filter=true\n");
-    assertThat(world.mirror.agentRequired()).isTrue();
-    world.userSets(LIVE + "heartbeat-filter", "false").reconcile();
-    world.edit("{spec: {flinkConfiguration: null}}").reconcile();
-    assertThat(world.mirror.file()).isEmpty();
-    assertThat(world.mirror.agentRequired()).isFalse();
+    cluster.userSets(LIVE + "heartbeat-filter", "true").reconcile();
+    cluster.edit("{spec: {flinkConfiguration: null}}").reconcile();
+    assertThat(cluster.configMap.file()).isEqualTo("heartbeat-filter=true\n");
+    assertThat(cluster.configMap.agentRequired()).isTrue();
+    cluster.userSets(LIVE + "heartbeat-filter", "false").reconcile();
+    cluster.edit("{spec: {flinkConfiguration: null}}").reconcile();
+    assertThat(cluster.configMap.file()).isEmpty();
+    assertThat(cluster.configMap.agentRequired()).isFalse();
   }
 
   @Test
   void aRaisedBoundMakesTheAgentRequiredEvenWhileTheJobIsDown() {
-    world.policy("p", "{}").reconcile();
-    assertThat(world.runsWithAgent("{}").reconcile().mirror().agentRequired()).isFalse();
+    cluster.policy("p", "{}").reconcile();
+    assertThat(cluster.runsWithAgent("{}").reconcile().configMap().agentRequired()).isFalse();
     assertThat(
-            world
+            cluster
                 .policy("p", "{watermark: {outOfOrderness: 6s}}")
                 .reconcile()
-                .mirror()
+                .configMap()
                 .agentRequired())
         .isTrue();
-    world.observation = new Observation.None();
-    assertThat(world.reconcile().mirror().agentRequired()).isTrue();
-    world.policies.clear();
-    assertThat(world.reconcile().mirror().agentRequired()).isFalse();
+    cluster.observation = new Observation.None();
+    assertThat(cluster.reconcile().configMap().agentRequired()).isTrue();
+    cluster.policies.clear();
+    assertThat(cluster.reconcile().configMap().agentRequired()).isFalse();
   }
 
   @Test
   void weStopWhenOurKeysAreTakenAwayAgainAndAgain() {
-    ObjectNode theirs = world.deployment.deepCopy();
-    world.policy("p", "{}").reconcile();
+    ObjectNode theirs = cluster.deployment.deepCopy();
+    cluster.policy("p", "{}").reconcile();
     int injections = 0;
     for (int i = 0; i < 20; i++) {
-      world.deployment = theirs.deepCopy();
-      world.now = world.now.plusSeconds(60);
-      injections += world.reconcile().edit().isEmpty() ? 0 : 1;
+      cluster.deployment = theirs.deepCopy();
+      cluster.now = cluster.now.plusSeconds(60);
+      injections += cluster.reconcile().edit().isEmpty() ? 0 : 1;
     }
     assertThat(injections).isEqualTo(4);
-    assertThat(world.standing()).isEqualTo("Conflicted/KeysContested");
-    assertThat(world.policy("p", "{latencyBudget: 31s}").standing())
+    assertThat(cluster.targetFinding()).isEqualTo("Conflicted/KeysContested");
+    assertThat(cluster.policy("p", "{latencyBudget: 31s}").targetFinding())
         .isEqualTo("Injected/JobNotRunning");
   }
 
   @Test
   void anOccasionalReplaceIsMended() {
-    ObjectNode theirs = world.deployment.deepCopy();
-    world.policy("p", "{}");
+    ObjectNode theirs = cluster.deployment.deepCopy();
+    cluster.policy("p", "{}");
     for (int i = 0; i < 20; i++) {
-      world.deployment = theirs.deepCopy();
-      world.now = world.now.plus(Duration.ofHours(1));
-      world.reconcile();
-      assertThat(world.liveKeys()).hasSize(2);
+      cluster.deployment = theirs.deepCopy();
+      cluster.now = cluster.now.plus(Duration.ofHours(1));
+      cluster.reconcile();
+      assertThat(cluster.liveKeys()).hasSize(2);
     }
   }
 
@@ -307,9 +315,9 @@ class InjectionTest {
           {metadata: {ownerReferences: [{kind: FlinkBlueGreenDeployment}]}} | BlueGreenChild
           """)
   void whatWeCannotEditIsLeftAlone(String shape, String reason) {
-    JsonNode original = world.edit(shape).deployment.deepCopy();
-    assertThat(world.policy("p", "{}").standing()).isEqualTo("Unsupported/" + reason);
-    assertThat(world.deployment).isEqualTo(original);
+    JsonNode original = cluster.edit(shape).deployment.deepCopy();
+    assertThat(cluster.policy("p", "{}").targetFinding()).isEqualTo("Unsupported/" + reason);
+    assertThat(cluster.deployment).isEqualTo(original);
   }
 
   @Test
@@ -328,16 +336,16 @@ class InjectionTest {
     Random random = new Random(3);
     for (int i = 0; i < 200; i++) {
       String spec = specs.get(random.nextInt(specs.size()));
-      world.policy("p", spec).reconcile();
-      World alone = new World().policy("p", spec);
+      cluster.policy("p", spec).reconcile();
+      InMemoryCluster alone = new InMemoryCluster().policy("p", spec);
       alone.reconcile();
-      assertThat(world.deployment.path("spec")).isEqualTo(alone.deployment.path("spec"));
-      assertThat(Deployment.read(world.deployment).annotations())
-          .isEqualTo(Deployment.read(alone.deployment).annotations());
-      Plan again = world.plan();
+      assertThat(cluster.deployment.path("spec")).isEqualTo(alone.deployment.path("spec"));
+      assertThat(FlinkDeployment.read(cluster.deployment).annotations())
+          .isEqualTo(FlinkDeployment.read(alone.deployment).annotations());
+      Plan again = cluster.plan();
       assertThat(again.edit().isEmpty()).isTrue();
-      assertThat(again.mirror()).isEqualTo(world.mirror);
-      assertThat(world.mirror == null ? List.of() : again.notices()).isEmpty();
+      assertThat(again.configMap()).isEqualTo(cluster.configMap);
+      assertThat(cluster.configMap == null ? List.of() : again.notices()).isEmpty();
     }
   }
 }

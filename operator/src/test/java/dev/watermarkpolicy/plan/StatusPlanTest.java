@@ -7,6 +7,9 @@ import dev.watermarkpolicy.api.PolicyStatus;
 import dev.watermarkpolicy.api.TargetStatus;
 import dev.watermarkpolicy.health.Diagnosis;
 import dev.watermarkpolicy.health.Health;
+import dev.watermarkpolicy.plan.outcome.Outcome;
+import dev.watermarkpolicy.plan.restarts.RestartQueue;
+import dev.watermarkpolicy.plan.status.StatusPlan;
 import dev.watermarkpolicy.policy.Policy;
 import dev.watermarkpolicy.report.Reason;
 import java.util.ArrayList;
@@ -15,25 +18,25 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class StatusPlanTest {
-  private final World world = new World().policy("p", "{}");
+  private final InMemoryCluster cluster = new InMemoryCluster().policy("p", "{}");
   private PolicyStatus status = PolicyStatus.NONE;
 
   private List<String> report(List<Outcome> outcomes) {
-    world.now = world.now.plusSeconds(60);
+    cluster.now = cluster.now.plusSeconds(60);
     StatusPlan plan =
         StatusPlan.of(
-            Policy.read(world.policies.get("p")),
+            Policy.read(cluster.policies.get("p")),
             status,
             outcomes,
-            new RestartTurn(null, null, null),
+            new RestartQueue(null, null, null),
             null,
-            world.now);
+            cluster.now);
     status = plan.status();
     return plan.notices().stream().map(notice -> notice.finding().reason().label()).toList();
   }
 
   private List<String> report() {
-    return report(List.of(world.outcome()));
+    return report(List.of(cluster.outcome()));
   }
 
   private String conditions() {
@@ -42,18 +45,18 @@ class StatusPlanTest {
 
   @Test
   void followsAPolicyFromAcceptedToEffectiveToRefused() {
-    world.runsWithoutAgent();
+    cluster.runsWithoutAgent();
     assertThat(report()).containsExactly("PolicyAccepted", "SettingsInjected", "AwaitingRestart");
     assertThat(conditions())
         .isEqualTo("Accepted=True WithinBudget=True Effective=False Healthy=Unknown Ready=False");
-    world.runsWithAgent("{}");
+    cluster.runsWithAgent("{}");
     assertThat(report()).containsExactly("Effective");
     assertThat(conditions())
         .isEqualTo("Accepted=True WithinBudget=True Effective=True Healthy=Unknown Ready=True");
     assertThat(status.effective()).isEqualTo("1/1");
     assertThat(status.targets().get(0).sources())
         .containsExactly(new TargetStatus.Source("orders", "5s", null, "3s", "10s", "Broker"));
-    world.policy("p", "{watermark: {idleTimeout: 30s}}");
+    cluster.policy("p", "{watermark: {idleTimeout: 30s}}");
     assertThat(report()).containsExactly("BudgetExceeded");
     assertThat(conditions())
         .isEqualTo(
@@ -76,8 +79,8 @@ class StatusPlanTest {
 
   @Test
   void anOverrideThatMatchesNoSourceIsNotEffective() {
-    world.policy("p", "{sources: [{name: 'order', outOfOrderness: 9s}]}").reconcile();
-    world.runsWithAgent("{}");
+    cluster.policy("p", "{sources: [{name: 'order', outOfOrderness: 9s}]}").reconcile();
+    cluster.runsWithAgent("{}");
     assertThat(report()).contains("SourceNotFound");
     assertThat(status.condition("Ready").orElseThrow().message())
         .isEqualTo("spec.sources[0].name matches none of the sources: orders");
@@ -86,9 +89,9 @@ class StatusPlanTest {
   @Test
   void unknownLagIsReportedAndNotReady() {
     report();
-    world.runsWithAgent("{}");
+    cluster.runsWithAgent("{}");
     Diagnosis held = new Diagnosis(Reason.LAG_UNKNOWN, true, "count", "orders", "held", "", "");
-    assertThat(report(List.of(world.outcome().with(new Health(true, List.of(held), List.of())))))
+    assertThat(report(List.of(cluster.outcome().with(new Health(true, List.of(held), List.of())))))
         .contains("LagUnknown");
     assertThat(conditions()).endsWith("Healthy=False Ready=False");
   }
@@ -97,8 +100,8 @@ class StatusPlanTest {
   void manyTargetsAreCountedListedWithProblemsFirstAndToldOfTogether() {
     List<Outcome> outcomes = new ArrayList<>();
     for (int i = 100; i < 300; i++) {
-      World job =
-          new World()
+      InMemoryCluster job =
+          new InMemoryCluster()
               .policy("p", "{targetRefs: null, selector: {}}")
               .edit("{metadata: {name: job-" + i + "}}");
       outcomes.add((i == 299 ? job.runsWithoutAgent() : job).outcome());

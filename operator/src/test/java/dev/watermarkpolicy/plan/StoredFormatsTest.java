@@ -2,9 +2,15 @@ package dev.watermarkpolicy.plan;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.watermarkpolicy.api.Json;
-import dev.watermarkpolicy.job.Deployment;
-import dev.watermarkpolicy.job.Ledger;
+import dev.watermarkpolicy.job.FlinkDeployment;
+import dev.watermarkpolicy.job.SourceReport;
+import dev.watermarkpolicy.job.StoredState;
+import dev.watermarkpolicy.plan.heartbeats.PlannedProducer;
+import dev.watermarkpolicy.protocol.LiveKeys;
+import dev.watermarkpolicy.protocol.SettingsFormat;
+import dev.watermarkpolicy.testing.Manifests;
 import org.junit.jupiter.api.Test;
 
 /** What released versions have stored in clusters. Add to these samples, and never edit one. */
@@ -24,26 +30,47 @@ class StoredFormatsTest {
           pipeline.auto-watermark-interval: 1s
       """;
 
-  private static final String LEDGER =
+  private static final String STORED_STATE =
       """
       {"keys":{"kubernetes.operator.plugins.watermark-policy.idle-timeout":"10s"},"heartbeatFilter":true,"removals":[1780272000],\
       "restart":"5f2b6c1d9e8a7f30","stoppedFor":"uid/3","announced":["0a1b2c3d4e5f6071"],"sequence":7}""";
 
   @Test
   void keysAndAnnotationsKeepTheirMeaning() {
-    World world = new World().edit(DEPLOYMENT);
-    Deployment deployment = Deployment.read(world.deployment);
+    InMemoryCluster cluster = new InMemoryCluster().edit(DEPLOYMENT);
+    FlinkDeployment deployment = FlinkDeployment.read(cluster.deployment);
     assertThat(deployment.policy()).isEqualTo("p");
     assertThat(deployment.restartMark()).isEqualTo("5f2b6c1d9e8a7f30");
     assertThat(deployment.configuration().ours()).hasSize(2);
-    assertThat(world.reconcile().mirror().file())
+    assertThat(cluster.reconcile().configMap().file())
         .isEqualTo("sources.0.name=pay*\nsources.0.out-of-orderness=1500ms\n");
-    assertThat(world.configuration().has("pipeline.auto-watermark-interval")).isTrue();
+    assertThat(cluster.configuration().has("pipeline.auto-watermark-interval")).isTrue();
   }
 
   @Test
-  void aLedgerIsReadWhole() {
-    assertThat(Json.embedded(Ledger.read(LEDGER).write()).properties())
-        .containsAll(Json.embedded(LEDGER).properties());
+  void aPolicyGivesTheKeysOfTheFileThatWasWrittenForIt() {
+    String file = Manifests.stored("config-map").at("/data/agent.properties").asText();
+    InMemoryCluster cluster = new InMemoryCluster();
+    cluster.policy("p", Manifests.stored("policy").path("spec").toString()).reconcile();
+
+    assertThat(SettingsFormat.read(file)).hasSize(6);
+    assertThat(cluster.configMap.keys()).containsAllEntriesOf(SettingsFormat.read(file));
+    assertThat(SourceReport.read(Manifests.stored("report").toString()).orElseThrow().settings())
+        .isEqualTo(LiveKeys.of(cluster.configMap.keys()).digest(1));
+  }
+
+  @Test
+  void theProducersAnnotationIsReadWhole() {
+    JsonNode annotations = Manifests.stored("producer").at("/metadata/annotations");
+    JsonNode stored = Json.embedded(annotations.path("watermarkpolicy.dev/producer").asText());
+
+    assertThat(Json.write(Json.bind(stored, PlannedProducer.class).orElseThrow()))
+        .isEqualTo(stored.toString());
+  }
+
+  @Test
+  void storedStateIsReadWhole() {
+    assertThat(Json.embedded(StoredState.read(STORED_STATE).write()).properties())
+        .containsAll(Json.embedded(STORED_STATE).properties());
   }
 }

@@ -1,9 +1,10 @@
 package dev.watermarkpolicy.plan;
 
-import static dev.watermarkpolicy.plan.World.job;
-import static dev.watermarkpolicy.plan.World.vertex;
+import static dev.watermarkpolicy.plan.InMemoryCluster.job;
+import static dev.watermarkpolicy.plan.InMemoryCluster.vertex;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.watermarkpolicy.plan.outcome.Outcome;
 import dev.watermarkpolicy.protocol.Digest;
 import java.io.IOException;
 import java.io.StringReader;
@@ -18,12 +19,12 @@ class UpgradeTest {
   private static final String NEW_KEYS =
       "{restart: AllowStateLoss, maxProducerLag: 5s, sources: [{name: rates, neverWait: true, outOfOrderness: 1s}]}";
 
-  private final World world = new World();
+  private final InMemoryCluster cluster = new InMemoryCluster();
 
   @Test
   void thatAgentReadsOnlyKeysThatItKnows() throws IOException {
-    world.policy("p", NEW_KEYS).reconcile();
-    assertThat(world.liveKeys())
+    cluster.policy("p", NEW_KEYS).reconcile();
+    assertThat(cluster.liveKeys())
         .containsEntry("max-producer-lag", "5s")
         .containsEntry("sources.0.never-wait", "true");
     assertThat(asItReads())
@@ -33,40 +34,41 @@ class UpgradeTest {
 
   @Test
   void statusSaysWhatWaitsAndNothingIsRestarted() throws IOException {
-    world.policy("p", NEW_KEYS).reconcile();
-    Outcome outcome = world.runsWithAgent(firstRelease()).outcome();
+    cluster.policy("p", NEW_KEYS).reconcile();
+    Outcome outcome = cluster.runsWithAgent(firstRelease()).outcome();
 
-    assertThat(world.standing()).isEqualTo("Injected/AgentOutdated");
+    assertThat(cluster.targetFinding()).isEqualTo("Injected/AgentOutdated");
     assertThat(outcome.status().message())
         .contains("maxProducerLag and neverWait wait for the job's next start");
     assertThat(outcome.restart()).isNull();
-    assertThat(world.runsWithAgent("{}").standing()).isEqualTo("Effective/Effective");
+    assertThat(cluster.runsWithAgent("{}").targetFinding()).isEqualTo("Effective/Effective");
   }
 
   @Test
   void aPolicyWithoutNewKeysStaysEffective() throws IOException {
-    world.policy("p", "{}").reconcile();
-    assertThat(world.runsWithAgent(firstRelease()).standing()).isEqualTo("Effective/Effective");
-    assertThat(world.outcome().status().message()).contains("waits for the job's next start");
+    cluster.policy("p", "{}").reconcile();
+    assertThat(cluster.runsWithAgent(firstRelease()).targetFinding())
+        .isEqualTo("Effective/Effective");
+    assertThat(cluster.outcome().status().message()).contains("waits for the job's next start");
   }
 
   @Test
   void aJobWithBothAgentsIsToldThatItCanStall() throws IOException {
-    world.policy("p", "{}").reconcile();
-    world
+    cluster.policy("p", "{}").reconcile();
+    cluster
         .runsWithAgent("{}")
-        .sees(job(vertex("v", List.of(), world.report("{}"), world.report(firstRelease()))));
-    assertThat(world.standing()).isEqualTo("Injected/AgentOutdated");
-    assertThat(world.outcome().status().message())
+        .sees(job(vertex("v", List.of(), cluster.report("{}"), cluster.report(firstRelease()))));
+    assertThat(cluster.targetFinding()).isEqualTo("Injected/AgentOutdated");
+    assertThat(cluster.outcome().status().message())
         .contains("can stall the job until it is restarted");
   }
 
   @Test
   void aLagAloneGivesAJobNoKeyAndSoNoNeedOfTheAgent() {
-    world
+    cluster
         .policy("p", "{maxProducerLag: 5s, watermark: {idleTimeout: null, outOfOrderness: null}}")
         .reconcile();
-    assertThat(world.liveKeys()).isEmpty();
+    assertThat(cluster.liveKeys()).isEmpty();
   }
 
   private String firstRelease() throws IOException {
@@ -75,7 +77,7 @@ class UpgradeTest {
 
   private SortedMap<String, String> asItReads() throws IOException {
     Properties file = new Properties();
-    file.load(new StringReader(world.mirror.file()));
+    file.load(new StringReader(cluster.configMap.file()));
     SortedMap<String, String> keys = new TreeMap<>();
     file.forEach((key, value) -> keys.put((String) key, (String) value));
     return keys;

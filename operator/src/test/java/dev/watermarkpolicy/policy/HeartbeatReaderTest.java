@@ -29,7 +29,7 @@ class HeartbeatReaderTest {
             """,
             "{}");
 
-    assertThat(policy.terms().heartbeat())
+    assertThat(policy.validated().heartbeat())
         .isEqualTo(
             new Heartbeat(
                 new HeartbeatConfig(

@@ -6,9 +6,11 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import dev.watermarkpolicy.api.Json;
 import dev.watermarkpolicy.api.Names;
-import dev.watermarkpolicy.job.Configuration;
-import dev.watermarkpolicy.job.Deployment;
+import dev.watermarkpolicy.job.FlinkConfiguration;
+import dev.watermarkpolicy.job.FlinkDeployment;
+import dev.watermarkpolicy.kit.Project;
 import dev.watermarkpolicy.protocol.Digest;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
@@ -29,6 +31,11 @@ public final class Manifests {
     } catch (JsonProcessingException e) {
       throw new IllegalArgumentException(e);
     }
+  }
+
+  /** What commit 7f766fb stored for a job whose policy has sources and heartbeats. */
+  public static ObjectNode stored(String name) {
+    return yaml(Project.read(Path.of("src/test/resources/stored/v1", name + ".json")));
   }
 
   /** The tree with a JSON Merge Patch, written as YAML, applied in place. */
@@ -103,7 +110,7 @@ public final class Manifests {
 
   /** The deployment's live keys, without their prefix. */
   public static SortedMap<String, String> liveKeys(JsonNode deployment) {
-    Configuration configuration = Deployment.read(deployment).configuration();
+    FlinkConfiguration configuration = FlinkDeployment.read(deployment).configuration();
     return configuration.liveKeysWith(configuration.ours());
   }
 

@@ -104,6 +104,13 @@ public final class MockApiServer implements AutoCloseable {
           .setBody(
               "{\"kind\":\"Status\",\"apiVersion\":\"v1\",\"code\":403,\"message\":\"denied by a guard\"}");
     }
+    if (line.endsWith("/selfsubjectrulesreviews")) {
+      // Leader election asks what it may do.
+      return new MockResponse()
+          .setResponseCode(201)
+          .setBody(
+              "{\"status\":{\"resourceRules\":[{\"apiGroups\":[\"*\"],\"resources\":[\"*\"],\"verbs\":[\"*\"]}]}}");
+    }
     MockResponse response = store.dispatch(request);
     return response.getWebSocketListener() == null
         ? response

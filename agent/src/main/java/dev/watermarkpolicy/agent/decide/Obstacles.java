@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 final class Obstacles {
   private Obstacles() {}
 
-  static @Nullable Obstacle to(Setting setting, SourceSettings asked, Job job) {
+  static @Nullable Obstacle to(Setting setting, SourceSettings asked, SourceAsWritten job) {
     if (setting == Setting.NEVER_WAIT) {
       return asked.neverWait() ? toNeverWait(job) : null;
     }
@@ -20,7 +20,7 @@ final class Obstacles {
         || (setting == Setting.TIME && !asked.processingTime())) {
       return null;
     }
-    if (!job.isGovernable()) {
+    if (!job.isManageable()) {
       return toAnything(job);
     }
     if (asked.processingTime() && !job.kind.isSql() && !job.wrapsSql) {
@@ -48,21 +48,21 @@ final class Obstacles {
     }
   }
 
-  private static @Nullable Obstacle toNeverWait(Job job) {
-    if (job.isGovernable() || job.onlyConfirms() || job.endsInAssigners) {
+  private static @Nullable Obstacle toNeverWait(SourceAsWritten job) {
+    if (job.isManageable() || job.onlyConfirms() || job.endsInAssigners) {
       return null;
     }
     return job.kind == SourceKind.LEGACY ? Obstacle.LEGACY_SOURCE : toAnything(job);
   }
 
-  static @Nullable Obstacle toHeartbeats(Job job, boolean canPlaceWatermark) {
-    if (job.heartbeats == Job.Heartbeats.HOOK_DOES_NOT_FIT) {
+  static @Nullable Obstacle toHeartbeats(SourceAsWritten job, boolean canPlaceWatermark) {
+    if (job.heartbeats == SourceAsWritten.Heartbeats.HOOK_DOES_NOT_FIT) {
       return Obstacle.HOOK_DOES_NOT_FIT;
     }
     if (!job.kind.makesWatermarks()) {
       return Obstacle.DOWNSTREAM_ASSIGNER;
     }
-    if (!job.isGovernable()) {
+    if (!job.isManageable()) {
       return toAnything(job);
     }
     if (canPlaceWatermark) {
@@ -71,7 +71,7 @@ final class Obstacles {
     return job.bound == OwnBound.CUSTOM ? Obstacle.CUSTOM_GENERATOR : Obstacle.BOUND_UNKNOWN;
   }
 
-  private static Obstacle toAnything(Job job) {
+  private static Obstacle toAnything(SourceAsWritten job) {
     return job.hooksFit ? Obstacle.WATERMARKS_DISABLED : Obstacle.HOOK_DOES_NOT_FIT;
   }
 }

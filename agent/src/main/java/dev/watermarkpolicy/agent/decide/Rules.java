@@ -26,7 +26,7 @@ public final class Rules {
   private static final long SPARE_TIMEOUT_MS = 1000;
 
   final AgentSettings settings;
-  final Job job;
+  final SourceAsWritten job;
   final Map<String, String> unsupported = new TreeMap<>();
   final long ownBoundMs;
   final long boundMs;
@@ -63,7 +63,7 @@ public final class Rules {
 
   private final boolean changesNothing;
 
-  public Rules(AgentSettings settings, Job job) {
+  public Rules(AgentSettings settings, SourceAsWritten job) {
     this.settings = settings;
     this.job = job;
     SourceSettings asked = settings.keys.settings().forSource(job.source);
@@ -73,7 +73,7 @@ public final class Rules {
       if (obstacle != null) {
         unsupported.put(key.key(), obstacle.label());
       } else if (asked.has(key)
-          && (job.isGovernable() || (key == Setting.NEVER_WAIT && job.onlyConfirms()))) {
+          && (job.isManageable() || (key == Setting.NEVER_WAIT && job.onlyConfirms()))) {
         honoured.add(key);
       }
     }
@@ -99,7 +99,7 @@ public final class Rules {
     holdBackMs = neverWait ? least : Math.max(least, producerLagMs + 1);
     boolean skipsSilence =
         (idleTimeoutMs != NONE || quietAfterMs != NONE || neverWait)
-            && job.isGovernable()
+            && job.isManageable()
             && job.hasTimestamps;
     futureSkewMs =
         millis(
@@ -115,8 +115,8 @@ public final class Rules {
     behindHeartbeat = atMost == NONE ? NONE : atMost + further;
 
     boolean wantsFilter =
-        settings.keys.filtersHeartbeats() && job.heartbeats != Job.Heartbeats.NOT_KAFKA;
-    filtersHeartbeats = wantsFilter && job.heartbeats == Job.Heartbeats.FILTERABLE;
+        settings.keys.filtersHeartbeats() && job.heartbeats != SourceAsWritten.Heartbeats.NOT_KAFKA;
+    filtersHeartbeats = wantsFilter && job.heartbeats == SourceAsWritten.Heartbeats.FILTERABLE;
     Obstacle obstacle = wantsFilter ? Obstacles.toHeartbeats(job, behindHeartbeat != NONE) : null;
     if (obstacle != null) {
       unsupported.put(LiveKeys.HEARTBEAT_FILTER, obstacle.label());
@@ -146,7 +146,7 @@ public final class Rules {
     return asked.duration(Setting.DECLARED_OUT_OF_ORDERNESS).map(Duration::toMillis).orElse(NONE);
   }
 
-  public boolean areFor(AgentSettings settings, Job job) {
+  public boolean areFor(AgentSettings settings, SourceAsWritten job) {
     return this.settings == settings && this.job == job;
   }
 

@@ -18,7 +18,7 @@ public final class Split {
   final Merge.Input input;
   final Silence silence = new Silence();
   final Distance distance = new Distance();
-  private final Horizon horizon;
+  private final FutureLimit futureLimit;
   private final Traffic traffic;
 
   /** Whether it has been read as far as the log went when that was first asked. */
@@ -27,7 +27,7 @@ public final class Split {
   /** A record that yields this or less is behind the watermark of the last decision. */
   long lateUpTo = MIN_VALUE;
 
-  /** A copy of the horizon's limit, or less, kept at hand for each record. */
+  /** A copy of the future limit's limit, or less, kept at hand for each record. */
   private long limit = MIN_VALUE;
 
   private long newest = MIN_VALUE;
@@ -42,10 +42,10 @@ public final class Split {
   private long heartbeat = MIN_VALUE;
   private long generated = MIN_VALUE;
 
-  Split(String id, Merge.Input input, Horizon horizon, Traffic traffic) {
+  Split(String id, Merge.Input input, FutureLimit futureLimit, Traffic traffic) {
     this.id = id;
     this.input = input;
-    this.horizon = horizon;
+    this.futureLimit = futureLimit;
     this.traffic = traffic;
   }
 
@@ -54,7 +54,7 @@ public final class Split {
    * the watermark. This runs for every record.
    */
   public boolean record(long yielded) {
-    if (yielded > limit && isBeyondHorizon(yielded)) {
+    if (yielded > limit && isBeyondFutureLimit(yielded)) {
       return recordAhead(yielded);
     }
     if (yielded > newest) {
@@ -77,9 +77,9 @@ public final class Split {
     return true;
   }
 
-  private boolean isBeyondHorizon(long yielded) {
-    boolean beyond = horizon.isBeyond(yielded);
-    limit = horizon.limit;
+  private boolean isBeyondFutureLimit(long yielded) {
+    boolean beyond = futureLimit.isBeyond(yielded);
+    limit = futureLimit.limit;
     return beyond;
   }
 
@@ -88,8 +88,8 @@ public final class Split {
       ahead = new RecordsAhead();
     }
     countInRange();
-    horizon.sawAhead(yielded, ahead.add(yielded, newest, horizon.smallStepMs()));
-    if (horizon.enforced) {
+    futureLimit.sawAhead(yielded, ahead.add(yielded, newest, futureLimit.smallStepMs()));
+    if (futureLimit.enforced) {
       return false;
     }
     traffic.records++;
@@ -100,7 +100,7 @@ public final class Split {
 
   /** Tells whether the heartbeat is news. A frozen one must not keep the split from idling. */
   public boolean heartbeat(long eventTime) {
-    if (eventTime <= heartbeat || !horizon.believesEventTime(eventTime)) {
+    if (eventTime <= heartbeat || !futureLimit.believesEventTime(eventTime)) {
       return false;
     }
     heartbeat = eventTime;
@@ -120,9 +120,9 @@ public final class Split {
     watermarkCounted = trustedWatermark(next);
   }
 
-  /** The records that taught the horizon a larger offset count after all. */
+  /** The records that taught the future limit a larger offset count after all. */
   void admitRecordsAhead() {
-    long admitted = ahead == null ? MIN_VALUE : ahead.highestUpTo(horizon.limit);
+    long admitted = ahead == null ? MIN_VALUE : ahead.highestUpTo(futureLimit.limit);
     if (admitted > newest) {
       newest = admitted;
       heardOtherwise = true;
@@ -186,7 +186,7 @@ public final class Split {
   private void countInRange() {
     if (inRange != inRangeCounted) {
       traffic.records += inRange - inRangeCounted;
-      horizon.sawInRange(inRange - inRangeCounted, caughtUp || !silence.watched);
+      futureLimit.sawInRange(inRange - inRangeCounted, caughtUp || !silence.watched);
       inRangeCounted = inRange;
       heardOtherwise = true;
     }
@@ -201,13 +201,13 @@ public final class Split {
       return generated;
     }
     long trusted = trustedWatermark(rules);
-    return horizon.enforced ? trusted : Math.max(trusted, plus(newestAhead, rules.toWatermark));
+    return futureLimit.enforced ? trusted : Math.max(trusted, plus(newestAhead, rules.toWatermark));
   }
 
   /** The watermark without future records, even those that came before the guard did. */
   long trustedWatermark(Rules rules) {
     if (rules.job.bound == OwnBound.CUSTOM) {
-      return generated <= horizon.limit || !rules.job.hasTimestamps ? generated : MIN_VALUE;
+      return generated <= futureLimit.limit || !rules.job.hasTimestamps ? generated : MIN_VALUE;
     }
     long byRecords = plus(newest, rules.toWatermark);
     return rules.behindHeartbeat == Rules.NONE

@@ -12,7 +12,7 @@ final class Splits {
   final Traffic traffic = new Traffic();
   final Merge merge;
   private final Time time;
-  private final Horizon horizon;
+  private final FutureLimit futureLimit;
 
   /** Keeps the event time of splits that are gone. */
   private final Split finished;
@@ -22,9 +22,9 @@ final class Splits {
 
   private @Nullable Split lowest;
 
-  Splits(Time time, Horizon horizon) {
+  Splits(Time time, FutureLimit futureLimit) {
     this.time = time;
-    this.horizon = horizon;
+    this.futureLimit = futureLimit;
     merge = new Merge(time);
     finished = create(Split.MAIN);
     finished.input.leaveOut(true);
@@ -32,7 +32,7 @@ final class Splits {
   }
 
   private Split create(String id) {
-    return new Split(id, merge.add(), horizon, traffic);
+    return new Split(id, merge.add(), futureLimit, traffic);
   }
 
   Split add(String id) {

@@ -2,8 +2,8 @@ package dev.watermarkpolicy.agent.downstream;
 
 import dev.watermarkpolicy.agent.access.MergeAccess;
 import dev.watermarkpolicy.agent.merge.Confirmation;
-import dev.watermarkpolicy.agent.merge.Wire;
-import dev.watermarkpolicy.agent.merge.WireReader;
+import dev.watermarkpolicy.agent.merge.ConfirmationEncoding;
+import dev.watermarkpolicy.agent.merge.ConfirmationReader;
 import dev.watermarkpolicy.agent.support.Faults;
 import dev.watermarkpolicy.agent.support.Log;
 import dev.watermarkpolicy.agent.support.Time;
@@ -23,14 +23,14 @@ public final class Channels {
   private final StatusWatermarkValve valve;
   private final Time time;
   private final MergePoint point;
-  private final @Nullable WireReader[] readers;
+  private final @Nullable ConfirmationReader[] readers;
   private @Nullable Route route;
   private boolean broken;
 
   public Channels(StatusWatermarkValve valve, Time time) {
     this.valve = valve;
     this.time = time;
-    readers = new WireReader[MergeAccess.Valve.channels(valve).size()];
+    readers = new ConfirmationReader[MergeAccess.Valve.channels(valve).size()];
     point = new MergePoint(time, readers.length);
   }
 
@@ -48,7 +48,7 @@ public final class Channels {
   /** Called from the valve for each watermark. Tells whether it is the agent's, and not Flink's. */
   public static boolean takes(Object state, Object watermark, int channel, Object output) {
     long value = ((Watermark) watermark).getTimestamp();
-    boolean ours = Wire.isPartOfMessage(value);
+    boolean ours = ConfirmationEncoding.isPartOfMessage(value);
     Channels channels = ifWorking(state);
     if (channels != null) {
       try {
@@ -86,9 +86,9 @@ public final class Channels {
   }
 
   private void read(long word, int channel, DataOutput<?> output) {
-    WireReader reader = readers[channel];
+    ConfirmationReader reader = readers[channel];
     if (reader == null) {
-      reader = new WireReader(time);
+      reader = new ConfirmationReader(time);
       readers[channel] = reader;
     }
     if (route == null) {

@@ -2,7 +2,7 @@ package dev.watermarkpolicy.agent.downstream;
 
 import dev.watermarkpolicy.agent.access.TaskAccess;
 import dev.watermarkpolicy.agent.merge.Confirmation;
-import dev.watermarkpolicy.agent.merge.Wire;
+import dev.watermarkpolicy.agent.merge.ConfirmationEncoding;
 import dev.watermarkpolicy.agent.support.Faults;
 import dev.watermarkpolicy.agent.support.Time;
 import java.util.function.Consumer;
@@ -45,13 +45,13 @@ public final class NetworkRoute implements Route {
 
   @Override
   public void confirm(Confirmation confirmation) {
-    send(Wire.of(confirmation, time));
+    send(ConfirmationEncoding.of(confirmation, time));
   }
 
   @Override
   public void showClock() {
     if (time.monotonicMillis() >= clockDueAt) {
-      send(Wire.ofClock(time));
+      send(ConfirmationEncoding.ofClock(time));
     }
   }
 

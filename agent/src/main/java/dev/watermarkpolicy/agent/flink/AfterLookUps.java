@@ -1,6 +1,6 @@
 package dev.watermarkpolicy.agent.flink;
 
-import dev.watermarkpolicy.agent.decide.Outlet;
+import dev.watermarkpolicy.agent.decide.SubtaskOutput;
 import dev.watermarkpolicy.agent.downstream.HeldRecords;
 import dev.watermarkpolicy.agent.merge.Confirmation;
 import java.util.HashSet;
@@ -9,20 +9,20 @@ import java.util.Set;
 import java.util.function.Supplier;
 
 /**
- * The outlet of an assigner that stands behind asynchronous look-ups, which let records overtake
+ * The output of an assigner that stands behind asynchronous look-ups, which let records overtake
  * one another. A watermark waits here for the records that were still in a look-up when it was
  * made, as it would have if the source had made it.
  */
-final class AfterLookUps implements Outlet {
-  private final Outlet outlet;
+final class AfterLookUps implements SubtaskOutput {
+  private final SubtaskOutput subtaskOutput;
   private final List<Supplier<Set<Object>>> stages;
   private long wanted = Long.MIN_VALUE;
   private long pending = Long.MIN_VALUE;
   private int stage;
   private Set<Object> awaited = new HashSet<>();
 
-  AfterLookUps(Outlet outlet, HeldRecords held) {
-    this.outlet = outlet;
+  AfterLookUps(SubtaskOutput subtaskOutput, HeldRecords held) {
+    this.subtaskOutput = subtaskOutput;
     stages = held.waitingForLookUps();
   }
 
@@ -39,7 +39,7 @@ final class AfterLookUps implements Outlet {
       stage = 0;
       releasePending();
     }
-    outlet.tick();
+    subtaskOutput.tick();
   }
 
   /** A record that leaves one look-up may enter the next, so they are waited for in turn. */
@@ -48,28 +48,28 @@ final class AfterLookUps implements Outlet {
       awaited = stages.get(stage++).get();
     }
     if (awaited.isEmpty()) {
-      outlet.emit(pending);
+      subtaskOutput.emit(pending);
     }
     return awaited.isEmpty();
   }
 
   @Override
   public void markActive() {
-    outlet.markActive();
+    subtaskOutput.markActive();
   }
 
   @Override
   public void setSilent(boolean silent) {
-    outlet.setSilent(silent);
+    subtaskOutput.setSilent(silent);
   }
 
   @Override
   public void confirm(Confirmation confirmation) {
-    outlet.confirm(confirmation);
+    subtaskOutput.confirm(confirmation);
   }
 
   @Override
   public void flush() {
-    outlet.flush();
+    subtaskOutput.flush();
   }
 }

@@ -1,8 +1,8 @@
 package dev.watermarkpolicy.agent.flink;
 
-import dev.watermarkpolicy.agent.decide.Governor;
 import dev.watermarkpolicy.agent.decide.Rules;
 import dev.watermarkpolicy.agent.decide.Split;
+import dev.watermarkpolicy.agent.decide.WatermarkDecider;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -14,13 +14,14 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Stands in for the generator of {@code assignTimestampsAndWatermarks}. While the agent merges
- * splits, all watermarks come from the {@link Governor}, and the job's generators only inform it.
+ * splits, all watermarks come from the {@link WatermarkDecider}, and the job's generators only
+ * inform it.
  */
 final class AssignerGenerator implements WatermarkGenerator<Object> {
   private final Subtask subtask;
   private final AssignerInput input;
-  private final Governor governor;
-  private final GovernedGenerator<Object> undivided;
+  private final WatermarkDecider decider;
+  private final ManagedGenerator<Object> undivided;
   private final Runnable tick;
   private final SplitGenerator main;
 
@@ -38,17 +39,17 @@ final class AssignerGenerator implements WatermarkGenerator<Object> {
       Runnable tick) {
     this.subtask = subtask;
     this.input = input;
-    governor = input.governor;
+    decider = input.decider;
     this.tick = tick;
-    undivided = new GovernedGenerator<>(job, subtask, governor, governor.main(), tick);
+    undivided = new ManagedGenerator<>(job, subtask, decider, decider.main(), tick);
     newCustom = job.isCustom() ? () -> new JobGenerator<>(strategy.get()).withoutIdleness : null;
-    main = new SplitGenerator(governor.main(), job.withoutIdleness);
+    main = new SplitGenerator(decider.main(), job.withoutIdleness);
     last = main;
   }
 
   @Override
   public void onEvent(Object event, long timestamp, WatermarkOutput output) {
-    Rules rules = governor.rules();
+    Rules rules = decider.rules();
     if (!rules.mergesSplits()) {
       undivided.onEvent(event, timestamp, output);
       return;
@@ -59,14 +60,14 @@ final class AssignerGenerator implements WatermarkGenerator<Object> {
       own.emitted = false;
       own.generator.onEvent(event, timestamp, own);
       if (rules.emitsPerEvent() || (own.emitted && !rules.emitsPeriodicallyOnly())) {
-        subtask.afterRecord(governor, split);
+        subtask.afterRecord(decider, split);
       }
     }
   }
 
   @Override
   public void onPeriodicEmit(WatermarkOutput output) {
-    if (!governor.rules().mergesSplits()) {
+    if (!decider.rules().mergesSplits()) {
       undivided.onPeriodicEmit(output);
       return;
     }

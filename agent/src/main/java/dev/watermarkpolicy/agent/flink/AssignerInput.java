@@ -2,8 +2,8 @@ package dev.watermarkpolicy.agent.flink;
 
 import dev.watermarkpolicy.agent.access.TaskAccess;
 import dev.watermarkpolicy.agent.decide.Backlog;
-import dev.watermarkpolicy.agent.decide.Governor;
 import dev.watermarkpolicy.agent.decide.Split;
+import dev.watermarkpolicy.agent.decide.WatermarkDecider;
 import dev.watermarkpolicy.agent.downstream.HeldRecords;
 import dev.watermarkpolicy.agent.downstream.Routes;
 import dev.watermarkpolicy.agent.downstream.UpstreamDelivery;
@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * from, and while the agent merges splits it keeps one for each, as the source would.
  */
 final class AssignerInput {
-  final Governor governor;
+  final WatermarkDecider decider;
   private final Subtask subtask;
   private final @Nullable SourceBacklog source;
   private final Map<String, Split> partitions = new HashMap<>();
@@ -51,15 +51,15 @@ final class AssignerInput {
                 (reader, ofKafka) -> {})
             : null;
     source = held.neverHoldsAny() ? chained : null;
-    OperatorOutlet outlet = wiring.outlet();
-    outlet.connect(output);
-    governor =
-        subtask.govern(
+    OperatorOutput subtaskOutput = wiring.subtaskOutput();
+    subtaskOutput.connect(output);
+    decider =
+        subtask.manage(
             Time.SYSTEM,
             new AssignerBacklog(
                 chained == null ? starved.get() : chained, held, UpstreamDelivery.at(assigner)),
-            held.hasLookUps() ? new AfterLookUps(outlet, held) : outlet);
-    current = governor.main();
+            held.hasLookUps() ? new AfterLookUps(subtaskOutput, held) : subtaskOutput);
+    current = decider.main();
     followReader();
   }
 
@@ -70,25 +70,25 @@ final class AssignerInput {
   }
 
   private void followReader() {
-    KafkaReader next = source != null && governor.rules().mergesSplits() ? source.kafka() : null;
+    KafkaReader next = source != null && decider.rules().mergesSplits() ? source.kafka() : null;
     if (next != kafka) {
       kafka = next;
       partitions.clear();
-      governor.reuniteMain();
+      decider.reuniteMain();
       if (next != null) {
-        governor.divideMain();
+        decider.divideMain();
       }
     }
     currentId = null;
-    current = governor.main();
+    current = decider.main();
     if (next != null && !partitions.keySet().equals(next.splitIds())) {
       for (String id : List.copyOf(partitions.keySet())) {
         if (!next.splitIds().contains(id)) {
           partitions.remove(id);
-          governor.remove(id);
+          decider.remove(id);
         }
       }
-      next.splitIds().forEach(id -> partitions.computeIfAbsent(id, governor::add));
+      next.splitIds().forEach(id -> partitions.computeIfAbsent(id, decider::add));
     }
   }
 
@@ -101,13 +101,13 @@ final class AssignerInput {
         subtask.run(this::followReader);
       }
       currentId = id;
-      current = partitions.getOrDefault(id, governor.main());
+      current = partitions.getOrDefault(id, decider.main());
     }
     return current;
   }
 
   /** The splits that records can belong to now. */
   Collection<Split> splits() {
-    return partitions.isEmpty() ? List.of(governor.main()) : partitions.values();
+    return partitions.isEmpty() ? List.of(decider.main()) : partitions.values();
   }
 }

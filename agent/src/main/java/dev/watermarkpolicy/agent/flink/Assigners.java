@@ -19,10 +19,10 @@ public final class Assigners {
     Attachment.attach(
         operator,
         SourceKind.ASSIGNER,
-        (subtask, gauges) -> govern((AbstractStreamOperator<?>) operator, subtask));
+        (subtask, gauges) -> manage((AbstractStreamOperator<?>) operator, subtask));
   }
 
-  private static void govern(AbstractStreamOperator<?> operator, Subtask subtask) {
+  private static void manage(AbstractStreamOperator<?> operator, Subtask subtask) {
     Classes.resolve(AssignerAccess.class, GeneratorAccess.class);
     Subtasks.requireWoven();
     JobGenerator<Object> job = new JobGenerator<>(AssignerAccess.GENERATOR.get(operator));
@@ -39,8 +39,8 @@ public final class Assigners {
     Runnable tick =
         () -> {
           input.refresh();
-          input.governor.tick();
-          wiring.emitAtNextSecond(input.governor);
+          input.decider.tick();
+          wiring.emitAtNextSecond(input.decider);
         };
     if (job.makesNoWatermarks()) {
       AssignerAccess.GENERATOR.set(operator, new ConfirmingGenerator<>(job.whole, subtask, tick));
@@ -49,7 +49,7 @@ public final class Assigners {
     Supplier<WatermarkGenerator<Object>> strategy =
         () -> AssignerAccess.STRATEGY.get(operator).createWatermarkGenerator(new Context(operator));
     AssignerAccess.TIMESTAMPS.set(
-        operator, new GovernedAssigner<>(AssignerAccess.TIMESTAMPS.get(operator), input.governor));
+        operator, new ManagedAssigner<>(AssignerAccess.TIMESTAMPS.get(operator), input.decider));
     AssignerAccess.GENERATOR.set(
         operator, new AssignerGenerator(job, strategy, subtask, input, tick));
   }

@@ -1,7 +1,7 @@
 package dev.watermarkpolicy.agent.flink;
 
-import dev.watermarkpolicy.agent.decide.Governor;
 import dev.watermarkpolicy.agent.decide.Split;
+import dev.watermarkpolicy.agent.decide.WatermarkDecider;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.function.LongSupplier;
@@ -27,27 +27,27 @@ final class Gauges {
     number(group, "ownIdleTimeoutMs", () -> subtask.report().ownIdleTimeoutMs());
     number(group, "outOfOrdernessMs", () -> subtask.report().outOfOrdernessMs());
     number(group, "idleTimeoutMs", () -> subtask.report().idleTimeoutMs());
-    ofGovernor("futureRecords", Governor::futureRecords);
-    ofGovernor("steadyOffsetMs", Governor::steadyOffsetMillis);
-    ofGovernor("subtaskIdle", governor -> governor.isIdle() ? 1 : 0);
+    ofDecider("futureRecords", WatermarkDecider::futureRecords);
+    ofDecider("steadyOffsetMs", WatermarkDecider::steadyOffsetMillis);
+    ofDecider("subtaskIdle", decider -> decider.isIdle() ? 1 : 0);
   }
 
-  void addSplit(String id, Governor governor, Split split) {
+  void addSplit(String id, WatermarkDecider decider, Split split) {
     if (splits.size() < MOST_SPLITS && splits.add(id)) {
       MetricGroup ofSplit = group.addGroup("split", id);
-      number(ofSplit, "watermark", () -> governor.lastWatermark(split));
+      number(ofSplit, "watermark", () -> decider.lastWatermark(split));
       number(ofSplit, "idle", () -> split.isIdle() ? 1 : 0);
       number(ofSplit, "silentMs", split::silentMillis);
     }
   }
 
-  private void ofGovernor(String name, ToLongFunction<Governor> value) {
+  private void ofDecider(String name, ToLongFunction<WatermarkDecider> value) {
     number(
         group,
         name,
         () -> {
-          Governor governor = subtask.governor();
-          return governor == null ? 0 : value.applyAsLong(governor);
+          WatermarkDecider decider = subtask.decider();
+          return decider == null ? 0 : value.applyAsLong(decider);
         });
   }
 

@@ -3,9 +3,9 @@ package dev.watermarkpolicy.agent.flink;
 import dev.watermarkpolicy.agent.access.GeneratorAccess;
 import dev.watermarkpolicy.agent.access.GeneratorAccess.IdlenessTimer;
 import dev.watermarkpolicy.agent.access.GeneratorAccess.WithIdleness;
-import dev.watermarkpolicy.agent.decide.Job;
 import dev.watermarkpolicy.agent.decide.OwnBound;
 import dev.watermarkpolicy.agent.decide.Rules;
+import dev.watermarkpolicy.agent.decide.SourceAsWritten;
 import dev.watermarkpolicy.agent.downstream.Routes;
 import dev.watermarkpolicy.protocol.SourceKind;
 import java.util.ArrayList;
@@ -57,13 +57,13 @@ final class JobGenerator<T> {
     if (makesNoWatermarks()) {
       subtask.describe(job -> job.withKind(SourceKind.NO_WATERMARKS));
       if (Routes.endsInAssigners(operator)) {
-        subtask.describe(Job::endingInAssigners);
+        subtask.describe(SourceAsWritten::endingInAssigners);
       }
       return;
     }
     subtask.describe(this::describe);
     if (isCustom() && wrapsSql(operator)) {
-      subtask.describe(Job::wrappingSql);
+      subtask.describe(SourceAsWritten::wrappingSql);
     }
   }
 
@@ -74,7 +74,7 @@ final class JobGenerator<T> {
     return rows != null && rows.getClass().getName().startsWith("org.apache.flink.table.runtime.");
   }
 
-  Job describe(Job job) {
+  SourceAsWritten describe(SourceAsWritten job) {
     return job.withBound(bound()).withIdleTimeout(idleTimeoutMillis());
   }
 

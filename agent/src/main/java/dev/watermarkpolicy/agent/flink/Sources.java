@@ -4,7 +4,7 @@ import dev.watermarkpolicy.agent.access.Classes;
 import dev.watermarkpolicy.agent.access.GeneratorAccess;
 import dev.watermarkpolicy.agent.access.SourceAccess;
 import dev.watermarkpolicy.agent.access.TypedField;
-import dev.watermarkpolicy.agent.decide.Job;
+import dev.watermarkpolicy.agent.decide.SourceAsWritten;
 import dev.watermarkpolicy.agent.downstream.Routes;
 import dev.watermarkpolicy.agent.kafka.KafkaReaders;
 import dev.watermarkpolicy.protocol.SourceKind;
@@ -20,7 +20,8 @@ public final class Sources {
         SourceKind.SOURCE,
         (subtask, gauges) -> {
           SourceOperator<?, ?> operator = (SourceOperator<?, ?>) source;
-          Job.Heartbeats heartbeats = KafkaReaders.heartbeats(operator.getSourceReader());
+          SourceAsWritten.Heartbeats heartbeats =
+              KafkaReaders.heartbeats(operator.getSourceReader());
           subtask.describe(job -> job.withHeartbeats(heartbeats));
           Classes.resolve(SourceAccess.class, GeneratorAccess.class);
           if (!SourceAccess.Operator.EMITS_WATERMARKS.get(operator)) {
@@ -31,7 +32,7 @@ public final class Sources {
           Object logic = SourceAccess.Operator.EVENT_TIME_LOGIC.get(operator);
           Subtasks.requireWoven(logic.getClass().getName() + "$SplitLocalOutputs");
           SourceAccess.EventTimeLogic.STRATEGY.set(
-              logic, new GovernedSource<>(operator, subtask, gauges));
+              logic, new ManagedSource<>(operator, subtask, gauges));
         });
   }
 
@@ -44,20 +45,20 @@ public final class Sources {
       // The source stood down for this when it opened.
       return;
     }
-    if (strategy instanceof GovernedSource) {
-      ((GovernedSource<?>) strategy).onMainOutputCreated();
+    if (strategy instanceof ManagedSource) {
+      ((ManagedSource<?>) strategy).onMainOutputCreated();
     }
   }
 
   public static void splitOutputWanted(Object strategy, String split) {
-    if (strategy instanceof GovernedSource) {
-      ((GovernedSource<?>) strategy).onSplitOutputWanted(split);
+    if (strategy instanceof ManagedSource) {
+      ((ManagedSource<?>) strategy).onSplitOutputWanted(split);
     }
   }
 
   public static void splitOutputReleased(Object strategy, String split) {
-    if (strategy instanceof GovernedSource) {
-      ((GovernedSource<?>) strategy).onSplitOutputReleased(split);
+    if (strategy instanceof ManagedSource) {
+      ((ManagedSource<?>) strategy).onSplitOutputReleased(split);
     }
   }
 
@@ -68,10 +69,11 @@ public final class Sources {
         SourceKind.LEGACY,
         (subtask, gauges) -> {
           if (Classes.endingIn(function.getClass(), ".FlinkKafkaConsumerBase") != null) {
-            subtask.describe(job -> job.withHeartbeats(Job.Heartbeats.HOOK_DOES_NOT_FIT));
+            subtask.describe(
+                job -> job.withHeartbeats(SourceAsWritten.Heartbeats.HOOK_DOES_NOT_FIT));
           }
           if (Routes.endsInAssigners(source)) {
-            subtask.describe(Job::endingInAssigners);
+            subtask.describe(SourceAsWritten::endingInAssigners);
           }
           subtask.leaveAlone();
         });

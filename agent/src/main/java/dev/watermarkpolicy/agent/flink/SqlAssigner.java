@@ -5,12 +5,12 @@ import static dev.watermarkpolicy.agent.access.SqlAssignerAccess.IDLE_TIMEOUT;
 
 import dev.watermarkpolicy.agent.access.Classes;
 import dev.watermarkpolicy.agent.access.SqlAssignerAccess;
-import dev.watermarkpolicy.agent.decide.Governor;
 import dev.watermarkpolicy.agent.decide.Rules;
 import dev.watermarkpolicy.agent.decide.Split;
+import dev.watermarkpolicy.agent.decide.WatermarkDecider;
 import dev.watermarkpolicy.agent.sql.BoundFinder;
+import dev.watermarkpolicy.agent.sql.ObservedExpression;
 import dev.watermarkpolicy.agent.sql.Rowtime;
-import dev.watermarkpolicy.agent.sql.Tap;
 import dev.watermarkpolicy.protocol.SourceKind;
 import org.apache.flink.api.common.eventtime.Watermark;
 import org.apache.flink.api.common.eventtime.WatermarkOutput;
@@ -23,11 +23,11 @@ import org.jspecify.annotations.Nullable;
  * no pushdown. While a setting applies, the operator is given no watermarks and this emits them.
  */
 @SuppressWarnings("serial") // Never serialized: the operator is made on the TaskManager.
-public final class SqlAssigner extends Tap {
+public final class SqlAssigner extends ObservedExpression {
   private final Object operator;
   private final Subtask subtask;
   private final AssignerInput input;
-  private final Governor governor;
+  private final WatermarkDecider decider;
   private final BoundFinder bound;
   private final WatermarkOutput output;
   private final long ownIdleTimeout;
@@ -43,19 +43,19 @@ public final class SqlAssigner extends Tap {
       AssignerInput input,
       BoundFinder bound,
       WatermarkOutput output) {
-    super(EXPRESSION.get(operator), input.governor.main(), bound);
+    super(EXPRESSION.get(operator), input.decider.main(), bound);
     this.operator = operator;
     this.subtask = subtask;
     this.input = input;
     this.bound = bound;
     this.output = output;
-    governor = input.governor;
-    lastSplit = governor.main();
+    decider = input.decider;
+    lastSplit = decider.main();
     ownIdleTimeout = IDLE_TIMEOUT.get(operator);
     interval = SqlAssignerAccess.INTERVAL.get(operator);
   }
 
-  private static void govern(AbstractStreamOperator<?> operator, Subtask subtask) {
+  private static void manage(AbstractStreamOperator<?> operator, Subtask subtask) {
     Classes.resolve(SqlAssignerAccess.class);
     Subtasks.requireWoven();
     long idleTimeout = IDLE_TIMEOUT.get(operator);
@@ -77,7 +77,7 @@ public final class SqlAssigner extends Tap {
     Attachment.attach(
         operator,
         SourceKind.SQL_ASSIGNER,
-        (subtask, gauges) -> govern((AbstractStreamOperator<?>) operator, subtask));
+        (subtask, gauges) -> manage((AbstractStreamOperator<?>) operator, subtask));
   }
 
   public static void recordForwarded(Object generator) {
@@ -101,23 +101,23 @@ public final class SqlAssigner extends Tap {
   @Override
   public @Nullable Long currentWatermark(RowData row) throws Exception {
     Long watermark = super.currentWatermark(row);
-    return governor.rules().changesNothing() ? watermark : null;
+    return decider.rules().changesNothing() ? watermark : null;
   }
 
   private void afterRecord() {
-    Rules rules = governor.rules();
+    Rules rules = decider.rules();
     if (rules.changesNothing() || rules.emitsPeriodicallyOnly()) {
       return;
     }
     // The operator as written emits at once when the watermark has gained more than an interval.
-    long watermark = governor.watermark(lastSplit);
+    long watermark = decider.watermark(lastSplit);
     if (!rules.emitsPerEvent()
         && (watermark <= lastEmittedFor || watermark - lastEmittedFor <= interval)) {
       return;
     }
     lastEmittedFor = watermark;
     if (rules.mergesSplits()) {
-      subtask.afterRecord(governor, lastSplit);
+      subtask.afterRecord(decider, lastSplit);
     } else {
       output.emitWatermark(new Watermark(watermark));
     }
@@ -129,19 +129,19 @@ public final class SqlAssigner extends Tap {
   }
 
   private void keepOwnIdleTimeout() {
-    IDLE_TIMEOUT.set(operator, governor.rules().replacesIdleness() ? 0L : ownIdleTimeout);
+    IDLE_TIMEOUT.set(operator, decider.rules().replacesIdleness() ? 0L : ownIdleTimeout);
   }
 
   private void tick() {
     subtask.run(this::refresh);
-    Rules rules = governor.rules();
+    Rules rules = decider.rules();
     if (!rules.changesNothing() && !rules.mergesSplits()) {
-      output.emitWatermark(new Watermark(governor.watermark(governor.main())));
+      output.emitWatermark(new Watermark(decider.watermark(decider.main())));
     }
     subtask.run(
         () -> {
           bound.checkNextRecord();
-          governor.tick();
+          decider.tick();
         });
     // Also after a fault, when nothing else of the agent's runs.
     keepOwnIdleTimeout();

@@ -1,13 +1,13 @@
 package dev.watermarkpolicy.agent.flink;
 
 import dev.watermarkpolicy.agent.decide.Backlog;
-import dev.watermarkpolicy.agent.decide.Governor;
-import dev.watermarkpolicy.agent.decide.Job;
-import dev.watermarkpolicy.agent.decide.Outlet;
 import dev.watermarkpolicy.agent.decide.Report;
 import dev.watermarkpolicy.agent.decide.Rules;
+import dev.watermarkpolicy.agent.decide.SourceAsWritten;
 import dev.watermarkpolicy.agent.decide.Split;
 import dev.watermarkpolicy.agent.decide.SteadyOffset;
+import dev.watermarkpolicy.agent.decide.SubtaskOutput;
+import dev.watermarkpolicy.agent.decide.WatermarkDecider;
 import dev.watermarkpolicy.agent.settings.AgentSettings;
 import dev.watermarkpolicy.agent.settings.LiveSettings;
 import dev.watermarkpolicy.agent.support.Faults;
@@ -21,19 +21,19 @@ import org.jspecify.annotations.Nullable;
 /** One subtask of a source or assigner: keeps its rules in step with the settings, and reports. */
 final class Subtask {
   private final SteadyOffset offset;
-  private volatile Job job;
+  private volatile SourceAsWritten job;
   private volatile boolean understood;
   private boolean stoodDown;
-  private volatile @Nullable Governor governor;
+  private volatile @Nullable WatermarkDecider decider;
   private volatile @Nullable String kafkaGroup;
 
-  Subtask(Job job, SteadyOffset offset) {
+  Subtask(SourceAsWritten job, SteadyOffset offset) {
     this.job = job;
     this.offset = offset;
   }
 
   /** Takes in something learned about the job. */
-  void describe(UnaryOperator<Job> change) {
+  void describe(UnaryOperator<SourceAsWritten> change) {
     job = change.apply(job);
     refresh();
   }
@@ -42,10 +42,11 @@ final class Subtask {
     this.kafkaGroup = kafkaGroup;
   }
 
-  Governor govern(Time time, Backlog backlog, Outlet outlet) {
-    Governor created =
-        new Governor(new Rules(LiveSettings.get(), job), time, offset, backlog, outlet);
-    governor = created;
+  WatermarkDecider manage(Time time, Backlog backlog, SubtaskOutput subtaskOutput) {
+    WatermarkDecider created =
+        new WatermarkDecider(
+            new Rules(LiveSettings.get(), job), time, offset, backlog, subtaskOutput);
+    decider = created;
     understood = true;
     return created;
   }
@@ -72,10 +73,10 @@ final class Subtask {
     }
   }
 
-  /** As {@link Governor#afterRecord}, which emits and so can fail. */
-  void afterRecord(Governor governor, Split split) {
+  /** As {@link WatermarkDecider#afterRecord}, which emits and so can fail. */
+  void afterRecord(WatermarkDecider decider, Split split) {
     try {
-      governor.afterRecord(split);
+      decider.afterRecord(split);
     } catch (RuntimeException | LinkageError e) {
       Faults.rethrowIfJobs(e);
       standDown(e);
@@ -84,7 +85,7 @@ final class Subtask {
 
   /** Only on the task's thread. */
   void refresh() {
-    Governor current = governor;
+    WatermarkDecider current = decider;
     AgentSettings settings = LiveSettings.get();
     if (current != null) {
       job = job.withTimestamps(!current.lacksTimestamps());
@@ -95,22 +96,22 @@ final class Subtask {
     }
   }
 
-  @Nullable Governor governor() {
-    return governor;
+  @Nullable WatermarkDecider decider() {
+    return decider;
   }
 
   Report report() {
-    Governor current = governor;
-    Job described = job;
+    WatermarkDecider current = decider;
+    SourceAsWritten described = job;
     // A source that no setting can change may have no timer to refresh its rules.
-    return current != null && (described.isGovernable() || described.onlyConfirms())
+    return current != null && (described.isManageable() || described.onlyConfirms())
         ? current.report()
         : Report.of(new Rules(LiveSettings.get(), described));
   }
 
   /** Even with no traffic to tell of it has its time, which shows the attempt that it is from. */
   String trafficJson() {
-    Governor current = governor;
+    WatermarkDecider current = decider;
     return current == null || !job.makesWatermarks()
         ? new JsonWriter().raw(ReportField.AT, Time.SYSTEM.epochMillis()).toString()
         : current.trafficJson();

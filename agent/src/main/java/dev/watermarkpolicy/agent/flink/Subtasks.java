@@ -1,6 +1,6 @@
 package dev.watermarkpolicy.agent.flink;
 
-import dev.watermarkpolicy.agent.decide.Job;
+import dev.watermarkpolicy.agent.decide.SourceAsWritten;
 import dev.watermarkpolicy.agent.decide.SteadyOffset;
 import dev.watermarkpolicy.agent.downstream.Routes;
 import dev.watermarkpolicy.agent.support.Woven;
@@ -33,7 +33,7 @@ final class Subtasks {
     long interval = Math.max(0, operator.getExecutionConfig().getAutoWatermarkInterval());
     String key =
         operator.getContainingTask().getEnvironment().getJobID() + "/" + operator.getOperatorID();
-    return new Subtask(new Job(name, kind, interval), sharedOffset(key));
+    return new Subtask(new SourceAsWritten(name, kind, interval), sharedOffset(key));
   }
 
   /** Throws unless these classes are woven, and all fits that passes silence downstream. */

@@ -1,7 +1,7 @@
 package dev.watermarkpolicy.agent.flink;
 
 import dev.watermarkpolicy.agent.access.TaskAccess;
-import dev.watermarkpolicy.agent.decide.Governor;
+import dev.watermarkpolicy.agent.decide.WatermarkDecider;
 import dev.watermarkpolicy.agent.downstream.Routes;
 import java.util.concurrent.RejectedExecutionException;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
@@ -22,8 +22,8 @@ final class TaskWiring {
     this.subtask = subtask;
   }
 
-  OperatorOutlet outlet() {
-    return new OperatorOutlet(
+  OperatorOutput subtaskOutput() {
+    return new OperatorOutput(
         Routes.after(operator),
         () -> TaskAccess.Task.CHAIN.get(operator.getContainingTask()).flushOutputs(),
         silent -> {
@@ -46,8 +46,8 @@ final class TaskWiring {
    * Under processing time, adds a watermark at the clock's next whole second. Most windows end on
    * one, and then fire as promptly as Flink's processing-time windows.
    */
-  void emitAtNextSecond(Governor governor) {
-    if (awaitsSecond || !governor.rules().usesProcessingTime()) {
+  void emitAtNextSecond(WatermarkDecider decider) {
+    if (awaitsSecond || !decider.rules().usesProcessingTime()) {
       return;
     }
     awaitsSecond = true;
@@ -58,18 +58,18 @@ final class TaskWiring {
         now - now % 1000 + 999,
         time -> {
           awaitsSecond = false;
-          subtask.run(governor::emitArrivalTime);
+          subtask.run(decider::emitArrivalTime);
         });
   }
 
   /** From any thread. A timer that is due is the one way onto the task's that every Flink has. */
   void scheduleAnswer() {
-    Governor governor = subtask.governor();
+    WatermarkDecider decider = subtask.decider();
     try {
-      if (governor != null) {
+      if (decider != null) {
         operator
             .getProcessingTimeService()
-            .registerTimer(0, time -> subtask.run(governor::onAnswer));
+            .registerTimer(0, time -> subtask.run(decider::onAnswer));
       }
     } catch (RejectedExecutionException | IllegalStateException e) {
       // The task is ending or has shut its timers down, and has no use for the answer.

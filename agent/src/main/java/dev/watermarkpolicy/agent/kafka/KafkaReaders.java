@@ -2,7 +2,7 @@ package dev.watermarkpolicy.agent.kafka;
 
 import dev.watermarkpolicy.agent.access.Classes;
 import dev.watermarkpolicy.agent.access.KafkaNames;
-import dev.watermarkpolicy.agent.decide.Job;
+import dev.watermarkpolicy.agent.decide.SourceAsWritten;
 import dev.watermarkpolicy.agent.support.Woven;
 
 /** Recognises the connector's readers. */
@@ -14,14 +14,14 @@ public final class KafkaReaders {
     return Classes.endingIn(reader.getClass(), KafkaNames.READER) != null;
   }
 
-  public static Job.Heartbeats heartbeats(Object reader) {
+  public static SourceAsWritten.Heartbeats heartbeats(Object reader) {
     String name = isPlain(reader) ? KafkaNames.READER : KafkaNames.DYNAMIC_READER;
     if (Classes.endingIn(reader.getClass(), name) == null) {
-      return Job.Heartbeats.NOT_KAFKA;
+      return SourceAsWritten.Heartbeats.NOT_KAFKA;
     }
     Class<?> emitter = Classes.sibling(reader.getClass(), name, KafkaNames.EMITTER);
     return Woven.is(emitter) && Heartbeats.canFilter(emitter)
-        ? Job.Heartbeats.FILTERABLE
-        : Job.Heartbeats.HOOK_DOES_NOT_FIT;
+        ? SourceAsWritten.Heartbeats.FILTERABLE
+        : SourceAsWritten.Heartbeats.HOOK_DOES_NOT_FIT;
   }
 }

@@ -11,7 +11,7 @@ import org.apache.flink.table.runtime.generated.WatermarkGenerator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the job's own bound where two witnesses agree: the distance from a real record's rowtime to
+ * Finds the job's own bound where two readings agree: the distance from a real record's rowtime to
  * its watermark must be an interval that the generated code subtracts. One record each interval is
  * checked again, and a single one that differs makes the bound unknown for good.
  */

@@ -23,7 +23,7 @@ public final class SqlSource {
 
   /** Has the generator of one split tell that split of each record. */
   public void tap(Object generator, Split split) {
-    Tap.install(generator, split, bound);
+    ObservedExpression.install(generator, split, bound);
   }
 
   public void checkNextRecord() {

@@ -14,12 +14,13 @@ import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class ReportTest {
-  private static final Job SOURCE =
-      new Job("orders", SourceKind.SOURCE, 200)
+  private static final SourceAsWritten SOURCE =
+      new SourceAsWritten("orders", SourceKind.SOURCE, 200)
           .withBound(OwnBound.exactly(3_600_000))
-          .withHeartbeats(Job.Heartbeats.FILTERABLE);
-  private static final Job SQL = SOURCE.withKind(SourceKind.SQL_SOURCE).withBound(OwnBound.UNKNOWN);
-  private static final Job CUSTOM = SOURCE.withBound(OwnBound.CUSTOM);
+          .withHeartbeats(SourceAsWritten.Heartbeats.FILTERABLE);
+  private static final SourceAsWritten SQL =
+      SOURCE.withKind(SourceKind.SQL_SOURCE).withBound(OwnBound.UNKNOWN);
+  private static final SourceAsWritten CUSTOM = SOURCE.withBound(OwnBound.CUSTOM);
 
   static Stream<Arguments> obstacles() {
     String filter = "heartbeat-filter=true";
@@ -34,16 +35,20 @@ class ReportTest {
         Arguments.of(CUSTOM.withTimestamps(false), "max-future-skew=1m", "NoTimestamps"),
         Arguments.of(CUSTOM, filter, "CustomGenerator"),
         Arguments.of(
-            new Job("orders", SourceKind.SOURCE, 0), "idle-timeout=1s", "WatermarksDisabled"),
+            new SourceAsWritten("orders", SourceKind.SOURCE, 0),
+            "idle-timeout=1s",
+            "WatermarksDisabled"),
         Arguments.of(SOURCE.withHooksThatDoNotFit(), "idle-timeout=1s", "HookDoesNotFit"),
         Arguments.of(SOURCE.withKind(SourceKind.NO_WATERMARKS), filter, "DownstreamAssigner"),
         Arguments.of(
-            SOURCE.withHeartbeats(Job.Heartbeats.HOOK_DOES_NOT_FIT), filter, "HookDoesNotFit"));
+            SOURCE.withHeartbeats(SourceAsWritten.Heartbeats.HOOK_DOES_NOT_FIT),
+            filter,
+            "HookDoesNotFit"));
   }
 
   @ParameterizedTest
   @MethodSource("obstacles")
-  void whatCannotBeHonouredIsNamedAndChangesNothing(Job job, String line, String reason)
+  void whatCannotBeHonouredIsNamedAndChangesNothing(SourceAsWritten job, String line, String reason)
       throws JsonProcessingException {
     String key = line.substring(0, line.indexOf('='));
     assertThat(report(job, line).path("unsupported").toString())
@@ -78,11 +83,13 @@ class ReportTest {
   @Test
   void aSourcesNameStaysText() throws JsonProcessingException {
     String name = "a\",\"kind\":\"b\\\n\uD83D\uDE00";
-    assertThat(report(new Job(name, SourceKind.LEGACY, 200), "").path("source").asText())
+    assertThat(
+            report(new SourceAsWritten(name, SourceKind.LEGACY, 200), "").path("source").asText())
         .isEqualTo(name);
   }
 
-  private static JsonNode report(Job job, String settings) throws JsonProcessingException {
+  private static JsonNode report(SourceAsWritten job, String settings)
+      throws JsonProcessingException {
     Report report = Report.of(new Rules(AgentSettings.NONE.next(settings), job));
     return new ObjectMapper().readTree(report.json(true, null));
   }

@@ -6,14 +6,14 @@ import static dev.watermarkpolicy.agent.access.SourceAccess.EventTimeLogic.TIMES
 import dev.watermarkpolicy.agent.access.SourceAccess;
 import dev.watermarkpolicy.agent.access.SqlSourceAccess;
 import dev.watermarkpolicy.agent.decide.Backlog;
-import dev.watermarkpolicy.agent.decide.Governor;
-import dev.watermarkpolicy.agent.decide.Job;
 import dev.watermarkpolicy.agent.decide.OwnBound;
+import dev.watermarkpolicy.agent.decide.SourceAsWritten;
 import dev.watermarkpolicy.agent.decide.Split;
 import dev.watermarkpolicy.agent.decide.SteadyOffset;
+import dev.watermarkpolicy.agent.decide.WatermarkDecider;
 import dev.watermarkpolicy.agent.downstream.Route;
 import dev.watermarkpolicy.agent.sql.BoundFinder;
-import dev.watermarkpolicy.agent.sql.Tap;
+import dev.watermarkpolicy.agent.sql.ObservedExpression;
 import dev.watermarkpolicy.agent.support.Time;
 import dev.watermarkpolicy.protocol.SourceKind;
 import org.apache.flink.api.common.eventtime.WatermarkGenerator;
@@ -29,11 +29,11 @@ import org.apache.flink.util.clock.Clock;
 /** Flink's own event-time logic for one source subtask, without the task around it. */
 final class EventTimeLogic<T> {
   private final TimestampsAndWatermarks<T> logic;
-  private OperatorOutlet outlet;
+  private OperatorOutput subtaskOutput;
   private ReaderOutput<T> output;
   private String nextSplit;
   Subtask subtask;
-  Governor governor;
+  WatermarkDecider decider;
   int flushes;
   boolean silentForAlignment;
 
@@ -51,39 +51,41 @@ final class EventTimeLogic<T> {
 
   /** Puts the agent's generators in, as the hook in a source operator does. */
   @SuppressWarnings("unchecked")
-  void govern(String name, Time time, SteadyOffset offset, Backlog backlog, Route route) {
+  void manage(String name, Time time, SteadyOffset offset, Backlog backlog, Route route) {
     WatermarkStrategy<T> own = (WatermarkStrategy<T>) STRATEGY.get(logic);
-    outlet = new OperatorOutlet(route, () -> flushes++, silent -> silentForAlignment = silent);
-    Job job = new Job(name, SourceKind.SOURCE, SimulatedJob.INTERVAL);
-    subtask = new Subtask(job.withHeartbeats(Job.Heartbeats.FILTERABLE), offset);
-    governor = subtask.govern(time, backlog, outlet);
-    WatermarkStrategy<T> governed = context -> wrap(own.createWatermarkGenerator(context));
-    STRATEGY.set(logic, governed);
-    TIMESTAMPS.set(logic, new GovernedAssigner<>(TIMESTAMPS.get(logic), governor));
+    subtaskOutput =
+        new OperatorOutput(route, () -> flushes++, silent -> silentForAlignment = silent);
+    SourceAsWritten job = new SourceAsWritten(name, SourceKind.SOURCE, SimulatedJob.INTERVAL);
+    subtask = new Subtask(job.withHeartbeats(SourceAsWritten.Heartbeats.FILTERABLE), offset);
+    decider = subtask.manage(time, backlog, subtaskOutput);
+    WatermarkStrategy<T> managed = context -> wrap(own.createWatermarkGenerator(context));
+    STRATEGY.set(logic, managed);
+    TIMESTAMPS.set(logic, new ManagedAssigner<>(TIMESTAMPS.get(logic), decider));
   }
 
   private WatermarkGenerator<T> wrap(WatermarkGenerator<T> own) {
     JobGenerator<T> job = new JobGenerator<>(own);
-    Split split = nextSplit == null ? governor.main() : governor.add(nextSplit);
+    Split split = nextSplit == null ? decider.main() : decider.add(nextSplit);
     subtask.describe(job::describe);
     if (job.isSql()) {
       Object expression = SqlSourceAccess.Generator.EXPRESSION.get(job.withoutIdleness);
-      Tap.install(job.withoutIdleness, split, new BoundFinder(expression, null, bound -> {}));
+      ObservedExpression.install(
+          job.withoutIdleness, split, new BoundFinder(expression, null, bound -> {}));
       subtask.describe(it -> it.withKind(SourceKind.SQL_SOURCE).withBound(OwnBound.exactly(1000)));
     }
     Runnable tick =
         () -> {
           subtask.refresh();
-          governor.tick();
+          decider.tick();
         };
-    return new GovernedGenerator<>(
-        job, subtask, governor, split, nextSplit == null ? tick : () -> {});
+    return new ManagedGenerator<>(
+        job, subtask, decider, split, nextSplit == null ? tick : () -> {});
   }
 
   void start(DataOutput<T> downstream) {
     output = logic.createMainOutput(downstream, new Unaligned());
-    if (outlet != null) {
-      outlet.connect(
+    if (subtaskOutput != null) {
+      subtaskOutput.connect(
           SourceAccess.IdlenessAware.UNDERLYING.get(
               SourceAccess.SplitOutput.WATERMARKS.get(output)));
     }
@@ -96,7 +98,7 @@ final class EventTimeLogic<T> {
 
   void finish(String id) {
     output.releaseOutputForSplit(id);
-    governor.remove(id);
+    decider.remove(id);
   }
 
   void tick() {

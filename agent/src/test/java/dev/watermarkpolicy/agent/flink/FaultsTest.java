@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.watermarkpolicy.agent.Downstream;
 import dev.watermarkpolicy.agent.downstream.Route;
 import dev.watermarkpolicy.agent.merge.Confirmation;
-import dev.watermarkpolicy.agent.merge.Wire;
+import dev.watermarkpolicy.agent.merge.ConfirmationEncoding;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.streaming.api.watermark.Watermark;
@@ -59,7 +59,7 @@ class FaultsTest {
 
   private void confirm(StatusWatermarkValve valve, int channel, Window window) throws Exception {
     Confirmation now = Confirmation.ofSilence(time.monotonicMillis(), 0, Confirmation.UNLIMITED, 1);
-    for (long word : Wire.of(now, time)) {
+    for (long word : ConfirmationEncoding.of(now, time)) {
       valve.inputWatermark(new Watermark(word), channel, window);
     }
   }

@@ -28,7 +28,7 @@ class FutureRecordsTest {
     job.flow(120_000);
     job.flow(2000, 0, 1, 2, 3);
     assertFollowsTheClock(job, 0);
-    assertThat(job.governor(0).futureRecords()).isEqualTo(1);
+    assertThat(job.decider(0).futureRecords()).isEqualTo(1);
   }
 
   @Test

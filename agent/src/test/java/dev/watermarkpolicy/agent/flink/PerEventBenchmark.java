@@ -51,7 +51,7 @@ public class PerEventBenchmark {
     EventTimeLogic<Long> logic = new EventTimeLogic<>(strategy, SystemClock.getInstance());
     if (agent) {
       SimulatedJob.settings("emit=PerEvent", "idle-timeout=10s");
-      logic.govern(
+      logic.manage(
           "orders",
           Time.SYSTEM,
           new SteadyOffset(),

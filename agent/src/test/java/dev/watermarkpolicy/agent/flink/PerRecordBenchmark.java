@@ -90,7 +90,7 @@ public class PerRecordBenchmark {
           "advance-when-quiet.after=15s",
           "advance-when-quiet.hold-back=10s",
           "heartbeat-filter=true");
-      logic.govern(
+      logic.manage(
           "orders",
           Time.SYSTEM,
           new SteadyOffset(),

@@ -102,7 +102,7 @@ class RemediesTest {
   void aWatermarkBetweenIntervalsFollowsTheClockOnlyUnderProcessingTime() {
     SimulatedJob job = SimulatedJob.of(1, 2, "time=Processing");
     job.flow(INTERVAL + STEP, 0);
-    job.governor(0).emitArrivalTime();
+    job.decider(0).emitArrivalTime();
     assertThat(job.watermark()).isEqualTo(job.now() - 1);
     job.flow(INTERVAL, 0);
     assertThat(job.late).isEmpty();
@@ -110,7 +110,7 @@ class RemediesTest {
     settings();
     job.flow(2 * INTERVAL, 0);
     long before = job.watermark();
-    job.governor(0).emitArrivalTime();
+    job.decider(0).emitArrivalTime();
     assertThat(job.watermark()).isEqualTo(before);
   }
 

@@ -2,8 +2,8 @@ package dev.watermarkpolicy.agent.flink;
 
 import dev.watermarkpolicy.agent.Downstream;
 import dev.watermarkpolicy.agent.access.SourceAccess;
-import dev.watermarkpolicy.agent.decide.Governor;
 import dev.watermarkpolicy.agent.decide.SteadyOffset;
+import dev.watermarkpolicy.agent.decide.WatermarkDecider;
 import dev.watermarkpolicy.agent.downstream.NetworkRoute;
 import dev.watermarkpolicy.agent.downstream.Route;
 import dev.watermarkpolicy.agent.flink.SimulatedBroker.Partition;
@@ -77,7 +77,7 @@ final class SimulatedJob {
       brokers.add(new SimulatedBroker(time));
       subtaskWatermarks.add(new ArrayList<>());
       if (agent) {
-        subtask.govern("orders", time, offset, brokers.get(i), network(i));
+        subtask.manage("orders", time, offset, brokers.get(i), network(i));
       }
       subtask.start(channel(i));
       subtasks.add(subtask);
@@ -111,8 +111,8 @@ final class SimulatedJob {
     return partition % subtasks.size();
   }
 
-  Governor governor(int subtask) {
-    return subtasks.get(subtask).governor;
+  WatermarkDecider decider(int subtask) {
+    return subtasks.get(subtask).decider;
   }
 
   int flushes(int subtask) {
@@ -184,7 +184,7 @@ final class SimulatedJob {
         subtasks.get(i).tick();
       }
       if (brokers.get(i).deliver()) {
-        governor(i).onAnswer();
+        decider(i).onAnswer();
       }
     }
   }

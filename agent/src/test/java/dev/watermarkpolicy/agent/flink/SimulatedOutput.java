@@ -3,7 +3,7 @@ package dev.watermarkpolicy.agent.flink;
 import dev.watermarkpolicy.agent.Downstream;
 import dev.watermarkpolicy.agent.downstream.NetworkRoute;
 import dev.watermarkpolicy.agent.downstream.Route;
-import dev.watermarkpolicy.agent.merge.Wire;
+import dev.watermarkpolicy.agent.merge.ConfirmationEncoding;
 import dev.watermarkpolicy.agent.support.Time;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -38,7 +38,7 @@ final class SimulatedOutput extends Downstream<Long> {
             words -> {
               if (!byIdleStatus) {
                 Arrays.stream(words).mapToObj(Watermark::new).forEach(this::broadcast);
-              } else if (words.length > Wire.ofClock(time).length) {
+              } else if (words.length > ConfirmationEncoding.ofClock(time).length) {
                 emitWatermarkStatus(WatermarkStatus.IDLE);
               }
             });

@@ -58,7 +58,7 @@ class AdmissionIT {
         metadata: {name: options}
         data: {JVM_ARGS: -Down=kept}
         """);
-    jobs.awaitMirror("orders");
+    jobs.awaitConfigMap("orders");
     eventually("the fail-closed webhook")
         .until(() -> release.webhooks().get().getWebhooks().size() == 2);
   }
@@ -75,7 +75,7 @@ class AdmissionIT {
 
     Pod pod = jobs.create(jobs.taskManager("clicks"));
 
-    jobs.awaitMirror("clicks");
+    jobs.awaitConfigMap("clicks");
     assertThat(start(pod)).contains("idle-timeout=10s");
     assertThat(pod.getStatus().getQosClass()).isEqualTo("Guaranteed");
     assertThat(jobs.deploymentJson("clicks").get("spec").has("restartNonce")).isFalse();
@@ -109,7 +109,7 @@ class AdmissionIT {
                 .withSpec(template.getSpec())
                 .build());
 
-    jobs.awaitMirror("carts");
+    jobs.awaitConfigMap("carts");
     assertThat(start(pod)).contains("idle-timeout=10s");
   }
 
@@ -135,7 +135,7 @@ class AdmissionIT {
     jobs.policy("odd");
     jobs.deployment("odd", "native", "");
     jobs.markRunning("odd");
-    jobs.awaitMirror("odd");
+    jobs.awaitConfigMap("odd");
     Pod pod = jobs.taskManager("odd");
     Container main = pod.getSpec().getContainers().get(0);
     main.getCommand().clear();
@@ -230,7 +230,7 @@ class AdmissionIT {
    */
   private String start(Pod pod) {
     assertThat(pod.getMetadata().getAnnotations()).containsEntry(Jobs.AGENT_ANNOTATION, "injected");
-    Sandbox sandbox = new Sandbox(cluster, jobs.namespace(), pod.getSpec());
+    StandInKubelet sandbox = new StandInKubelet(cluster, jobs.namespace(), pod.getSpec());
     sandbox.run(pod.getSpec().getInitContainers().get(0)).succeeds();
     Container main = pod.getSpec().getContainers().get(0);
     String scripts =

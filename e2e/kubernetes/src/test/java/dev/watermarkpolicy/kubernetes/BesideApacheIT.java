@@ -22,7 +22,7 @@ class BesideApacheIT {
       List.of("session", "applied", "server-side", "helm3", "helm4");
 
   private final ControlPlane cluster = ControlPlane.shared();
-  private final Shop shop = new Shop(cluster);
+  private final TestNamespace shop = new TestNamespace(cluster);
   private final Path files = Project.newDirectory("user");
 
   @Test
@@ -37,7 +37,7 @@ class BesideApacheIT {
       // The interval would restart them, so the gate has to hold it back.
       shop.policy(
           "restart: WhenSafe, watermark: {outOfOrderness: 3s, idleTimeout: 10s, interval: 1s}");
-      JOBS.forEach(job -> shop.awaitKeys(job, Shop.KEYS));
+      JOBS.forEach(job -> shop.awaitKeys(job, TestNamespace.KEYS));
       assertThat(shop.events("RestartHeld"))
           .anyMatch(event -> event.startsWith("session: ") && event.contains("never restarted"));
       assertThat(shop.events("RestartHeld"))
@@ -50,7 +50,7 @@ class BesideApacheIT {
       for (String job : JOBS.subList(1, JOBS.size())) {
         JsonNode deployment = shop.deployment(job);
         assertThat(deployment.at("/metadata/labels/release").asText()).isEqualTo("second");
-        assertThat(shop.liveKeys(job)).isEqualTo(Shop.KEYS);
+        assertThat(shop.liveKeys(job)).isEqualTo(TestNamespace.KEYS);
         assertThat(deployment.at("/metadata/generation"))
             .as("its keys were not dropped and put back")
             .isEqualTo(before.get(job).at("/metadata/generation"));
@@ -77,7 +77,8 @@ class BesideApacheIT {
     // No JobManager runs here, so Apache is paused while the status says that one does.
     apache.freeze();
     ObjectNode running =
-        Shop.tree("status: {jobManagerDeploymentStatus: READY, jobStatus: {state: RUNNING}}");
+        TestNamespace.tree(
+            "status: {jobManagerDeploymentStatus: READY, jobStatus: {state: RUNNING}}");
     running
         .withObject("/status/reconciliationStatus")
         .set(
@@ -124,7 +125,7 @@ class BesideApacheIT {
   private String write(String file, String job, String release) {
     return Project.write(
             files.resolve(file),
-            Shop.manifest(job, "stateless")
+            TestNamespace.manifest(job, "stateless")
                 .replace("{team: shop}", "{team: shop, release: " + release + "}"))
         .toString();
   }
@@ -139,7 +140,7 @@ class BesideApacheIT {
                 JsonNode status = deployment.at("/status/reconciliationStatus");
                 assertThat(status.path("state").asText()).isEqualTo("DEPLOYED");
                 assertThat(
-                        Shop.tree(status.path("lastReconciledSpec").asText())
+                        TestNamespace.tree(status.path("lastReconciledSpec").asText())
                             .at("/resource_metadata/metadata/generation")
                             .asLong())
                     .isEqualTo(deployment.at("/metadata/generation").asLong());

@@ -24,7 +24,7 @@ import java.util.UUID;
  * <p>With {@code -DcontrolPlane=DIR}, the one that {@code e2e/control-plane start DIR} started is
  * used, and left running.
  */
-final class ControlPlane {
+public final class ControlPlane {
   private static ControlPlane shared;
 
   private final Path directory;
@@ -44,7 +44,7 @@ final class ControlPlane {
     client = new KubernetesClientBuilder().withConfig(config).build();
   }
 
-  static synchronized ControlPlane shared() {
+  public static synchronized ControlPlane shared() {
     if (shared == null) {
       shared = new ControlPlane();
     }
@@ -52,7 +52,7 @@ final class ControlPlane {
   }
 
   /** The cluster's admin. */
-  KubernetesClient client() {
+  public KubernetesClient client() {
     return client;
   }
 
@@ -61,11 +61,11 @@ final class ControlPlane {
   }
 
   /** A new namespace. None is ever removed, since no controller would empty it. */
-  String namespace(String prefix) {
+  public String namespace(String prefix) {
     return namespace(prefix, Map.of());
   }
 
-  String namespace(String prefix, Map<String, String> labels) {
+  public String namespace(String prefix, Map<String, String> labels) {
     String name = prefix + "-" + UUID.randomUUID().toString().substring(0, 6);
     client
         .resource(

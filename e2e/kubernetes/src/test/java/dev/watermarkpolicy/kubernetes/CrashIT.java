@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Test;
 /** Kills the operator right after its first write of each kind, on the way to one restart. */
 class CrashIT {
   private final ControlPlane cluster = ControlPlane.shared();
-  private final Shop shop = new Shop(cluster);
+  private final TestNamespace shop = new TestNamespace(cluster);
   private final Set<String> kinds = ConcurrentHashMap.newKeySet();
   private final AtomicReference<JsonNode> lastWrite = new AtomicReference<>();
   private volatile Replica replica;
@@ -24,10 +24,11 @@ class CrashIT {
     Crds.installFlink(cluster);
     try (Release release = Release.watching(cluster, shop.namespace(), "pollInterval=1s");
         RunningJobs flink = new RunningJobs(shop);
-        Tripwire unused = new Tripwire(cluster, shop.namespace(), this::freezeAtANewKind)) {
+        WriteInterceptor unused =
+            new WriteInterceptor(cluster, shop.namespace(), this::freezeAtANewKind)) {
       flink.start("first");
       flink.start("second");
-      shop.policy("restart: WhenSafe, " + Shop.SETTINGS);
+      shop.policy("restart: WhenSafe, " + TestNamespace.SETTINGS);
       replica = release.startReplica();
       while (eventually("a write of a new kind, or the end")
           .until(
@@ -44,7 +45,7 @@ class CrashIT {
       assertThat(kinds)
           .containsExactlyInAnyOrder(
               "keys", "Event", "mirror CREATE", "mirror UPDATE", "status", "claim", "restart");
-      Stream.of("first", "second").forEach(job -> shop.awaitKeys(job, Shop.KEYS));
+      Stream.of("first", "second").forEach(job -> shop.awaitKeys(job, TestNamespace.KEYS));
       assertThat(
               Stream.of("first", "second")
                   .map(job -> shop.deployment(job).at("/metadata/generation").asInt()))
@@ -101,7 +102,7 @@ class CrashIT {
             () -> cluster.client().raw(path),
             stored ->
                 stored != null
-                    && !Shop.tree(stored)
+                    && !TestNamespace.tree(stored)
                         .at("/metadata/resourceVersion")
                         .equals(request.at("/oldObject/metadata/resourceVersion")));
   }

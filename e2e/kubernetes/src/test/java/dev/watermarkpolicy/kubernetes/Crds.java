@@ -18,13 +18,13 @@ import java.util.List;
 import java.util.Map;
 
 /** Our CRD and Apache's, on the test cluster. Installing one that is there does nothing. */
-final class Crds {
+public final class Crds {
   static final String POLICIES = "watermarkpolicies.watermarkpolicy.dev";
   static final String DEPLOYMENTS = "flinkdeployments.flink.apache.org";
 
   private Crds() {}
 
-  static NonNamespaceOperation<
+  public static NonNamespaceOperation<
           GenericKubernetesResource,
           GenericKubernetesResourceList,
           Resource<GenericKubernetesResource>>
@@ -36,7 +36,7 @@ final class Crds {
         .inNamespace(namespace);
   }
 
-  static NonNamespaceOperation<
+  public static NonNamespaceOperation<
           GenericKubernetesResource,
           GenericKubernetesResourceList,
           Resource<GenericKubernetesResource>>
@@ -55,7 +55,7 @@ final class Crds {
   }
 
   /** The CRDs of 1.10, the newest on Maven Central, with what later releases allow besides. */
-  static void installFlink(ControlPlane cluster) {
+  public static void installFlink(ControlPlane cluster) {
     for (String name : List.of(DEPLOYMENTS, "flinksessionjobs.flink.apache.org")) {
       if (named(cluster, name).get() == null) {
         CustomResourceDefinition crd = load(cluster, cluster.directory().resolve(name + "-v1.yml"));

@@ -58,7 +58,7 @@ class HeartbeatIT {
 
       Pod pod = jobs.create(podOf(created));
       assertThat(pod.getSpec().getVolumes()).noneMatch(volume -> volume.getProjected() != null);
-      Sandbox node = new Sandbox(cluster, jobs.namespace(), pod.getSpec());
+      StandInKubelet node = new StandInKubelet(cluster, jobs.namespace(), pod.getSpec());
       Project.write(
           node.volume("config").resolve("config.json"),
           pod.getMetadata().getAnnotations().get("watermarkpolicy.dev/heartbeat-config"));

@@ -27,7 +27,7 @@ final class HookRunner {
                 found -> found.isPresent())
             .orElseThrow();
     PodSpec pod = job.getSpec().getTemplate().getSpec();
-    Child container = new Sandbox(cluster, namespace, pod).run(pod.getContainers().get(0));
+    Child container = new StandInKubelet(cluster, namespace, pod).run(pod.getContainers().get(0));
     boolean passed = container.exitCode() == 0;
 
     String now = Instant.now().truncatedTo(ChronoUnit.SECONDS).toString();

@@ -32,7 +32,7 @@ class InstallIT {
       jobs.policy("orders");
       jobs.deployment("orders", "native", "");
       jobs.deployment("ledger", "native", Jobs.REQUIRES_AGENT);
-      jobs.awaitMirror("orders");
+      jobs.awaitConfigMap("orders");
       eventually("the fail-closed webhook")
           .until(() -> release.webhooks().get().toString().contains(jobs.namespace() + ".agent-"));
       assertThat(jobs.tryTaskManager("orders")).isEqualTo("injected");
@@ -81,9 +81,9 @@ class InstallIT {
       if (clusterWide) {
         release.helm("uninstall", "--no-hooks").succeeds();
       } else {
-        // The garbage collector would take the mirror with its owner.
+        // The garbage collector would take the settings ConfigMap with its owner.
         Crds.deployments(cluster, jobs.namespace()).withName("ledger").delete();
-        cluster.client().resource(jobs.awaitMirror("ledger")).delete();
+        cluster.client().resource(jobs.awaitConfigMap("ledger")).delete();
         Child allowed = release.helm("uninstall");
         assertThat(HookRunner.runNext(cluster, release.name())).contains("safe to uninstall");
         allowed.succeeds();
@@ -99,7 +99,7 @@ class InstallIT {
           .isEqualTo(spec);
       assertThat(jobs.policyJson("orders").at("/metadata/finalizers")).isEmpty();
       assertThat(jobs.deploymentJson("orders").at("/metadata/finalizers")).isEmpty();
-      assertThat(jobs.awaitMirror("orders").getMetadata().getFinalizers()).isEmpty();
+      assertThat(jobs.awaitConfigMap("orders").getMetadata().getFinalizers()).isEmpty();
     }
   }
 

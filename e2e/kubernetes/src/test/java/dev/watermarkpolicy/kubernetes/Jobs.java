@@ -12,8 +12,8 @@ import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.util.UUID;
 
 /** Policies, FlinkDeployments and their pods in one namespace. */
-record Jobs(ControlPlane cluster, String namespace) {
-  static final String AGENT_ANNOTATION = "watermarkpolicy.dev/agent";
+public record Jobs(ControlPlane cluster, String namespace) {
+  public static final String AGENT_ANNOTATION = "watermarkpolicy.dev/agent";
 
   /** A job that would read heartbeats as data if it started without the agent. */
   static final String REQUIRES_AGENT =
@@ -22,7 +22,7 @@ record Jobs(ControlPlane cluster, String namespace) {
   private static final ObjectMapper JSON = new ObjectMapper();
 
   /** Only an idle timeout, so the job is safe without the agent. */
-  void policy(String job) {
+  public void policy(String job) {
     cluster.create(
         namespace,
         """
@@ -38,7 +38,7 @@ record Jobs(ControlPlane cluster, String namespace) {
   }
 
   /** Its pods meet the restricted Pod Security level. */
-  void deployment(String name, String mode, String flinkConfiguration) {
+  public void deployment(String name, String mode, String flinkConfiguration) {
     cluster.create(
         namespace,
         """
@@ -81,7 +81,7 @@ record Jobs(ControlPlane cluster, String namespace) {
   }
 
   /** A pod that the job's JobManager would ask for. It is not created yet. */
-  Pod taskManager(String job) {
+  public Pod taskManager(String job) {
     return new PodBuilder(
             cluster.client().getKubernetesSerialization().unmarshal(NativePod.of(job), Pod.class))
         .editMetadata()
@@ -102,10 +102,10 @@ record Jobs(ControlPlane cluster, String namespace) {
     return admitted.getMetadata().getAnnotations().get(AGENT_ANNOTATION);
   }
 
-  ConfigMap awaitMirror(String job) {
-    var mirror =
+  public ConfigMap awaitConfigMap(String job) {
+    var configMap =
         cluster.client().configMaps().inNamespace(namespace).withName(job + "-watermark-policy");
-    return eventually("the mirror of " + job).until(mirror::get, found -> found != null);
+    return eventually("the mirror of " + job).until(configMap::get, found -> found != null);
   }
 
   JsonNode policyJson(String name) {

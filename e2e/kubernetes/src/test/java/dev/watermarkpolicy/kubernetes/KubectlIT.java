@@ -93,9 +93,9 @@ class KubectlIT {
   /** No pod can stand behind the Service, so the furthest that it gets is the proxy's refusal. */
   @Test
   void thePluginFindsAPolicysJobAndAsksThroughTheProxy() {
-    Shop shop = new Shop(cluster);
+    TestNamespace shop = new TestNamespace(cluster);
     shop.create("orders", "savepoint");
-    shop.policy(Shop.SETTINGS);
+    shop.policy(TestNamespace.SETTINGS);
     cluster.create(
         shop.namespace(),
         """

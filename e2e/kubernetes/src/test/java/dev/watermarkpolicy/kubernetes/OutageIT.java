@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Test;
 /** Two replicas, through the outages of what they depend on and of each other. */
 class OutageIT {
   private final ControlPlane cluster = ControlPlane.shared();
-  private final Shop shop = new Shop(cluster);
+  private final TestNamespace shop = new TestNamespace(cluster);
 
   @Test
   void aLateFlinkCrdAnApiServerRestartAndAFailoverLoseNothing() throws IOException {
@@ -20,7 +20,7 @@ class OutageIT {
     try (Release release = Release.watching(cluster, shop.namespace(), "pollInterval=1s");
         RunningJobs flink = new RunningJobs(shop)) {
       Replica leader = release.startReplica().awaitReady();
-      shop.policy("targetRefs: [{name: orders}], " + Shop.SETTINGS);
+      shop.policy("targetRefs: [{name: orders}], " + TestNamespace.SETTINGS);
       eventually("the missing CRD to be named")
           .until(
               () ->
@@ -30,7 +30,7 @@ class OutageIT {
                       .contains("no FlinkDeployment CRD"));
       Crds.installFlink(cluster);
       flink.start("orders");
-      shop.awaitKeys("orders", Shop.KEYS);
+      shop.awaitKeys("orders", TestNamespace.KEYS);
 
       // A leader that can't renew its Lease exits, so the other must come through with its watches.
       Replica standby = release.startReplica().awaitReady();
@@ -72,7 +72,7 @@ class OutageIT {
           .filter(job -> !job.getFinalizers().isEmpty())
           .forEach(
               job ->
-                  new Shop(cluster, job.getMetadata().getNamespace())
+                  new TestNamespace(cluster, job.getMetadata().getNamespace())
                       .merge(job.getMetadata().getName(), "metadata: {finalizers: null}"));
       Crds.remove(cluster, Crds.DEPLOYMENTS);
     }

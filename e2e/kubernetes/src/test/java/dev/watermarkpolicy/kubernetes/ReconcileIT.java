@@ -29,12 +29,12 @@ import org.junit.jupiter.api.TestInstance;
 /** One operator, and a namespace for each test. {@link RunningJobs} stands in for Flink. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class ReconcileIT {
-  private static final String RESTARTS = "restart: WhenSafe, " + Shop.SETTINGS;
+  private static final String RESTARTS = "restart: WhenSafe, " + TestNamespace.SETTINGS;
 
   private final ControlPlane cluster = ControlPlane.shared();
-  private final Deque<Shop> unused = new ArrayDeque<>();
+  private final Deque<TestNamespace> unused = new ArrayDeque<>();
   private Release release;
-  private Shop shop;
+  private TestNamespace shop;
   private RunningJobs flink;
 
   @BeforeAll
@@ -42,10 +42,12 @@ class ReconcileIT {
     Crds.installFlink(cluster);
     Arrays.stream(getClass().getDeclaredMethods())
         .filter(test -> test.isAnnotationPresent(Test.class))
-        .forEach(test -> unused.add(new Shop(cluster)));
+        .forEach(test -> unused.add(new TestNamespace(cluster)));
     release =
         Release.watching(
-            cluster, unused.stream().map(Shop::namespace).collect(joining(",")), "pollInterval=4s");
+            cluster,
+            unused.stream().map(TestNamespace::namespace).collect(joining(",")),
+            "pollInterval=4s");
     release.startReplica().awaitReady();
   }
 
@@ -115,7 +117,7 @@ class ReconcileIT {
     while (!"KeysContested".equals(shop.reasons().get(job))) {
       assertThat(++replaced).isLessThanOrEqualTo(5);
       Crds.deployments(cluster, shop.namespace())
-          .resource(shop.generic(Shop.manifest(job, "savepoint")))
+          .resource(shop.generic(TestNamespace.manifest(job, "savepoint")))
           .unlock()
           .update();
       flink.settle(job);
@@ -160,7 +162,7 @@ class ReconcileIT {
                 .filter(entry -> entry.path("manager").asText().equals("flink-watermark-operator")))
         .singleElement()
         .extracting(entry -> entry.at("/fieldsV1/f:spec").toString())
-        .isEqualTo("{\"f:flinkConfiguration\":{\"f:" + Shop.LIVE + "idle-timeout\":{}}}");
+        .isEqualTo("{\"f:flinkConfiguration\":{\"f:" + TestNamespace.LIVE + "idle-timeout\":{}}}");
   }
 
   @Test
@@ -199,9 +201,9 @@ class ReconcileIT {
     shop.policy("watermark: {outOfOrderness: 1h, idleTimeout: 10s}");
     eventually("the refusal").until(() -> "BudgetExceeded".equals(shop.reasons().get("orders")));
     shop.awaitKeys("orders", all);
-    shop.policy(Shop.SETTINGS);
-    shop.awaitKeys("orders", Shop.KEYS);
-    shop.policy("mode: Audit, " + Shop.SETTINGS);
+    shop.policy(TestNamespace.SETTINGS);
+    shop.awaitKeys("orders", TestNamespace.KEYS);
+    shop.policy("mode: Audit, " + TestNamespace.SETTINGS);
     shop.awaitKeys("orders", Map.of());
     shop.merge("orders", "spec: {job: {state: null}}");
     assertThat(shop.deployment("orders").path("spec")).isEqualTo(original);
@@ -212,22 +214,22 @@ class ReconcileIT {
         .until(() -> "NativeUnconfirmed".equals(shop.reasons().get("orders")));
     assertThat(shop.deployment("orders").at("/spec/flinkConfiguration"))
         .isEqualTo(
-            Shop.tree(
+            TestNamespace.tree(
                 "{taskmanager.numberOfTaskSlots: '2', table.exec.source.idle-timeout: 10s, pipeline.auto-watermark-interval: 1s}"));
   }
 
   @Test
   void aReusedNameGetsTheMirrorAfresh() {
-    shop.policy(Shop.SETTINGS);
+    shop.policy(TestNamespace.SETTINGS);
     for (int life = 0; life < 2; life++) {
       Crds.deployments(cluster, shop.namespace()).withName("orders").delete();
       shop.create("orders", "savepoint");
       String uid = shop.deployment("orders").at("/metadata/uid").asText();
       eventually("its own mirror")
-          .until(() -> shop.jobs().awaitMirror("orders").hasOwnerReferenceFor(uid));
-      shop.awaitKeys("orders", Shop.KEYS);
+          .until(() -> shop.jobs().awaitConfigMap("orders").hasOwnerReferenceFor(uid));
+      shop.awaitKeys("orders", TestNamespace.KEYS);
     }
-    assertThat(shop.jobs().awaitMirror("orders").getMetadata().getOwnerReferences()).hasSize(1);
+    assertThat(shop.jobs().awaitConfigMap("orders").getMetadata().getOwnerReferences()).hasSize(1);
     assertThat(shop.deployment("orders").path("metadata").has("ownerReferences")).isFalse();
   }
 

@@ -15,7 +15,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
  * The chart, installed by Helm in a new namespace at the restricted Pod Security level. The
  * release, its Deployment and its Lease all have that namespace's name.
  */
-final class Release implements AutoCloseable {
+public final class Release implements AutoCloseable {
   static final Map<String, String> RESTRICTED =
       Map.of(
           "pod-security.kubernetes.io/enforce", "restricted",
@@ -36,7 +36,7 @@ final class Release implements AutoCloseable {
   private final ServiceProxy proxy;
 
   /** Each of {@code settings} is an argument of Helm's {@code --set}. No replica runs yet. */
-  Release(ControlPlane cluster, int helm, String... settings) {
+  public Release(ControlPlane cluster, int helm, String... settings) {
     this.cluster = cluster;
     this.helm = helm;
     name = cluster.namespace("operator", RESTRICTED);
@@ -50,7 +50,7 @@ final class Release implements AutoCloseable {
   }
 
   /** What most tests want: it sees one namespace, and our CRD is there already. */
-  static Release watching(ControlPlane cluster, String namespace, String... settings) {
+  public static Release watching(ControlPlane cluster, String namespace, String... settings) {
     Crds.installOurs(cluster);
     List<String> all =
         new ArrayList<>(List.of("crds.install=false", "watchNamespaces={" + namespace + "}"));
@@ -58,7 +58,7 @@ final class Release implements AutoCloseable {
     return new Release(cluster, 4, all.toArray(String[]::new));
   }
 
-  String name() {
+  public String name() {
     return name;
   }
 
@@ -75,7 +75,7 @@ final class Release implements AutoCloseable {
   }
 
   /** Starts a pod of the Deployment as it is now. Follow with {@link Replica#awaitReady}. */
-  Replica startReplica() {
+  public Replica startReplica() {
     Replica replica = new Replica(cluster, name, podTemplate());
     replicas.add(replica);
     return replica;
@@ -86,7 +86,7 @@ final class Release implements AutoCloseable {
     cluster.client().leases().inNamespace(name).withName(name).delete();
   }
 
-  PodSpec podTemplate() {
+  public PodSpec podTemplate() {
     var deployments = cluster.client().apps().deployments().inNamespace(name);
     return deployments.withName(name).require().getSpec().getTemplate().getSpec();
   }

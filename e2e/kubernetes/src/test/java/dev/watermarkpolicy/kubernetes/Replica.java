@@ -16,7 +16,7 @@ import java.net.http.HttpResponse;
 import java.time.Duration;
 
 /** One pod of the chart's Deployment, run out of the image as the chart's service account. */
-final class Replica implements AutoCloseable {
+public final class Replica implements AutoCloseable {
   private static final HttpClient HTTP =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
@@ -25,18 +25,18 @@ final class Replica implements AutoCloseable {
   private final Child process;
   private volatile boolean inService;
 
-  Replica(ControlPlane cluster, String namespace, PodSpec pod) {
+  public Replica(ControlPlane cluster, String namespace, PodSpec pod) {
     container = pod.getContainers().get(0);
     if (!container.getArgs().contains("--bind-address=$(POD_IP)")) {
       throw new IllegalStateException("A test's replica must stay on loopback: " + container);
     }
-    Sandbox sandbox = new Sandbox(cluster, namespace, pod);
+    StandInKubelet sandbox = new StandInKubelet(cluster, namespace, pod);
     address = sandbox.address();
     process = sandbox.run(container);
   }
 
   /** Waits for the chart's own probes to pass; from then on the Service sends it calls. */
-  Replica awaitReady() {
+  public Replica awaitReady() {
     eventually("the replica to be ready")
         .failFast(
             () -> {
@@ -58,7 +58,7 @@ final class Replica implements AutoCloseable {
     return inService && process.isAlive();
   }
 
-  InetSocketAddress port(String name) {
+  public InetSocketAddress port(String name) {
     return container.getPorts().stream()
         .filter(port -> port.getName().equals(name))
         .map(port -> new InetSocketAddress(address, port.getContainerPort()))
@@ -71,7 +71,7 @@ final class Replica implements AutoCloseable {
   }
 
   /** The sum of the samples whose line starts so. */
-  double metric(String start) {
+  public double metric(String start) {
     return metrics()
         .lines()
         .filter(line -> line.startsWith(start))

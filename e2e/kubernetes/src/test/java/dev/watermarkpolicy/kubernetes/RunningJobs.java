@@ -12,11 +12,11 @@ import java.util.List;
  * Stands in for Flink and its operator: a REST API with a checkpointing job that has no agent, and
  * the status of a deployment that runs or is upgrading.
  */
-final class RunningJobs implements AutoCloseable {
-  private final Shop shop;
+public final class RunningJobs implements AutoCloseable {
+  private final TestNamespace shop;
   private final List<FakeJobManager> servers = new ArrayList<>();
 
-  RunningJobs(Shop shop) {
+  public RunningJobs(TestNamespace shop) {
     this.shop = shop;
   }
 
@@ -47,9 +47,9 @@ final class RunningJobs implements AutoCloseable {
   }
 
   /** The status of a deployment that runs this spec stably. */
-  static ObjectNode running(JsonNode spec) {
+  public static ObjectNode running(JsonNode spec) {
     ObjectNode status =
-        Shop.tree(
+        TestNamespace.tree(
             "status: {jobManagerDeploymentStatus: READY, jobStatus: {state: RUNNING}, reconciliationStatus: {state: DEPLOYED}}");
     String record = "{\"spec\":" + spec + ",\"resource_metadata\":{}}";
     status

@@ -3,14 +3,14 @@ package dev.watermarkpolicy.cases;
 import dev.watermarkpolicy.harness.Api;
 import dev.watermarkpolicy.harness.Scenario;
 import dev.watermarkpolicy.harness.ScenarioRun;
-import dev.watermarkpolicy.harness.Shared;
+import dev.watermarkpolicy.harness.SharedServers;
 import dev.watermarkpolicy.harness.Topic;
 import java.time.Duration;
 import java.util.List;
 
 /** One subtask replays four partitions, and its watermarks are assigned after the source. */
-public final class AssignerReplay implements Case {
-  private final Topic topic = Shared.kafka().topic("assigned", 4);
+public final class AssignerReplay implements TrafficCase {
+  private final Topic topic = SharedServers.kafka().topic("assigned", 4);
   private final long start = System.currentTimeMillis() - 600_000;
 
   public AssignerReplay() {

@@ -3,17 +3,17 @@ package dev.watermarkpolicy.cases;
 import dev.watermarkpolicy.harness.Api;
 import dev.watermarkpolicy.harness.Scenario;
 import dev.watermarkpolicy.harness.ScenarioRun;
-import dev.watermarkpolicy.harness.Shared;
+import dev.watermarkpolicy.harness.SharedServers;
 import dev.watermarkpolicy.harness.Topic;
 import dev.watermarkpolicy.kit.Wait;
 import java.time.Duration;
 import java.util.List;
 
 /** Four subtasks fall silent, and then one flush brings each a minute of events; twelve times. */
-public final class Bursts implements Case {
+public final class Bursts implements TrafficCase {
   private static final int SUBTASKS = 4;
 
-  private final Topic topic = Shared.kafka().topic("bursts", SUBTASKS);
+  private final Topic topic = SharedServers.kafka().topic("bursts", SUBTASKS);
 
   @Override
   public Scenario job(Api api) {

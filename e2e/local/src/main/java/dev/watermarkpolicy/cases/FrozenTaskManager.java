@@ -4,7 +4,7 @@ import dev.watermarkpolicy.harness.Api;
 import dev.watermarkpolicy.harness.FlinkCluster;
 import dev.watermarkpolicy.harness.Scenario;
 import dev.watermarkpolicy.harness.ScenarioRun;
-import dev.watermarkpolicy.harness.Shared;
+import dev.watermarkpolicy.harness.SharedServers;
 import dev.watermarkpolicy.harness.Topic;
 import dev.watermarkpolicy.kit.Child;
 import dev.watermarkpolicy.kit.Wait;
@@ -35,7 +35,7 @@ public final class FrozenTaskManager implements AutoCloseable {
   }
 
   public ScenarioRun start(Api api, UnaryOperator<Scenario> remedy) {
-    Topic topic = Shared.kafka().topic("frozen", SUBTASKS);
+    Topic topic = SharedServers.kafka().topic("frozen", SUBTASKS);
     ScenarioRun run = cluster.run(remedy.apply(Scenario.of(api, topic).parallelism(SUBTASKS)));
     List<String> readers = run.job().taskManagersOfSource();
     String window = run.job().taskManagerOfWindow();

@@ -1,19 +1,19 @@
 package dev.watermarkpolicy.cases;
 
 import dev.watermarkpolicy.harness.Api;
-import dev.watermarkpolicy.harness.Flow;
+import dev.watermarkpolicy.harness.LiveTraffic;
 import dev.watermarkpolicy.harness.Scenario;
 import dev.watermarkpolicy.harness.ScenarioRun;
-import dev.watermarkpolicy.harness.Shared;
+import dev.watermarkpolicy.harness.SharedServers;
 import dev.watermarkpolicy.harness.Topic;
 import dev.watermarkpolicy.kit.Wait;
 import java.time.Duration;
 import java.util.List;
 
 /** A broadcast stream stamps its records {@code Long.MAX_VALUE}, and the events pause for 16 s. */
-public final class RulesAtTheEndOfTime implements Case {
-  private final Topic events = Shared.kafka().topic("events", 4);
-  private final Topic rules = Shared.kafka().topic("rules", 1);
+public final class RulesAtTheEndOfTime implements TrafficCase {
+  private final Topic events = SharedServers.kafka().topic("events", 4);
+  private final Topic rules = SharedServers.kafka().topic("rules", 1);
 
   @Override
   public Scenario job(Api api) {
@@ -25,7 +25,7 @@ public final class RulesAtTheEndOfTime implements Case {
   @Override
   public long play(List<ScenarioRun> runs) {
     rules.send(0, 1);
-    try (Flow flow = events.flow(0, 1, 2, 3)) {
+    try (LiveTraffic flow = events.flow(0, 1, 2, 3)) {
       long first = flow.now() + 2000;
       runs.forEach(run -> run.awaitFiredThrough(first));
     }

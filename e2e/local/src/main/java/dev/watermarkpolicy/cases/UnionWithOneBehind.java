@@ -1,10 +1,10 @@
 package dev.watermarkpolicy.cases;
 
 import dev.watermarkpolicy.harness.Api;
-import dev.watermarkpolicy.harness.Flow;
+import dev.watermarkpolicy.harness.LiveTraffic;
 import dev.watermarkpolicy.harness.Scenario;
 import dev.watermarkpolicy.harness.ScenarioRun;
-import dev.watermarkpolicy.harness.Shared;
+import dev.watermarkpolicy.harness.SharedServers;
 import dev.watermarkpolicy.harness.Topic;
 import dev.watermarkpolicy.kit.Wait;
 import java.time.Duration;
@@ -12,9 +12,9 @@ import java.util.List;
 import java.util.function.LongConsumer;
 
 /** A union of two topics. The one whose event times are steadily behind pauses for 12 s. */
-public final class UnionWithOneBehind implements Case {
-  private final Topic ahead = Shared.kafka().topic("ahead", 4);
-  private final Topic behind = Shared.kafka().topic("behind", 4);
+public final class UnionWithOneBehind implements TrafficCase {
+  private final Topic ahead = SharedServers.kafka().topic("ahead", 4);
+  private final Topic behind = SharedServers.kafka().topic("behind", 4);
   private final Duration aheadOffset;
   private final Duration behindOffset;
   private LongConsumer duringPause = since -> {};
@@ -43,7 +43,7 @@ public final class UnionWithOneBehind implements Case {
   public long play(List<ScenarioRun> runs) {
     ahead.flow(aheadOffset, 0, 1, 2, 3);
     long pausedAt;
-    try (Flow flow = behind.flow(behindOffset, 0, 1, 2, 3)) {
+    try (LiveTraffic flow = behind.flow(behindOffset, 0, 1, 2, 3)) {
       long learned = flow.now() + 6000;
       runs.forEach(run -> run.awaitFiredThrough(learned));
       pausedAt = flow.now();

@@ -113,7 +113,7 @@ public record FlinkJob(FlinkRest rest, String id) {
     }
   }
 
-  FlinkJob awaitRunning() {
+  public FlinkJob awaitRunning() {
     await(
         () -> "all tasks to run: " + details(),
         () -> {

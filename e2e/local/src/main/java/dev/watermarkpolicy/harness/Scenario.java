@@ -228,7 +228,7 @@ public final class Scenario {
     return with("gate", file);
   }
 
-  /** Windows of another size, for which a {@link Tally} does not hold. */
+  /** Windows of another size, for which a {@link WindowCounts} does not hold. */
   public Scenario window(Duration size) {
     return with("window", size);
   }

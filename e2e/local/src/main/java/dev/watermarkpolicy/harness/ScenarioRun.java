@@ -65,19 +65,19 @@ public final class ScenarioRun implements AutoCloseable {
   }
 
   /** Waits for {@link #firedThrough}, which makes the tally up to that window final. */
-  public Tally awaitFiredThrough(long eventTime) {
+  public WindowCounts awaitFiredThrough(long eventTime) {
     job.await(
         () ->
             "the window of %d in %s; watermark %d, %s, reports %s"
                 .formatted(
-                    eventTime, scenario.name(), job.watermark(), tally(eventTime), job.reports()),
+                    eventTime, scenario.name(), job.watermark(), counts(eventTime), job.reports()),
         () -> firedThrough(eventTime));
-    return tally(eventTime);
+    return counts(eventTime);
   }
 
   /** Sent against counted, up to and including the window of this event time. */
-  public Tally tally(long eventTime) {
-    return Tally.of(scenario.sent(), windows(), Window.endOf(eventTime));
+  public WindowCounts counts(long eventTime) {
+    return WindowCounts.of(scenario.sent(), windows(), Window.endOf(eventTime));
   }
 
   /** Waits until the agent has found every subtask that makes watermarks silent. */

@@ -26,7 +26,7 @@ public final class Topic implements AutoCloseable {
   private final Producer<String, String> producer;
   private final String name;
   private final List<Long> sent = new ArrayList<>();
-  private final List<Flow> flows = new CopyOnWriteArrayList<>();
+  private final List<LiveTraffic> flows = new CopyOnWriteArrayList<>();
   private final List<Exception> failures = new CopyOnWriteArrayList<>();
 
   Topic(KafkaBroker broker, Producer<String, String> producer, String name, int partitions) {
@@ -93,13 +93,13 @@ public final class Topic implements AutoCloseable {
   }
 
   /** Starts live traffic on these partitions. */
-  public Flow flow(int... partitions) {
+  public LiveTraffic flow(int... partitions) {
     return flow(Duration.ZERO, partitions);
   }
 
   /** Starts live traffic whose event times run {@code offset} ahead of the clock, or behind it. */
-  public Flow flow(Duration offset, int... partitions) {
-    Flow flow = new Flow(this, offset, partitions);
+  public LiveTraffic flow(Duration offset, int... partitions) {
+    LiveTraffic flow = new LiveTraffic(this, offset, partitions);
     flows.add(flow);
     return flow;
   }
@@ -126,7 +126,7 @@ public final class Topic implements AutoCloseable {
   /** Stops all live traffic. */
   @Override
   public void close() {
-    flows.forEach(Flow::close);
+    flows.forEach(LiveTraffic::close);
   }
 
   /** A burst sent before a partition has its leader can wedge an idempotent producer. */

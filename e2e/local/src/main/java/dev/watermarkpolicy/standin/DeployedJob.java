@@ -6,6 +6,7 @@ import dev.watermarkpolicy.harness.FlinkCluster;
 import dev.watermarkpolicy.harness.FlinkJob;
 import dev.watermarkpolicy.harness.FlinkVersion;
 import dev.watermarkpolicy.harness.Submission;
+import dev.watermarkpolicy.kit.Child;
 import dev.watermarkpolicy.kit.Project;
 import java.util.HashMap;
 import java.util.Locale;
@@ -46,6 +47,17 @@ public final class DeployedJob implements AutoCloseable {
     flink.startTaskManager(onNode.words("JVM_ARGS"));
     running = new Running(pod, onNode, flink.submit(submission(spec)));
     api.setStatus(Kind.FLINK_DEPLOYMENT, name, FlinkResources.status(spec, "READY", "RUNNING"));
+  }
+
+  /**
+   * The TaskManager is lost while nothing admits pods, so the job recovers on one with no agent.
+   */
+  public void replaceTaskManagerUnadmitted() {
+    flink.stopTaskManagers();
+    api.delete(Kind.POD, Manifests.name(pod()));
+    api.create(Kind.POD, FlinkResources.taskManagerPod(name, ++starts));
+    flink.startTaskManager(Child.FRUGAL);
+    job().awaitRunning();
   }
 
   public void suspend() {
@@ -100,7 +112,7 @@ public final class DeployedJob implements AutoCloseable {
     spec.path("flinkConfiguration")
         .forEachEntry(
             (key, value) -> {
-              if (key.startsWith("pipeline.") || key.startsWith("table.")) {
+              if (key.matches("(pipeline|table|restart-strategy)\\..*")) {
                 config.put(key, value.asText());
               }
             });

@@ -13,9 +13,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.watermarkpolicy.harness.Api;
 import dev.watermarkpolicy.harness.FlinkVersion;
-import dev.watermarkpolicy.harness.Flow;
+import dev.watermarkpolicy.harness.LiveTraffic;
 import dev.watermarkpolicy.harness.ScenarioRun;
-import dev.watermarkpolicy.harness.Shared;
+import dev.watermarkpolicy.harness.SharedServers;
 import dev.watermarkpolicy.harness.Topic;
 import dev.watermarkpolicy.kit.Wait;
 
@@ -27,7 +27,7 @@ class AllQuietIT {
 
   @FlinkTest("`advanceWhenQuiet`: added live, closes the last windows, which no idle timeout does")
   void theLastWindowsClose(FlinkVersion version, Api api) {
-    try (Topic topic = Shared.kafka().topic("quiet", 4);
+    try (Topic topic = SharedServers.kafka().topic("quiet", 4);
         ScenarioRun control = withAgent(version, job(api, topic), "idle-timeout=1s");
         ScenarioRun ours = withAgent(version, job(api, topic))) {
       long last = System.currentTimeMillis();
@@ -42,7 +42,7 @@ class AllQuietIT {
       awaitWatermark(control, api, last - 1000);
       assertThat(control.firedThrough(last)).isFalse();
 
-      Flow resumed = topic.flow(0, 1, 2, 3);
+      LiveTraffic resumed = topic.flow(0, 1, 2, 3);
       assertExactThrough(ours, resumed.now() + 2000);
     }
   }
@@ -51,7 +51,7 @@ class AllQuietIT {
       value = "`advanceWhenQuiet`: waits for a first record, and keeps to a backfill's own time",
       apis = {Api.SOURCE, Api.ASSIGNER})
   void aBackfillIsNotOvertaken(FlinkVersion version, Api api) {
-    try (Topic topic = Shared.kafka().topic("backfill", 4);
+    try (Topic topic = SharedServers.kafka().topic("backfill", 4);
         ScenarioRun control =
             withoutAgent(
                 version, job(api, topic).clockWhenQuietGenerator(ofSeconds(2), ofSeconds(3)));
@@ -60,7 +60,7 @@ class AllQuietIT {
       Wait.sleep(ofSeconds(4));
       assertThat(ours.job().watermark()).isEqualTo(Long.MIN_VALUE);
 
-      Flow first = topic.flow(ofHours(-1), 0, 1, 2, 3);
+      LiveTraffic first = topic.flow(ofHours(-1), 0, 1, 2, 3);
       ours.awaitFiredThrough(first.now());
       first.close();
       assertExactThrough(ours, topic.sent().get(topic.sent().size() - 1));
@@ -68,7 +68,7 @@ class AllQuietIT {
       long end = topic.flow(ofHours(-1), 0, 1, 2, 3).now() + 2000;
       assertExactThrough(ours, end);
       control.awaitCaughtUp();
-      assertThat(control.tally(end).lost()).isPositive();
+      assertThat(control.counts(end).lost()).isPositive();
     }
   }
 }

@@ -16,9 +16,9 @@ import dev.watermarkpolicy.harness.FlinkCluster;
 import dev.watermarkpolicy.harness.FlinkVersion;
 import dev.watermarkpolicy.harness.Scenario;
 import dev.watermarkpolicy.harness.ScenarioRun;
-import dev.watermarkpolicy.harness.Shared;
-import dev.watermarkpolicy.harness.Tally;
+import dev.watermarkpolicy.harness.SharedServers;
 import dev.watermarkpolicy.harness.Topic;
+import dev.watermarkpolicy.harness.WindowCounts;
 import dev.watermarkpolicy.kit.Unchecked;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,7 +32,7 @@ class BacklogIT {
       value = "`idleTimeout`: a backlog read under backpressure loses none",
       apis = Api.SOURCE)
   void backpressure(FlinkVersion version, Api api) {
-    try (Topic topic = Shared.kafka().topic("backpressure", 4)) {
+    try (Topic topic = SharedServers.kafka().topic("backpressure", 4)) {
       topic.fill(start, ofMillis(3), 20_000, 0, 1, 2);
       Scenario slow = Scenario.of(api, topic).downstreamWork(ofNanos(150_000));
       try (ScenarioRun control = withoutAgent(version, Scenario.of(api, topic));
@@ -56,17 +56,18 @@ class BacklogIT {
       value = "`idleTimeout`: a record in an idle partition holds the watermark until it is read",
       apis = Api.SOURCE)
   void aRecordLandsInAnIdlePartitionBehindSlowWork(FlinkVersion version, Api api) {
-    Tally control =
-        landDuringReplay(Shared.withoutAgent(version), job -> job.flinkIdleness(ofSeconds(1)));
-    Tally ours =
-        landDuringReplay(Shared.withAgent(version), job -> job.settings("idle-timeout=1s"));
+    WindowCounts control =
+        landDuringReplay(
+            SharedServers.withoutAgent(version), job -> job.flinkIdleness(ofSeconds(1)));
+    WindowCounts ours =
+        landDuringReplay(SharedServers.withAgent(version), job -> job.settings("idle-timeout=1s"));
 
     assertThat(control.lost()).isEqualTo(1);
     assertThat(ours.exact()).as("%s", ours).isTrue();
   }
 
-  private Tally landDuringReplay(FlinkCluster cluster, UnaryOperator<Scenario> remedy) {
-    try (Topic topic = Shared.kafka().topic("landing", 2)) {
+  private WindowCounts landDuringReplay(FlinkCluster cluster, UnaryOperator<Scenario> remedy) {
+    try (Topic topic = SharedServers.kafka().topic("landing", 2)) {
       topic.fill(start, ofMillis(10), 8000, 0);
       try (ScenarioRun run =
           cluster.run(remedy.apply(Scenario.of(Api.SOURCE, topic).chainedWork(ofMillis(2))))) {
@@ -81,7 +82,7 @@ class BacklogIT {
       value = "`idleTimeout` of 1 s with watermark alignment: no paused partition is left unread",
       apis = Api.SOURCE)
   void alignment(FlinkVersion version, Api api) {
-    try (Topic topic = Shared.kafka().topic("aligned", 4)) {
+    try (Topic topic = SharedServers.kafka().topic("aligned", 4)) {
       // The second partition leaps ahead, and is paused for seconds while the first catches up.
       topic.fill(start, ofMillis(20), 6000, 0);
       topic.fill(start, ofMillis(1), 1500, 1);

@@ -8,12 +8,12 @@ import dev.watermarkpolicy.harness.FlinkCluster;
 import dev.watermarkpolicy.harness.FlinkVersion;
 import dev.watermarkpolicy.harness.Scenario;
 import dev.watermarkpolicy.harness.ScenarioRun;
-import dev.watermarkpolicy.harness.Shared;
+import dev.watermarkpolicy.harness.SharedServers;
 import dev.watermarkpolicy.harness.Topic;
 import dev.watermarkpolicy.kit.Child;
 import dev.watermarkpolicy.kit.Wait;
 import dev.watermarkpolicy.standin.ApiServer;
-import dev.watermarkpolicy.standin.Audited;
+import dev.watermarkpolicy.standin.AuditedJob;
 import dev.watermarkpolicy.standin.OperatorProcess;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -34,8 +34,8 @@ class DefaultTimingsIT {
     try (ApiServer api = new ApiServer();
         var unused = new OperatorProcess(api, Child.FRUGAL, ofSeconds(30));
         FlinkCluster flink = FlinkCluster.withDefaultMetricRefresh(version);
-        Topic stalled = Shared.kafka().topic("stalled", 2);
-        Topic sound = Shared.kafka().topic("sound", 2)) {
+        Topic stalled = SharedServers.kafka().topic("stalled", 2);
+        Topic sound = SharedServers.kafka().topic("sound", 2)) {
       List<String> options = new ArrayList<>(Child.FRUGAL);
       if (agent) {
         options.add(flink.agentOption());
@@ -48,9 +48,10 @@ class DefaultTimingsIT {
       ScenarioRun soundRun = flink.run(Scenario.of(Api.SOURCE, sound));
       soundRun.awaitFiredThrough(System.currentTimeMillis() + 12_000);
 
-      try (Audited faulty = Audited.of(api, stalledRun.job(), "mode: Audit, latencyBudget: 10s");
-          Audited healthy =
-              Audited.of(
+      try (AuditedJob faulty =
+              AuditedJob.of(api, stalledRun.job(), "mode: Audit, latencyBudget: 10s");
+          AuditedJob healthy =
+              AuditedJob.of(
                   api,
                   soundRun.job(),
                   "mode: Audit, latencyBudget: 40s, watermark: {idleTimeout: 2s}")) {

@@ -11,14 +11,14 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.watermarkpolicy.harness.Api;
 import dev.watermarkpolicy.harness.FlinkCluster;
 import dev.watermarkpolicy.harness.FlinkVersion;
-import dev.watermarkpolicy.harness.Flow;
+import dev.watermarkpolicy.harness.LiveTraffic;
 import dev.watermarkpolicy.harness.Scenario;
 import dev.watermarkpolicy.harness.ScenarioRun;
-import dev.watermarkpolicy.harness.Shared;
+import dev.watermarkpolicy.harness.SharedServers;
 import dev.watermarkpolicy.harness.Topic;
 import dev.watermarkpolicy.kit.Project;
 import dev.watermarkpolicy.kit.Wait;
-import dev.watermarkpolicy.standin.Audited;
+import dev.watermarkpolicy.standin.AuditedJob;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
@@ -43,7 +43,7 @@ class DiagnosisIT {
   }
 
   private static FlinkCluster flink(FlinkVersion version, boolean agent) {
-    return agent ? Shared.withAgent(version) : Shared.withoutAgent(version);
+    return agent ? SharedServers.withAgent(version) : SharedServers.withoutAgent(version);
   }
 
   private static long ago(Duration time) {
@@ -64,7 +64,7 @@ class DiagnosisIT {
   @ParameterizedTest(name = "{0}, agent {1}")
   @MethodSource(BOTH_WAYS)
   void aPartitionThatWasNeverWrittenIsNamedUntilItIsCured(FlinkVersion version, boolean agent) {
-    try (Topic topic = Shared.kafka().topic("silent", 4);
+    try (Topic topic = SharedServers.kafka().topic("silent", 4);
         ScenarioRun run =
             flink(version, agent).run(Scenario.of(agent ? Api.SOURCE : Api.SQL, topic))) {
       topic.fill(ago(ofSeconds(1)), ofMillis(10), 10, 0, 1, 2);
@@ -73,13 +73,13 @@ class DiagnosisIT {
       // With no watermark and no agent, nothing dates the metrics, so they count as 10 s old.
       Wait.sleep(ofSeconds(agent ? 0 : 10));
       // Without the agent, the settings reach the manifest and nothing reads them.
-      try (Audited job =
-          Clinic.watch(
+      try (AuditedJob job =
+          SharedOperator.watch(
               run,
               agent
                   ? AUDIT
                   : "latencyBudget: 10s, watermark: {outOfOrderness: 1s, idleTimeout: 2s}")) {
-        assertThat(Clinic.withinThreePolls(job, "PartitionSilent!"))
+        assertThat(SharedOperator.withinThreePolls(job, "PartitionSilent!"))
             .contains(topic.name() + "-3 is silent", "idleTimeout");
         if (agent) {
           run.retune("idle-timeout=2s");
@@ -102,12 +102,12 @@ class DiagnosisIT {
   @ParameterizedTest(name = "{0}, agent {1}")
   @MethodSource(BOTH_WAYS)
   void whenAllPartitionsStopNoIdleTimeoutHelps(FlinkVersion version, boolean agent) {
-    try (Topic topic = Shared.kafka().topic("quiet", 2);
+    try (Topic topic = SharedServers.kafka().topic("quiet", 2);
         ScenarioRun run =
             flink(version, agent).run(Scenario.of(Api.SOURCE, topic).settings("idle-timeout=2s"))) {
       topic.fill(ago(ofSeconds(20)), ofMillis(100), 50, 0, 1);
       awaitOverdue(run);
-      assertThat(Clinic.withinThreePolls(run, AUDIT, "AllPartitionsQuiet!"))
+      assertThat(SharedOperator.withinThreePolls(run, AUDIT, "AllPartitionsQuiet!"))
           .contains("no idle timeout helps", "advanceWhenQuiet");
     }
   }
@@ -115,14 +115,14 @@ class DiagnosisIT {
   @ParameterizedTest(name = "{0}, agent {1}")
   @MethodSource(BOTH_WAYS)
   void sixSubtasksOnFourPartitionsHaveTwoToSpare(FlinkVersion version, boolean agent) {
-    try (Topic topic = Shared.kafka().topic("spare", 4);
+    try (Topic topic = SharedServers.kafka().topic("spare", 4);
         ScenarioRun run =
             flink(version, agent)
                 .run(Scenario.of(agent ? Api.ASSIGNER : Api.SOURCE, topic).parallelism(6))) {
       topic.fill(ago(ofSeconds(1)), ofMillis(10), 10, 0, 1, 2, 3);
       topic.flow(0, 1, 2, 3);
       awaitOverdue(run);
-      assertThat(Clinic.withinThreePolls(run, AUDIT, "SpareSubtasks!"))
+      assertThat(SharedOperator.withinThreePolls(run, AUDIT, "SpareSubtasks!"))
           .contains("4 of 6 subtasks", "parallelism to 4");
     }
   }
@@ -132,13 +132,13 @@ class DiagnosisIT {
   void aRecordDatedAYearAheadIsNamed(FlinkVersion version, boolean agent) {
     // Flink 1 shows a partition's watermark only where it has a subtask to itself.
     int subtasks = agent || version.atLeast(FlinkVersion.V2_1) ? 1 : 2;
-    try (Topic topic = Shared.kafka().topic("future", 2);
+    try (Topic topic = SharedServers.kafka().topic("future", 2);
         ScenarioRun run =
             flink(version, agent).run(Scenario.of(Api.SOURCE, topic).parallelism(subtasks))) {
       run.awaitFiredThrough(topic.flow(0, 1).now());
       topic.send(1, ago(Duration.ofDays(-365)));
       run.awaitCaughtUp();
-      assertThat(Clinic.withinThreePolls(run, ROOMY, "WatermarkInFuture!"))
+      assertThat(SharedOperator.withinThreePolls(run, ROOMY, "WatermarkInFuture!"))
           .contains("364d ahead", "maxFutureSkew", subtasks == 1 ? topic.name() + "-1" : "subtask");
     }
   }
@@ -146,15 +146,15 @@ class DiagnosisIT {
   @ParameterizedTest(name = "{0}, agent {1}")
   @MethodSource(BOTH_WAYS)
   void timestampsOfZeroAndThenInSecondsAreNearTheEpoch(FlinkVersion version, boolean agent) {
-    try (Topic topic = Shared.kafka().topic("epoch", 1);
+    try (Topic topic = SharedServers.kafka().topic("epoch", 1);
         ScenarioRun run = flink(version, agent).run(Scenario.of(Api.SOURCE, topic))) {
       topic.fill(0, Duration.ZERO, 20, 0);
       run.job().await(() -> "a watermark", () -> run.job().watermark() == -1001);
-      assertThat(Clinic.withinThreePolls(run, AUDIT, "WatermarkNearEpoch!"))
+      assertThat(SharedOperator.withinThreePolls(run, AUDIT, "WatermarkNearEpoch!"))
           .contains("source " + topic.name(), "likely 0");
       topic.fill(ago(Duration.ZERO) / 1000, ofMillis(1), 20, 0);
       run.job().await(() -> "a later watermark", () -> run.job().watermark() > 0);
-      assertThat(Clinic.withinThreePolls(run, AUDIT, "WatermarkNearEpoch!"))
+      assertThat(SharedOperator.withinThreePolls(run, AUDIT, "WatermarkNearEpoch!"))
           .contains("likely in seconds");
     }
   }
@@ -162,13 +162,13 @@ class DiagnosisIT {
   @ParameterizedTest(name = "{0}, agent {1}")
   @MethodSource(BOTH_WAYS)
   void eightHoursAheadIsATimeZoneAndNoAlarm(FlinkVersion version, boolean agent) {
-    try (Topic topic = Shared.kafka().topic("zone", 2);
+    try (Topic topic = SharedServers.kafka().topic("zone", 2);
         ScenarioRun run =
             flink(version, agent)
                 .run(Scenario.of(Api.SOURCE, topic).settings("idle-timeout=10s"))) {
       run.awaitFiredThrough(topic.flow(ofHours(8), 0, 1).now());
-      try (Audited job = Clinic.watch(run, ROOMY)) {
-        assertThat(Clinic.withinThreePolls(job, "WatermarkInFuture"))
+      try (AuditedJob job = SharedOperator.watch(run, ROOMY)) {
+        assertThat(SharedOperator.withinThreePolls(job, "WatermarkInFuture"))
             .contains("UTC+08:00", "Asia/Shanghai");
         assertThat(job.policy().condition("Healthy").path("status").asText()).isEqualTo("True");
       }
@@ -179,14 +179,16 @@ class DiagnosisIT {
   @MethodSource(BOTH_WAYS)
   void aJoinCountsNoLossAndAfterARestartLacksItsQuietInput(FlinkVersion version, boolean agent) {
     FlinkCluster flink = flink(version, agent);
-    try (Topic orders = Shared.kafka().topic("left", 1);
-        Topic rates = Shared.kafka().topic("right", 1);
+    try (Topic orders = SharedServers.kafka().topic("left", 1);
+        Topic rates = SharedServers.kafka().topic("right", 1);
         ScenarioRun first = flink.run(Scenario.of(Api.SOURCE, orders).joinedWith(rates))) {
       orders.flow(0);
       long start = rates.flow(0).now();
       first.job().await(() -> "a watermark", () -> first.job().watermark() > start);
       orders.send(0, start - 60_000);
-      assertThat(Clinic.withinThreePolls(first, ROOMY.replace("1%", "50%"), "LossNotMeasurable"))
+      assertThat(
+              SharedOperator.withinThreePolls(
+                  first, ROOMY.replace("1%", "50%"), "LossNotMeasurable"))
           .contains("not measurable", "Interval Join");
 
       rates.close();
@@ -210,7 +212,7 @@ class DiagnosisIT {
                     restored.job().details().at("/vertices").findValues("write-records").stream()
                         .anyMatch(count -> count.asLong() > 0));
         Wait.sleep(BUDGET);
-        assertThat(Clinic.withinThreePolls(restored, AUDIT, "NoWatermark!"))
+        assertThat(SharedOperator.withinThreePolls(restored, AUDIT, "NoWatermark!"))
             .contains("source rates: it has had no record");
       }
     }
@@ -220,14 +222,15 @@ class DiagnosisIT {
   @MethodSource(BOTH_WAYS)
   void anHourLongBoundIsTooLargeAndOlderRecordsAreStillDropped(
       FlinkVersion version, boolean agent) {
-    try (Topic topic = Shared.kafka().topic("hour", 1);
+    try (Topic topic = SharedServers.kafka().topic("hour", 1);
         ScenarioRun run =
             flink(version, agent).run(Scenario.of(Api.SOURCE, topic).bound(ofHours(1)))) {
       topic.flow(0);
       run.job().await(() -> "a watermark", () -> run.job().watermark() > 0);
       topic.fill(ago(ofHours(3)), ofMillis(1), 500, 0);
       run.awaitCaughtUp();
-      assertThat(Clinic.withinThreePolls(run, ROOMY, "BoundTooLarge!", "LateRecordsDropped!"))
+      assertThat(
+              SharedOperator.withinThreePolls(run, ROOMY, "BoundTooLarge!", "LateRecordsDropped!"))
           .contains("lower spec.watermark.outOfOrderness", "500 of");
     }
   }
@@ -236,14 +239,15 @@ class DiagnosisIT {
   @MethodSource(BOTH_WAYS)
   void aHealthyJobWithAnIdlePartitionAndASpareSubtaskRaisesNoAlarm(
       FlinkVersion version, boolean agent) {
-    try (Topic topic = Shared.kafka().topic("healthy", 3)) {
-      Flow flow = topic.flow(0);
+    try (Topic topic = SharedServers.kafka().topic("healthy", 3)) {
+      LiveTraffic flow = topic.flow(0);
       Scenario job = Scenario.of(agent ? Api.SQL : Api.SOURCE, topic).parallelism(4);
       try (ScenarioRun run =
           flink(version, agent)
               .run(agent ? job.settings("idle-timeout=2s") : job.flinkIdleness(ofSeconds(2)))) {
         run.awaitFiredThrough(flow.now());
-        Clinic.assertNoAlarm(run, "mode: Audit, latencyBudget: 15s, lossBudget: 1%", "Healthy");
+        SharedOperator.assertNoAlarm(
+            run, "mode: Audit, latencyBudget: 15s, lossBudget: 1%", "Healthy");
       }
     }
   }
@@ -251,7 +255,7 @@ class DiagnosisIT {
   @ParameterizedTest(name = "{0}, agent {1}")
   @MethodSource(BOTH_WAYS)
   void aBacklogRaisesNoAlarmBehindSlowWorkOrBackpressure(FlinkVersion version, boolean agent) {
-    try (Topic topic = Shared.kafka().topic("backlog", 4)) {
+    try (Topic topic = SharedServers.kafka().topic("backlog", 4)) {
       topic.fill(ago(ofHours(1)), ofMillis(100), 15_000, 0, 1, 2, 3);
       try (ScenarioRun slow =
               flink(version, agent)
@@ -267,7 +271,7 @@ class DiagnosisIT {
                           .settings("idle-timeout=2s"))) {
         for (ScenarioRun run : List.of(slow, pressed)) {
           run.job().await(() -> "a record", () -> run.job().recordsRead() > 0);
-          Clinic.assertNoAlarm(run, AUDIT, "CatchingUp");
+          SharedOperator.assertNoAlarm(run, AUDIT, "CatchingUp");
         }
       }
     }
@@ -276,11 +280,11 @@ class DiagnosisIT {
   @ParameterizedTest
   @MethodSource(VERSIONS)
   void thePluginDrawsAStalledJob(FlinkVersion version) throws Exception {
-    try (Topic topic = Shared.kafka().topic("drawn", 2)) {
+    try (Topic topic = SharedServers.kafka().topic("drawn", 2)) {
       topic.fill(ago(ofSeconds(30)), ofMillis(100), 10, 0, 1);
       topic.flow(0);
       Scenario scenario = Scenario.of(Api.SOURCE, topic);
-      try (ScenarioRun run = Shared.withoutAgent(version).run(scenario)) {
+      try (ScenarioRun run = SharedServers.withoutAgent(version).run(scenario)) {
         run.awaitCaughtUp();
         ProcessBuilder plugin =
             new ProcessBuilder(

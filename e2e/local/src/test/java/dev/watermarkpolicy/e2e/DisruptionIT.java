@@ -16,7 +16,7 @@ import dev.watermarkpolicy.harness.FlinkVersion;
 import dev.watermarkpolicy.harness.KafkaBroker;
 import dev.watermarkpolicy.harness.Scenario;
 import dev.watermarkpolicy.harness.ScenarioRun;
-import dev.watermarkpolicy.harness.Shared;
+import dev.watermarkpolicy.harness.SharedServers;
 import dev.watermarkpolicy.harness.Topic;
 import dev.watermarkpolicy.kit.Wait;
 
@@ -51,7 +51,7 @@ class DisruptionIT {
 
       assertExactThrough(ours, start + 15_000);
       ours.awaitReports(report -> !report.has("lagUnknown"));
-      assertThat(control.tally(start + 15_000).lost()).isEqualTo(15);
+      assertThat(control.counts(start + 15_000).lost()).isEqualTo(15);
     }
   }
 
@@ -60,7 +60,7 @@ class DisruptionIT {
           "`idleTimeout`: after a restore, a backlog is waited for and a silent partition is not",
       apis = Api.SOURCE)
   void aRestoreIntoABacklog(FlinkVersion version, Api api) {
-    try (Topic topic = Shared.kafka().topic("restored", 4);
+    try (Topic topic = SharedServers.kafka().topic("restored", 4);
         ScenarioRun control = withoutAgent(version, slow(api, topic).flinkIdleness(ofSeconds(1)));
         ScenarioRun ours = withAgent(version, slow(api, topic), "idle-timeout=1s")) {
       sendToAll(topic, start);
@@ -71,8 +71,8 @@ class DisruptionIT {
       topic.fill(start + 10, ofMillis(10), 3000, 0, 1, 2);
 
       try (ScenarioRun controlAgain =
-              Shared.withoutAgent(version).restore(control, controlSavepoint);
-          ScenarioRun oursAgain = Shared.withAgent(version).restore(ours, ourSavepoint)) {
+              SharedServers.withoutAgent(version).restore(control, controlSavepoint);
+          ScenarioRun oursAgain = SharedServers.withAgent(version).restore(ours, ourSavepoint)) {
         assertExactThrough(oursAgain, start + 27_000);
         assertThat(controlAgain.awaitFiredThrough(start + 27_000).lost()).isGreaterThan(1000);
       }
@@ -83,7 +83,7 @@ class DisruptionIT {
       value = "`idleTimeout`: partitions added later are counted, and do not stall the job",
       apis = Api.SOURCE)
   void addedPartitions(FlinkVersion version, Api api) {
-    try (Topic topic = Shared.kafka().topic("growing", 2);
+    try (Topic topic = SharedServers.kafka().topic("growing", 2);
         ScenarioRun control = withoutAgent(version, discovering(api, topic).parallelism(2));
         ScenarioRun ours =
             withAgent(version, discovering(api, topic).parallelism(3), "idle-timeout=2s")) {

@@ -12,7 +12,7 @@ import dev.watermarkpolicy.harness.FlinkJob;
 import dev.watermarkpolicy.harness.FlinkVersion;
 import dev.watermarkpolicy.harness.Scenario;
 import dev.watermarkpolicy.harness.ScenarioRun;
-import dev.watermarkpolicy.harness.Shared;
+import dev.watermarkpolicy.harness.SharedServers;
 import dev.watermarkpolicy.harness.Topic;
 import dev.watermarkpolicy.kit.Project;
 import dev.watermarkpolicy.kit.Wait;
@@ -47,7 +47,7 @@ class EndOfTimeIT {
       value = "`idleTimeout`: a job that is drained while idle fires its last windows",
       apis = Api.SOURCE)
   void drainedWhileIdle(FlinkVersion version, Api api) {
-    try (Topic topic = Shared.kafka().topic("drained", 1);
+    try (Topic topic = SharedServers.kafka().topic("drained", 1);
         ScenarioRun control =
             withoutAgent(version, Scenario.of(api, topic).flinkIdleness(ofSeconds(1)));
         ScenarioRun ours = withAgent(version, Scenario.of(api, topic), "idle-timeout=1s")) {
@@ -59,13 +59,13 @@ class EndOfTimeIT {
 
       drain(control.job());
       drain(ours.job());
-      assertThat(ours.tally(start).exact()).isTrue();
+      assertThat(ours.counts(start).exact()).isTrue();
       assertThat(control.windows()).isEmpty();
     }
   }
 
   private void finishThenGoIdle(FlinkVersion version, Api api, Scenario.Finished how) {
-    try (Topic topic = Shared.kafka().topic("finished", 1)) {
+    try (Topic topic = SharedServers.kafka().topic("finished", 1)) {
       topic.send(0, start);
       int subtasks = how == Scenario.Finished.SPARE_SUBTASKS ? 2 : 1;
       try (ScenarioRun control =
@@ -90,7 +90,7 @@ class EndOfTimeIT {
         assertExactThrough(ours, start + 7000);
         awaitWatermark(ours, api, start + 9000);
         control.awaitCaughtUp();
-        assertThat(control.tally(start + 7000).lost()).isGreaterThanOrEqualTo(7);
+        assertThat(control.counts(start + 7000).lost()).isGreaterThanOrEqualTo(7);
       }
     }
   }

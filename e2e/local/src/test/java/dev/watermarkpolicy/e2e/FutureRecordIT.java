@@ -12,10 +12,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.watermarkpolicy.harness.Api;
 import dev.watermarkpolicy.harness.FlinkVersion;
-import dev.watermarkpolicy.harness.Flow;
+import dev.watermarkpolicy.harness.LiveTraffic;
 import dev.watermarkpolicy.harness.Scenario;
 import dev.watermarkpolicy.harness.ScenarioRun;
-import dev.watermarkpolicy.harness.Shared;
+import dev.watermarkpolicy.harness.SharedServers;
 import dev.watermarkpolicy.harness.Topic;
 import dev.watermarkpolicy.kit.Wait;
 
@@ -25,27 +25,27 @@ class FutureRecordIT {
 
   @FlinkTest("`idleTimeout`: a record a year ahead, then a lull, loses none")
   void aFutureRecordThenALull(FlinkVersion version, Api api) {
-    try (Topic topic = Shared.kafka().topic("lull", 4);
+    try (Topic topic = SharedServers.kafka().topic("lull", 4);
         ScenarioRun control = withoutAgent(version, job(api, topic).flinkIdleness(ofSeconds(2)));
         ScenarioRun ours = withAgent(version, job(api, topic), "idle-timeout=2s")) {
-      try (Flow before = topic.flow(0, 1, 2, 3)) {
+      try (LiveTraffic before = topic.flow(0, 1, 2, 3)) {
         ours.awaitFiredThrough(before.now());
         control.awaitFiredThrough(before.now());
       }
       // Its partition is the last to fall silent, so for a while it alone sets the watermark.
       topic.send(0, System.currentTimeMillis() + YEAR);
-      try (Flow last = topic.flow(0)) {
+      try (LiveTraffic last = topic.flow(0)) {
         awaitPoisoned(control);
         Wait.sleep(ofSeconds(2));
         assertExactThrough(ours, last.now());
       }
       Wait.sleep(ofSeconds(4));
 
-      Flow after = topic.flow(0, 1, 2, 3);
+      LiveTraffic after = topic.flow(0, 1, 2, 3);
       long end = after.now() + 3000;
       assertExactThrough(ours, end);
       control.awaitCaughtUp();
-      assertThat(control.tally(end).lost()).isPositive();
+      assertThat(control.counts(end).lost()).isPositive();
     }
   }
 
@@ -53,10 +53,10 @@ class FutureRecordIT {
       value = "`maxFutureSkew`: a record a year ahead passes, and moves no watermark",
       apis = {Api.ASSIGNER, Api.SQL})
   void theSkewLimitAloneProtectsAJob(FlinkVersion version, Api api) {
-    try (Topic topic = Shared.kafka().topic("skew", 1);
+    try (Topic topic = SharedServers.kafka().topic("skew", 1);
         ScenarioRun control = withoutAgent(version, Scenario.of(api, topic));
         ScenarioRun ours = withAgent(version, Scenario.of(api, topic), "max-future-skew=1m")) {
-      Flow flow = topic.flow(0);
+      LiveTraffic flow = topic.flow(0);
       ours.awaitFiredThrough(flow.now());
       topic.send(0, flow.now() + YEAR);
       awaitPoisoned(control);
@@ -67,7 +67,7 @@ class FutureRecordIT {
       ours.awaitCaughtUp();
       assertThat(ours.job().recordsRead()).isEqualTo(topic.sent().size());
       control.awaitCaughtUp();
-      assertThat(control.tally(end).lost()).isPositive();
+      assertThat(control.counts(end).lost()).isPositive();
     }
   }
 
@@ -75,10 +75,10 @@ class FutureRecordIT {
       value = "`maxFutureSkew`: a job whose timestamps all run eight hours ahead is unharmed",
       apis = {Api.SOURCE, Api.SQL})
   void aSteadyOffsetIsNotTheFuture(FlinkVersion version, Api api) {
-    try (Topic topic = Shared.kafka().topic("zone", 4);
+    try (Topic topic = SharedServers.kafka().topic("zone", 4);
         ScenarioRun control = withoutAgent(version, job(api, topic));
         ScenarioRun ours = withAgent(version, job(api, topic), "idle-timeout=2s")) {
-      Flow flow = topic.flow(ofHours(8), 0, 1, 2, 3);
+      LiveTraffic flow = topic.flow(ofHours(8), 0, 1, 2, 3);
       long end = flow.now() + 3000;
       assertExactThrough(control, end);
       assertExactThrough(ours, end);

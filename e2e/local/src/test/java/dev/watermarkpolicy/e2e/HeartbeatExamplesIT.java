@@ -6,14 +6,14 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.watermarkpolicy.harness.FlinkCluster;
 import dev.watermarkpolicy.harness.FlinkVersion;
 import dev.watermarkpolicy.harness.KafkaBroker;
-import dev.watermarkpolicy.harness.Printed;
+import dev.watermarkpolicy.harness.PrintedWindows;
 import dev.watermarkpolicy.harness.Runtimes;
-import dev.watermarkpolicy.harness.Shared;
+import dev.watermarkpolicy.harness.SharedServers;
 import dev.watermarkpolicy.harness.Submission;
-import dev.watermarkpolicy.harness.Tally;
 import dev.watermarkpolicy.harness.Topic;
 import dev.watermarkpolicy.harness.TopicReader;
 import dev.watermarkpolicy.harness.Window;
+import dev.watermarkpolicy.harness.WindowCounts;
 import dev.watermarkpolicy.kit.Child;
 import dev.watermarkpolicy.kit.Project;
 import dev.watermarkpolicy.kit.Wait;
@@ -45,12 +45,12 @@ class HeartbeatExamplesIT {
       throws Exception {
     Example example = Example.named("heartbeat.yaml");
     String name = "orders-heartbeat";
-    Topic topic = Shared.kafka().topic("orders", 4);
+    Topic topic = SharedServers.kafka().topic("orders", 4);
     long first = System.currentTimeMillis() - 60_000;
     topic.fill(first, Duration.ofMillis(100), 300, 0, 1, 2);
     long due = first + 15_000;
     var start = Map.of(new TopicPartition(topic.name(), 0), new OffsetAndMetadata(0));
-    Shared.kafka().admin().alterConsumerGroupOffsets("orders-audit", start).all().get();
+    SharedServers.kafka().admin().alterConsumerGroupOffsets("orders-audit", start).all().get();
     ObjectNode manifest = example.policy();
     manifest
         .withObject("/spec/heartbeat")
@@ -72,13 +72,13 @@ class HeartbeatExamplesIT {
       job.start(operator);
       awaitEvent(policy, "UnknownConsumer", "consumer group orders-audit;");
       assertThat(TopicReader.heartbeats(topic, 3)).isEmpty();
-      assertThat(Printed.byStreamJob(job.flink())).isEmpty();
+      assertThat(PrintedWindows.byStreamJob(job.flink())).isEmpty();
 
       api.edit(
           Kind.POLICY,
           name,
           it -> it.withObject("/spec/heartbeat").putArray("otherConsumers").add("orders-audit"));
-      assertExact(topic.sent(), () -> Printed.byStreamJob(job.flink()), due);
+      assertExact(topic.sent(), () -> PrintedWindows.byStreamJob(job.flink()), due);
       Wait.until("Ready", () -> policy.condition("Ready").path("status").asText().equals("True"));
 
       api.delete(Kind.POLICY, name);
@@ -88,16 +88,18 @@ class HeartbeatExamplesIT {
       job.suspend();
       job.start(operator);
       job.job().cancel();
-      int before = Printed.byStreamJob(job.flink()).size();
+      int before = PrintedWindows.byStreamJob(job.flink()).size();
       submit(job.flink(), "OrdersPerSecond", topic);
       assertExact(
-          topic.sent(), () -> Printed.byStreamJob(job.flink()).stream().skip(before).toList(), due);
+          topic.sent(),
+          () -> PrintedWindows.byStreamJob(job.flink()).stream().skip(before).toList(),
+          due);
     }
   }
 
   @Test
   void aProducersOwnHeartbeatsCloseEveryWindowOfJobsThatDropThem() {
-    Topic topic = Shared.kafka().topic("orders", 4);
+    Topic topic = SharedServers.kafka().topic("orders", 4);
     List<Path> jars = new ArrayList<>(Runtimes.jars("kafka", KafkaBroker.VERSION));
     jars.add(Project.exampleJobsJar());
     List<String> command = Child.java(Child.FRUGAL, jars, EXAMPLES + "OrderProducer");
@@ -111,8 +113,8 @@ class HeartbeatExamplesIT {
       producer.await("50 orders", () -> orders(topic).size() == 50);
       List<Long> sent = orders(topic);
 
-      assertExact(sent, () -> Printed.byStreamJob(flink), Collections.max(sent));
-      assertExact(sent, () -> Printed.bySqlJob(flink), Collections.max(sent));
+      assertExact(sent, () -> PrintedWindows.byStreamJob(flink), Collections.max(sent));
+      assertExact(sent, () -> PrintedWindows.bySqlJob(flink), Collections.max(sent));
     }
   }
 
@@ -144,8 +146,8 @@ class HeartbeatExamplesIT {
     Wait.until(
         "the window of " + through,
         () -> windows.get().stream().anyMatch(window -> window.end() > through));
-    Tally tally = Tally.of(sent, windows.get(), Window.endOf(through));
-    assertThat(tally.exact()).as("%s", tally).isTrue();
+    WindowCounts counts = WindowCounts.of(sent, windows.get(), Window.endOf(through));
+    assertThat(counts.exact()).as("%s", counts).isTrue();
   }
 
   private static void awaitEvent(AppliedPolicy policy, String reason, String words) {

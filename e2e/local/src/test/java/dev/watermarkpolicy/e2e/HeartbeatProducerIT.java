@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.watermarkpolicy.harness.HeartbeatProducer;
 import dev.watermarkpolicy.harness.KafkaBroker;
-import dev.watermarkpolicy.harness.Shared;
+import dev.watermarkpolicy.harness.SharedServers;
 import dev.watermarkpolicy.harness.Topic;
 import dev.watermarkpolicy.kit.Wait;
 import java.time.Duration;
@@ -31,7 +31,7 @@ class HeartbeatProducerIT {
 
   @Test
   void followsTheNewestEventThroughAKillAFutureRecordAndNewPartitions() {
-    try (Topic topic = Shared.kafka().topic("beat", 2);
+    try (Topic topic = SharedServers.kafka().topic("beat", 2);
         var producer = new HeartbeatProducer(topic).start()) {
       producer.await("HeartbeatsRunning", "waiting for the first record");
       topic.send(0, time);
@@ -56,7 +56,7 @@ class HeartbeatProducerIT {
 
   @Test
   void aPartitionWithTrafficGetsNoneUntilTheWallClockRunsOnAfterIt() {
-    try (Topic topic = Shared.kafka().topic("busy", 2);
+    try (Topic topic = SharedServers.kafka().topic("busy", 2);
         var producer =
             new HeartbeatProducer(topic).with("intervalMs", 6000).with("wallClock", true)) {
       var flow = topic.flow(0);
@@ -71,7 +71,7 @@ class HeartbeatProducerIT {
 
   @Test
   void worksOnCompactedAppendTimeAndTransactionalTopicsAndNamesOneItCannotRead() throws Exception {
-    KafkaBroker kafka = Shared.kafka();
+    KafkaBroker kafka = SharedServers.kafka();
     Topic compacted = kafka.topicNamed("beat_compacted", 2, Map.of("cleanup.policy", "compact"));
     Topic stamped =
         kafka.topicNamed("beat_stamped", 2, Map.of("message.timestamp.type", "LogAppendTime"));
@@ -110,7 +110,7 @@ class HeartbeatProducerIT {
   @Test
   void aTopicThatRefusesOldTimestampsIsReported() {
     Topic topic =
-        Shared.kafka()
+        SharedServers.kafka()
             .topicNamed("beat_strict", 2, Map.of("message.timestamp.before.max.ms", "600000"));
     topic.send(0, time);
 
@@ -122,7 +122,7 @@ class HeartbeatProducerIT {
 
   @Test
   void nothingIsSentWhileAnUnacknowledgedGroupReadsTheTopic() throws Exception {
-    KafkaBroker kafka = Shared.kafka();
+    KafkaBroker kafka = SharedServers.kafka();
     Topic topic = kafka.topic("strangers", 2);
     topic.send(0, time);
     var start = Map.of(new TopicPartition(topic.name(), 0), new OffsetAndMetadata(0));

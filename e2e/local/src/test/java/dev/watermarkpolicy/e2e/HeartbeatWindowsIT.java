@@ -15,7 +15,7 @@ import dev.watermarkpolicy.harness.FlinkVersion;
 import dev.watermarkpolicy.harness.HeartbeatProducer;
 import dev.watermarkpolicy.harness.Scenario;
 import dev.watermarkpolicy.harness.ScenarioRun;
-import dev.watermarkpolicy.harness.Shared;
+import dev.watermarkpolicy.harness.SharedServers;
 import dev.watermarkpolicy.harness.Topic;
 
 /** With no idleness and one partition silent, the job stalls until the producer starts. */
@@ -24,8 +24,8 @@ class HeartbeatWindowsIT {
       value = "`heartbeat` with `filter: Agent`: windows fire, and a replay is exact",
       apis = {Api.SOURCE, Api.SQL})
   void theAgentFilters(FlinkVersion version, Api api) {
-    FlinkCluster flink = Shared.filteringHeartbeats(version);
-    Topic topic = Shared.kafka().topic("beats", 4);
+    FlinkCluster flink = SharedServers.filteringHeartbeats(version);
+    Topic topic = SharedServers.kafka().topic("beats", 4);
     long last = fill(topic);
     // Two of the six subtasks have no partition, and so get no heartbeat.
     Scenario scenario = job(api, topic).parallelism(6);
@@ -55,7 +55,7 @@ class HeartbeatWindowsIT {
       value = "`heartbeat` with `filter: Job` and no agent: windows fire",
       apis = {Api.SOURCE, Api.SQL})
   void theJobFilters(FlinkVersion version, Api api) {
-    Topic topic = Shared.kafka().topic("beats", 4);
+    Topic topic = SharedServers.kafka().topic("beats", 4);
     long last = fill(topic);
     Scenario scenario = job(api, topic).dropsHeartbeats();
     try (ScenarioRun run = withoutAgent(version, scenario);

@@ -7,11 +7,11 @@ import dev.watermarkpolicy.harness.Api;
 import dev.watermarkpolicy.harness.FlinkVersion;
 import dev.watermarkpolicy.harness.Scenario;
 import dev.watermarkpolicy.harness.ScenarioRun;
-import dev.watermarkpolicy.harness.Shared;
+import dev.watermarkpolicy.harness.SharedServers;
 import dev.watermarkpolicy.harness.Topic;
 import dev.watermarkpolicy.harness.Window;
 import dev.watermarkpolicy.kit.Wait;
-import dev.watermarkpolicy.standin.Audited;
+import dev.watermarkpolicy.standin.AuditedJob;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -45,8 +45,8 @@ class MobileEventsCheck {
             .map(line -> Long.valueOf(line.split(",", -1)[1]))
             .toList();
     List<Long> worstFirst = disorder(times);
-    try (Topic topic = Shared.kafka().topic("mobile", 1);
-        ScenarioRun asWritten = Shared.withAgent(version).run(replay(topic))) {
+    try (Topic topic = SharedServers.kafka().topic("mobile", 1);
+        ScenarioRun asWritten = SharedServers.withAgent(version).run(replay(topic))) {
       asWritten.awaitReports(report -> report.has("emit"));
       times.forEach(time -> topic.send(0, time));
       asWritten.awaitCaughtUp();
@@ -65,7 +65,7 @@ class MobileEventsCheck {
             int allowed = (int) (times.size() * percent / 100);
             long exact = worstFirst.get(allowed);
             try (ScenarioRun tuned =
-                Shared.withAgent(version)
+                SharedServers.withAgent(version)
                     .run(
                         replay(topic)
                             .settings("emit=PerEvent", "out-of-orderness=" + bound + "ms"))) {
@@ -94,8 +94,9 @@ class MobileEventsCheck {
   }
 
   private static long recommended(ScenarioRun run, double percent) {
-    try (Audited job =
-        Clinic.watch(run, "mode: Audit, latencyBudget: 30s, lossBudget: " + percent + "%")) {
+    try (AuditedJob job =
+        SharedOperator.watch(
+            run, "mode: Audit, latencyBudget: 30s, lossBudget: " + percent + "%")) {
       job.window().allow(Integer.MAX_VALUE);
       Wait.until(
           "a recommendation",

@@ -8,10 +8,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.watermarkpolicy.harness.Api;
 import dev.watermarkpolicy.harness.FlinkVersion;
-import dev.watermarkpolicy.harness.Flow;
+import dev.watermarkpolicy.harness.LiveTraffic;
 import dev.watermarkpolicy.harness.Scenario;
 import dev.watermarkpolicy.harness.ScenarioRun;
-import dev.watermarkpolicy.harness.Shared;
+import dev.watermarkpolicy.harness.SharedServers;
 import dev.watermarkpolicy.harness.Topic;
 import java.time.Duration;
 import java.util.function.Supplier;
@@ -24,12 +24,12 @@ class NeverWaitIT {
       value = "`idleTimeout` and `neverWait`: a temporal join with a table written 3 h ago",
       apis = {Api.SQL, Api.SQL_ASSIGNER})
   void aTemporalJoin(FlinkVersion version, Api api) {
-    try (Topic orders = Shared.kafka().topic("orders", 2);
-        Topic rates = Shared.kafka().topic("rates", 1)) {
+    try (Topic orders = SharedServers.kafka().topic("orders", 2);
+        Topic rates = SharedServers.kafka().topic("rates", 1)) {
       long latest = System.currentTimeMillis() - Duration.ofHours(3).toMillis();
       rates.fill(latest - 19_999_000, Duration.ofSeconds(1), 20_000, 0);
       // Orders are waiting from the start, and only a row that meets the latest rate is counted.
-      Flow flow = orders.flow(0, 1);
+      LiveTraffic flow = orders.flow(0, 1);
       Supplier<Scenario> job =
           () -> Scenario.of(api, orders).joinedWithVersion(rates, latest).parallelism(2);
       try (ScenarioRun control = withoutAgent(version, job.get());
@@ -45,8 +45,8 @@ class NeverWaitIT {
 
   @FlinkTest(value = "`neverWait`: a broadcast stream with `noWatermarks()`", apis = Api.SOURCE)
   void aBroadcastStreamWithoutWatermarks(FlinkVersion version, Api api) {
-    try (Topic events = Shared.kafka().topic("events", 2);
-        Topic rules = Shared.kafka().topic("rules", 2)) {
+    try (Topic events = SharedServers.kafka().topic("events", 2);
+        Topic rules = SharedServers.kafka().topic("rules", 2)) {
       Supplier<Scenario> job =
           () ->
               Scenario.of(api, events)
@@ -54,7 +54,7 @@ class NeverWaitIT {
                   .parallelism(2);
       try (ScenarioRun control = withoutAgent(version, job.get());
           ScenarioRun ours = withAgent(version, job.get().secondSettings(NEVER_WAIT))) {
-        Flow flow = events.flow(0, 1);
+        LiveTraffic flow = events.flow(0, 1);
         assertExactThrough(ours, flow.now());
         rules.flow(0);
         assertExactThrough(ours, flow.now() + 3000);

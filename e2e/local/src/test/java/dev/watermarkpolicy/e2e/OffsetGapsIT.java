@@ -12,7 +12,7 @@ import dev.watermarkpolicy.harness.Api;
 import dev.watermarkpolicy.harness.FlinkVersion;
 import dev.watermarkpolicy.harness.Scenario;
 import dev.watermarkpolicy.harness.ScenarioRun;
-import dev.watermarkpolicy.harness.Shared;
+import dev.watermarkpolicy.harness.SharedServers;
 import dev.watermarkpolicy.harness.Topic;
 import dev.watermarkpolicy.kit.Unchecked;
 import dev.watermarkpolicy.kit.Wait;
@@ -35,7 +35,7 @@ class OffsetGapsIT {
       value = "`idleTimeout`: an open transaction holds the watermark, and its markers do not",
       apis = {Api.SOURCE, Api.ASSIGNER, Api.SQL})
   void transactions(FlinkVersion version, Api api) {
-    try (Topic topic = Shared.kafka().topic("transactions", 2);
+    try (Topic topic = SharedServers.kafka().topic("transactions", 2);
         Producer<String, String> producer =
             producer(
                 topic,
@@ -59,7 +59,7 @@ class OffsetGapsIT {
         producer.abortTransaction();
 
         assertExactThrough(ours, start + 27_000);
-        assertThat(control.tally(start + 20_000).lost()).isEqualTo(1);
+        assertThat(control.counts(start + 20_000).lost()).isEqualTo(1);
       }
     }
   }
@@ -68,7 +68,8 @@ class OffsetGapsIT {
   void compaction(FlinkVersion version, Api api) {
     Map<String, String> compacted =
         Map.of("cleanup.policy", "compact", "segment.ms", "100", "min.cleanable.dirty.ratio", "0");
-    try (Topic topic = Shared.kafka().topicNamed("compacted_" + version.name(), 2, compacted);
+    try (Topic topic =
+            SharedServers.kafka().topicNamed("compacted_" + version.name(), 2, compacted);
         Producer<String, String> producer = producer(topic, Map.of())) {
       for (int i = 0; i < 50; i++) {
         send(producer, topic, 1, start);

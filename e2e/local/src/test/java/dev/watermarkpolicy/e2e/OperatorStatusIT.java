@@ -10,7 +10,7 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.watermarkpolicy.harness.Api;
 import dev.watermarkpolicy.harness.Scenario;
-import dev.watermarkpolicy.harness.Shared;
+import dev.watermarkpolicy.harness.SharedServers;
 import dev.watermarkpolicy.harness.Submission;
 import dev.watermarkpolicy.harness.Topic;
 import dev.watermarkpolicy.harness.Window;
@@ -50,7 +50,7 @@ class OperatorStatusIT {
   @Test
   void theSqlExampleIsEffectiveFromItsFirstStartUntilAskedForWhatSqlCannotDo() {
     Example example = Example.named("sql.yaml");
-    try (Topic topic = Shared.kafka().topic("example", 4);
+    try (Topic topic = SharedServers.kafka().topic("example", 4);
         DeployedJob job = new DeployedJob(api, example.deployment(topic))) {
       AppliedPolicy policy = AppliedPolicy.apply(api, example.policy());
       policy.awaitTarget(says("state", "Injected"));
@@ -74,7 +74,7 @@ class OperatorStatusIT {
 
   @Test
   void aJobThatNeverReadsTheSettingsIsNeverEffective() {
-    try (Topic topic = Shared.kafka().topic("unread", 4);
+    try (Topic topic = SharedServers.kafka().topic("unread", 4);
         DeployedJob job = new DeployedJob(api, legacyDeployment(topic))) {
       job.start(operator);
       topic.flow(0, 1, 2);
@@ -94,6 +94,41 @@ class OperatorStatusIT {
       assertThat(policy.target().path("message").asText()).contains(topic.name(), "addSource");
       assertNeverEffective(policy);
     }
+  }
+
+  @Test
+  void aTaskManagerThatReturnsWithoutTheAgentEndsEffectiveWhateverTheOldGaugesSay() {
+    Example example = Example.named("datastream.yaml");
+    try (Topic topic = SharedServers.kafka().topic("replaced", 4);
+        DeployedJob job = new DeployedJob(api, restarting(example.deployment(topic)))) {
+      AppliedPolicy policy = AppliedPolicy.apply(api, example.policy());
+      policy.awaitTarget(says("state", "Injected"));
+      job.start(operator);
+      topic.flow(0, 1, 2);
+      policy.awaitTarget(says("state", "Effective"));
+
+      job.replaceTaskManagerUnadmitted();
+
+      policy.awaitTarget(says("state", "AwaitingRestart"));
+      Wait.until(
+          () -> "the stall in " + policy.status(),
+          Wait.PATIENCE,
+          () ->
+              policy
+                  .status()
+                  .path("diagnoses")
+                  .findValuesAsText("reason")
+                  .contains("PartitionSilent"));
+      assertNeverEffective(policy);
+    }
+  }
+
+  private static ObjectNode restarting(ObjectNode deployment) {
+    deployment
+        .withObject("/spec/flinkConfiguration")
+        .put("restart-strategy.type", "fixed-delay")
+        .put("restart-strategy.fixed-delay.attempts", "100");
+    return deployment;
   }
 
   /** For longer than the operator takes to ask the job again. */

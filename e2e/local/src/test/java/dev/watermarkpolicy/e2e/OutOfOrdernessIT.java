@@ -14,7 +14,7 @@ import static java.time.Duration.ofSeconds;
 import dev.watermarkpolicy.harness.Api;
 import dev.watermarkpolicy.harness.FlinkVersion;
 import dev.watermarkpolicy.harness.ScenarioRun;
-import dev.watermarkpolicy.harness.Shared;
+import dev.watermarkpolicy.harness.SharedServers;
 import dev.watermarkpolicy.harness.Topic;
 import dev.watermarkpolicy.kit.Wait;
 
@@ -24,7 +24,7 @@ class OutOfOrdernessIT {
 
   @FlinkTest("`outOfOrderness`: a job coded with one hour follows 3 s, then 10 s, then its own")
   void aOneHourBoundFollowsThePolicy(FlinkVersion version, Api api) {
-    try (Topic topic = Shared.kafka().topic("bound", 4);
+    try (Topic topic = SharedServers.kafka().topic("bound", 4);
         ScenarioRun control = withoutAgent(version, job(api, topic).bound(ofHours(1)));
         ScenarioRun ours =
             withAgent(version, job(api, topic).bound(ofHours(1)), "out-of-orderness=3s")) {
@@ -64,7 +64,7 @@ class OutOfOrdernessIT {
       apis = Api.SQL,
       until = FlinkVersion.V2_1)
   void anUnreadableBoundMustBeDeclared(FlinkVersion version, Api api) {
-    try (Topic topic = Shared.kafka().topic("declared", 4);
+    try (Topic topic = SharedServers.kafka().topic("declared", 4);
         ScenarioRun run =
             withAgent(
                 version,

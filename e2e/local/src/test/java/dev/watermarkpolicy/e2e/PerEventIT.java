@@ -13,7 +13,7 @@ import dev.watermarkpolicy.harness.Api;
 import dev.watermarkpolicy.harness.FlinkVersion;
 import dev.watermarkpolicy.harness.Scenario;
 import dev.watermarkpolicy.harness.ScenarioRun;
-import dev.watermarkpolicy.harness.Shared;
+import dev.watermarkpolicy.harness.SharedServers;
 import dev.watermarkpolicy.harness.Topic;
 import dev.watermarkpolicy.kit.Wait;
 
@@ -21,7 +21,7 @@ import dev.watermarkpolicy.kit.Wait;
 class PerEventIT {
   @FlinkTest("`emit: PerEvent`: switched on and off live, each record moves the watermark")
   void eachRecordEmitsAWatermark(FlinkVersion version, Api api) {
-    try (Topic topic = Shared.kafka().topic("sparse", 4);
+    try (Topic topic = SharedServers.kafka().topic("sparse", 4);
         ScenarioRun control = withAgent(version, hourly(api, topic));
         ScenarioRun ours = withAgent(version, hourly(api, topic))) {
       ours.retune("emit=PerEvent");

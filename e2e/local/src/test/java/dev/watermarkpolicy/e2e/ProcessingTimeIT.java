@@ -13,7 +13,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.watermarkpolicy.harness.Api;
 import dev.watermarkpolicy.harness.FlinkVersion;
 import dev.watermarkpolicy.harness.ScenarioRun;
-import dev.watermarkpolicy.harness.Shared;
+import dev.watermarkpolicy.harness.SharedServers;
 import dev.watermarkpolicy.harness.Topic;
 import dev.watermarkpolicy.harness.Window;
 
@@ -23,7 +23,7 @@ class ProcessingTimeIT {
       value = "`time: Processing`: switched on live, windows follow arrival and never stall",
       apis = {Api.SOURCE, Api.ASSIGNER})
   void windowsFollowArrival(FlinkVersion version, Api api) {
-    try (Topic topic = Shared.kafka().topic("arrival", 4);
+    try (Topic topic = SharedServers.kafka().topic("arrival", 4);
         ScenarioRun control = withAgent(version, job(api, topic));
         ScenarioRun ours = withAgent(version, job(api, topic))) {
       long anHourAgo = System.currentTimeMillis() - ofHours(1).toMillis();
@@ -48,7 +48,7 @@ class ProcessingTimeIT {
       value = "`time: Processing` in SQL is reported as unsupported, and event time stays",
       apis = {Api.SQL, Api.SQL_ASSIGNER})
   void sqlKeepsItsRowtime(FlinkVersion version, Api api) {
-    try (Topic topic = Shared.kafka().topic("rowtime", 4);
+    try (Topic topic = SharedServers.kafka().topic("rowtime", 4);
         ScenarioRun run = withAgent(version, job(api, topic), "time=Processing")) {
       run.awaitReports(says("unsupported/time", "ProcessingTimeInSql"));
       long anHourAgo = System.currentTimeMillis() - ofHours(1).toMillis();

@@ -12,7 +12,7 @@ import dev.watermarkpolicy.harness.Api;
 import dev.watermarkpolicy.harness.FlinkVersion;
 import dev.watermarkpolicy.harness.Scenario;
 import dev.watermarkpolicy.harness.ScenarioRun;
-import dev.watermarkpolicy.harness.Shared;
+import dev.watermarkpolicy.harness.SharedServers;
 import dev.watermarkpolicy.harness.Topic;
 
 /** A backlog is read slowly, one partition after another, so the waiting ones look silent. */
@@ -23,7 +23,7 @@ class ReplayIT {
       value = "`idleTimeout` and `advanceWhenQuiet`: a slow replay of 24,000 records loses none",
       apis = Api.SOURCE)
   void aReplayLosesNothing(FlinkVersion version, Api api) {
-    try (Topic topic = Shared.kafka().topic("replay", 4)) {
+    try (Topic topic = SharedServers.kafka().topic("replay", 4)) {
       long start = System.currentTimeMillis() - 60_000;
       long last = start + (PER_PARTITION - 1) * 10;
       topic.fill(start, ofMillis(10), PER_PARTITION, 0, 1, 2, 3);
@@ -43,7 +43,7 @@ class ReplayIT {
 
         assertExactThrough(idle, last);
         control.job().await(() -> "the control's end", () -> control.job().watermark() > last);
-        assertThat(control.tally(last).lost()).isGreaterThan(PER_PARTITION);
+        assertThat(control.counts(last).lost()).isGreaterThan(PER_PARTITION);
       }
     }
   }

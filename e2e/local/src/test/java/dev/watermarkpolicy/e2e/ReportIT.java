@@ -14,7 +14,7 @@ import dev.watermarkpolicy.harness.Api;
 import dev.watermarkpolicy.harness.FlinkVersion;
 import dev.watermarkpolicy.harness.Scenario;
 import dev.watermarkpolicy.harness.ScenarioRun;
-import dev.watermarkpolicy.harness.Shared;
+import dev.watermarkpolicy.harness.SharedServers;
 import dev.watermarkpolicy.harness.Topic;
 import dev.watermarkpolicy.kit.Wait;
 
@@ -22,7 +22,7 @@ import dev.watermarkpolicy.kit.Wait;
 class ReportIT {
   @FlinkTest("Every subtask reports its source's name, and its own and effective settings")
   void reportsOwnAndEffectiveSettings(FlinkVersion version, Api api) {
-    try (Topic topic = Shared.kafka().topic("report", 1)) {
+    try (Topic topic = SharedServers.kafka().topic("report", 1)) {
       Scenario scenario =
           Scenario.of(api, topic).parallelism(2).bound(ofSeconds(7)).flinkIdleness(ofSeconds(60));
       try (ScenarioRun run = withAgent(version, scenario, "idle-timeout=10s")) {
@@ -46,7 +46,7 @@ class ReportIT {
       apis = Api.LEGACY,
       until = FlinkVersion.V1_20)
   void aLegacySourceIsNotReached(FlinkVersion version, Api api) {
-    try (Topic topic = Shared.kafka().topic("legacy", 4);
+    try (Topic topic = SharedServers.kafka().topic("legacy", 4);
         ScenarioRun run = withAgent(version, job(api, topic), "idle-timeout=1s")) {
       topic.flow(0, 1, 2);
 
@@ -60,7 +60,7 @@ class ReportIT {
       value = "A custom generator gets `idleTimeout`, and its bound is reported as unknown",
       apis = {Api.SOURCE, Api.ASSIGNER})
   void aCustomGeneratorKeepsItsBound(FlinkVersion version, Api api) {
-    try (Topic topic = Shared.kafka().topic("custom", 4);
+    try (Topic topic = SharedServers.kafka().topic("custom", 4);
         ScenarioRun run =
             withAgent(
                 version,
@@ -80,7 +80,7 @@ class ReportIT {
       value = "A watermark interval of 0 is reported",
       apis = {Api.SOURCE, Api.SQL})
   void noTimerMeansNoIdleTimeout(FlinkVersion version, Api api) {
-    try (Topic topic = Shared.kafka().topic("no_timer", 4);
+    try (Topic topic = SharedServers.kafka().topic("no_timer", 4);
         ScenarioRun run =
             withAgent(
                 version,

@@ -7,9 +7,9 @@ import dev.watermarkpolicy.harness.Api;
 import dev.watermarkpolicy.harness.FlinkVersion;
 import dev.watermarkpolicy.harness.Scenario;
 import dev.watermarkpolicy.harness.ScenarioRun;
-import dev.watermarkpolicy.harness.Shared;
-import dev.watermarkpolicy.harness.Tally;
+import dev.watermarkpolicy.harness.SharedServers;
 import dev.watermarkpolicy.harness.Topic;
+import dev.watermarkpolicy.harness.WindowCounts;
 import java.util.function.Predicate;
 
 /** What most tests do with a job. */
@@ -26,11 +26,11 @@ final class Runs {
   }
 
   static ScenarioRun withoutAgent(FlinkVersion version, Scenario scenario) {
-    return Shared.withoutAgent(version).run(scenario);
+    return SharedServers.withoutAgent(version).run(scenario);
   }
 
   static ScenarioRun withAgent(FlinkVersion version, Scenario scenario, String... settings) {
-    return Shared.withAgent(version).run(scenario.settings(settings));
+    return SharedServers.withAgent(version).run(scenario.settings(settings));
   }
 
   static Predicate<JsonNode> says(String field, Object value) {
@@ -38,8 +38,8 @@ final class Runs {
   }
 
   static void assertExactThrough(ScenarioRun run, long eventTime) {
-    Tally tally = run.awaitFiredThrough(eventTime);
-    assertThat(tally.exact()).as("%s", tally).isTrue();
+    WindowCounts counts = run.awaitFiredThrough(eventTime);
+    assertThat(counts.exact()).as("%s", counts).isTrue();
   }
 
   static void assertLoses(ScenarioRun run, long eventTime) {

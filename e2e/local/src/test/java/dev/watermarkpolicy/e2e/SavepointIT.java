@@ -9,9 +9,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.watermarkpolicy.harness.Api;
 import dev.watermarkpolicy.harness.FlinkVersion;
-import dev.watermarkpolicy.harness.Flow;
+import dev.watermarkpolicy.harness.LiveTraffic;
 import dev.watermarkpolicy.harness.ScenarioRun;
-import dev.watermarkpolicy.harness.Shared;
+import dev.watermarkpolicy.harness.SharedServers;
 import dev.watermarkpolicy.harness.Topic;
 import dev.watermarkpolicy.kit.Wait;
 import java.net.URI;
@@ -25,17 +25,17 @@ import org.apache.kafka.common.TopicPartition;
 class SavepointIT {
   @FlinkTest("A savepoint taken without the agent restores with it, and the reverse")
   void stateSurvivesTheAgentComingAndGoing(FlinkVersion version, Api api) throws Exception {
-    try (Topic topic = Shared.kafka().topic("savepoint", 4);
+    try (Topic topic = SharedServers.kafka().topic("savepoint", 4);
         ScenarioRun before = withoutAgent(version, job(api, topic).settings("idle-timeout=2s"))) {
-      Flow flow = topic.flow(0, 1, 2);
+      LiveTraffic flow = topic.flow(0, 1, 2);
       Wait.until("some seconds of records", () -> topic.sent().size() > 90);
       assertStalled(before);
       String withoutAgent = before.job().stopWithSavepoint();
       // From here on, the first records exist only in the job's state.
       var first = Map.of(new TopicPartition(topic.name(), 0), RecordsToDelete.beforeOffset(5));
-      Shared.kafka().admin().deleteRecords(first).all().get();
+      SharedServers.kafka().admin().deleteRecords(first).all().get();
 
-      try (ScenarioRun during = Shared.withAgent(version).restore(before, withoutAgent)) {
+      try (ScenarioRun during = SharedServers.withAgent(version).restore(before, withoutAgent)) {
         assertExactThrough(during, flow.now() + 2000);
         topic.flow(3);
         String withAgent = during.job().stopWithSavepoint();
@@ -43,7 +43,7 @@ class SavepointIT {
             .content(StandardCharsets.ISO_8859_1)
             .doesNotContain("watermarkpolicy.agent");
 
-        try (ScenarioRun after = Shared.withoutAgent(version).restore(during, withAgent)) {
+        try (ScenarioRun after = SharedServers.withoutAgent(version).restore(during, withAgent)) {
           assertExactThrough(after, flow.now() + 2000);
         }
       }

@@ -15,7 +15,7 @@ import dev.watermarkpolicy.harness.FlinkCluster;
 import dev.watermarkpolicy.harness.FlinkVersion;
 import dev.watermarkpolicy.harness.Scenario;
 import dev.watermarkpolicy.harness.ScenarioRun;
-import dev.watermarkpolicy.harness.Shared;
+import dev.watermarkpolicy.harness.SharedServers;
 import dev.watermarkpolicy.harness.Topic;
 import dev.watermarkpolicy.kit.Child;
 import dev.watermarkpolicy.kit.Unchecked;
@@ -44,7 +44,7 @@ class SettingsTour {
   private static final String IDLE = "idle-timeout=2s";
 
   private final long start = System.currentTimeMillis() - 600_000;
-  private final Topic topic = Shared.kafka().topic("tour", 4);
+  private final Topic topic = SharedServers.kafka().topic("tour", 4);
   private final Map<Api, ScenarioRun> runs = new EnumMap<>(Api.class);
   private final List<Throwable> failures = new ArrayList<>();
   private FlinkCluster flink;

@@ -10,9 +10,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.watermarkpolicy.harness.Api;
 import dev.watermarkpolicy.harness.FlinkVersion;
-import dev.watermarkpolicy.harness.Flow;
+import dev.watermarkpolicy.harness.LiveTraffic;
 import dev.watermarkpolicy.harness.ScenarioRun;
-import dev.watermarkpolicy.harness.Shared;
+import dev.watermarkpolicy.harness.SharedServers;
 import dev.watermarkpolicy.harness.Topic;
 import dev.watermarkpolicy.kit.Wait;
 
@@ -20,10 +20,10 @@ import dev.watermarkpolicy.kit.Wait;
 class SilentPartitionIT {
   @FlinkTest("`idleTimeout`: windows fire with one of four partitions silent")
   void oneOfFourPartitionsIsNeverWritten(FlinkVersion version, Api api) {
-    try (Topic topic = Shared.kafka().topic("silent", 4);
+    try (Topic topic = SharedServers.kafka().topic("silent", 4);
         ScenarioRun control = withoutAgent(version, job(api, topic));
         ScenarioRun ours = withAgent(version, job(api, topic), "idle-timeout=2s")) {
-      Flow flow = topic.flow(0, 1, 2);
+      LiveTraffic flow = topic.flow(0, 1, 2);
 
       assertExactThrough(ours, flow.now() + 5000);
       assertStalled(control);
@@ -34,10 +34,10 @@ class SilentPartitionIT {
       value = "`idleTimeout`: windows fire with six subtasks on four partitions",
       apis = {Api.SOURCE, Api.SQL})
   void subtasksHaveNoPartition(FlinkVersion version, Api api) {
-    try (Topic topic = Shared.kafka().topic("spare", 4);
+    try (Topic topic = SharedServers.kafka().topic("spare", 4);
         ScenarioRun control = withoutAgent(version, job(api, topic).parallelism(6));
         ScenarioRun ours = withAgent(version, job(api, topic).parallelism(6), "idle-timeout=2s")) {
-      Flow flow = topic.flow(0, 1, 2, 3);
+      LiveTraffic flow = topic.flow(0, 1, 2, 3);
 
       assertExactThrough(ours, flow.now() + 5000);
       assertStalled(control);
@@ -48,9 +48,9 @@ class SilentPartitionIT {
       value = "`idleTimeout`: added and taken away while the job runs",
       apis = {Api.SOURCE, Api.SQL_ASSIGNER})
   void theTimeoutChangesLive(FlinkVersion version, Api api) {
-    try (Topic topic = Shared.kafka().topic("live", 4);
+    try (Topic topic = SharedServers.kafka().topic("live", 4);
         ScenarioRun run = withAgent(version, job(api, topic))) {
-      Flow flow = topic.flow(0, 1, 2);
+      LiveTraffic flow = topic.flow(0, 1, 2);
       Wait.sleep(ofSeconds(5));
       assertStalled(run);
 
@@ -59,7 +59,7 @@ class SilentPartitionIT {
 
       run.retune();
       run.awaitReports(report -> !report.has("idleTimeoutMs"));
-      Flow fourth = topic.flow(3);
+      LiveTraffic fourth = topic.flow(3);
       assertExactThrough(run, flow.now() + 2000);
       fourth.close();
       long silentSince = flow.now();

@@ -10,10 +10,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.watermarkpolicy.harness.Api;
 import dev.watermarkpolicy.harness.FlinkCluster;
 import dev.watermarkpolicy.harness.FlinkVersion;
-import dev.watermarkpolicy.harness.Flow;
+import dev.watermarkpolicy.harness.LiveTraffic;
 import dev.watermarkpolicy.harness.Scenario;
 import dev.watermarkpolicy.harness.ScenarioRun;
-import dev.watermarkpolicy.harness.Shared;
+import dev.watermarkpolicy.harness.SharedServers;
 import dev.watermarkpolicy.harness.Topic;
 import dev.watermarkpolicy.kit.Project;
 import dev.watermarkpolicy.kit.Wait;
@@ -34,8 +34,8 @@ class SourceChangesIT {
 
   @FlinkTest(value = "`idleTimeout`: one of a source's topics is deleted", apis = Api.SOURCE)
   void aTopicIsDeleted(FlinkVersion version, Api api) {
-    try (Topic kept = Shared.kafka().topic("kept", 2);
-        Topic gone = Shared.kafka().topic("gone", 2)) {
+    try (Topic kept = SharedServers.kafka().topic("kept", 2);
+        Topic gone = SharedServers.kafka().topic("gone", 2)) {
       Function<Boolean, Scenario> job =
           byPattern ->
               Scenario.of(api, kept)
@@ -46,7 +46,7 @@ class SourceChangesIT {
       try (ScenarioRun control = withoutAgent(version, job.apply(false));
           ScenarioRun byList = withAgent(version, job.apply(false), IDLE);
           ScenarioRun byPattern = withAgent(version, job.apply(true), IDLE)) {
-        Flow flow = kept.flow(0, 1);
+        LiveTraffic flow = kept.flow(0, 1);
         gone.fill(flow.now() + 5000, Duration.ZERO, 1, 0, 1);
         List.of(control, byList, byPattern)
             .forEach(run -> run.awaitFiredThrough(flow.now() - 60_000));
@@ -65,9 +65,9 @@ class SourceChangesIT {
   @FlinkTest("`advanceWhenQuiet` closes the last windows after a restore, in their own past")
   void aRestoreAfterTrafficHasStopped(FlinkVersion version, Api api) {
     long start = System.currentTimeMillis() - Duration.ofHours(1).toMillis();
-    try (Topic topic = Shared.kafka().topic("stopped", 4)) {
+    try (Topic topic = SharedServers.kafka().topic("stopped", 4)) {
       topic.fill(start, Duration.ofMillis(100), 10, 0, 1, 2, 3);
-      FlinkCluster flink = Shared.withAgent(version);
+      FlinkCluster flink = SharedServers.withAgent(version);
       ScenarioRun before = flink.run(Runs.job(api, topic));
       before.awaitCaughtUp();
       try (ScenarioRun restored = flink.restore(before, before.job().stopWithSavepoint())) {
@@ -103,7 +103,7 @@ class SourceChangesIT {
       value = "A task fails while the broker is asked, and nothing escapes the agent's thread",
       apis = Api.SOURCE)
   void aTaskFails(FlinkVersion version, Api api) throws IOException {
-    try (Topic topic = Shared.kafka().topic("failing", 8);
+    try (Topic topic = SharedServers.kafka().topic("failing", 8);
         ScenarioRun run =
             withAgent(
                 version,
@@ -114,7 +114,7 @@ class SourceChangesIT {
       run.awaitAllIdle();
       topic.sendUnreadable(0);
       Wait.until("the job to fail", () -> run.job().state().equals("FAILED"));
-      assertThat(Files.readAllLines(Shared.withAgent(version).taskManagerLog()))
+      assertThat(Files.readAllLines(SharedServers.withAgent(version).taskManagerLog()))
           .noneMatch(line -> line.contains("Exception in thread \"watermark-agent"));
     }
   }
@@ -124,7 +124,7 @@ class SourceChangesIT {
           "A connector that wraps SQL's generator gets no `time: Processing` or `maxFutureSkew`",
       apis = Api.SQL)
   void aConnectorWrapsTheGenerator(FlinkVersion version, Api api) {
-    try (Topic topic = Shared.kafka().topic("wrapped", 2);
+    try (Topic topic = SharedServers.kafka().topic("wrapped", 2);
         ScenarioRun control = withoutAgent(version, Scenario.of(api, topic).wrappedGenerator());
         ScenarioRun ours =
             withAgent(

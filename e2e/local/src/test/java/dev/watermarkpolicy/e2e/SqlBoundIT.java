@@ -9,7 +9,7 @@ import dev.watermarkpolicy.harness.Api;
 import dev.watermarkpolicy.harness.FlinkVersion;
 import dev.watermarkpolicy.harness.Scenario;
 import dev.watermarkpolicy.harness.ScenarioRun;
-import dev.watermarkpolicy.harness.Shared;
+import dev.watermarkpolicy.harness.SharedServers;
 import dev.watermarkpolicy.harness.Topic;
 import java.util.Map;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -28,7 +28,7 @@ class SqlBoundIT {
       value = "SQL bound: an interval in a computed rowtime is not taken for it",
       apis = Api.SQL)
   void theRowtimeSubtractsAnIntervalItself(FlinkVersion version, Api api) {
-    try (Topic topic = Shared.kafka().topic("sql_shifted", 1);
+    try (Topic topic = SharedServers.kafka().topic("sql_shifted", 1);
         ScenarioRun none = run(version, Scenario.of(api, topic).sqlTime(AN_HOUR_EARLIER, "rt"));
         ScenarioRun some =
             run(
@@ -45,7 +45,7 @@ class SqlBoundIT {
 
   @FlinkTest(value = "SQL bound: read for a stored rowtime, even with chaining off", apis = Api.SQL)
   void aStoredRowtime(FlinkVersion version, Api api) throws Exception {
-    try (Topic topic = Shared.kafka().topic("sql_stored", 1);
+    try (Topic topic = SharedServers.kafka().topic("sql_stored", 1);
         var producer =
             new KafkaProducer<>(
                 Map.<String, Object>of("bootstrap.servers", topic.bootstrapServers()),
@@ -70,7 +70,7 @@ class SqlBoundIT {
 
   @FlinkTest(value = "SQL bound: read through a filter and mini-batching", apis = Api.SQL)
   void aFilterDropsRecordsBeforeTheRowtimeIsComputed(FlinkVersion version, Api api) {
-    try (Topic topic = Shared.kafka().topic("sql_filtered", 1);
+    try (Topic topic = SharedServers.kafka().topic("sql_filtered", 1);
         ScenarioRun run =
             run(
                 version,
@@ -95,7 +95,7 @@ class SqlBoundIT {
       apis = Api.SQL)
   void aBoundThatVaries(FlinkVersion version, Api api) {
     String varying = "CASE WHEN kind = 'order' THEN rt - INTERVAL '1' HOUR ELSE rt END";
-    try (Topic topic = Shared.kafka().topic("sql_varying", 1);
+    try (Topic topic = SharedServers.kafka().topic("sql_varying", 1);
         ScenarioRun run = run(version, Scenario.of(api, topic).sqlTime(COMPUTED, varying))) {
       topic.send(0, start);
 

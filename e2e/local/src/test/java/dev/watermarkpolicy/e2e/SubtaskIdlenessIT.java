@@ -13,10 +13,10 @@ import dev.watermarkpolicy.cases.AssignerReplay;
 import dev.watermarkpolicy.cases.UnionWithOneBehind;
 import dev.watermarkpolicy.harness.Api;
 import dev.watermarkpolicy.harness.FlinkVersion;
-import dev.watermarkpolicy.harness.Flow;
+import dev.watermarkpolicy.harness.LiveTraffic;
 import dev.watermarkpolicy.harness.Scenario;
 import dev.watermarkpolicy.harness.ScenarioRun;
-import dev.watermarkpolicy.harness.Shared;
+import dev.watermarkpolicy.harness.SharedServers;
 import dev.watermarkpolicy.harness.Topic;
 import dev.watermarkpolicy.harness.Window;
 import dev.watermarkpolicy.kit.Project;
@@ -33,7 +33,7 @@ import java.util.stream.IntStream;
 /** A silent subtask or input is passed, and nothing of it is lost. */
 class SubtaskIdlenessIT {
   private static MergeChecks checks(FlinkVersion version) {
-    return new MergeChecks(Shared.withAgent(version), Shared.withoutAgent(version));
+    return new MergeChecks(SharedServers.withAgent(version), SharedServers.withoutAgent(version));
   }
 
   @FlinkTest(
@@ -62,7 +62,7 @@ class SubtaskIdlenessIT {
 
   @FlinkTest(value = "`idleTimeout`: a partition that uploads in batches", apis = Api.SOURCE)
   void onePartitionUploadsInBatches(FlinkVersion version, Api api) {
-    try (Topic topic = Shared.kafka().topic("uploads", 17);
+    try (Topic topic = SharedServers.kafka().topic("uploads", 17);
         ScenarioRun control =
             withoutAgent(version, Scenario.of(api, topic).flinkIdleness(ofSeconds(1)));
         ScenarioRun ours =
@@ -75,8 +75,8 @@ class SubtaskIdlenessIT {
                 "max-producer-lag=1s")) {
       ours.awaitAllIdle();
       wide.awaitAllIdle();
-      Flow flow = topic.flow(IntStream.range(0, 16).toArray());
-      Flow uploads = topic.flow(16);
+      LiveTraffic flow = topic.flow(IntStream.range(0, 16).toArray());
+      LiveTraffic uploads = topic.flow(16);
       List<Long> uploadedAt = new ArrayList<>();
       for (int upload = 0; upload < 4; upload++) {
         uploads.hold(16);
@@ -87,9 +87,9 @@ class SubtaskIdlenessIT {
       long seen = uploadedAt.get(1);
       long last = uploadedAt.get(3);
       for (ScenarioRun run : List.of(ours, wide)) {
-        assertThat(run.awaitFiredThrough(last).lost()).isEqualTo(run.tally(seen).lost());
+        assertThat(run.awaitFiredThrough(last).lost()).isEqualTo(run.counts(seen).lost());
       }
-      assertThat(control.awaitFiredThrough(last).lost()).isGreaterThan(control.tally(seen).lost());
+      assertThat(control.awaitFiredThrough(last).lost()).isGreaterThan(control.counts(seen).lost());
     }
   }
 
@@ -97,11 +97,11 @@ class SubtaskIdlenessIT {
   void aPartitionWakesWithinTheDeclaredLag(FlinkVersion version, Api api) {
     // SQL drops a row that lies on the watermark, so there a bound of 0 loses rows by itself.
     Duration bound = Duration.ofMillis(api.isSql() ? 1 : 0);
-    try (Topic topic = Shared.kafka().topic("lagging", 4);
+    try (Topic topic = SharedServers.kafka().topic("lagging", 4);
         ScenarioRun control = withAgent(version, Runs.job(api, topic).bound(bound), IDLE);
         ScenarioRun ours =
             withAgent(version, Runs.job(api, topic).bound(bound), IDLE, "max-producer-lag=12s")) {
-      Flow flow = topic.flow(0, 1, 2);
+      LiveTraffic flow = topic.flow(0, 1, 2);
       ours.awaitFiredThrough(flow.now());
       control.awaitFiredThrough(flow.now());
       topic.send(3, flow.now() - 9000);
@@ -115,14 +115,14 @@ class SubtaskIdlenessIT {
       value = "`idleTimeout`: a slow look-up holds its partition's records",
       apis = {Api.SOURCE, Api.ASSIGNER})
   void aSlowLookUp(FlinkVersion version, Api api) {
-    try (Topic topic = Shared.kafka().topic("lookup", 2);
+    try (Topic topic = SharedServers.kafka().topic("lookup", 2);
         ScenarioRun control =
             withoutAgent(version, lookUp(api, topic).flinkIdleness(ofSeconds(3)));
         ScenarioRun ours = withAgent(version, lookUp(api, topic), IDLE, LAG);
         ScenarioRun single = withAgent(version, lookUp(api, topic).parallelism(1), IDLE, LAG);
         ScenarioRun unchained =
             withAgent(version, lookUp(api, topic).unchainedAssigner(), IDLE, LAG)) {
-      Flow flow = topic.flow(0);
+      LiveTraffic flow = topic.flow(0);
       List<ScenarioRun> governed = List.of(ours, single, unchained);
       governed.forEach(run -> run.awaitFiredThrough(flow.now()));
       long slow = Window.endOf(flow.now()) + 777;
@@ -140,8 +140,8 @@ class SubtaskIdlenessIT {
       value = "`idleTimeout`: an open window before a union is waited for",
       apis = Api.SOURCE)
   void anOpenWindowBeforeAUnion(FlinkVersion version, Api api) {
-    try (Topic first = Shared.kafka().topic("windowed", 2);
-        Topic second = Shared.kafka().topic("flowing", 2)) {
+    try (Topic first = SharedServers.kafka().topic("windowed", 2);
+        Topic second = SharedServers.kafka().topic("flowing", 2)) {
       Supplier<Scenario> job =
           () -> Scenario.of(api, first).heldInWindows().unitedWith(second).parallelism(2);
       String[] quiet = {
@@ -150,7 +150,7 @@ class SubtaskIdlenessIT {
       try (ScenarioRun control = withoutAgent(version, job.get().flinkIdleness(ofSeconds(3)));
           ScenarioRun ours = withAgent(version, job.get(), IDLE, LAG);
           ScenarioRun cured = withAgent(version, job.get(), quiet)) {
-        Flow flow = second.flow(0, 1);
+        LiveTraffic flow = second.flow(0, 1);
         // With no window open, the silent branch is passed.
         ours.awaitFiredThrough(flow.now());
         long last = flow.now();
@@ -171,8 +171,8 @@ class SubtaskIdlenessIT {
       apis = Api.SOURCE)
   void oneInputGoesIdleAndTheOtherFinishes(FlinkVersion version, Api api) throws IOException {
     Path finish = Project.newDirectory("finish").resolve("now");
-    try (Topic idle = Shared.kafka().topic("idle", 1);
-        Topic flowing = Shared.kafka().topic("flowing", 1)) {
+    try (Topic idle = SharedServers.kafka().topic("idle", 1);
+        Topic flowing = SharedServers.kafka().topic("flowing", 1)) {
       Supplier<Scenario> job =
           () ->
               Scenario.of(api, idle)
@@ -181,7 +181,7 @@ class SubtaskIdlenessIT {
                   .flinkIdleness(ofSeconds(10));
       try (ScenarioRun control = withoutAgent(version, job.get());
           ScenarioRun ours = withAgent(version, job.get())) {
-        Flow flow = flowing.flow(0);
+        LiveTraffic flow = flowing.flow(0);
         Wait.sleep(ofSeconds(13));
         assertThat(ours.windows()).isEmpty();
         Files.createFile(finish);
@@ -203,7 +203,7 @@ class SubtaskIdlenessIT {
       long last = replay.play(List.of(control, ours, custom));
       assertExactThrough(ours, last);
       assertExactThrough(custom, last);
-      assertThat(control.tally(last).lost()).isPositive();
+      assertThat(control.counts(last).lost()).isPositive();
     }
   }
 }

@@ -13,7 +13,7 @@ import dev.watermarkpolicy.harness.FlinkVersion;
 import dev.watermarkpolicy.harness.Scenario;
 import dev.watermarkpolicy.harness.ScenarioRun;
 import dev.watermarkpolicy.harness.SettingsFile;
-import dev.watermarkpolicy.harness.Shared;
+import dev.watermarkpolicy.harness.SharedServers;
 import dev.watermarkpolicy.harness.Topic;
 import dev.watermarkpolicy.kit.Project;
 import java.io.IOException;
@@ -29,14 +29,14 @@ class TwoSourcesIT {
       apis = Api.SOURCE)
   void aSlowEnumerator(FlinkVersion version, Api api) throws IOException {
     Path gate = Project.newDirectory("gate").resolve("open");
-    try (Topic prompt = Shared.kafka().topic("prompt", 2);
-        Topic slow = Shared.kafka().topic("slow", 1)) {
+    try (Topic prompt = SharedServers.kafka().topic("prompt", 2);
+        Topic slow = SharedServers.kafka().topic("slow", 1)) {
       prompt.fill(start, ofSeconds(1), 60, 0, 1);
       slow.fill(start, ofSeconds(1), 20, 0);
       // Of the second source's two subtasks, one waits for the partition and the other is spare.
       Scenario byHand = Scenario.of(api, prompt).parallelism(2).unitedWith(slow).gatedBy(gate);
       Scenario byPolicy = Scenario.of(api, prompt).parallelism(2).unitedWith(slow).gatedBy(gate);
-      SettingsFile settings = Shared.withAgent(version).settings();
+      SettingsFile settings = SharedServers.withAgent(version).settings();
       settings.set(byPolicy.secondName(), "idle-timeout=1s");
       try (ScenarioRun control = withoutAgent(version, byHand.flinkIdleness(ofSeconds(1)));
           ScenarioRun ours = withAgent(version, byPolicy, "idle-timeout=1s")) {
@@ -65,12 +65,12 @@ class TwoSourcesIT {
       value = "`sources`: each of a job's sources follows its own settings",
       apis = Api.SOURCE)
   void settingsBySource(FlinkVersion version, Api api) {
-    try (Topic first = Shared.kafka().topic("first", 1);
-        Topic second = Shared.kafka().topic("second", 1)) {
+    try (Topic first = SharedServers.kafka().topic("first", 1);
+        Topic second = SharedServers.kafka().topic("second", 1)) {
       first.fill(start, ofSeconds(1), 1, 0);
       second.fill(start + 1000, ofSeconds(1), 1, 0);
       Scenario job = Scenario.of(api, first).bound(ofHours(1)).unitedWith(second);
-      SettingsFile settings = Shared.withAgent(version).settings();
+      SettingsFile settings = SharedServers.withAgent(version).settings();
       try (ScenarioRun run = withAgent(version, job, "out-of-orderness=3s")) {
         awaitWatermark(run, api, start + 1000 - ofHours(1).toMillis());
 

@@ -12,10 +12,10 @@ import dev.watermarkpolicy.cases.UnionWithOneBehind;
 import dev.watermarkpolicy.harness.Api;
 import dev.watermarkpolicy.harness.FlinkCluster;
 import dev.watermarkpolicy.harness.FlinkVersion;
-import dev.watermarkpolicy.harness.Flow;
+import dev.watermarkpolicy.harness.LiveTraffic;
 import dev.watermarkpolicy.harness.Scenario;
 import dev.watermarkpolicy.harness.ScenarioRun;
-import dev.watermarkpolicy.harness.Shared;
+import dev.watermarkpolicy.harness.SharedServers;
 import dev.watermarkpolicy.harness.Topic;
 import dev.watermarkpolicy.kit.Child;
 import java.time.Duration;
@@ -41,7 +41,7 @@ class TwoTaskManagersIT {
         assertExactThrough(ours, last);
         assertLoses(control, last);
       }
-      MergeChecks checks = new MergeChecks(cluster, Shared.withoutAgent(version));
+      MergeChecks checks = new MergeChecks(cluster, SharedServers.withoutAgent(version));
       Stream.<Runnable>of(
               () -> checks.bursts(api),
               () -> checks.union(api, UnionWithOneBehind.byFiveMinutes()),
@@ -57,7 +57,7 @@ class TwoTaskManagersIT {
       apis = Api.SOURCE)
   void oneLacksTheAgent(FlinkVersion version, Api api) {
     try (FlinkCluster cluster = FlinkCluster.withAgent(version);
-        Topic topic = Shared.kafka().topic("mixed", 4)) {
+        Topic topic = SharedServers.kafka().topic("mixed", 4)) {
       String withAgent = cluster.taskManagers().keySet().iterator().next();
       cluster.startTaskManager(Child.FRUGAL);
       // The shuffle puts a task without the agent between every source and the window.
@@ -71,7 +71,7 @@ class TwoTaskManagersIT {
                 .filter(p -> readers.get(topic.subtaskOf(p, 4)).equals(withAgent))
                 .toArray();
         assertThat(silent).hasSize(2);
-        Flow late = topic.flow(silent);
+        LiveTraffic late = topic.flow(silent);
         IntStream.of(silent).forEach(late::hold);
         topic.flow(
             IntStream.range(0, 4)

@@ -14,7 +14,7 @@ import dev.watermarkpolicy.harness.Api;
 import dev.watermarkpolicy.harness.FlinkVersion;
 import dev.watermarkpolicy.harness.Scenario;
 import dev.watermarkpolicy.harness.ScenarioRun;
-import dev.watermarkpolicy.harness.Shared;
+import dev.watermarkpolicy.harness.SharedServers;
 import dev.watermarkpolicy.harness.Topic;
 import dev.watermarkpolicy.harness.Window;
 import dev.watermarkpolicy.kit.Wait;
@@ -40,7 +40,7 @@ class WrongClocksIT {
   }
 
   private static void aHandful(FlinkVersion version, Api api, Duration gap, Duration... leads) {
-    try (Topic topic = Shared.kafka().topic("handful", 1);
+    try (Topic topic = SharedServers.kafka().topic("handful", 1);
         ScenarioRun control = withoutAgent(version, Scenario.of(api, topic));
         ScenarioRun ours = withAgent(version, Scenario.of(api, topic), IDLE, SKEW)) {
       long start = System.currentTimeMillis() - 600_000;
@@ -59,7 +59,7 @@ class WrongClocksIT {
       value = "`maxFutureSkew`: three records an hour ahead come first after a restore",
       apis = Api.SOURCE)
   void firstAfterARestore(FlinkVersion version, Api api) {
-    try (Topic topic = Shared.kafka().topic("restored", 1)) {
+    try (Topic topic = SharedServers.kafka().topic("restored", 1)) {
       long start = System.currentTimeMillis() - 600_000;
       topic.fill(start, Duration.ofMillis(100), 30, 0);
       ScenarioRun before = withAgent(version, Scenario.of(api, topic), IDLE);
@@ -67,7 +67,7 @@ class WrongClocksIT {
       String savepoint = before.job().stopWithSavepoint();
       topic.fill(start + ofHours(1).toMillis(), Duration.ofMillis(1), 3, 0);
       try (ScenarioRun control = withoutAgent(version, Scenario.of(api, topic));
-          ScenarioRun ours = Shared.withAgent(version).restore(before, savepoint)) {
+          ScenarioRun ours = SharedServers.withAgent(version).restore(before, savepoint)) {
         awaitWithheld(ours, 3);
         assertOnlyControlLoses(topic, ours, control, start + 3000);
       }
@@ -89,14 +89,14 @@ class WrongClocksIT {
     topic.fill(next, Duration.ofMillis(100), 230, 0);
     assertExactThrough(ours, next + 19_900);
     control.awaitCaughtUp();
-    assertThat(control.tally(next + 19_900).lost()).isGreaterThanOrEqualTo(200);
+    assertThat(control.counts(next + 19_900).lost()).isGreaterThanOrEqualTo(200);
   }
 
   @FlinkTest(
       value = "`maxFutureSkew`: all records are 8 h ahead but one a second",
       apis = Api.SOURCE)
   void mostAreInAnotherTimeZone(FlinkVersion version, Api api) {
-    try (Topic topic = Shared.kafka().topic("zones", 2);
+    try (Topic topic = SharedServers.kafka().topic("zones", 2);
         ScenarioRun control = withoutAgent(version, Scenario.of(api, topic).parallelism(2));
         ScenarioRun ours = withAgent(version, Scenario.of(api, topic).parallelism(2), IDLE)) {
       topic.send(0, System.currentTimeMillis());
@@ -108,10 +108,10 @@ class WrongClocksIT {
             topic.send(0, System.currentTimeMillis());
             return ours.firedThrough(first + 2000) && control.firedThrough(first + 2000);
           });
-      assertThat(ours.tally(first + 2000).counted())
+      assertThat(ours.counts(first + 2000).counted())
           .containsEntry(
               Window.endOf(first + 2000),
-              control.tally(first + 2000).counted().get(Window.endOf(first + 2000)));
+              control.counts(first + 2000).counted().get(Window.endOf(first + 2000)));
     }
   }
 
@@ -119,7 +119,7 @@ class WrongClocksIT {
       value = "`maxFutureSkew`: each record steps an hour, as in a simulation",
       apis = Api.SOURCE)
   void aSimulation(FlinkVersion version, Api api) {
-    try (Topic topic = Shared.kafka().topic("simulation", 1);
+    try (Topic topic = SharedServers.kafka().topic("simulation", 1);
         ScenarioRun control = withoutAgent(version, Scenario.of(api, topic));
         ScenarioRun ours = withAgent(version, Scenario.of(api, topic), IDLE)) {
       long start = System.currentTimeMillis();
@@ -140,7 +140,7 @@ class WrongClocksIT {
       value = "`maxFutureSkew`: the skew that the report asks for admits the records",
       apis = Api.SOURCE)
   void theReportedSkewIsACure(FlinkVersion version, Api api) {
-    try (Topic topic = Shared.kafka().topic("jump", 2);
+    try (Topic topic = SharedServers.kafka().topic("jump", 2);
         ScenarioRun ours = withAgent(version, Scenario.of(api, topic), IDLE)) {
       topic.fill(System.currentTimeMillis(), Duration.ZERO, 1, 0, 1);
       ours.awaitCaughtUp();

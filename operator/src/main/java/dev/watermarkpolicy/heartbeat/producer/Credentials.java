@@ -26,7 +26,7 @@ final class Credentials {
   private final Map<SecretKey, String> secret = new EnumMap<>(SecretKey.class);
   private final Map<String, Object> properties = new HashMap<>();
 
-  private Credentials(Path folder) throws Halt {
+  private Credentials(Path folder) throws CannotSend {
     for (SecretKey key : SecretKey.values()) {
       Path file = folder.resolve(key.key());
       try {
@@ -40,7 +40,7 @@ final class Credentials {
     }
   }
 
-  static Map<String, Object> read(Path folder, String bootstrapServers) throws Halt {
+  static Map<String, Object> read(Path folder, String bootstrapServers) throws CannotSend {
     var credentials = new Credentials(folder);
     credentials.requireConsent(bootstrapServers);
     String usual = credentials.secret.containsKey(SecretKey.PASSWORD) ? "SASL_SSL" : "SSL";
@@ -55,10 +55,10 @@ final class Credentials {
     return credentials.properties;
   }
 
-  private void requireConsent(String bootstrapServers) throws Halt {
+  private void requireConsent(String bootstrapServers) throws CannotSend {
     String brokers = secret.get(SecretKey.BROKERS);
     if (brokers == null) {
-      throw new Halt(
+      throw new CannotSend(
           Reason.SECRET_NOT_CONSENTING,
           "the Secret does not exist, or lacks the key %s, which lists the brokers it may be used with"
               .formatted(SecretKey.BROKERS.key()));
@@ -66,7 +66,7 @@ final class Credentials {
     List<String> allowed = addresses(brokers);
     for (String broker : addresses(bootstrapServers)) {
       if (!allowed.contains(broker)) {
-        throw new Halt(
+        throw new CannotSend(
             Reason.SECRET_NOT_CONSENTING,
             "the Secret's " + SecretKey.BROKERS.key() + " does not list " + broker);
       }
@@ -80,7 +80,7 @@ final class Credentials {
         .toList();
   }
 
-  private void sasl() throws Halt {
+  private void sasl() throws CannotSend {
     String mechanism = choice(SecretKey.MECHANISM, MECHANISMS, "SCRAM-SHA-512");
     Class<?> module = mechanism.equals("PLAIN") ? PlainLoginModule.class : ScramLoginModule.class;
     properties.put("sasl.mechanism", mechanism);
@@ -90,7 +90,7 @@ final class Credentials {
             .formatted(module.getName(), quoted(SecretKey.USERNAME), quoted(SecretKey.PASSWORD)));
   }
 
-  private void tls() throws Halt {
+  private void tls() throws CannotSend {
     if (secret.containsKey(SecretKey.AUTHORITY)) {
       properties.put("ssl.truststore.type", "PEM");
       properties.put("ssl.truststore.certificates", pem(SecretKey.AUTHORITY, "CERTIFICATE"));
@@ -102,7 +102,7 @@ final class Credentials {
     }
   }
 
-  private String pem(SecretKey key, String label) throws Halt {
+  private String pem(SecretKey key, String label) throws CannotSend {
     String text = required(key);
     if (!text.contains("-BEGIN " + label + "-")) {
       String form = key == SecretKey.PRIVATE_KEY ? "unencrypted PKCS#8 PEM" : "PEM";
@@ -111,12 +111,12 @@ final class Credentials {
     return text;
   }
 
-  private String quoted(SecretKey key) throws Halt {
+  private String quoted(SecretKey key) throws CannotSend {
     String escaped = required(key).replace("\\", "\\\\").replace("\"", "\\\"");
     return '"' + escaped.replace("\n", "\\n").replace("\r", "\\r") + '"';
   }
 
-  private String choice(SecretKey key, List<String> allowed, String usual) throws Halt {
+  private String choice(SecretKey key, List<String> allowed, String usual) throws CannotSend {
     String value = secret.getOrDefault(key, usual).strip().toUpperCase(Locale.ROOT);
     if (!allowed.contains(value)) {
       throw invalid(key, "must be one of " + String.join(", ", allowed));
@@ -124,7 +124,7 @@ final class Credentials {
     return value;
   }
 
-  private String required(SecretKey key) throws Halt {
+  private String required(SecretKey key) throws CannotSend {
     String value = secret.getOrDefault(key, "");
     if (value.isEmpty()) {
       throw invalid(key, "is missing");
@@ -132,7 +132,7 @@ final class Credentials {
     return value;
   }
 
-  private static Halt invalid(SecretKey key, String fault) {
-    return new Halt(Reason.CREDENTIALS_INVALID, "the Secret's " + key.key() + " " + fault);
+  private static CannotSend invalid(SecretKey key, String fault) {
+    return new CannotSend(Reason.CREDENTIALS_INVALID, "the Secret's " + key.key() + " " + fault);
   }
 }

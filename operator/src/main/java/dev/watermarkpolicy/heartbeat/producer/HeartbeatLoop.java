@@ -35,7 +35,7 @@ public final class HeartbeatLoop {
   private final HeartbeatConfig config;
   private final @Nullable Path secret;
   private final Clock clock;
-  private final Meters meters;
+  private final ProducerMeters meters;
   private final Map<String, TopicRounds> topics = new HashMap<>();
   private volatile Finding state = new Finding(Reason.PRODUCER_STARTING, "connecting to Kafka");
   private volatile long progressAt = System.nanoTime();
@@ -46,7 +46,7 @@ public final class HeartbeatLoop {
     this.config = config;
     this.secret = secret;
     this.clock = clock;
-    this.meters = new Meters(registry);
+    this.meters = new ProducerMeters(registry);
   }
 
   public Finding state() {
@@ -62,10 +62,10 @@ public final class HeartbeatLoop {
     while (true) {
       try (var clients = new Clients(config.bootstrapServers(), credentials())) {
         while (clients.use(credentials())) {
-          roundsOn(Survey.take(clients.admin(), config), clients);
+          roundsOn(WritableTopics.take(clients.admin(), config), clients);
         }
         continue;
-      } catch (Halt e) {
+      } catch (CannotSend e) {
         publish(List.of(e.finding()));
       } catch (ExecutionException | KafkaException e) {
         publish(List.of(Failures.explain(config.bootstrapServers(), e)));
@@ -74,12 +74,12 @@ public final class HeartbeatLoop {
     }
   }
 
-  private Map<String, Object> credentials() throws Halt {
+  private Map<String, Object> credentials() throws CannotSend {
     return secret == null ? Map.of() : Credentials.read(secret, config.bootstrapServers());
   }
 
   /** Runs rounds, two to an interval, until the survey is too old to rely on. */
-  private void roundsOn(Survey survey, Clients clients)
+  private void roundsOn(WritableTopics survey, Clients clients)
       throws ExecutionException, InterruptedException {
     long period = Duration.ofMillis(config.intervalMs()).toNanos() / 2;
     long expiry = System.nanoTime() + SURVEY.toNanos();
@@ -93,7 +93,7 @@ public final class HeartbeatLoop {
           findings.add(roundsOf(topic).run(topic, clients));
         } catch (ExecutionException | RetriableException e) {
           // To the clients, a deleted topic looks like a broker that doesn't answer.
-          if (Survey.take(clients.admin(), config).open().contains(topic)) {
+          if (WritableTopics.take(clients.admin(), config).open().contains(topic)) {
             throw e;
           }
           return;

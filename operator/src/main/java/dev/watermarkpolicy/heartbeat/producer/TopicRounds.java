@@ -30,13 +30,13 @@ final class TopicRounds {
   private final Uuid id;
   private final HeartbeatConfig config;
   private final Clock clock;
-  private final Meters meters;
+  private final ProducerMeters meters;
   private final TopicTrack track;
 
   /** Stands until a heartbeat is taken, as most rounds send none. */
   private @Nullable Finding refusal;
 
-  TopicRounds(TopicDescription topic, HeartbeatConfig config, Clock clock, Meters meters) {
+  TopicRounds(TopicDescription topic, HeartbeatConfig config, Clock clock, ProducerMeters meters) {
     this.topic = topic.name();
     this.id = topic.topicId();
     this.config = config;
@@ -74,7 +74,7 @@ final class TopicRounds {
         clients.consumer(),
         tails,
         (tail, record) ->
-            Records.read(record, config.eventTime())
+            HeartbeatRecords.read(record, config.eventTime())
                 .ifPresent(
                     reading -> {
                       meters.read(topic, reading);
@@ -89,7 +89,7 @@ final class TopicRounds {
     var failed = new AtomicBoolean();
     // With the topic gone, each further send would block for the whole timeout.
     for (int i = 0; i < beats.size() && !failed.get(); i++) {
-      var record = Records.of(beats.get(i), config.payload());
+      var record = HeartbeatRecords.of(beats.get(i), config.payload());
       sends.put(
           beats.get(i),
           clients.producer().send(record, (stored, e) -> failed.compareAndSet(false, e != null)));

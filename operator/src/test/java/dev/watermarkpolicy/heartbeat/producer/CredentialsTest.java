@@ -95,7 +95,8 @@ class CredentialsTest {
   }
 
   private Finding halt(String servers) {
-    return catchThrowableOfType(Halt.class, () -> Credentials.read(secret, servers)).finding();
+    return catchThrowableOfType(CannotSend.class, () -> Credentials.read(secret, servers))
+        .finding();
   }
 
   private void write(String key, String value) throws IOException {

@@ -1,0 +1,98 @@
+package dev.watermarkpolicy.agent.decide;
+
+import dev.watermarkpolicy.protocol.SourceKind;
+import java.util.function.Consumer;
+
+/** One source or assigner as the job was written, and how far the hooks reach it. */
+public final class SourceAsWritten {
+  /** Whether heartbeats can be kept from the job's deserializer. */
+  public enum Heartbeats {
+    NOT_KAFKA,
+    FILTERABLE,
+    HOOK_DOES_NOT_FIT
+  }
+
+  final String source;
+  final long intervalMs;
+
+  // These are set only on a copy that has not been handed out yet.
+  SourceKind kind;
+  OwnBound bound = OwnBound.UNKNOWN;
+  long idleTimeoutMs = Rules.NONE;
+  Heartbeats heartbeats = Heartbeats.NOT_KAFKA;
+  boolean hooksFit = true;
+  boolean hasTimestamps = true;
+  boolean wrapsSql;
+  boolean endsInAssigners;
+
+  /** A source of which only the name and kind are known so far. */
+  public SourceAsWritten(String source, SourceKind kind, long intervalMs) {
+    this.source = source;
+    this.kind = kind;
+    this.intervalMs = intervalMs;
+  }
+
+  private SourceAsWritten with(Consumer<SourceAsWritten> change) {
+    SourceAsWritten copy = new SourceAsWritten(source, kind, intervalMs);
+    copy.bound = bound;
+    copy.idleTimeoutMs = idleTimeoutMs;
+    copy.heartbeats = heartbeats;
+    copy.hooksFit = hooksFit;
+    copy.hasTimestamps = hasTimestamps;
+    copy.wrapsSql = wrapsSql;
+    copy.endsInAssigners = endsInAssigners;
+    change.accept(copy);
+    return copy;
+  }
+
+  public SourceAsWritten withKind(SourceKind kind) {
+    return with(job -> job.kind = kind);
+  }
+
+  public SourceAsWritten withBound(OwnBound bound) {
+    return with(job -> job.bound = bound);
+  }
+
+  public SourceAsWritten withIdleTimeout(long idleTimeoutMs) {
+    return with(job -> job.idleTimeoutMs = idleTimeoutMs);
+  }
+
+  public SourceAsWritten withHeartbeats(Heartbeats heartbeats) {
+    return with(job -> job.heartbeats = heartbeats);
+  }
+
+  public SourceAsWritten withHooksThatDoNotFit() {
+    return with(job -> job.hooksFit = false);
+  }
+
+  /** Whether the records that the job's generator is given bear their event time. */
+  public SourceAsWritten withTimestamps(boolean has) {
+    // Flink's own generators make nothing of such records, and a timestamp may be yet to come.
+    boolean next = (has || bound != OwnBound.CUSTOM) && !wrapsSql;
+    return next == hasTimestamps ? this : with(job -> job.hasTimestamps = next);
+  }
+
+  /** A table whose connector has put a generator of its own around SQL's. */
+  public SourceAsWritten wrappingSql() {
+    return with(job -> job.wrapsSql = true).withTimestamps(false);
+  }
+
+  /** A source whose records all pass an assigner in its own task, which its settings then reach. */
+  public SourceAsWritten endingInAssigners() {
+    return with(job -> job.endsInAssigners = true);
+  }
+
+  public boolean makesWatermarks() {
+    return kind.makesWatermarks();
+  }
+
+  /** Whether any setting could change this source's watermarks. */
+  public boolean isManageable() {
+    return kind.makesWatermarks() && hooksFit && intervalMs > 0;
+  }
+
+  /** Whether it makes no watermarks, but can still confirm that it has no backlog. */
+  public boolean onlyConfirms() {
+    return kind == SourceKind.NO_WATERMARKS && !endsInAssigners && hooksFit && intervalMs > 0;
+  }
+}

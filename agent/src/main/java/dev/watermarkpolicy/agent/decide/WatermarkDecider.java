@@ -1,0 +1,218 @@
+package dev.watermarkpolicy.agent.decide;
+
+import static java.lang.Long.MIN_VALUE;
+
+import dev.watermarkpolicy.agent.merge.Confirmation;
+import dev.watermarkpolicy.agent.support.Time;
+import java.util.List;
+
+/**
+ * Moves one subtask's watermark past its silent splits, and confirms to the merges downstream when
+ * all of them are silent.
+ *
+ * <p>In a source, Flink still takes the minimum over all splits, and the higher of the two
+ * watermarks counts.
+ */
+public final class WatermarkDecider {
+  private final Time time;
+  private final Backlog backlog;
+  private final SubtaskOutput subtaskOutput;
+  private final FutureLimit futureLimit;
+  private final Splits splits;
+  private final Confirmer confirmer;
+
+  private Rules rules;
+  private boolean idle;
+  private boolean stampsArrival;
+  private long emitted = MIN_VALUE;
+  private long lastStamp = MIN_VALUE + 1;
+
+  public WatermarkDecider(
+      Rules rules, Time time, SteadyOffset offset, Backlog backlog, SubtaskOutput subtaskOutput) {
+    this.time = time;
+    this.backlog = backlog;
+    this.subtaskOutput = subtaskOutput;
+    this.rules = rules;
+    futureLimit = new FutureLimit(time, offset);
+    futureLimit.apply(rules);
+    splits = new Splits(time, futureLimit);
+    confirmer = new Confirmer(time, backlog, splits);
+    stampsArrival = rules.processingTime;
+  }
+
+  public Rules rules() {
+    return rules;
+  }
+
+  public void apply(Rules next) {
+    Rules before = rules;
+    if (next.processingTime && !before.processingTime) {
+      // Event time may be ahead of the clock, and a stamp behind the watermark would be late.
+      splits.count(before, backlog);
+      lastStamp = Math.max(lastStamp, Math.max(emitted, splits.merge.highest()) + 1);
+    }
+    rules = next;
+    futureLimit.apply(next);
+    stampsArrival = next.processingTime;
+    splits.all().forEach(split -> split.apply(before, next));
+    if (!next.decidesLike(before)) {
+      splits.merge.restart();
+    }
+    if (next.replacesIdleness() && !before.replacesIdleness()) {
+      subtaskOutput.markActive();
+    }
+  }
+
+  public Split main() {
+    return splits.main;
+  }
+
+  public Split add(String id) {
+    return splits.add(id);
+  }
+
+  public void remove(String id) {
+    splits.remove(id);
+  }
+
+  /** For an assigner that begins to tell its partitions apart. */
+  public void divideMain() {
+    splits.divideMain();
+  }
+
+  /** For an assigner that no longer does. */
+  public void reuniteMain() {
+    splits.reuniteMain();
+  }
+
+  /** The split's own watermark, whatever the others do. */
+  public long watermark(Split split) {
+    return rules.processingTime ? stamp() - 1 : split.watermark(rules);
+  }
+
+  /** Whether records get {@link #stamp} for a timestamp. This runs for every record. */
+  public boolean stampsArrival() {
+    return stampsArrival;
+  }
+
+  /** The time of arrival, which never goes back even if the clock does. */
+  public long stamp() {
+    lastStamp = Math.max(lastStamp, time.epochMillis());
+    return lastStamp;
+  }
+
+  /** Under processing time, brings the watermark up to the clock between two intervals. */
+  public void emitArrivalTime() {
+    if (rules.processingTime) {
+      emit(stamp() - 1);
+      subtaskOutput.flush();
+    }
+  }
+
+  /** While this {@linkplain Rules#mergesSplits merges splits}, emits for one record. */
+  public void afterRecord(Split split) {
+    if (splits.waitsFor(split)) {
+      emit(splits.watermark(rules));
+    }
+  }
+
+  /** Moves the limit on future records, and takes up a steady offset. */
+  public void followClock() {
+    if (futureLimit.advance()) {
+      splits.all().forEach(Split::admitRecordsAhead);
+    }
+  }
+
+  /** Called at each watermark interval. */
+  public void tick() {
+    splits.count(rules, backlog);
+    confirmer.watch(rules);
+    pass();
+    if (rules.passesSilence()) {
+      subtaskOutput.tick();
+    }
+  }
+
+  /** Called when the backlog has answered, so that the watermark need not wait for a tick. */
+  public void onAnswer() {
+    splits.count(rules, backlog);
+    pass();
+  }
+
+  private void pass() {
+    confirmer.confirm(rules);
+    long before = emitted;
+    if (rules.mergesSplits()) {
+      emit(splits.watermark(rules));
+    }
+    Quiet quiet = Quiet.of(rules, splits, backlog, time.monotonicMillis(), futureLimit.sourceNow());
+    if (quiet != null) {
+      emit(quiet.watermarkFrom(splits.merge.highest()));
+    }
+    Confirmation all = splits.merge.takeConfirmation();
+    if (all != null && quiet != null && splits.merge.highest() == MIN_VALUE) {
+      // Flink ignores a subtask that the job's own timeout has made idle.
+      subtaskOutput.markActive();
+      subtaskOutput.confirm(all.runningOn(quiet.runOnMs, quiet.runOnTo));
+    } else if (all != null) {
+      subtaskOutput.confirm(all);
+    }
+    List<Split> inUse = splits.inUse();
+    if (emitted > before && (quiet != null || inUse.stream().anyMatch(Split::isIdle))) {
+      // Asking took time, which the watermark makes up for by not waiting in a network buffer.
+      subtaskOutput.flush();
+    }
+    if (idle != inUse.stream().allMatch(Split::isIdle)) {
+      idle = !idle;
+      subtaskOutput.setSilent(idle);
+    }
+    for (Split split : splits.all()) {
+      split.lateUpTo = Split.plus(Math.max(lastWatermark(split), emitted), -rules.toEventTime);
+    }
+  }
+
+  private void emit(long watermark) {
+    if (watermark > emitted) {
+      emitted = watermark;
+      subtaskOutput.emit(watermark);
+    }
+  }
+
+  /** Whether records have come, and none of them had a timestamp. */
+  public boolean lacksTimestamps() {
+    return splits.traffic.sawRecordWithoutTime && splits.traffic.records == 0;
+  }
+
+  /** For any thread. */
+  public Report report() {
+    return new Report(
+        rules,
+        backlog.asksBroker(),
+        confirmer.lagUnknown(),
+        backlog.deletedTopics(),
+        futureLimit.skewNeeded());
+  }
+
+  /** For any thread. */
+  public long lastWatermark(Split split) {
+    Rules current = rules;
+    return current.processingTime ? lastStamp - 1 : split.watermark(current);
+  }
+
+  /** For any thread. */
+  public String trafficJson() {
+    return splits.traffic.json(time.epochMillis(), idle, splits.inUse(), this::lastWatermark);
+  }
+
+  public long futureRecords() {
+    return futureLimit.recordsWithheld;
+  }
+
+  public long steadyOffsetMillis() {
+    return futureLimit.offsetMs;
+  }
+
+  public boolean isIdle() {
+    return idle;
+  }
+}

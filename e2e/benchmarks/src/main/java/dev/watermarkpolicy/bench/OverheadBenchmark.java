@@ -1,0 +1,101 @@
+package dev.watermarkpolicy.bench;
+
+import dev.watermarkpolicy.harness.FlinkCluster;
+import dev.watermarkpolicy.harness.FlinkVersion;
+import dev.watermarkpolicy.harness.Markdown;
+import dev.watermarkpolicy.kit.Project;
+import java.io.IOException;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+
+/**
+ * Throughput of a Kafka-to-window job without the agent, with it, and with its hooks alone. The
+ * argument is the number of rounds to add to those already measured.
+ */
+public final class OverheadBenchmark {
+  private static final String RESULTS = "overhead";
+
+  /** On two cores the compiler competes with the job for about this long. */
+  private static final long WARM_UP_RECORDS = 20_000_000;
+
+  private static final long MEASURED_RECORDS = 12_000_000;
+
+  /** So that none runs dry in its last turn. */
+  private static final long SPARE_RECORDS = 4_000_000;
+
+  private OverheadBenchmark() {}
+
+  public static void main(String[] args) throws IOException {
+    int wanted = args.length == 0 ? 12 : Integer.parseInt(args[0]);
+    List<Round> rounds = new ArrayList<>(Results.load(RESULTS, Round.class));
+    FlinkCluster plain = new FlinkCluster(FlinkVersion.V2_2);
+    FlinkCluster whole = withSettings();
+    FlinkCluster hooksOnly = withSettings();
+    String withoutReset = "-javaagent:" + agentWithoutReset() + "=" + hooksOnly.settings().path();
+    Replay replay = Replay.of(WARM_UP_RECORDS + MEASURED_RECORDS + SPARE_RECORDS);
+    for (int i = 0; i < wanted; i++) {
+      try (ReplayReader none = new ReplayReader(plain, replay, null);
+          ReplayReader agent = new ReplayReader(whole, replay, whole.agentOption());
+          ReplayReader hooks = new ReplayReader(hooksOnly, replay, withoutReset)) {
+        List<ReplayReader> order = new ArrayList<>(List.of(none, agent, hooks));
+        Collections.rotate(order, rounds.size());
+        race(order);
+        rounds.add(new Round(none.speed(), agent.speed(), hooks.speed()));
+      }
+      Results.save(RESULTS, rounds);
+      System.out.println(rounds.get(rounds.size() - 1));
+    }
+    String table = Round.summary(rounds);
+    System.out.println(table);
+    Markdown.replace("docs/benchmarks/overhead.md", "throughput", table);
+    System.exit(0);
+  }
+
+  private static FlinkCluster withSettings() {
+    FlinkCluster cluster = new FlinkCluster(FlinkVersion.V2_2);
+    cluster
+        .settings()
+        .setTopLevel(
+            "out-of-orderness=2s",
+            "idle-timeout=30s",
+            "max-future-skew=5m",
+            "advance-when-quiet.after=30s",
+            "advance-when-quiet.hold-back=30s",
+            "heartbeat-filter=true");
+    return cluster;
+  }
+
+  /** A copy whose manifest does not let it reload {@code HashMap}. */
+  private static Path agentWithoutReset() throws IOException {
+    Path jar = Files.copy(Project.agentJar(), Project.newDirectory("agent").resolve("agent.jar"));
+    try (FileSystem zip = FileSystems.newFileSystem(jar)) {
+      Path manifest = zip.getPath("META-INF/MANIFEST.MF");
+      String allowed = "Can-Retransform-Classes: true";
+      String text = Files.readString(manifest);
+      if (!text.contains(allowed)) {
+        throw new IllegalStateException("The agent's manifest lacks " + allowed);
+      }
+      Files.writeString(manifest, text.replace(allowed, "Can-Retransform-Classes: false"));
+    }
+    return jar;
+  }
+
+  /** The machine's speed drifts by more than is to be measured, and short turns share that out. */
+  private static void race(List<ReplayReader> runners) {
+    while (runners.stream().anyMatch(it -> it.recordsCounted() < WARM_UP_RECORDS)) {
+      runners.stream()
+          .filter(it -> it.recordsCounted() < WARM_UP_RECORDS)
+          .forEach(ReplayReader::takeTurn);
+    }
+    runners.forEach(ReplayReader::startMeasuring);
+    while (runners.stream()
+        .allMatch(it -> it.recordsCounted() < WARM_UP_RECORDS + MEASURED_RECORDS)) {
+      runners.forEach(ReplayReader::takeTurn);
+    }
+  }
+}

@@ -1,0 +1,136 @@
+package dev.watermarkpolicy.kubernetes;
+
+import static dev.watermarkpolicy.kit.Wait.eventually;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpsConfigurator;
+import com.sun.net.httpserver.HttpsServer;
+import dev.watermarkpolicy.kit.Child;
+import dev.watermarkpolicy.kit.Project;
+import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Predicate;
+import javax.net.ssl.KeyManagerFactory;
+import javax.net.ssl.SSLContext;
+
+/** A webhook that lets a test see each write to one namespace before it is made, and refuse it. */
+final class WriteInterceptor implements AutoCloseable {
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  private final ControlPlane cluster;
+  private final HttpsServer server;
+  private final List<HasMetadata> registration;
+  private final AtomicBoolean called = new AtomicBoolean();
+
+  /** {@code allows} gets each admission request that comes from a service account. */
+  WriteInterceptor(ControlPlane cluster, String namespace, Predicate<JsonNode> allows)
+      throws IOException, GeneralSecurityException {
+    this.cluster = cluster;
+    server = HttpsServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+    server.setHttpsConfigurator(new HttpsConfigurator(loopbackTls()));
+    server.createContext("/", exchange -> review(exchange, allows));
+    server.start();
+    registration =
+        cluster
+            .client()
+            .resourceList(
+                """
+                apiVersion: admissionregistration.k8s.io/v1
+                kind: ValidatingWebhookConfiguration
+                metadata: {name: %s}
+                webhooks:
+                  - name: tripwire.example.com
+                    admissionReviewVersions: [v1]
+                    sideEffects: None
+                    failurePolicy: Ignore
+                    clientConfig: {url: "https://127.0.0.1:%d/", caBundle: %s}
+                    namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: %1$s}}
+                    rules: [{operations: [CREATE, UPDATE], apiGroups: ["*"], apiVersions: ["*"], resources: ["*/*"], scope: Namespaced}]
+                """
+                    .formatted(
+                        namespace,
+                        server.getAddress().getPort(),
+                        Base64.getEncoder().encodeToString(Files.readAllBytes(file("server.crt")))))
+            .create();
+    ConfigMap probe =
+        new ConfigMapBuilder()
+            .withNewMetadata()
+            .withNamespace(namespace)
+            .withName("probe")
+            .endMetadata()
+            .build();
+    eventually("the webhook to be called")
+        .until(() -> cluster.client().resource(probe).dryRun().create() != null && called.get());
+  }
+
+  @Override
+  public void close() {
+    cluster.client().resourceList(registration).delete();
+    server.stop(0);
+  }
+
+  private void review(HttpExchange exchange, Predicate<JsonNode> allows) throws IOException {
+    try (exchange) {
+      JsonNode request = JSON.readTree(exchange.getRequestBody()).path("request");
+      called.set(true);
+      boolean allowed =
+          !request.at("/userInfo/username").asText().startsWith("system:serviceaccount:")
+              || allows.test(request);
+      exchange.getResponseHeaders().add("Content-Type", "application/json");
+      exchange.sendResponseHeaders(200, 0);
+      JSON.writeValue(
+          exchange.getResponseBody(),
+          Map.of(
+              "apiVersion",
+              "admission.k8s.io/v1",
+              "kind",
+              "AdmissionReview",
+              "response",
+              Map.of("uid", request.path("uid"), "allowed", allowed)));
+    }
+  }
+
+  /** The API server's own certificate is for 127.0.0.1 too. */
+  private SSLContext loopbackTls() throws IOException, GeneralSecurityException {
+    Path store = Project.newDirectory("tripwire").resolve("key.p12");
+    Child.start(
+            "openssl",
+            List.of(
+                "openssl",
+                "pkcs12",
+                "-export",
+                "-passout",
+                "pass:test",
+                "-out",
+                store.toString(),
+                "-in",
+                file("server.crt").toString(),
+                "-inkey",
+                file("server.key").toString()),
+            Map.of())
+        .succeeds();
+    KeyManagerFactory keys = KeyManagerFactory.getInstance("SunX509");
+    keys.init(KeyStore.getInstance(store.toFile(), "test".toCharArray()), "test".toCharArray());
+    SSLContext tls = SSLContext.getInstance("TLS");
+    tls.init(keys.getKeyManagers(), null, null);
+    return tls;
+  }
+
+  private Path file(String name) {
+    return cluster.directory().resolve(name);
+  }
+}

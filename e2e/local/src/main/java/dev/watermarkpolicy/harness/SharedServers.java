@@ -1,0 +1,56 @@
+package dev.watermarkpolicy.harness;
+
+import dev.watermarkpolicy.kit.Unchecked;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.FutureTask;
+import java.util.function.Supplier;
+
+/** The broker and clusters that all tests of a run share. Each starts when it is first needed. */
+public final class SharedServers {
+  private static final Map<String, FutureTask<AutoCloseable>> SERVERS = new ConcurrentHashMap<>();
+
+  static {
+    Runtime.getRuntime().addShutdownHook(new Thread(SharedServers::closeAll));
+  }
+
+  private SharedServers() {}
+
+  /** Never stop this one; a test of an outage starts its own. */
+  public static KafkaBroker kafka() {
+    return (KafkaBroker) once("kafka", KafkaBroker::start);
+  }
+
+  public static FlinkCluster withAgent(FlinkVersion version) {
+    return (FlinkCluster) once("agent " + version, () -> FlinkCluster.withAgent(version));
+  }
+
+  /** The filter is a setting of the whole cluster, so it has one of its own. */
+  public static FlinkCluster filteringHeartbeats(FlinkVersion version) {
+    return (FlinkCluster)
+        once(
+            "heartbeats " + version,
+            () -> {
+              FlinkCluster cluster = FlinkCluster.withAgent(version);
+              cluster.settings().setTopLevel("heartbeat-filter=true");
+              return cluster;
+            });
+  }
+
+  public static FlinkCluster withoutAgent(FlinkVersion version) {
+    return (FlinkCluster) once("plain " + version, () -> FlinkCluster.withoutAgent(version));
+  }
+
+  private static AutoCloseable once(String key, Supplier<AutoCloseable> start) {
+    FutureTask<AutoCloseable> server =
+        SERVERS.computeIfAbsent(key, unused -> new FutureTask<>(start::get));
+    server.run();
+    return Unchecked.get(server::get);
+  }
+
+  private static void closeAll() {
+    SERVERS.values().stream()
+        .filter(FutureTask::isDone)
+        .forEach(server -> Unchecked.run(() -> server.get().close()));
+  }
+}

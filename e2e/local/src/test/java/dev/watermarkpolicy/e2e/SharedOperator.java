@@ -1,0 +1,68 @@
+package dev.watermarkpolicy.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.watermarkpolicy.harness.ScenarioRun;
+import dev.watermarkpolicy.kit.Wait;
+import dev.watermarkpolicy.standin.ApiServer;
+import dev.watermarkpolicy.standin.AuditedJob;
+import dev.watermarkpolicy.standin.OperatorProcess;
+import java.util.List;
+
+/** One operator, on the stand-in API server, for all tests of diagnoses. It ends with this JVM. */
+final class SharedOperator {
+
+  private static final ApiServer API = new ApiServer();
+
+  static {
+    var unused = new OperatorProcess(API);
+  }
+
+  private SharedOperator() {}
+
+  static AuditedJob watch(ScenarioRun run, String fields) {
+    return AuditedJob.of(API, run.job(), fields);
+  }
+
+  /**
+   * Starts to watch a job that shows its symptom, and returns the text of what three polls find.
+   */
+  static String withinThreePolls(ScenarioRun run, String fields, String... diagnoses) {
+    try (AuditedJob job = watch(run, fields)) {
+      return withinThreePolls(job, diagnoses);
+    }
+  }
+
+  static String withinThreePolls(AuditedJob job, String... diagnoses) {
+    job.window().allow(3);
+    Wait.until(
+        () ->
+            List.of(diagnoses)
+                + " after "
+                + job.window().polls().size()
+                + " polls, not "
+                + job.policy().status().path("diagnoses"),
+        Wait.PATIENCE,
+        () -> job.diagnoses().equals(List.of(diagnoses)));
+    return job.policy().status().path("diagnoses").toString();
+  }
+
+  /** Watches a job for six polls, and until its Healthy condition has this reason. */
+  static void assertNoAlarm(ScenarioRun run, String fields, String reason) {
+    // Without an idle timeout, the policy itself would be over its budget.
+    try (AuditedJob job = watch(run, fields + ", watermark: {idleTimeout: 2s}")) {
+      job.window().allow(Integer.MAX_VALUE);
+      Wait.until(
+          () -> reason + ", not " + job.policy().condition("Healthy"),
+          Wait.PATIENCE,
+          () ->
+              job.window().polls().size() > 6
+                  && job.policy().condition("Healthy").path("reason").asText().equals(reason));
+      assertThat(job.diagnoses())
+          .as(job.policy().status().toString())
+          .noneMatch(found -> found.endsWith("!"));
+      assertThat(job.policy().events())
+          .noneMatch(event -> event.path("type").asText().equals("Warning"));
+    }
+  }
+}

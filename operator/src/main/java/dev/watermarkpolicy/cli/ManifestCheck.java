@@ -1,0 +1,96 @@
+package dev.watermarkpolicy.cli;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.watermarkpolicy.cli.OutputLine.Level;
+import dev.watermarkpolicy.input.Input;
+import dev.watermarkpolicy.input.InputResource;
+import dev.watermarkpolicy.input.Place;
+import dev.watermarkpolicy.job.FlinkDeployment;
+import dev.watermarkpolicy.plan.OfflinePlanner;
+import dev.watermarkpolicy.policy.Policy;
+import dev.watermarkpolicy.policy.PolicySchema;
+import dev.watermarkpolicy.report.Finding;
+import dev.watermarkpolicy.report.Reason;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** Puts the input to the planner, and ties each finding to its place in the files. */
+final class ManifestCheck {
+  private final List<Policy> policies;
+  private final Map<String, InputResource> deployments = new HashMap<>();
+  private final List<OutputLine> outputLines = new ArrayList<>();
+
+  ManifestCheck(Input input) {
+    input.problems().forEach(problem -> outputLines.add(OutputLine.of(problem)));
+    policies = input.policies().stream().map(policy -> Policy.read(policy.stored())).toList();
+    List<FlinkDeployment> targets = input.deployments().stream().map(this::deployment).toList();
+    List<OfflinePlanner.Review> reviews = OfflinePlanner.check(policies, targets);
+    for (int i = 0; i < reviews.size(); i++) {
+      review(input.policies().get(i), reviews.get(i));
+    }
+  }
+
+  List<OutputLine> outputLines() {
+    return outputLines;
+  }
+
+  int exitCode() {
+    return outputLines.stream()
+        .mapToInt(outputLine -> outputLine.level().exitCode())
+        .max()
+        .orElse(0);
+  }
+
+  JsonNode render(InputResource deployment) {
+    return OfflinePlanner.render(deployment.stored(), policies);
+  }
+
+  private FlinkDeployment deployment(InputResource resource) {
+    FlinkDeployment deployment = FlinkDeployment.read(resource.stored());
+    deployments.put(deployment.namespace() + "/" + deployment.name(), resource);
+    Finding obstacle = deployment.obstacle();
+    if (obstacle != null && obstacle.reason() == Reason.MALFORMED_DEPLOYMENT) {
+      outputLine(Level.ERROR, resource.place(obstacle.field()), obstacle);
+    }
+    return deployment;
+  }
+
+  private void review(InputResource policy, OfflinePlanner.Review review) {
+    List<Finding> violations = PolicySchema.violations(policy.stored());
+    for (Finding finding : review.findings()) {
+      Level level = violations.contains(finding) ? Level.ERROR : levelOf(finding);
+      outputLine(level, policy.place(finding.field()), finding);
+    }
+    review.targets().forEach((name, findings) -> findings.forEach(f -> onTarget(policy, name, f)));
+    if (!review.refused()) {
+      outputLines.add(new OutputLine(Level.OK, policy.place(""), review.verdict().message()));
+    }
+  }
+
+  /** A target's finding is about a field of the policy, a key of the job, or the job as a whole. */
+  private void onTarget(InputResource policy, String name, Finding finding) {
+    if (finding.reason() == Reason.MALFORMED_DEPLOYMENT) {
+      return;
+    }
+    InputResource target = Objects.requireNonNull(deployments.get(policy.namespace() + "/" + name));
+    String field = finding.field();
+    if (field.startsWith("spec.")) {
+      var named = new Finding(finding.reason(), "for " + name + ": " + finding.message());
+      outputLine(levelOf(finding), policy.place(field), named);
+    } else {
+      Place place = target.place(field.isEmpty() ? "" : "spec.flinkConfiguration." + field);
+      outputLine(levelOf(finding), place, finding);
+    }
+  }
+
+  private void outputLine(Level level, Place place, Finding finding) {
+    outputLines.add(new OutputLine(level, place, finding.message(), finding.reason()));
+  }
+
+  private static Level levelOf(Finding finding) {
+    return finding.refuses() ? Level.REFUSED : Level.WARNING;
+  }
+}

@@ -1,0 +1,75 @@
+package dev.watermarkpolicy.cli;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.watermarkpolicy.input.Place;
+import dev.watermarkpolicy.input.Problem;
+import dev.watermarkpolicy.report.Reason;
+import dev.watermarkpolicy.report.Text;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One line of findings: {@code file:line: level: resource: field: message}. */
+record OutputLine(Level level, Place place, String message, @Nullable Reason reason) {
+  private static final int PART_BYTES = 1024;
+
+  enum Level {
+    OK("ok", 0),
+    WARNING("warning", 0),
+    REFUSED("refused", 1),
+    ERROR("error", 2);
+
+    private final String label;
+    private final int exitCode;
+
+    Level(String label, int exitCode) {
+      this.label = label;
+      this.exitCode = exitCode;
+    }
+
+    int exitCode() {
+      return exitCode;
+    }
+  }
+
+  OutputLine(Level level, Place place, String message) {
+    this(level, place, message, null);
+  }
+
+  /** The form for {@code -o json}, where what is empty is left out. */
+  record Entry(
+      String file,
+      @Nullable Integer line,
+      String level,
+      String resource,
+      String field,
+      @Nullable String reason,
+      String message) {}
+
+  Entry entry() {
+    return new Entry(
+        place.file(),
+        place.line() > 0 ? place.line() : null,
+        level.label,
+        place.resource(),
+        place.field(),
+        reason == null ? null : reason.label(),
+        Text.clip(message, PART_BYTES));
+  }
+
+  static OutputLine of(Problem problem) {
+    return new OutputLine(
+        problem.isError() ? Level.ERROR : Level.WARNING, problem.place(), problem.message());
+  }
+
+  /** Text from the input can't start a new line or steer the terminal. */
+  String line() {
+    String text = reason == null ? message : message + " [" + reason.label() + "]";
+    String line =
+        Stream.of(place.fileAndLine(), level.label, place.resource(), place.field(), text)
+            .filter(part -> !part.isEmpty())
+            .map(part -> Text.clip(part, PART_BYTES))
+            .collect(joining(": "));
+    return Text.printable(line);
+  }
+}

@@ -1,0 +1,50 @@
+package dev.watermarkpolicy.controller.cache;
+
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.databind.JsonNode;
+import io.fabric8.kubernetes.model.annotation.Group;
+import io.fabric8.kubernetes.model.annotation.Kind;
+import io.fabric8.kubernetes.model.annotation.Plural;
+import io.fabric8.kubernetes.model.annotation.Version;
+import java.net.URI;
+import org.jspecify.annotations.Nullable;
+
+/** One of Flink's Services in the cache. */
+@Group("")
+@Version("v1")
+@Kind("Service")
+@Plural("services")
+final class CachedService extends CachedResource {
+  private static final long serialVersionUID = 1L;
+
+  final String app;
+
+  /**
+   * Where the REST API is, if this is the job's REST Service. It never leads out of the cluster.
+   */
+  final @Nullable URI rest;
+
+  @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
+  CachedService(JsonNode service) {
+    super(service);
+    app = service.at("/metadata/labels/app").asText();
+    String name = service.at("/metadata/name").asText();
+    String ip = service.at("/spec/clusterIP").asText();
+    String host =
+        ip.equals("None")
+            ? name + "." + service.at("/metadata/namespace").asText() + ".svc"
+            : ip.contains(":") ? "[" + ip + "]" : ip;
+    rest =
+        service
+            .at("/spec/ports")
+            .valueStream()
+            .filter(
+                port ->
+                    port.path("name").asText().equals("rest")
+                        && name.equals(app + "-rest")
+                        && !ip.isEmpty())
+            .findFirst()
+            .map(port -> URI.create("http://" + host + ":" + port.path("port").asInt()))
+            .orElse(null);
+  }
+}

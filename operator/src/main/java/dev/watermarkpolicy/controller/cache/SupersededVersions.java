@@ -1,0 +1,51 @@
+package dev.watermarkpolicy.controller.cache;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.javaoperatorsdk.operator.processing.event.ResourceID;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The versions that our own writes have replaced. A cache that still shows one is behind, and a
+ * plan made from it would repeat or undo the write.
+ */
+public final class SupersededVersions {
+  /** A ConfigMap that is created and at once deleted may never reach the cache. */
+  private static final Duration PATIENCE = Duration.ofSeconds(30);
+
+  private final Map<ResourceID, Entry> entries = new ConcurrentHashMap<>();
+  private final Clock clock;
+
+  private record Entry(String version, Instant at) {}
+
+  public SupersededVersions(Clock clock) {
+    this.clock = clock;
+  }
+
+  public void add(ResourceID id, @Nullable HasMetadata replaced) {
+    entries.put(id, new Entry(version(replaced), clock.instant()));
+  }
+
+  public boolean isStale(ResourceID id, @Nullable HasMetadata cached) {
+    return entries.computeIfPresent(
+            id,
+            (key, entry) ->
+                entry.version.equals(version(cached))
+                        && clock.instant().isBefore(entry.at.plus(PATIENCE))
+                    ? entry
+                    : null)
+        != null;
+  }
+
+  public void forget(ResourceID id) {
+    entries.remove(id);
+  }
+
+  private static String version(@Nullable HasMetadata resource) {
+    return resource == null ? "" : resource.getMetadata().getResourceVersion();
+  }
+}

@@ -1,0 +1,128 @@
+package dev.watermarkpolicy.controller.status;
+
+import dev.watermarkpolicy.api.Names;
+import dev.watermarkpolicy.api.PolicyStatus;
+import dev.watermarkpolicy.api.TargetState;
+import dev.watermarkpolicy.health.Diagnosis;
+import dev.watermarkpolicy.job.FlinkDeployment;
+import dev.watermarkpolicy.policy.Policy;
+import dev.watermarkpolicy.policy.Share;
+import dev.watermarkpolicy.policy.ValidatedSpec;
+import io.javaoperatorsdk.operator.processing.event.ResourceID;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * The controllers' Prometheus metrics. Labels name policies, targets and reasons, and never
+ * anything that a job chooses, such as a source or partition.
+ */
+public final class ControllerMeters {
+
+  private final MeterRegistry registry;
+  private final GaugeSeries series;
+
+  public ControllerMeters(MeterRegistry registry, Outcomes outcomes) {
+    this.registry = registry;
+    this.series = new GaugeSeries(registry);
+    for (TargetState state : TargetState.values()) {
+      Gauge.builder("watermarkpolicy.targets", () -> outcomes.count(state))
+          .description("Targets by state, over all policies; 0 on a replica that is not the leader")
+          .tag("state", state.label())
+          .register(registry);
+    }
+    // A counter that is born at 1 shows no increase.
+    for (String kind : List.of(Names.KIND, FlinkDeployment.KIND)) {
+      registry.counter("watermarkpolicy.reconcile.errors", "kind", kind);
+    }
+    List.of("answered", "failed")
+        .forEach(result -> registry.counter("watermarkpolicy.polls", "result", result));
+  }
+
+  public void wrote(String kind) {
+    registry.counter("watermarkpolicy.writes", "kind", kind).increment();
+  }
+
+  public void failed(String kind) {
+    registry.counter("watermarkpolicy.reconcile.errors", "kind", kind).increment();
+  }
+
+  public void reconciled(String kind, long nanos) {
+    registry.timer("watermarkpolicy.reconcile", "kind", kind).record(nanos, TimeUnit.NANOSECONDS);
+  }
+
+  void polled(boolean answered) {
+    registry
+        .counter("watermarkpolicy.polls", "result", answered ? "answered" : "failed")
+        .increment();
+  }
+
+  public void policy(ResourceID id, Policy policy, PolicyStatus status) {
+    Tags tags = tags(policy);
+    Map<GaugeSeries.Id, Double> values = new HashMap<>();
+    status
+        .condition("Ready")
+        .ifPresent(
+            ready ->
+                values.put(
+                    new GaugeSeries.Id(
+                        "watermarkpolicy.ready",
+                        "1 if the policy is Ready, else 0",
+                        tags.and("reason", ready.reason())),
+                    ready.status().equals("True") ? 1.0 : 0.0));
+    ValidatedSpec validated = policy.validated();
+    if (validated != null) {
+      values.put(
+          new GaugeSeries.Id(
+              "watermarkpolicy.latency.budget.seconds", "The policy's latencyBudget", tags),
+          validated.latencyBudget().toMillis() / 1000.0);
+      Share loss = validated.lossBudget();
+      values.put(
+          new GaugeSeries.Id("watermarkpolicy.loss.budget.ratio", "The policy's lossBudget", tags),
+          loss == null ? Double.NaN : loss.ratio());
+    }
+    series.set(id, values);
+  }
+
+  public void forgetPolicy(ResourceID id) {
+    series.set(id, Map.of());
+  }
+
+  void target(Policy policy, String target, double lag, double late, List<Diagnosis> diagnoses) {
+    Tags tags = tags(policy).and("target", target);
+    Map<GaugeSeries.Id, Double> values = new HashMap<>();
+    values.put(
+        new GaugeSeries.Id(
+            "watermarkpolicy.lag.seconds", "How far the job's watermark is behind the clock", tags),
+        lag);
+    values.put(
+        new GaugeSeries.Id(
+            "watermarkpolicy.late.ratio", "The share of recent records that were late", tags),
+        late);
+    for (Diagnosis diagnosis : diagnoses) {
+      Tags about =
+          tags.and(
+              "reason", diagnosis.reason().label(), "problem", String.valueOf(diagnosis.problem()));
+      values.put(
+          new GaugeSeries.Id("watermarkpolicy.diagnosis", "1 while the diagnosis holds", about),
+          1.0);
+    }
+    series.set(owner(policy, target), values);
+  }
+
+  void forgetTarget(Policy policy, String target) {
+    series.set(owner(policy, target), Map.of());
+  }
+
+  private static Object owner(Policy policy, String target) {
+    return List.of(policy.namespace(), policy.name(), target);
+  }
+
+  private static Tags tags(Policy policy) {
+    return Tags.of("namespace", policy.namespace(), "policy", policy.name());
+  }
+}

@@ -1,0 +1,59 @@
+package dev.watermarkpolicy.controller.status;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.watermarkpolicy.api.TargetState;
+import dev.watermarkpolicy.controller.cache.Caches;
+import dev.watermarkpolicy.job.FlinkDeployment;
+import dev.watermarkpolicy.plan.outcome.Outcome;
+import dev.watermarkpolicy.policy.Policy;
+import io.javaoperatorsdk.operator.processing.event.ResourceID;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/**
+ * Where each deployment stands with each of its policies: posted by one controller, summed up by
+ * the other.
+ */
+public final class Outcomes {
+  private final Map<ResourceID, Map<String, Outcome>> byDeployment = new ConcurrentHashMap<>();
+  private final Consumer<ResourceID> policyChanged;
+
+  public Outcomes(Consumer<ResourceID> policyChanged) {
+    this.policyChanged = policyChanged;
+  }
+
+  public void post(ResourceID deployment, Map<String, Outcome> outcomes) {
+    Map<String, Outcome> before =
+        requireNonNullElse(
+            outcomes.isEmpty()
+                ? byDeployment.remove(deployment)
+                : byDeployment.put(deployment, outcomes),
+            Map.of());
+    Stream.concat(before.keySet().stream(), outcomes.keySet().stream())
+        .distinct()
+        .filter(policy -> !Objects.equals(before.get(policy), outcomes.get(policy)))
+        .forEach(
+            policy ->
+                policyChanged.accept(
+                    new ResourceID(policy, deployment.getNamespace().orElseThrow())));
+  }
+
+  /** The outcome for this very edition of the policy. */
+  public Outcome of(Policy policy, FlinkDeployment deployment) {
+    Outcome outcome = byDeployment.getOrDefault(Caches.id(deployment), Map.of()).get(policy.name());
+    return outcome != null && outcome.edition().equals(policy.edition())
+        ? outcome
+        : Outcome.pending(policy, deployment.name());
+  }
+
+  long count(TargetState state) {
+    return byDeployment.values().stream()
+        .flatMap(outcomes -> outcomes.values().stream())
+        .filter(o -> o.status().state() == state)
+        .count();
+  }
+}

@@ -1,0 +1,100 @@
+package dev.watermarkpolicy.controller.write;
+
+import dev.watermarkpolicy.api.Json;
+import dev.watermarkpolicy.api.Names;
+import dev.watermarkpolicy.controller.cache.CachedResource;
+import dev.watermarkpolicy.controller.status.ControllerMeters;
+import dev.watermarkpolicy.plan.outcome.PlannedEvent;
+import dev.watermarkpolicy.protocol.Digest;
+import dev.watermarkpolicy.report.Finding;
+import dev.watermarkpolicy.report.Text;
+import io.fabric8.kubernetes.api.model.MicroTime;
+import io.fabric8.kubernetes.api.model.ObjectReference;
+import io.fabric8.kubernetes.api.model.events.v1.EventBuilder;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.net.HttpURLConnection;
+import java.time.Clock;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.Locale;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Writes Events. The server does not deduplicate, so an Event's name is made from what it tells.
+ */
+public final class EventWriter {
+  private static final Logger LOG = LoggerFactory.getLogger(EventWriter.class);
+  private static final DateTimeFormatter MICROS =
+      DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSSSSS'Z'", Locale.ROOT)
+          .withZone(ZoneOffset.UTC);
+  private static final int NOTE_BYTES = 1024;
+
+  private final KubernetesClient client;
+  private final Clock clock;
+  private final ControllerMeters meters;
+
+  public EventWriter(KubernetesClient client, Clock clock, ControllerMeters meters) {
+    this.client = client;
+    this.clock = clock;
+    this.meters = meters;
+  }
+
+  /** An Event that the server refuses, as under a quota, is logged and holds up nothing else. */
+  public void tell(CachedResource subject, PlannedEvent notice) {
+    ObjectReference regarding = subject.reference();
+    Finding finding = notice.finding();
+    String digest =
+        Digest.of(
+            String.join(
+                "\n",
+                regarding.getUid(),
+                notice.occasion(),
+                finding.reason().label(),
+                finding.text()));
+    String prefix =
+        regarding
+            .getName()
+            .substring(0, Math.min(regarding.getName().length(), 200))
+            .replaceAll("[-.]+$", "");
+    LOG.info(
+        "{} {}/{}: {}: {}",
+        regarding.getKind(),
+        regarding.getNamespace(),
+        regarding.getName(),
+        finding.reason().label(),
+        Json.write(finding.text()));
+    meters.wrote("Event");
+    try {
+      client
+          .events()
+          .v1()
+          .events()
+          .inNamespace(regarding.getNamespace())
+          .resource(
+              new EventBuilder()
+                  .withNewMetadata()
+                  .withName(prefix + "." + digest)
+                  .withNamespace(regarding.getNamespace())
+                  .endMetadata()
+                  .withRegarding(regarding)
+                  .withType(finding.reason().isProblem() ? "Warning" : "Normal")
+                  .withReason(finding.reason().label())
+                  .withNote(Text.clip(finding.text(), NOTE_BYTES))
+                  .withAction("Reconcile")
+                  .withEventTime(new MicroTime(MICROS.format(clock.instant())))
+                  .withReportingController(Names.GROUP + "/operator")
+                  .withReportingInstance(Names.FIELD_MANAGER)
+                  .build())
+          .create();
+    } catch (KubernetesClientException e) {
+      if (e.getCode() / 100 != 4) {
+        throw e;
+      }
+      if (e.getCode() != HttpURLConnection.HTTP_CONFLICT) {
+        LOG.warn("The Event was refused: {}", ResourceWriter.explain(e));
+      }
+    }
+  }
+}

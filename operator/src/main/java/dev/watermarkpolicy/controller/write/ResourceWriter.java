@@ -1,0 +1,121 @@
+package dev.watermarkpolicy.controller.write;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import dev.watermarkpolicy.api.Json;
+import dev.watermarkpolicy.api.Names;
+import dev.watermarkpolicy.api.PolicyStatus;
+import dev.watermarkpolicy.controller.cache.CachedDeployment;
+import dev.watermarkpolicy.controller.cache.CachedPolicy;
+import dev.watermarkpolicy.controller.cache.SettingsConfigMaps;
+import dev.watermarkpolicy.controller.status.ControllerMeters;
+import dev.watermarkpolicy.job.FlinkDeployment;
+import dev.watermarkpolicy.job.SettingsConfigMap;
+import dev.watermarkpolicy.plan.keys.Edit;
+import dev.watermarkpolicy.report.Text;
+import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import java.net.HttpURLConnection;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Every write but Events. Each carries the version that it was planned from, so a stale plan fails.
+ */
+public final class ResourceWriter {
+  private static final PatchContext JSON_PATCH =
+      new PatchContext.Builder()
+          .withPatchType(PatchType.JSON)
+          .withFieldManager(Names.FIELD_MANAGER)
+          .build();
+
+  private final KubernetesClient client;
+  private final ControllerMeters meters;
+
+  public ResourceWriter(KubernetesClient client, ControllerMeters meters) {
+    this.client = client;
+    this.meters = meters;
+  }
+
+  /**
+   * Whether a write failed only because the resource has changed or gone, which a watch is about to
+   * tell.
+   */
+  public static boolean overtaken(KubernetesClientException e) {
+    return e.getCode() == HttpURLConnection.HTTP_CONFLICT
+        || e.getCode() == HttpURLConnection.HTTP_NOT_FOUND;
+  }
+
+  /** Whether the API server said no, as opposed to not answering. */
+  public static boolean refused(KubernetesClientException e) {
+    return e.getCode() / 100 == 4 && e.getCode() != 429 && !overtaken(e);
+  }
+
+  public static String explain(KubernetesClientException e) {
+    return Text.clip(
+        e.getStatus() == null ? String.valueOf(e.getMessage()) : e.getStatus().getMessage(), 500);
+  }
+
+  public void edit(CachedDeployment cached, Edit edit) {
+    meters.wrote("FlinkDeployment");
+    client
+        .resources(CachedDeployment.class)
+        .inNamespace(edit.deployment().namespace())
+        .resource(cached)
+        .patch(JSON_PATCH, edit.toJsonPatch().toString());
+  }
+
+  public CachedPolicy status(CachedPolicy cached, PolicyStatus status) {
+    ArrayNode patch = Json.MAPPER.createArrayNode();
+    patch
+        .addObject()
+        .put("op", "replace")
+        .put("path", "/metadata/resourceVersion")
+        .put("value", cached.getMetadata().getResourceVersion());
+    patch
+        .addObject()
+        .put("op", "add")
+        .put("path", "/status")
+        .set("value", Json.MAPPER.valueToTree(status));
+    meters.wrote("WatermarkPolicy");
+    return client
+        .resources(CachedPolicy.class)
+        .inNamespace(cached.policy.namespace())
+        .resource(cached)
+        .subresource("status")
+        .patch(PatchContext.of(PatchType.JSON), patch.toString());
+  }
+
+  public void configMap(
+      FlinkDeployment deployment, SettingsConfigMap configMap, @Nullable ConfigMap last) {
+    var map =
+        client
+            .configMaps()
+            .inNamespace(deployment.namespace())
+            .resource(SettingsConfigMaps.write(deployment, configMap, last));
+    meters.wrote("ConfigMap");
+    if (last != null) {
+      map.update();
+      return;
+    }
+    try {
+      map.create();
+    } catch (KubernetesClientException e) {
+      ConfigMap taken = e.getCode() == HttpURLConnection.HTTP_CONFLICT ? map.get() : null;
+      if (taken == null || SettingsConfigMaps.deploymentName(taken).equals(deployment.name())) {
+        throw e;
+      }
+      if (SettingsConfigMaps.owner(taken).isEmpty()) {
+        throw new KubernetesClientException(
+            "the ConfigMap "
+                + taken.getMetadata().getName()
+                + " is someone else's; rename or delete it",
+            HttpURLConnection.HTTP_FORBIDDEN,
+            null);
+      }
+      // Ours, but without the label that we watch for.
+      configMap(deployment, configMap, taken);
+    }
+  }
+}

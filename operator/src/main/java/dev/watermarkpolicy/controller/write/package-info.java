@@ -1,0 +1,5 @@
+/** Every write to the API server. */
+@NullMarked
+package dev.watermarkpolicy.controller.write;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,132 @@
+package dev.watermarkpolicy.explain;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.watermarkpolicy.explain.Explanation.*;
+import dev.watermarkpolicy.health.TimeFormat;
+import dev.watermarkpolicy.policy.Share;
+import dev.watermarkpolicy.protocol.Durations;
+import dev.watermarkpolicy.report.Text;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** An explanation as lines for a terminal. */
+public final class ExplanationText {
+
+  private static final int COLUMNS = 100;
+  private static final String FIELD = "  %-14s";
+
+  private final List<String> lines = new ArrayList<>();
+
+  private ExplanationText() {}
+
+  public static List<String> of(Explanation job) {
+    ExplanationText page = new ExplanationText();
+    page.overview(job);
+    job.sources().forEach(source -> page.source(source, job.latencyBudgetMs()));
+    page.diagnoses(job.diagnoses());
+    return page.lines.stream().map(Text::printable).map(String::stripTrailing).toList();
+  }
+
+  private void overview(Explanation job) {
+    lines.add(
+        "Job "
+            + job.job()
+            + (job.deployment() == null ? "" : ", FlinkDeployment " + job.deployment())
+            + (job.policy() == null ? "" : ", policy " + job.policy())
+            + (job.time() == null ? "" : ", at " + job.time()));
+    Long lag = job.lagMs();
+    field(
+        "Windows wait",
+        (lag == null ? "not measurable" : TimeFormat.span(lag))
+            + "; the budget is "
+            + show(job.latencyBudgetMs()));
+    field(
+        "Late records",
+        job.lateRecords()
+            + (job.lossBudget() == null ? "" : "; the budget is " + job.lossBudget()));
+    field("Worst wait", job.worstWait());
+  }
+
+  private void source(SourceEntry source, long budget) {
+    lines.add("");
+    lines.add("Source " + source.name());
+    lines.addAll(PartitionChart.of(source.partitions(), budget));
+    if (source.own() != null && source.effective() != null) {
+      lines.add("");
+      field("As written", tuning(source.own()));
+      field("In force", tuning(source.effective()));
+    }
+    Advice advice = source.recommendation();
+    if (advice != null) {
+      field(
+          "Recommended",
+          (advice.outOfOrderness() == null
+                  ? "nothing: "
+                  : tuning(new Tuning(advice.outOfOrderness(), advice.idleTimeout())) + ": ")
+              + advice.message());
+    }
+    if (!source.trade().isEmpty()) {
+      lines.add("");
+      lines.add("  outOfOrderness  late at most");
+      for (Trade trade : source.trade()) {
+        String marks =
+            Stream.of(trade.inForce() ? "in force" : "", trade.recommended() ? "recommended" : "")
+                .filter(mark -> !mark.isEmpty())
+                .collect(joining(", "));
+        lines.add(
+            "  %14s  %-13s %s"
+                .formatted(show(trade.outOfOrdernessMs()), new Share(trade.lateShare()), marks));
+      }
+    }
+  }
+
+  private void diagnoses(List<DiagnosisEntry> diagnoses) {
+    if (diagnoses.isEmpty()) {
+      lines.addAll(List.of("", "No problem found."));
+    }
+    for (DiagnosisEntry diagnosis : diagnoses) {
+      lines.addAll(List.of("", diagnosis.reason() + (diagnosis.problem() ? "" : " (no alarm)")));
+      field("Cause", diagnosis.message());
+      field("Evidence", diagnosis.evidence());
+      field("Next", diagnosis.nextStep());
+    }
+  }
+
+  /** A label, and beside it text that wraps. */
+  private void field(String label, String text) {
+    if (text.isEmpty()) {
+      return;
+    }
+    String indent = FIELD.formatted("");
+    StringBuilder line = new StringBuilder(FIELD.formatted(label));
+    for (String word : text.split(" ", -1)) {
+      if (line.length() > indent.length() && line.length() + word.length() > COLUMNS) {
+        lines.add(line.toString());
+        line = new StringBuilder(indent);
+      }
+      line.append(word).append(' ');
+    }
+    lines.add(line.toString());
+  }
+
+  private static String tuning(Tuning tuning) {
+    return "outOfOrderness "
+        + readable(tuning.outOfOrderness(), "unknown")
+        + ", idleTimeout "
+        + readable(tuning.idleTimeout(), "none");
+  }
+
+  private static String readable(@Nullable String duration, String absent) {
+    return duration == null
+        ? absent
+        : Durations.ofFlink(duration).map(Durations::show).orElse(duration);
+  }
+
+  private static String show(long millis) {
+    return Durations.show(Duration.ofMillis(millis));
+  }
+}

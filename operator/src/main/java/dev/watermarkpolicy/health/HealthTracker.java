@@ -1,0 +1,111 @@
+package dev.watermarkpolicy.health;
+
+import dev.watermarkpolicy.policy.Policy;
+import dev.watermarkpolicy.policy.ValidatedSpec;
+import dev.watermarkpolicy.report.Reason;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** One target's health under one policy, kept from poll to poll. */
+public final class HealthTracker {
+
+  /** Advice is revised only at every so many polls: five minutes at the default interval. */
+  static final int POLLS_PER_REVISION = 10;
+
+  private static final Diagnosis STARTING =
+      Diagnosis.notMeasured("", "the first measurements are being taken");
+
+  private final Debounce debounce = new Debounce();
+  private List<Recommendation> advice = List.of();
+  private String advisedFor;
+  private boolean settled;
+  private boolean starting;
+  private long polls;
+  private double lag = Double.NaN;
+  private double late = Double.NaN;
+
+  /** Starts with nothing known. */
+  public HealthTracker(Policy policy) {
+    advisedFor = policy.edition();
+    restart();
+  }
+
+  /** Goes on from what an earlier operator wrote, so that a change of leader is no news. */
+  public HealthTracker(Policy policy, Health earlier) {
+    advisedFor = policy.edition();
+    earlier.diagnoses().forEach(debounce::assume);
+    advice = earlier.recommendations();
+  }
+
+  /** Forgets the diagnoses, for a job that was down. */
+  public void restart() {
+    debounce.clear();
+    debounce.assume(STARTING);
+    settled = true;
+    starting = true;
+    lag = Double.NaN;
+    late = Double.NaN;
+  }
+
+  public void see(JobTracker.Round round, Policy policy, ValidatedSpec validated) {
+    advise(round, policy, validated);
+    if (round.pairs().isEmpty() && round.unseen().isEmpty()) {
+      return;
+    }
+    boolean lossy =
+        debounce.shown().stream().anyMatch(d -> d.reason() == Reason.LATE_RECORDS_DROPPED);
+    List<Diagnoser> exams =
+        round.pairs().stream().map(pair -> Diagnoser.of(pair, validated, lossy)).toList();
+    List<Diagnosis> found = new ArrayList<>(round.unseen());
+    exams.forEach(diagnoser -> found.addAll(diagnoser.diagnoses()));
+    if (starting && exams.isEmpty()) {
+      // Unknown either way, so the better reason need not wait for a second poll.
+      debounce.clear();
+      found.forEach(debounce::assume);
+    }
+    starting &= exams.isEmpty();
+    debounce.see(found, round.waiting()::contains);
+    settled |= round.waiting().isEmpty() && (!debounce.isInDoubt() || polls > 2 * Debounce.TO_END);
+    lag =
+        exams.stream()
+            .flatMap(diagnoser -> Stream.ofNullable(diagnoser.lag()))
+            .mapToDouble(millis -> millis / 1000.0)
+            .max()
+            .orElse(Double.NaN);
+    late =
+        exams.stream()
+            .flatMap(diagnoser -> diagnoser.loss().measured().stream())
+            .mapToDouble(count -> count.counter().share())
+            .max()
+            .orElse(Double.NaN);
+  }
+
+  public Health health() {
+    return new Health(settled, debounce.shown(), advice);
+  }
+
+  /** The longest lag at the last poll, in seconds; NaN if it could not be measured. */
+  public double lagSeconds() {
+    return lag;
+  }
+
+  /** The largest recent share of late records; NaN if none could be counted. */
+  public double lateShare() {
+    return late;
+  }
+
+  private void advise(JobTracker.Round round, Policy policy, ValidatedSpec validated) {
+    boolean revise = ++polls % POLLS_PER_REVISION == 0;
+    if (round.samples().isEmpty()) {
+      return;
+    }
+    List<Recommendation> earlier = policy.edition().equals(advisedFor) ? advice : List.of();
+    advice =
+        round.samples().stream()
+            .flatMap(sample -> Advisor.of(sample, validated, earlier, revise).stream())
+            .distinct()
+            .toList();
+    advisedFor = policy.edition();
+  }
+}

@@ -1,0 +1,33 @@
+package dev.watermarkpolicy.health;
+
+import dev.watermarkpolicy.sample.DownstreamVertex;
+import dev.watermarkpolicy.sample.DownstreamVertex.Counter;
+import dev.watermarkpolicy.sample.Sample;
+import dev.watermarkpolicy.sample.SourceVertex;
+import java.util.Map;
+
+/**
+ * A job in motion: two samples in a row, with every silence filled in.
+ *
+ * @param counts recent records and late records, across restarts
+ * @param withoutGain for how long the watermark has not gained on the clock
+ */
+public record SamplePair(Sample before, Sample now, Map<String, Counter> counts, long withoutGain) {
+
+  long step() {
+    return now.at() - before.at();
+  }
+
+  Counter counted(DownstreamVertex stage) {
+    return counts.getOrDefault(stage.id(), Counter.ZERO);
+  }
+
+  Counter counted(SourceVertex source) {
+    return counts.getOrDefault(key(source), Counter.ZERO);
+  }
+
+  /** An assigner's vertex is a stage too. */
+  static String key(SourceVertex source) {
+    return source.id().concat("s");
+  }
+}

@@ -1,0 +1,180 @@
+package dev.watermarkpolicy.health;
+
+import static dev.watermarkpolicy.sample.Sample.NO_WATERMARK;
+import static dev.watermarkpolicy.sample.Sample.UNKNOWN;
+
+import dev.watermarkpolicy.policy.SourceTiming;
+import dev.watermarkpolicy.policy.ValidatedSpec;
+import dev.watermarkpolicy.report.Reason;
+import dev.watermarkpolicy.sample.Partition;
+import dev.watermarkpolicy.sample.Sample;
+import dev.watermarkpolicy.sample.SourceVertex;
+import dev.watermarkpolicy.sample.Subtask;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The facts about one source that the rules share. All times are in milliseconds. */
+public final class SourceFacts {
+
+  /** A reader that has found nothing for this long has no backlog, whatever its gauges cached. */
+  private static final long RAN_DRY = 2000;
+
+  final SamplePair pair;
+  final SourceVertex source;
+  final ValidatedSpec validated;
+  final long budget;
+  final long zone;
+  private final SourceVertex before;
+  private List<Subtask> holding = List.of();
+
+  SourceFacts(SamplePair pair, SourceVertex source, ValidatedSpec validated) {
+    this.pair = pair;
+    this.source = source;
+    this.validated = validated;
+    this.budget = validated.latencyBudget().toMillis();
+    this.before = pair.before().source(source.id()).orElse(source);
+    this.zone = TimeZones.offsetOf(this);
+  }
+
+  /**
+   * Finds the subtasks that an overdue operator is waiting for.
+   *
+   * @param waiting that operator's watermark
+   * @param passed the highest watermark after this source; a still subtask below it is idle
+   */
+  void blame(long waiting, long passed) {
+    boolean allIdle = source.subtasks().stream().allMatch(Subtask::idle);
+    holding =
+        source.subtasks().stream()
+            .filter(s -> hasMoved(s) || (s.watermark() >= passed && (allIdle || !s.idle())))
+            .filter(s -> lag(s.watermark()) > budget)
+            // Further ahead than that, it is itself waiting for others, or for records in flight.
+            .filter(s -> s.watermark() == NO_WATERMARK || s.watermark() - budget <= waiting)
+            .toList();
+  }
+
+  public SourceVertex source() {
+    return source;
+  }
+
+  /** The subtasks that keep the job over its budget. */
+  public List<Subtask> holding() {
+    return holding;
+  }
+
+  /** How far a watermark is behind the source's clock; with none, the time since the start. */
+  public long lag(long watermark) {
+    Sample now = pair.now();
+    return watermark == NO_WATERMARK ? now.at() - now.started() : now.at() + zone - watermark;
+  }
+
+  /** The silent partitions that a holding subtask stands still for; itself, if it shows none. */
+  public List<Partition> silentIn(Subtask subtask) {
+    if (subtask.spare() || hasMoved(subtask) || isBehind(subtask)) {
+      return List.of();
+    }
+    return (subtask.partitions().isEmpty() ? subtask.lanes() : subtask.partitions())
+        .stream()
+            .filter(p -> !p.idle() && p.silent() >= silence() + quiet())
+            .filter(
+                p ->
+                    p.watermark() == null
+                        || (p.watermark() >= subtask.watermark() && lag(p.watermark()) > budget))
+            .toList();
+  }
+
+  /** The time since the last record of any partition. */
+  long silence() {
+    return source.subtasks().stream()
+        .filter(s -> !s.spare())
+        .mapToLong(Subtask::silent)
+        .min()
+        .orElse(0);
+  }
+
+  /** The shortest silence that counts as one. */
+  long quiet() {
+    return Math.min(pair.step(), budget) / 2;
+  }
+
+  /** The bound in force, where the agent knows it. */
+  long bound() {
+    SourceTiming timing = source.timing();
+    return timing == null || timing.bound() == null ? UNKNOWN : timing.bound().toMillis();
+  }
+
+  /** How old the freshest subtask's last record was when it was read, where Flink shows it. */
+  long recordAge() {
+    return source.subtasks().stream()
+        .mapToLong(Subtask::recordAge)
+        .filter(age -> age != UNKNOWN)
+        .min()
+        .orElse(UNKNOWN);
+  }
+
+  Stream<Partition> lanes() {
+    return source.subtasks().stream().flatMap(subtask -> subtask.lanes().stream());
+  }
+
+  boolean hasMoved(Subtask subtask) {
+    return earlier(subtask).watermark() != subtask.watermark();
+  }
+
+  boolean hasRead() {
+    return source.records() != before.records();
+  }
+
+  /** How far the highest watermark came since the last sample. */
+  long advance() {
+    return before.frontier() == NO_WATERMARK ? 0 : source.frontier() - before.frontier();
+  }
+
+  /** Whether it is working through old records as fast as it is let. */
+  boolean isBehind(Subtask subtask) {
+    Subtask was = earlier(subtask);
+    boolean busy = subtask.rested() != UNKNOWN && subtask.rested() - was.rested() < pair.step() / 5;
+    long perSecond = (subtask.records() - was.records()) * 1000 / pair.step();
+    boolean unread = subtask.pending() > Math.max(100, perSecond);
+    boolean current =
+        subtask.recordAge() != UNKNOWN && Math.abs(subtask.recordAge() + zone) < budget / 2;
+    return (busy || unread) && subtask.starved() < RAN_DRY && !current;
+  }
+
+  boolean isBehind() {
+    return source.subtasks().stream().anyMatch(this::isBehind);
+  }
+
+  Diagnosis problem(Reason reason, String message, String evidence, String nextStep) {
+    return new Diagnosis(
+        reason,
+        true,
+        pair.now().name(),
+        source.name(),
+        "source " + source.name() + ": " + message,
+        evidence,
+        nextStep);
+  }
+
+  Diagnosis note(Reason reason, String message, String evidence, String nextStep) {
+    return new Diagnosis(
+        reason,
+        false,
+        pair.now().name(),
+        source.name(),
+        "source " + source.name() + ": " + message,
+        evidence,
+        nextStep);
+  }
+
+  /** The state of the lowest holding watermark, as evidence. */
+  String held() {
+    long lowest = holding.stream().mapToLong(Subtask::watermark).min().orElse(NO_WATERMARK);
+    return lowest == NO_WATERMARK
+        ? "no watermark " + TimeFormat.span(lag(lowest)) + " after the start"
+        : "the watermark is " + TimeFormat.lag(lag(lowest)) + " the clock";
+  }
+
+  private Subtask earlier(Subtask subtask) {
+    return before.subtask(subtask.index()).orElse(subtask);
+  }
+}

@@ -1,0 +1,42 @@
+package dev.watermarkpolicy.heartbeat;
+
+import dev.watermarkpolicy.report.Finding;
+import dev.watermarkpolicy.report.Reason;
+import java.time.Duration;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Remembers the records of a topic whose time was of no use, so that status can say so. */
+final class UnusableTimes {
+  /** From this many in a row, they are the rule and heartbeats have stopped moving. */
+  private static final int STREAK = 20;
+
+  private static final Duration REMEMBERED = Duration.ofMinutes(10);
+
+  /** Stays the same while more follow, so that status is not rewritten for each. */
+  private @Nullable Finding first;
+
+  private long lastAt;
+  private long inARow;
+
+  void add(Reason reason, String message, long now) {
+    if (recent(now).filter(earlier -> earlier.reason() == reason).isEmpty()) {
+      first = new Finding(reason, message);
+    }
+    lastAt = now;
+    inARow++;
+  }
+
+  void usable() {
+    inARow = 0;
+  }
+
+  /** The fault, if it keeps heartbeats from moving. */
+  Optional<Finding> blocking(boolean anyWasUsable) {
+    return Optional.ofNullable(first).filter(unused -> inARow >= (anyWasUsable ? STREAK : 1));
+  }
+
+  Optional<Finding> recent(long now) {
+    return Optional.ofNullable(first).filter(unused -> now - lastAt < REMEMBERED.toMillis());
+  }
+}

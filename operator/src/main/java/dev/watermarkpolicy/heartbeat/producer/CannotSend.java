@@ -1,0 +1,20 @@
+package dev.watermarkpolicy.heartbeat.producer;
+
+import dev.watermarkpolicy.report.Finding;
+import dev.watermarkpolicy.report.Reason;
+
+/** Why nothing can be sent for now, in words that hold no credential. */
+final class CannotSend extends Exception {
+  private static final long serialVersionUID = 1;
+
+  private final Reason reason;
+
+  CannotSend(Reason reason, String message) {
+    super(message);
+    this.reason = reason;
+  }
+
+  Finding finding() {
+    return new Finding(reason, String.valueOf(getMessage()));
+  }
+}

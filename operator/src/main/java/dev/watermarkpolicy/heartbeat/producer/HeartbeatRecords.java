@@ -1,0 +1,45 @@
+package dev.watermarkpolicy.heartbeat.producer;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import dev.watermarkpolicy.api.Names;
+import dev.watermarkpolicy.heartbeat.EventTime;
+import dev.watermarkpolicy.heartbeat.Payload;
+import dev.watermarkpolicy.heartbeat.RecordReading;
+import dev.watermarkpolicy.heartbeat.TopicTrack.Beat;
+import java.util.Arrays;
+import java.util.Optional;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.header.Header;
+
+/** A heartbeat's form in Kafka, both ways. */
+final class HeartbeatRecords {
+  private static final String HEADER = Names.GROUP + "/heartbeat";
+
+  /** A compacted topic needs a key, and with this one keeps a single heartbeat a partition. */
+  private static final byte[] KEY = HEADER.getBytes(US_ASCII);
+
+  private HeartbeatRecords() {}
+
+  static ProducerRecord<byte[], byte[]> of(Beat beat, Payload payload) {
+    var record =
+        new ProducerRecord<>(
+            beat.topic(), beat.partition(), beat.millis(), KEY, payload.at(beat.millis()));
+    record.headers().add(HEADER, Long.toString(beat.millis()).getBytes(US_ASCII));
+    return record;
+  }
+
+  /** Nothing for a tombstone, or for the heartbeat of a team's own producer. */
+  static Optional<RecordReading> read(ConsumerRecord<byte[], byte[]> record, EventTime eventTime) {
+    Header marker = record.headers().lastHeader(HEADER);
+    if (marker == null) {
+      return Optional.ofNullable(record.value()).map(v -> eventTime.read(v, record.timestamp()));
+    }
+    return Optional.ofNullable(marker.value())
+        .filter(unused -> Arrays.equals(record.key(), KEY))
+        .map(value -> new String(value, US_ASCII))
+        .filter(text -> text.matches("\\d{1,18}"))
+        .map(text -> new RecordReading.Heartbeat(Long.parseLong(text)));
+  }
+}

@@ -1,0 +1,96 @@
+package dev.watermarkpolicy.job;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.watermarkpolicy.api.Json;
+import dev.watermarkpolicy.api.Names;
+import dev.watermarkpolicy.report.Finding;
+import dev.watermarkpolicy.report.Reason;
+import java.util.Map;
+import org.apache.flink.kubernetes.operator.api.CrdConstants;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The little of a FlinkDeployment that we decide on. It is read as a JSON tree, because the
+ * published classes fail on newer versions and on nested configuration.
+ *
+ * @param annotations those in our group
+ * @param hasAnnotations whether it has any at all
+ * @param obstacle why we leave this resource alone, if we do
+ */
+public record FlinkDeployment(
+    String namespace,
+    String name,
+    String uid,
+    String resourceVersion,
+    Map<String, String> labels,
+    Map<String, String> annotations,
+    boolean hasAnnotations,
+    boolean deleting,
+    @Nullable Finding obstacle,
+    FlinkConfiguration configuration,
+    Lifecycle lifecycle) {
+
+  public static final String KIND = CrdConstants.KIND_FLINK_DEPLOYMENT;
+  public static final String API_VERSION = CrdConstants.API_GROUP + "/" + CrdConstants.API_VERSION;
+
+  private static final int LONGEST_LABEL = 63;
+
+  /** Reads any JSON tree: what is wrong with it becomes its obstacle. */
+  public static FlinkDeployment read(JsonNode resource) {
+    JsonNode metadata = resource.path("metadata");
+    Map<String, String> annotations = Json.strings(metadata.path("annotations"));
+    annotations.keySet().removeIf(key -> !key.startsWith(Names.GROUP + "/"));
+    return new FlinkDeployment(
+        metadata.path("namespace").asText("default"),
+        metadata.path("name").asText(),
+        metadata.path("uid").asText(),
+        metadata.path("resourceVersion").asText(),
+        Map.copyOf(Json.strings(metadata.path("labels"))),
+        Map.copyOf(annotations),
+        metadata.path("annotations").isObject(),
+        metadata.hasNonNull("deletionTimestamp"),
+        obstacle(resource),
+        FlinkConfiguration.read(resource),
+        Lifecycle.read(resource));
+  }
+
+  public boolean optedOut() {
+    return "true".equalsIgnoreCase(annotations.get(Names.IGNORE_ANNOTATION));
+  }
+
+  /** The name of the policy whose settings it holds, or empty. */
+  public String policy() {
+    return annotations.getOrDefault(Names.POLICY_ANNOTATION, "");
+  }
+
+  /** The mark of our last restart, or empty. */
+  public String restartMark() {
+    return annotations.getOrDefault(Names.RESTART_ANNOTATION, "");
+  }
+
+  private static @Nullable Finding obstacle(JsonNode resource) {
+    JsonNode configuration = resource.at("/spec/flinkConfiguration");
+    if (!resource.path("spec").isObject()) {
+      return new Finding(Reason.MALFORMED_DEPLOYMENT, "spec", "must be a map of fields");
+    }
+    if (!configuration.isObject() && !configuration.isMissingNode() && !configuration.isNull()) {
+      return new Finding(
+          Reason.MALFORMED_DEPLOYMENT,
+          "spec.flinkConfiguration",
+          "must be a map of keys to values");
+    }
+    if (resource.at("/metadata/name").asText().length() > LONGEST_LABEL) {
+      return new Finding(
+          Reason.MALFORMED_DEPLOYMENT, "metadata.name", "is too long to label a pod with");
+    }
+    if (resource
+        .at("/metadata/ownerReferences")
+        .findValuesAsText("kind")
+        .contains("FlinkBlueGreenDeployment")) {
+      return new Finding(
+          Reason.BLUE_GREEN_CHILD,
+          "its FlinkBlueGreenDeployment rewrites it, so keys of ours would not last");
+    }
+    return null;
+  }
+}

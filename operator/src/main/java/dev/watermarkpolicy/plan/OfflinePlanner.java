@@ -1,0 +1,150 @@
+package dev.watermarkpolicy.plan;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.watermarkpolicy.api.Names;
+import dev.watermarkpolicy.job.FlinkDeployment;
+import dev.watermarkpolicy.job.FlinkKeys;
+import dev.watermarkpolicy.plan.facts.Facts;
+import dev.watermarkpolicy.plan.facts.MatchingPolicies;
+import dev.watermarkpolicy.plan.outcome.Outcome;
+import dev.watermarkpolicy.plan.status.Conditions;
+import dev.watermarkpolicy.policy.BudgetVerdict;
+import dev.watermarkpolicy.policy.Policy;
+import dev.watermarkpolicy.report.Finding;
+import dev.watermarkpolicy.report.Reason;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The planner's answers from manifests alone, for {@code check} and {@code render}. */
+public final class OfflinePlanner {
+  /** These are about a running job, of which manifests say nothing. */
+  private static final Set<Reason> NEEDS_CLUSTER =
+      Set.of(Reason.AWAITING_RESTART, Reason.RESTART_HELD);
+
+  private OfflinePlanner() {}
+
+  /**
+   * What is found of one policy.
+   *
+   * @param findings its own refusals and warnings
+   * @param targets for each deployment that it asks for, by name, what is found there
+   */
+  public record Review(
+      Policy policy,
+      BudgetVerdict verdict,
+      List<Finding> findings,
+      SortedMap<String, List<Finding>> targets) {
+    public boolean refused() {
+      return Stream.concat(findings.stream(), targets.values().stream().flatMap(List::stream))
+          .anyMatch(Finding::refuses);
+    }
+  }
+
+  /**
+   * One review for each policy, in their order. Missing targets count only if any deployment is
+   * given.
+   */
+  public static List<Review> check(List<Policy> policies, List<FlinkDeployment> deployments) {
+    Map<String, List<Outcome>> outcomes = new HashMap<>();
+    for (FlinkDeployment deployment : deployments) {
+      Planner.plan(Facts.offline(deployment, policies))
+          .outcomes()
+          .forEach(
+              (policy, outcome) ->
+                  outcomes
+                      .computeIfAbsent(
+                          deployment.namespace() + "/" + policy, p -> new ArrayList<>())
+                      .add(outcome));
+    }
+    return policies.stream()
+        .map(
+            policy ->
+                review(
+                    policy,
+                    outcomes.getOrDefault(policy.namespace() + "/" + policy.name(), List.of()),
+                    deployments))
+        .toList();
+  }
+
+  /**
+   * The deployment with its live keys. It records no owner: committed to Git, the keys are the
+   * user's, and stay when there is no policy in the cluster.
+   */
+  public static JsonNode render(JsonNode resource, List<Policy> policies) {
+    FlinkDeployment deployment = FlinkDeployment.read(resource);
+    Plan plan = Planner.plan(Facts.offline(deployment, policies));
+    Map<String, String> before = deployment.configuration().ours();
+    Map<String, String> after = plan.edit().ours();
+    if (MatchingPolicies.on(deployment, policies).winner().isEmpty()
+        || (before.isEmpty() && after.keySet().stream().noneMatch(FlinkKeys::isLive))) {
+      return resource;
+    }
+    ObjectNode rendered = resource.deepCopy();
+    ObjectNode configuration =
+        rendered.withObjectProperty("spec").withObjectProperty("flinkConfiguration");
+    before.keySet().stream()
+        .filter(key -> FlinkKeys.isLive(key) && !after.containsKey(key))
+        .forEach(configuration::remove);
+    new TreeMap<>(after)
+        .entrySet().stream()
+            .filter(e -> FlinkKeys.isLive(e.getKey()))
+            .forEach(e -> configuration.put(e.getKey(), e.getValue()));
+    if (rendered.at("/metadata/annotations") instanceof ObjectNode annotations) {
+      annotations.remove(List.of(Names.KEYS_ANNOTATION, Names.POLICY_ANNOTATION));
+    }
+    return rendered;
+  }
+
+  private static Review review(
+      Policy policy, List<Outcome> outcomes, List<FlinkDeployment> deployments) {
+    SortedMap<String, List<Finding>> targets = new TreeMap<>();
+    for (Outcome outcome : outcomes) {
+      targets.put(
+          outcome.status().name(),
+          outcome.findings().stream()
+              .filter(
+                  f ->
+                      f.reason().isProblem()
+                          && !NEEDS_CLUSTER.contains(f.reason())
+                          && !policy.findings().contains(f))
+              .filter(f -> !f.refuses() || policy.refusals().isEmpty())
+              .toList());
+    }
+    List<Finding> findings = new ArrayList<>(policy.findings());
+    if (!deployments.isEmpty()) {
+      Set<String> present =
+          deployments.stream()
+              .filter(d -> d.namespace().equals(policy.namespace()))
+              .map(FlinkDeployment::name)
+              .collect(Collectors.toSet());
+      policy.scope().names().stream()
+          .filter(name -> !present.contains(name))
+          .forEach(
+              name ->
+                  findings.add(
+                      new Finding(
+                          Reason.TARGET_NOT_FOUND,
+                          "spec.targetRefs",
+                          "the input has no FlinkDeployment "
+                              + name
+                              + " in namespace "
+                              + policy.namespace())));
+      if (targets.isEmpty() && policy.scope().names().isEmpty() && policy.scope().readable()) {
+        findings.add(
+            new Finding(
+                Reason.TARGET_NOT_FOUND,
+                "spec.selector",
+                "matches no FlinkDeployment of the input in namespace " + policy.namespace()));
+      }
+    }
+    return new Review(policy, Conditions.verdict(policy, outcomes), findings, targets);
+  }
+}

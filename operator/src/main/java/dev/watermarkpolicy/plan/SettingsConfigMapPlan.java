@@ -1,0 +1,89 @@
+package dev.watermarkpolicy.plan;
+
+import dev.watermarkpolicy.api.Names;
+import dev.watermarkpolicy.job.FlinkDeployment;
+import dev.watermarkpolicy.job.SettingsConfigMap;
+import dev.watermarkpolicy.job.SourceReport;
+import dev.watermarkpolicy.job.StoredState;
+import dev.watermarkpolicy.plan.facts.Facts;
+import dev.watermarkpolicy.plan.keys.Edit;
+import dev.watermarkpolicy.plan.keys.OverwriteDetector;
+import dev.watermarkpolicy.plan.outcome.DeploymentEvents;
+import dev.watermarkpolicy.protocol.LiveKeys;
+import dev.watermarkpolicy.protocol.Setting;
+import dev.watermarkpolicy.protocol.Settings;
+import dev.watermarkpolicy.protocol.SettingsFormat;
+import dev.watermarkpolicy.protocol.SourceSettings;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Works out a deployment's settings ConfigMap. It follows the live keys, whoever set them. */
+final class SettingsConfigMapPlan {
+  /** They must fit an annotation. */
+  private static final int MOST_SOURCES_STORED = 200;
+
+  private SettingsConfigMapPlan() {}
+
+  static SettingsConfigMap of(
+      Facts facts, Edit edit, OverwriteDetector overwrites, DeploymentEvents notices) {
+    FlinkDeployment deployment = facts.deployment();
+    LiveKeys keys = facts.agentKeys(edit.ours());
+    // With no keys no pod gets the agent, so the job would never correct what it last reported.
+    List<SourceReport> sources = keys.accepted().isEmpty() ? List.of() : facts.knownSources();
+    StoredState stored =
+        new StoredState(
+            edit.ours(),
+            edit.annotations().getOrDefault(Names.POLICY_ANNOTATION, ""),
+            sources.stream()
+                .map(SourceReport::forBudget)
+                .distinct()
+                .sorted(Comparator.comparing(SourceReport::source))
+                .limit(MOST_SOURCES_STORED)
+                .toList(),
+            keys.filtersHeartbeats(),
+            overwrites.removals(),
+            deployment.restartMark().isEmpty()
+                ? facts.stored().restart()
+                : deployment.restartMark(),
+            overwrites.stoppedFor(),
+            notices.announced(),
+            0);
+    return new SettingsConfigMap(
+        deployment.uid(),
+        SettingsFormat.write(keys),
+        keys.filtersHeartbeats() || raisesBound(keys.settings(), facts),
+        stored.after(facts.stored()));
+  }
+
+  /** Whether records that our bound lets in would be late by the job's own. */
+  private static boolean raisesBound(Settings settings, Facts facts) {
+    List<SourceReport> reports = facts.knownSources();
+    boolean raised =
+        reports.stream()
+            .anyMatch(
+                report ->
+                    raises(settings.forSource(report.source()), report.written().outOfOrderness()));
+    if (raised || facts.observation().isComplete()) {
+      return raised;
+    }
+    // A job that is down is about to start pods, so what was last seen of it stands.
+    SettingsConfigMap before = facts.configMap();
+    return settings.possible().stream()
+        .anyMatch(
+            source ->
+                raises(source, source.duration(Setting.DECLARED_OUT_OF_ORDERNESS).orElse(null))
+                    || (before != null
+                        && before.agentRequired()
+                        && source.has(Setting.OUT_OF_ORDERNESS)));
+  }
+
+  private static boolean raises(SourceSettings source, @Nullable Duration own) {
+    return own != null
+        && source
+            .duration(Setting.OUT_OF_ORDERNESS)
+            .filter(bound -> bound.compareTo(own) > 0)
+            .isPresent();
+  }
+}

@@ -1,0 +1,173 @@
+package dev.watermarkpolicy.plan.confirmation;
+
+import dev.watermarkpolicy.api.TargetState;
+import dev.watermarkpolicy.job.JobView;
+import dev.watermarkpolicy.job.Observation;
+import dev.watermarkpolicy.job.SourceReport;
+import dev.watermarkpolicy.job.TaskManager;
+import dev.watermarkpolicy.plan.facts.Facts;
+import dev.watermarkpolicy.plan.facts.TargetFinding;
+import dev.watermarkpolicy.protocol.LiveKeys;
+import dev.watermarkpolicy.protocol.Setting;
+import dev.watermarkpolicy.report.Reason;
+import dev.watermarkpolicy.report.Text;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Asks whether the running job confirms the live keys: the only way to be Effective. */
+public final class Confirmation {
+  private static final TargetFinding NO_AGENT =
+      new TargetFinding(
+          TargetState.AWAITING_RESTART,
+          Reason.AWAITING_RESTART,
+          "the job runs without the agent, so nothing reads its settings");
+  private static final TargetFinding NOT_RUNNING =
+      new TargetFinding(
+          TargetState.INJECTED,
+          Reason.JOB_NOT_RUNNING,
+          "the settings are in the spec, and no job is running");
+
+  private final List<TaskManager> pods;
+  private final Observation observation;
+  private final LiveKeys liveKeys;
+
+  public Confirmation(Facts facts, LiveKeys liveKeys) {
+    this.pods = facts.taskManagers();
+    this.observation = facts.observation();
+    this.liveKeys = liveKeys;
+  }
+
+  /** What holds for the deployment as a whole. Never empty. */
+  public List<TargetFinding> findings() {
+    if (!observation.jobs().isEmpty()) {
+      return observation.jobs().stream().flatMap(job -> findings(job).stream()).distinct().toList();
+    }
+    if (observation instanceof Observation.Pending) {
+      return List.of(
+          new TargetFinding(TargetState.UNKNOWN, Reason.PENDING, "the job is being asked"));
+    }
+    if (observation instanceof Observation.None) {
+      return List.of(NOT_RUNNING);
+    }
+    TargetFinding unseen =
+        observation instanceof Observation.Unreachable unreachable
+            ? new TargetFinding(
+                TargetState.UNKNOWN,
+                Reason.JOB_UNREACHABLE,
+                "Flink's REST API can't confirm the settings: " + unreachable.why())
+            : NOT_RUNNING;
+    return List.of(podWithoutAgent().orElse(unseen));
+  }
+
+  /** What holds for one job. Never empty. */
+  public List<TargetFinding> findings(JobView job) {
+    if (!job.running()) {
+      return List.of(podWithoutAgent().orElse(NOT_RUNNING));
+    }
+    // The JobManager goes on serving the gauges of a TaskManager that has been replaced.
+    List<TargetFinding> problems = new ArrayList<>(podWithoutAgent().stream().toList());
+    for (JobView.Vertex vertex : job.vertices()) {
+      if (!vertex.measured()
+          || (!vertex.complete() && (vertex.isSource() || !vertex.reports().isEmpty()))) {
+        problems.add(unreported(vertex));
+      }
+      vertex.reports().forEach(report -> problems.addAll(findings(report)));
+    }
+    if (problems.isEmpty()) {
+      problems.addAll(unreached(job));
+    }
+    EarlierAgent earlier = new EarlierAgent(job, liveKeys);
+    earlier.problem().ifPresent(problems::add);
+    return problems.isEmpty()
+        ? List.of(
+            new TargetFinding(
+                TargetState.EFFECTIVE,
+                Reason.EFFECTIVE,
+                "every subtask of every source confirms the settings" + earlier.outputLine()))
+        : problems.stream().distinct().toList();
+  }
+
+  private TargetFinding unreported(JobView.Vertex vertex) {
+    return podWithoutAgent()
+        .orElse(
+            pods.isEmpty() && vertex.measured() && vertex.reports().isEmpty()
+                ? NO_AGENT
+                : new TargetFinding(
+                    TargetState.UNKNOWN,
+                    Reason.AGENT_NOT_REPORTING,
+                    "not every subtask has reported; if this lasts, the TaskManager's log says why the agent stood down"));
+  }
+
+  private Optional<TargetFinding> podWithoutAgent() {
+    return pods.stream()
+        .flatMap(pod -> pod.skipped().stream())
+        .findFirst()
+        .map(
+            why ->
+                new TargetFinding(
+                    TargetState.UNSUPPORTED,
+                    Reason.AGENT_SKIPPED,
+                    "admission could not add the agent to a TaskManager: " + Text.clip(why, 300)))
+        .or(
+            () ->
+                pods.stream().allMatch(TaskManager::hasAgent)
+                    ? Optional.empty()
+                    : Optional.of(NO_AGENT));
+  }
+
+  private List<TargetFinding> findings(SourceReport report) {
+    if (report.settingsError() != null) {
+      return List.of(
+          new TargetFinding(
+              TargetState.UNKNOWN,
+              Reason.SETTINGS_REJECTED,
+              "the agent can't read all of its file: " + report.settingsError()));
+    }
+    if (!report.runsWith(liveKeys)) {
+      return List.of(
+          new TargetFinding(
+              TargetState.INJECTED,
+              Reason.SETTINGS_PROPAGATING,
+              "the settings have not reached every subtask; a ConfigMap can take a minute or more"));
+    }
+    if (report.unsupported().isEmpty() && report.awaitsOwnBound()) {
+      return List.of(
+          new TargetFinding(
+              TargetState.INJECTED,
+              Reason.AWAITING_FIRST_RECORD,
+              "source "
+                  + report.source()
+                  + " has the settings, and its first record will show whether outOfOrderness can be applied"));
+    }
+    return report.unsupported().entrySet().stream()
+        .filter(e -> report.makesWatermarks() || e.getKey().equals(Setting.NEVER_WAIT.key()))
+        .map(
+            e ->
+                new TargetFinding(
+                    TargetState.UNSUPPORTED,
+                    ObstacleMessages.explain(report.source(), e.getKey(), e.getValue())))
+        .toList();
+  }
+
+  /** Sources that run with the agent beside them, but out of its reach. */
+  private static List<TargetFinding> unreached(JobView job) {
+    List<TargetFinding> legacy =
+        job.vertices().stream()
+            .filter(vertex -> !job.feedsAssigner(vertex))
+            .flatMap(vertex -> vertex.reports().stream())
+            .filter(SourceReport::isLegacy)
+            .map(
+                report ->
+                    new TargetFinding(
+                        TargetState.UNSUPPORTED, ObstacleMessages.legacySource(report.source())))
+            .toList();
+    return legacy.isEmpty() && job.reports().stream().noneMatch(SourceReport::makesWatermarks)
+        ? List.of(
+            new TargetFinding(
+                TargetState.UNSUPPORTED,
+                Reason.NO_WATERMARK,
+                "no source of the job makes watermarks, so there is nothing to tune"))
+        : legacy;
+  }
+}

@@ -1,0 +1,71 @@
+package dev.watermarkpolicy.plan.confirmation;
+
+import dev.watermarkpolicy.api.TargetState;
+import dev.watermarkpolicy.job.JobView;
+import dev.watermarkpolicy.job.SourceReport;
+import dev.watermarkpolicy.plan.facts.TargetFinding;
+import dev.watermarkpolicy.protocol.LiveKeys;
+import dev.watermarkpolicy.protocol.Setting;
+import dev.watermarkpolicy.report.Reason;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Says what a job lacks while some of its TaskManagers still run an earlier release's agent. It
+ * never asks for a restart: upgrading the operator must not disturb a job.
+ */
+final class EarlierAgent {
+  private static final String NEXT_START = " for the job's next start";
+
+  private final boolean any;
+  private final boolean all;
+  private final boolean passesSilence;
+  private final List<String> unread;
+
+  EarlierAgent(JobView job, LiveKeys liveKeys) {
+    any = job.reports().stream().anyMatch(SourceReport::hasEarlierAgent);
+    all = job.reports().stream().allMatch(SourceReport::hasEarlierAgent);
+    passesSilence = liveKeys.filtersHeartbeats() || liveKeys.settings().passesAnySource();
+    unread =
+        liveKeys.accepted().keySet().stream()
+            .flatMap(key -> Setting.withKey(key).stream())
+            .filter(
+                setting ->
+                    job.reports().stream()
+                        .anyMatch(report -> report.keysVersion() < setting.since()))
+            .map(Setting::field)
+            .distinct()
+            .toList();
+  }
+
+  Optional<TargetFinding> problem() {
+    List<String> lacks = new ArrayList<>();
+    if (any && !unread.isEmpty()) {
+      lacks.add(
+          String.join(" and ", unread)
+              + (unread.size() == 1 ? " waits" : " wait")
+              + NEXT_START
+              + ", and the other settings are in force");
+    }
+    if (any && !all && passesSilence) {
+      lacks.add(
+          "others run the current one, so a silent subtask can stall the job until it is restarted");
+    }
+    return lacks.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            new TargetFinding(
+                TargetState.INJECTED,
+                Reason.AGENT_OUTDATED,
+                "TaskManagers run an earlier release's agent: " + String.join("; ", lacks)));
+  }
+
+  /** To follow the message of a job whose settings are all in force. */
+  String outputLine() {
+    return any && passesSilence
+        ? "; its agent is of an earlier release, so safe idleness between subtasks waits"
+            + NEXT_START
+        : "";
+  }
+}

@@ -1,0 +1,77 @@
+package dev.watermarkpolicy.plan.facts;
+
+import dev.watermarkpolicy.job.FlinkDeployment;
+import dev.watermarkpolicy.job.Observation;
+import dev.watermarkpolicy.job.SettingsConfigMap;
+import dev.watermarkpolicy.job.SourceReport;
+import dev.watermarkpolicy.job.StoredState;
+import dev.watermarkpolicy.job.TaskManager;
+import dev.watermarkpolicy.policy.Policy;
+import dev.watermarkpolicy.protocol.LiveKeys;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that the planner may know about one deployment.
+ *
+ * @param policies those of its namespace that might match it
+ * @param admissionServed whether a pod that starts now would get the agent
+ */
+public record Facts(
+    FlinkDeployment deployment,
+    Collection<Policy> policies,
+    @Nullable SettingsConfigMap configMap,
+    List<TaskManager> taskManagers,
+    Observation observation,
+    boolean admissionServed,
+    Instant now) {
+
+  /** What is known from the manifests alone. */
+  public static Facts offline(FlinkDeployment deployment, Collection<Policy> policies) {
+    return new Facts(
+        deployment, policies, null, List.of(), new Observation.None(), false, Instant.EPOCH);
+  }
+
+  /** What we remember of this very deployment, and not of an earlier one of its name. */
+  public StoredState stored() {
+    return configMap != null && configMap.ownerUid().equals(deployment.uid())
+        ? configMap.stored()
+        : StoredState.EMPTY;
+  }
+
+  /** What the agent would be given if our keys were these. */
+  public LiveKeys agentKeys(Map<String, String> ours) {
+    SortedMap<String, String> keys = deployment.configuration().liveKeysWith(ours);
+    if (configMap == null) {
+      return LiveKeys.of(keys);
+    }
+    // Old heartbeats stay in the topic, even for a new deployment of the same name.
+    if (configMap.stored().heartbeatFilter()) {
+      keys.putIfAbsent(LiveKeys.HEARTBEAT_FILTER, "true");
+    }
+    return LiveKeys.replacing(configMap.keys(), keys);
+  }
+
+  /**
+   * The job's sources, to decide by. A failed poll or a restart says nothing new, so what the job
+   * last reported stands until it reports in full again. Status claims only what {@link
+   * #observation} shows now.
+   */
+  public List<SourceReport> knownSources() {
+    List<SourceReport> last = stored().sources();
+    List<SourceReport> current =
+        observation.reports().stream().map(report -> report.among(last)).toList();
+    if (observation.isComplete()) {
+      return current;
+    }
+    return Stream.concat(
+            current.stream(),
+            last.stream().filter(source -> current.stream().noneMatch(source::isOfSameSource)))
+        .toList();
+  }
+}

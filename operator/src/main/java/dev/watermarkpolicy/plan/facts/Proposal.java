@@ -1,0 +1,156 @@
+package dev.watermarkpolicy.plan.facts;
+
+import dev.watermarkpolicy.api.Names;
+import dev.watermarkpolicy.api.TargetState;
+import dev.watermarkpolicy.job.FlinkConfiguration;
+import dev.watermarkpolicy.job.FlinkKeys;
+import dev.watermarkpolicy.job.SourceReport;
+import dev.watermarkpolicy.policy.Budget;
+import dev.watermarkpolicy.policy.BudgetVerdict;
+import dev.watermarkpolicy.policy.Policy;
+import dev.watermarkpolicy.policy.SourceTiming;
+import dev.watermarkpolicy.policy.ValidatedSpec;
+import dev.watermarkpolicy.protocol.Durations;
+import dev.watermarkpolicy.protocol.LiveKeys;
+import dev.watermarkpolicy.protocol.Setting;
+import dev.watermarkpolicy.protocol.Settings;
+import dev.watermarkpolicy.report.Finding;
+import dev.watermarkpolicy.report.Reason;
+import dev.watermarkpolicy.report.Text;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * What one policy would make of one deployment.
+ *
+ * @param live the live keys that would be ours
+ * @param restarting the restarting keys that would be ours
+ * @param overrides the keys that the user has set to something else, or to nonsense
+ */
+public record Proposal(
+    Policy policy,
+    ValidatedSpec validated,
+    Map<String, String> live,
+    Map<String, String> restarting,
+    List<Finding> overrides,
+    BudgetVerdict verdict) {
+
+  public static Proposal of(Policy policy, ValidatedSpec validated, Facts facts) {
+    FlinkConfiguration configuration = facts.deployment().configuration();
+    List<Finding> overrides = new ArrayList<>();
+    Map<String, String> live = liveKeys(validated, configuration, overrides);
+    Map<String, String> restarting = restartingKeys(validated, facts, overrides);
+    // An audit that names no setting judges the job as it runs, whoever has set it.
+    boolean judgesInForce = policy.audit() && live.isEmpty();
+    LiveKeys agentKeys = facts.agentKeys(judgesInForce ? configuration.ours() : live);
+    overrides.addAll(rejected(agentKeys));
+    BudgetVerdict verdict =
+        Budget.judge(validated, Timings.of(validated, agentKeys, restarting, facts));
+    return new Proposal(policy, validated, live, restarting, overrides, verdict);
+  }
+
+  /** The keys, all written by hand, that the agent is not given. */
+  public static List<Finding> rejected(LiveKeys keys) {
+    return keys.problems().entrySet().stream()
+        .map(
+            problem ->
+                new Finding(
+                    Reason.SETTINGS_REJECTED,
+                    Names.LIVE_PREFIX + problem.getKey(),
+                    problem.getValue()))
+        .toList();
+  }
+
+  /** A list that can be added to. */
+  public List<TargetFinding> overridden() {
+    return TargetFinding.all(TargetState.OVERRIDDEN, overrides.stream());
+  }
+
+  private static Map<String, String> liveKeys(
+      ValidatedSpec validated, FlinkConfiguration configuration, List<Finding> overrides) {
+    Map<String, String> keys = new TreeMap<>();
+    if (validated.usesAgent()) {
+      validated.liveKeys().forEach((key, value) -> keys.put(Names.LIVE_PREFIX + key, value));
+    }
+    if (validated.filtersHeartbeats()) {
+      keys.put(Names.LIVE_PREFIX + LiveKeys.HEARTBEAT_FILTER, "true");
+    }
+    // Sources are matched in order, so two writers can't share the list.
+    Map<String, String> theirSources = new HashMap<>(configuration.theirs());
+    theirSources.keySet().removeIf(key -> !FlinkKeys.isOfSources(key));
+    Map<String, String> ourSources = new HashMap<>(keys);
+    ourSources.keySet().removeIf(key -> !FlinkKeys.isOfSources(key));
+    if (!theirSources.isEmpty()) {
+      keys.keySet().removeAll(ourSources.keySet());
+      if (!ourSources.isEmpty() && !ourSources.equals(theirSources)) {
+        overrides.add(
+            new Finding(
+                Reason.OVERRIDDEN,
+                Names.LIVE_PREFIX + Settings.SOURCES + "*",
+                "is set in the FlinkDeployment, so the policy's sources don't apply"));
+      }
+    }
+    return yieldTo(configuration, keys, overrides);
+  }
+
+  /**
+   * Restarting keys stay when a policy no longer asks for them: taking one out would restart the
+   * job.
+   */
+  private static Map<String, String> restartingKeys(
+      ValidatedSpec validated, Facts facts, List<Finding> overrides) {
+    FlinkConfiguration configuration = facts.deployment().configuration();
+    Map<String, String> asked = new TreeMap<>();
+    Duration interval = validated.interval();
+    if (interval != null
+        && (configuration.get(FlinkKeys.INTERVAL).isPresent() || !runsWith(interval, facts))) {
+      asked.put(FlinkKeys.INTERVAL, Durations.write(interval));
+    }
+    if (!validated.usesAgent()) {
+      validated
+          .settings()
+          .defaults()
+          .duration(Setting.IDLE_TIMEOUT)
+          .ifPresent(idle -> asked.put(FlinkKeys.SQL_IDLE_TIMEOUT, Durations.write(idle)));
+    }
+    Map<String, String> keys = new TreeMap<>(configuration.ours());
+    keys.keySet().removeIf(key -> FlinkKeys.isLive(key) || configuration.theirs().containsKey(key));
+    keys.putAll(yieldTo(configuration, asked, overrides));
+    return keys;
+  }
+
+  private static boolean runsWith(Duration interval, Facts facts) {
+    List<SourceReport> reports = facts.knownSources();
+    return reports.isEmpty()
+        ? interval.equals(SourceTiming.DEFAULT_INTERVAL)
+        : reports.stream().allMatch(report -> report.written().interval().equals(interval));
+  }
+
+  /** The keys that the user has not set. */
+  private static Map<String, String> yieldTo(
+      FlinkConfiguration configuration, Map<String, String> asked, List<Finding> overrides) {
+    Map<String, String> keys = new TreeMap<>();
+    asked.forEach(
+        (key, value) -> {
+          String theirs = configuration.theirs().get(key);
+          if (theirs == null) {
+            keys.put(key, value);
+          } else if (!theirs.equals(value)
+              && !Durations.ofFlink(theirs).map(Durations::write).orElse("").equals(value)) {
+            overrides.add(
+                new Finding(
+                    Reason.OVERRIDDEN,
+                    key,
+                    "is \""
+                        + Text.clip(theirs, 64)
+                        + "\" in the FlinkDeployment, which stays; remove it to get the policy's "
+                        + value));
+          }
+        });
+    return keys;
+  }
+}

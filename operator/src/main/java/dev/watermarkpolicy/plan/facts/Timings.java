@@ -1,0 +1,77 @@
+package dev.watermarkpolicy.plan.facts;
+
+import dev.watermarkpolicy.job.FlinkConfiguration;
+import dev.watermarkpolicy.job.FlinkKeys;
+import dev.watermarkpolicy.job.SourceReport;
+import dev.watermarkpolicy.policy.SourceTiming;
+import dev.watermarkpolicy.policy.ValidatedSpec;
+import dev.watermarkpolicy.protocol.Durations;
+import dev.watermarkpolicy.protocol.LiveKeys;
+import dev.watermarkpolicy.protocol.Setting;
+import dev.watermarkpolicy.protocol.Settings;
+import dev.watermarkpolicy.protocol.SourceSettings;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Works out, for the budget, the values that each source of a job will really have. */
+final class Timings {
+  private Timings() {}
+
+  /**
+   * One timing for each source that has reported, or else for each that the settings allow for.
+   *
+   * @param agentKeys the live keys that the job would have
+   * @param restarting the restarting keys that would be ours
+   */
+  static List<SourceTiming> of(
+      ValidatedSpec validated, LiveKeys agentKeys, Map<String, String> restarting, Facts facts) {
+    FlinkConfiguration now = facts.deployment().configuration();
+    FlinkConfiguration then = new FlinkConfiguration(restarting, now.theirs(), now.size());
+    Optional<Duration> interval = then.get(FlinkKeys.INTERVAL).flatMap(Durations::ofFlink);
+    if (!validated.usesAgent()) {
+      Map<String, String> idle = new HashMap<>();
+      then.get(FlinkKeys.SQL_IDLE_TIMEOUT)
+          .flatMap(Durations::ofFlink)
+          .ifPresent(timeout -> idle.put(Setting.IDLE_TIMEOUT.key(), Durations.write(timeout)));
+      return SourceTiming.expected(LiveKeys.of(idle).settings(), interval.orElse(null));
+    }
+    Settings settings = agentKeys.settings();
+    List<SourceReport> reports = facts.knownSources();
+    if (reports.isEmpty()) {
+      return SourceTiming.expected(settings, interval.orElse(null));
+    }
+    boolean intervalChanges = !then.get(FlinkKeys.INTERVAL).equals(now.get(FlinkKeys.INTERVAL));
+    return reports.stream()
+        .map(
+            report -> {
+              SourceSettings honoured =
+                  honoured(settings.forSource(report.source()), report, agentKeys);
+              Duration own = report.written().outOfOrderness();
+              return SourceTiming.of(
+                  honoured,
+                  report.source(),
+                  own != null
+                      ? own
+                      : honoured.duration(Setting.DECLARED_OUT_OF_ORDERNESS).orElse(null),
+                  report.written().idleTimeout(),
+                  intervalChanges
+                      ? interval.orElse(report.written().interval())
+                      : report.written().interval());
+            })
+        .distinct()
+        .toList();
+  }
+
+  /** What the source refused under other settings says nothing of these. */
+  private static SourceSettings honoured(
+      SourceSettings settings, SourceReport report, LiveKeys agentKeys) {
+    Map<Setting, String> values = settings.values();
+    if (report.runsWith(agentKeys)) {
+      values.keySet().removeIf(setting -> report.unsupported().containsKey(setting.key()));
+    }
+    return new SourceSettings(settings.field(), settings.glob(), values);
+  }
+}

@@ -1,0 +1,108 @@
+package dev.watermarkpolicy.plan.keys;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.watermarkpolicy.api.Json;
+import dev.watermarkpolicy.api.Names;
+import dev.watermarkpolicy.job.FlinkConfiguration;
+import dev.watermarkpolicy.job.FlinkDeployment;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A change to one FlinkDeployment that touches only what is ours.
+ *
+ * @param ours all our keys afterwards
+ * @param annotations all the annotations in our group afterwards
+ * @param restartNonce the new {@code spec.restartNonce}, if it changes
+ */
+public record Edit(
+    FlinkDeployment deployment,
+    Map<String, String> ours,
+    Map<String, String> annotations,
+    @Nullable Long restartNonce) {
+  private static final String CONFIGURATION = "/spec/flinkConfiguration";
+  private static final String ANNOTATIONS = "/metadata/annotations";
+
+  /** Leaves the deployment with these keys of ours, recorded as the named policy's. */
+  public static Edit to(FlinkDeployment deployment, Map<String, String> ours, String policy) {
+    Map<String, String> annotations = new TreeMap<>(deployment.annotations());
+    annotations.keySet().removeAll(Set.of(Names.KEYS_ANNOTATION, Names.POLICY_ANNOTATION));
+    if (!ours.isEmpty()) {
+      annotations.put(Names.KEYS_ANNOTATION, Json.write(new TreeMap<>(ours)));
+      if (!policy.isEmpty()) {
+        annotations.put(Names.POLICY_ANNOTATION, policy);
+      }
+    }
+    return new Edit(deployment, Map.copyOf(ours), Map.copyOf(annotations), null);
+  }
+
+  public static Edit none(FlinkDeployment deployment) {
+    return new Edit(deployment, deployment.configuration().ours(), deployment.annotations(), null);
+  }
+
+  public Edit restarting(String mark, @Nullable Long nonce) {
+    Map<String, String> marked = new TreeMap<>(annotations);
+    marked.put(Names.RESTART_ANNOTATION, mark);
+    return new Edit(deployment, ours, marked, nonce);
+  }
+
+  public boolean isEmpty() {
+    return equals(none(deployment));
+  }
+
+  /** The live keys afterwards, whoever set them, without their prefix. */
+  public SortedMap<String, String> liveKeys() {
+    return deployment.configuration().liveKeysWith(ours);
+  }
+
+  /**
+   * The edit as a JSON Patch, which fails with a conflict if the resource has changed since it was
+   * read.
+   */
+  public ArrayNode toJsonPatch() {
+    ArrayNode patch = Json.MAPPER.createArrayNode();
+    step(patch, "replace", "/metadata/resourceVersion").put("value", deployment.resourceVersion());
+    FlinkConfiguration before = deployment.configuration();
+    if (ours.isEmpty() && before.size() > 0 && before.size() == before.ours().size()) {
+      step(patch, "remove", CONFIGURATION);
+    } else {
+      members(patch, CONFIGURATION, before.size() >= 0, before.ours(), ours);
+    }
+    members(patch, ANNOTATIONS, deployment.hasAnnotations(), deployment.annotations(), annotations);
+    if (restartNonce != null) {
+      step(patch, "add", "/spec/restartNonce").put("value", restartNonce);
+    }
+    return patch;
+  }
+
+  private static void members(
+      ArrayNode patch,
+      String map,
+      boolean exists,
+      Map<String, String> before,
+      Map<String, String> after) {
+    if (!exists && !after.isEmpty()) {
+      step(patch, "add", map).putObject("value");
+    }
+    for (String key :
+        new TreeSet<>(Stream.concat(before.keySet().stream(), after.keySet().stream()).toList())) {
+      String path = map + "/" + key.replace("~", "~0").replace("/", "~1");
+      String value = after.get(key);
+      if (value == null) {
+        step(patch, "remove", path);
+      } else if (!value.equals(before.get(key))) {
+        step(patch, "add", path).put("value", value);
+      }
+    }
+  }
+
+  private static ObjectNode step(ArrayNode patch, String op, String path) {
+    return patch.addObject().put("op", op).put("path", path);
+  }
+}

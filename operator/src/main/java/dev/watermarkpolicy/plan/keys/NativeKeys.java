@@ -1,0 +1,84 @@
+package dev.watermarkpolicy.plan.keys;
+
+import dev.watermarkpolicy.api.TargetState;
+import dev.watermarkpolicy.job.FlinkDeployment;
+import dev.watermarkpolicy.job.FlinkKeys;
+import dev.watermarkpolicy.job.JobView;
+import dev.watermarkpolicy.job.Observation;
+import dev.watermarkpolicy.plan.facts.Facts;
+import dev.watermarkpolicy.plan.facts.TargetFinding;
+import dev.watermarkpolicy.policy.ValidatedSpec;
+import dev.watermarkpolicy.protocol.Durations;
+import dev.watermarkpolicy.protocol.Setting;
+import dev.watermarkpolicy.report.Finding;
+import dev.watermarkpolicy.report.Reason;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/** What can be said of Flink's own keys, which the agent does not confirm. */
+public final class NativeKeys {
+  private static final Pattern SQL_OPERATOR = Pattern.compile("\\[[0-9]+]");
+
+  private NativeKeys() {}
+
+  /** With no agent, nothing reports back. */
+  public static TargetFinding targetFinding(ValidatedSpec validated, Facts facts) {
+    if (facts.observation() instanceof Observation.Pending) {
+      return new TargetFinding(TargetState.UNKNOWN, Reason.PENDING, "the job is being asked");
+    }
+    boolean sqlOnly =
+        !validated.usesAgent() && validated.settings().defaults().has(Setting.IDLE_TIMEOUT);
+    if (!sqlOnly && validated.interval() == null) {
+      return new TargetFinding(
+          TargetState.UNKNOWN,
+          Reason.NOTHING_TO_APPLY,
+          validated.heartbeat() == null
+              ? "the policy names no setting that can be applied"
+              : "the job filters its own heartbeats, so there is no setting to apply or confirm");
+    }
+    // The SQL planner numbers every operator that it names, as in Calc[7].
+    List<JobView.Vertex> vertices =
+        facts.observation().jobs().stream().flatMap(job -> job.vertices().stream()).toList();
+    if (sqlOnly
+        && !vertices.isEmpty()
+        && vertices.stream().noneMatch(v -> SQL_OPERATOR.matcher(v.name()).find())) {
+      return new TargetFinding(
+          TargetState.UNSUPPORTED,
+          Reason.NEEDS_AGENT,
+          "only SQL reads "
+              + FlinkKeys.SQL_IDLE_TIMEOUT
+              + ", and the job shows no SQL operator; use delivery: Agent");
+    }
+    return new TargetFinding(
+        TargetState.INJECTED,
+        Reason.NATIVE_UNCONFIRMED,
+        "Flink does not report whether a job uses its own keys, and the job's code can override them");
+  }
+
+  /** The interval is in the spec, and the job runs with another. */
+  public static Optional<TargetFinding> intervalNotInForce(ValidatedSpec validated, Facts facts) {
+    FlinkDeployment deployment = facts.deployment();
+    if (validated.interval() == null
+        || deployment.configuration().theirs().containsKey(FlinkKeys.INTERVAL)) {
+      return Optional.empty();
+    }
+    return facts.observation().reports().stream()
+        .map(report -> report.written().interval())
+        .filter(interval -> !interval.equals(validated.interval()))
+        .findFirst()
+        .map(
+            interval ->
+                deployment.lifecycle().settled()
+                    ? new TargetFinding(
+                        TargetState.OVERRIDDEN,
+                        new Finding(
+                            Reason.OVERRIDDEN,
+                            FlinkKeys.INTERVAL,
+                            "is in the spec, but the job's code sets " + Durations.show(interval)))
+                    : new TargetFinding(
+                        TargetState.AWAITING_RESTART,
+                        Reason.RESTARTING,
+                        "the job is being restarted"));
+  }
+}

@@ -1,0 +1,71 @@
+package dev.watermarkpolicy.plan.keys;
+
+import dev.watermarkpolicy.api.TargetState;
+import dev.watermarkpolicy.job.FlinkConfiguration;
+import dev.watermarkpolicy.job.FlinkKeys;
+import dev.watermarkpolicy.job.StoredState;
+import dev.watermarkpolicy.plan.facts.Facts;
+import dev.watermarkpolicy.plan.facts.TargetFinding;
+import dev.watermarkpolicy.policy.Policy;
+import dev.watermarkpolicy.protocol.Durations;
+import dev.watermarkpolicy.report.Reason;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/**
+ * Notices a writer that takes our keys away again and again, so that we stop and do not fight.
+ *
+ * @param removals when they were lately found taken away, in epoch seconds
+ * @param stoppedFor the edition of the policy for which we gave up, or empty
+ */
+public record OverwriteDetector(List<Long> removals, String stoppedFor) {
+  public static final OverwriteDetector NONE = new OverwriteDetector(List.of(), "");
+
+  private static final int LIMIT = 5;
+  private static final Duration WINDOW = Duration.ofMinutes(10);
+
+  /** As the stored state has it. */
+  public static OverwriteDetector kept(Facts facts) {
+    return new OverwriteDetector(facts.stored().removals(), facts.stored().stoppedFor());
+  }
+
+  public static OverwriteDetector over(Policy policy, Map<String, String> wanted, Facts facts) {
+    StoredState stored = facts.stored();
+    String edition = policy.edition();
+    if (!stored.stoppedFor().isEmpty()) {
+      return stored.stoppedFor().equals(edition) ? kept(facts) : NONE;
+    }
+    FlinkConfiguration configuration = facts.deployment().configuration();
+    boolean taken =
+        stored.keys().keySet().stream()
+            .anyMatch(
+                key ->
+                    FlinkKeys.isLive(key)
+                        && wanted.containsKey(key)
+                        && configuration.get(key).isEmpty());
+    if (!taken) {
+      return kept(facts);
+    }
+    long now = facts.now().getEpochSecond();
+    List<Long> removals =
+        Stream.concat(
+                stored.removals().stream().filter(at -> now - at < WINDOW.toSeconds()),
+                Stream.of(now))
+            .toList();
+    return new OverwriteDetector(removals, removals.size() >= LIMIT ? edition : "");
+  }
+
+  public boolean stopped() {
+    return !stoppedFor.isEmpty();
+  }
+
+  public static TargetFinding targetFinding() {
+    return new TargetFinding(
+        TargetState.CONFLICTED,
+        Reason.KEYS_CONTESTED,
+        "another writer removed our keys %d times in %s, so we have stopped writing them; have it patch or apply, and then edit the policy, or commit the output of render"
+            .formatted(LIMIT, Durations.show(WINDOW)));
+  }
+}

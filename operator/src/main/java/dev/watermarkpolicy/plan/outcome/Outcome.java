@@ -1,0 +1,210 @@
+package dev.watermarkpolicy.plan.outcome;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.watermarkpolicy.api.TargetState;
+import dev.watermarkpolicy.api.TargetStatus;
+import dev.watermarkpolicy.health.Health;
+import dev.watermarkpolicy.job.FlinkDeployment;
+import dev.watermarkpolicy.job.JobView;
+import dev.watermarkpolicy.job.SourceReport;
+import dev.watermarkpolicy.plan.confirmation.Confirmation;
+import dev.watermarkpolicy.plan.confirmation.HeartbeatFiltering;
+import dev.watermarkpolicy.plan.facts.Facts;
+import dev.watermarkpolicy.plan.facts.TargetFinding;
+import dev.watermarkpolicy.plan.keys.Edit;
+import dev.watermarkpolicy.policy.BudgetVerdict;
+import dev.watermarkpolicy.policy.Policy;
+import dev.watermarkpolicy.protocol.Digest;
+import dev.watermarkpolicy.protocol.Durations;
+import dev.watermarkpolicy.report.Finding;
+import dev.watermarkpolicy.report.Reason;
+import dev.watermarkpolicy.report.Text;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.SortedMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where one target stands with one policy: all that the policy's status needs of it.
+ *
+ * @param edition the edition of the policy that this was worked out for
+ * @param findings what is so of the target, problems first
+ * @param sources the names of the sources that have reported
+ * @param health what polling has found, which is not planned and so is added later
+ * @param restart the edit that would restart it, if it needs one and the gate is open
+ */
+public record Outcome(
+    String edition,
+    TargetStatus status,
+    BudgetVerdict verdict,
+    List<Finding> findings,
+    List<String> sources,
+    Health health,
+    @Nullable Edit restart,
+    HeartbeatFiltering filtering) {
+
+  private static final int MESSAGE_BYTES = 1024;
+  private static final int SOURCES_SHOWN = 10;
+  private static final int JOBS_SHOWN = 20;
+
+  public static Outcome of(
+      Policy policy,
+      FlinkDeployment deployment,
+      BudgetVerdict verdict,
+      List<TargetFinding> targetFindings) {
+    return of(policy.edition(), deployment.name(), verdict, targetFindings);
+  }
+
+  private static Outcome of(
+      String edition, String target, BudgetVerdict verdict, List<TargetFinding> targetFindings) {
+    List<TargetFinding> sorted =
+        targetFindings.stream().sorted(TargetFinding.PROBLEMS_FIRST).toList();
+    TargetFinding first = sorted.get(0);
+    // Beside a problem, that the rest is fine or not yet known is noise.
+    List<Finding> findings =
+        sorted.stream()
+            .map(TargetFinding::finding)
+            .filter(
+                f ->
+                    f.equals(first.finding())
+                        || f.reason() == Reason.PENDING
+                        || f.reason().isProblem())
+            .toList();
+    String message =
+        Text.clip(findings.stream().map(Finding::text).collect(joining(". ")), MESSAGE_BYTES);
+    TargetStatus status =
+        new TargetStatus(
+            target,
+            first.state(),
+            first.finding().reason().label(),
+            message,
+            verdict.shownWait(),
+            null,
+            null,
+            null);
+    return new Outcome(
+        edition,
+        status,
+        verdict,
+        findings,
+        List.of(),
+        Health.UNSETTLED,
+        null,
+        new HeartbeatFiltering(first.finding(), List.of()));
+  }
+
+  /** For a target that has not been planned for this edition of the policy. */
+  public static Outcome pending(Policy policy, String target) {
+    return unknown(policy.edition(), target, new Finding(Reason.PENDING, "it is being looked at"));
+  }
+
+  /** For a target whose plan could not be carried out, or that is not there. */
+  public static Outcome unknown(String edition, String target, Finding why) {
+    return of(
+        edition,
+        target,
+        BudgetVerdict.unknown(why.text()),
+        List.of(new TargetFinding(TargetState.UNKNOWN, why)));
+  }
+
+  public Outcome with(Health found) {
+    return new Outcome(edition, status, verdict, findings, sources, found, restart, filtering);
+  }
+
+  public boolean has(Reason reason) {
+    return findings.stream().anyMatch(finding -> finding.reason() == reason);
+  }
+
+  /** Adds what the running jobs report. */
+  public Outcome seeing(Facts facts, @Nullable Confirmation confirmation) {
+    List<SourceReport> reports = facts.observation().reports();
+    List<TargetStatus.Source> shown =
+        reports.stream()
+            .sorted(Comparator.comparing(SourceReport::source))
+            .map(Outcome::source)
+            .distinct()
+            .limit(SOURCES_SHOWN)
+            .toList();
+    List<TargetStatus.Job> jobs =
+        confirmation == null || !facts.deployment().lifecycle().session()
+            ? List.of()
+            : facts.observation().jobs().stream()
+                .map(
+                    job ->
+                        job(
+                            job,
+                            Collections.min(
+                                confirmation.findings(job), TargetFinding.PROBLEMS_FIRST)))
+                .sorted(
+                    Comparator.comparing(TargetStatus.Job::state)
+                        .thenComparing(TargetStatus.Job::id))
+                .limit(JOBS_SHOWN)
+                .toList();
+    return new Outcome(
+        edition,
+        new TargetStatus(
+            status.name(),
+            status.state(),
+            status.reason(),
+            status.message(),
+            status.worstWait(),
+            status.revision(),
+            shown,
+            jobs),
+        verdict,
+        findings,
+        reports.stream().map(SourceReport::source).distinct().toList(),
+        health,
+        restart,
+        filtering);
+  }
+
+  /** Adds what the spec holds of this policy, and the restart that it still needs. */
+  public Outcome holding(Edit edit, @Nullable Edit neededRestart) {
+    SortedMap<String, String> settings = DeploymentEvents.settings(edit.ours());
+    String revision = settings.isEmpty() ? null : Digest.of(settings);
+    return new Outcome(
+        edition,
+        new TargetStatus(
+            status.name(),
+            status.state(),
+            status.reason(),
+            status.message(),
+            status.worstWait(),
+            revision,
+            status.sources(),
+            status.jobs()),
+        verdict,
+        findings,
+        sources,
+        health,
+        neededRestart,
+        filtering);
+  }
+
+  public Outcome with(HeartbeatFiltering seen) {
+    return new Outcome(edition, status, verdict, findings, sources, health, restart, seen);
+  }
+
+  private static TargetStatus.Job job(JobView job, TargetFinding targetFinding) {
+    return new TargetStatus.Job(
+        job.name(), job.id(), targetFinding.state(), targetFinding.finding().reason().label());
+  }
+
+  private static TargetStatus.Source source(SourceReport report) {
+    return new TargetStatus.Source(
+        report.source(),
+        show(report.written().outOfOrderness()),
+        show(report.written().idleTimeout()),
+        show(report.outOfOrderness()),
+        show(report.idleTimeout()),
+        report.backlog());
+  }
+
+  private static @Nullable String show(@Nullable Duration duration) {
+    return duration == null ? null : Durations.show(duration);
+  }
+}

@@ -1,0 +1,90 @@
+package dev.watermarkpolicy.plan.restarts;
+
+import dev.watermarkpolicy.api.PolicySpec;
+import dev.watermarkpolicy.job.FlinkConfiguration;
+import dev.watermarkpolicy.job.FlinkKeys;
+import dev.watermarkpolicy.job.JobView;
+import dev.watermarkpolicy.job.Lifecycle;
+import dev.watermarkpolicy.protocol.Durations;
+import java.util.Arrays;
+import java.util.Optional;
+
+/**
+ * The checks before a restart, in order. Each says why it holds a job, and what would release it.
+ */
+public enum RestartBlocker {
+  SESSION_CLUSTER(
+      "a session cluster is never restarted, since its jobs would lose their state; restart it yourself when they can stop"),
+  NOT_PERMITTED(
+      "the policy has restart: Never; suspend and resume the job, or set restart: WhenSafe"),
+  HALTED(
+      "restarts are halted because one failed; mend the job in the policy's status.restart, then edit the policy"),
+  ALREADY_RESTARTED(
+      "it was restarted once for this edit of the policy, and that did not last; find what undid it, then edit the policy"),
+  NO_ADMISSION(
+      "this operator serves no admission, so a restart would not load the agent; turn admission on in the chart"),
+  STATELESS(
+      "its upgradeMode is stateless or unset, so a restart would wipe its state; set upgradeMode: savepoint, or restart: AllowStateLoss"),
+  ERROR("its status has an error; it is released once that clears"),
+  NOT_DEPLOYED(
+      "it is not deployed yet, or is upgrading or rolled back; it is released once its spec is DEPLOYED"),
+  NOT_RUNNING(
+      "its job is not running, and a restart would run it again; it is released once it is RUNNING"),
+  NOT_STABLE("its last upgrade has not proved stable; it is released once it has"),
+  UNDEPLOYED_CHANGE("an edit of its spec is not deployed; it is released once that is"),
+  NON_RESTORED_STATE("allowNonRestoredState lets a restart drop state unnoticed; turn it off"),
+  DRAIN("draining would fire every open window early; set " + FlinkKeys.DRAIN + " to false"),
+  NO_CHECKPOINT(
+      "no checkpoint is known to have completed in the last "
+          + Durations.show(JobView.RECENT)
+          + "; it is released once Flink's REST API shows one");
+
+  private final String explanation;
+
+  RestartBlocker(String explanation) {
+    this.explanation = explanation;
+  }
+
+  /** The first check that holds the job. The gate is open if there is none. */
+  static Optional<RestartBlocker> on(Case job) {
+    return Arrays.stream(values()).filter(hold -> hold.holds(job)).findFirst();
+  }
+
+  String explain(Case job) {
+    return this == UNDEPLOYED_CHANGE
+        ? explanation + " (" + job.lifecycle.undeployedChange() + ")"
+        : explanation;
+  }
+
+  private boolean holds(Case job) {
+    Lifecycle lifecycle = job.lifecycle;
+    return switch (this) {
+      case SESSION_CLUSTER -> lifecycle.session();
+      case NOT_PERMITTED -> job.permission == PolicySpec.Restart.NEVER;
+      case HALTED -> job.halted;
+      case ALREADY_RESTARTED -> job.alreadyRestarted;
+      case NO_ADMISSION -> job.agentOutOfReach;
+      case STATELESS ->
+          !lifecycle.keepsState() && job.permission != PolicySpec.Restart.ALLOW_STATE_LOSS;
+      case ERROR -> !lifecycle.error().isEmpty();
+      case NOT_DEPLOYED -> !lifecycle.deployed();
+      case NOT_RUNNING -> !lifecycle.running();
+      case NOT_STABLE -> !lifecycle.stable();
+      case UNDEPLOYED_CHANGE -> lifecycle.undeployedChange() != null;
+      case NON_RESTORED_STATE ->
+          lifecycle.keepsState() && lifecycle.mayDropState(job.configuration);
+      case DRAIN -> lifecycle.keepsState() && job.configuration.isOn(FlinkKeys.DRAIN);
+      case NO_CHECKPOINT -> lifecycle.keepsState() && !job.recentCheckpoint;
+    };
+  }
+
+  /** A job that needs a restart. */
+  record Case(
+      PolicySpec.Restart permission,
+      Lifecycle lifecycle,
+      FlinkConfiguration configuration,
+      boolean halted,
+      boolean alreadyRestarted,
+      boolean agentOutOfReach,
+      boolean recentCheckpoint) {}
+}

@@ -1,0 +1,113 @@
+package dev.watermarkpolicy.plan.restarts;
+
+import dev.watermarkpolicy.api.PolicySpec;
+import dev.watermarkpolicy.api.TargetState;
+import dev.watermarkpolicy.job.FlinkConfiguration;
+import dev.watermarkpolicy.job.FlinkDeployment;
+import dev.watermarkpolicy.job.FlinkKeys;
+import dev.watermarkpolicy.job.JobView;
+import dev.watermarkpolicy.plan.facts.Facts;
+import dev.watermarkpolicy.plan.facts.Proposal;
+import dev.watermarkpolicy.plan.facts.TargetFinding;
+import dev.watermarkpolicy.plan.keys.Edit;
+import dev.watermarkpolicy.policy.Policy;
+import dev.watermarkpolicy.protocol.Digest;
+import dev.watermarkpolicy.report.Reason;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides whether a job may be restarted, and how.
+ *
+ * @param restart the restarting edit, if the gate is open
+ */
+public record RestartDecision(TargetFinding targetFinding, @Nullable Edit restart) {
+  /**
+   * The gate for a job whose spec is to be left as {@code edit} has it.
+   *
+   * @param needsAgent whether the job runs without an agent that it should have
+   */
+  public static Optional<RestartDecision> of(
+      Proposal proposal, Edit edit, boolean needsAgent, Facts facts) {
+    FlinkDeployment deployment = facts.deployment();
+    Map<String, String> keys = new TreeMap<>(edit.ours());
+    keys.keySet().removeIf(key -> !FlinkKeys.isLive(key));
+    keys.putAll(proposal.restarting());
+    List<String> needs = new ArrayList<>(needsAgent ? List.of("load the agent") : List.of());
+    Stream.of(FlinkKeys.INTERVAL, FlinkKeys.SQL_IDLE_TIMEOUT)
+        .filter(key -> !Objects.equals(keys.get(key), edit.ours().get(key)))
+        .forEach(key -> needs.add("apply " + key));
+    if (needs.isEmpty()) {
+      return Optional.empty();
+    }
+    String need = "needs a restart to " + String.join(" and ", needs);
+    String mark = mark(proposal.policy(), deployment);
+    if (deployment.restartMark().equals(mark)
+        && !deployment.lifecycle().settled()
+        && !proposal.policy().halted()) {
+      return Optional.of(waiting(Reason.RESTARTING, "the job is being restarted", null));
+    }
+    RestartBlocker.Case job =
+        new RestartBlocker.Case(
+            proposal.validated().restart(),
+            deployment.lifecycle(),
+            deployment.configuration(),
+            proposal.policy().halted(),
+            deployment.restartMark().equals(mark) || facts.stored().restart().equals(mark),
+            needsAgent && !facts.admissionServed(),
+            !facts.observation().jobs().isEmpty()
+                && facts.observation().jobs().stream().allMatch(JobView::recentCheckpoint));
+    Optional<RestartBlocker> hold = RestartBlocker.on(job);
+    if (hold.isEmpty()) {
+      // Live keys come first, so that the new pods find their settings.
+      Edit restart = edit.isEmpty() ? restart(proposal.policy(), deployment, keys, mark) : null;
+      return Optional.of(
+          waiting(Reason.RESTART_QUEUED, "the job " + need + ", and waits its turn", restart));
+    }
+    String unread = needsAgent ? "nothing reads the settings yet: " : "";
+    return Optional.of(
+        waiting(
+            job.permission() == PolicySpec.Restart.NEVER
+                ? Reason.AWAITING_RESTART
+                : Reason.RESTART_HELD,
+            unread + "the job " + need + ", but " + hold.get().explain(job),
+            null));
+  }
+
+  /** The same for all of one edit of a policy, which therefore restarts a job at most once. */
+  private static String mark(Policy policy, FlinkDeployment deployment) {
+    return Digest.of(policy.edition() + "/" + deployment.uid());
+  }
+
+  private static RestartDecision waiting(Reason reason, String message, @Nullable Edit restart) {
+    return new RestartDecision(
+        new TargetFinding(TargetState.AWAITING_RESTART, reason, message), restart);
+  }
+
+  private static Edit restart(
+      Policy policy, FlinkDeployment deployment, Map<String, String> keys, String mark) {
+    FlinkConfiguration configuration = deployment.configuration();
+    // Flink's operator may have draining on in its own defaults, where we can't see it.
+    if (!configuration.theirs().containsKey(FlinkKeys.DRAIN)) {
+      keys.put(FlinkKeys.DRAIN, "false");
+    }
+    Long nonce = deployment.lifecycle().restartNonce();
+    boolean nonceIsOurs = nonce == null || nonce == nonce(deployment.restartMark());
+    if (!nonceIsOurs) {
+      keys.put(FlinkKeys.RESTART_NONCE, mark);
+    }
+    return Edit.to(deployment, keys, policy.name())
+        .restarting(mark, nonceIsOurs ? nonce(mark) : null);
+  }
+
+  /** Far from the small numbers that people count with, so that their next one still differs. */
+  private static long nonce(String mark) {
+    return 1_000_000_000L + Math.floorMod(mark.hashCode(), 100_000_000);
+  }
+}

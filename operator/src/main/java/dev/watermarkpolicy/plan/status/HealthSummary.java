@@ -1,0 +1,172 @@
+package dev.watermarkpolicy.plan.status;
+
+import dev.watermarkpolicy.api.DiagnosisStatus;
+import dev.watermarkpolicy.api.PolicyStatus;
+import dev.watermarkpolicy.api.RecommendationStatus;
+import dev.watermarkpolicy.health.Diagnosis;
+import dev.watermarkpolicy.health.Health;
+import dev.watermarkpolicy.plan.outcome.Outcome;
+import dev.watermarkpolicy.policy.Policy;
+import dev.watermarkpolicy.policy.ValidatedSpec;
+import dev.watermarkpolicy.protocol.Durations;
+import dev.watermarkpolicy.report.Finding;
+import dev.watermarkpolicy.report.Reason;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The health of all of a policy's targets, as its status and Events give it. */
+final class HealthSummary {
+
+  private static final int SHOWN = 50;
+
+  private final Policy policy;
+  private final PolicyStatus before;
+  private final List<Entry> entries = new ArrayList<>();
+  private final List<RecommendationStatus> recommendations = new ArrayList<>();
+  private final Set<String> examined = new HashSet<>();
+  private boolean settled = true;
+
+  private record Entry(String target, Diagnosis diagnosis) {
+    boolean isSameAs(Entry other) {
+      return target.equals(other.target) && diagnosis.identity().equals(other.diagnosis.identity());
+    }
+  }
+
+  /** The Healthy condition; {@code healthy} is absent where that is unknown. */
+  record Judgement(@Nullable Boolean healthy, Finding finding) {}
+
+  HealthSummary(Policy policy, Collection<Outcome> outcomes, PolicyStatus before) {
+    this.policy = policy;
+    this.before = before;
+    for (Outcome outcome : outcomes) {
+      String target = outcome.status().name();
+      if (policy.validated() != null && !outcome.has(Reason.TARGET_NOT_FOUND)) {
+        Health health = outcome.health().settled() ? outcome.health() : Health.read(before, target);
+        settled &= health.settled();
+        examined.add(target);
+        health.diagnoses().forEach(diagnosis -> entries.add(new Entry(target, diagnosis)));
+        health.recommendations().forEach(advice -> recommendations.add(advice.status(target)));
+      }
+    }
+    entries.sort(
+        Comparator.comparing(Entry::diagnosis, Diagnosis.GRAVEST_FIRST)
+            .thenComparing(Entry::target));
+    recommendations.sort(
+        Comparator.comparing((RecommendationStatus r) -> r.outOfOrderness() == null)
+            .thenComparing(RecommendationStatus::target));
+  }
+
+  List<DiagnosisStatus> diagnoses() {
+    return entries.stream()
+        .limit(SHOWN)
+        .map(entry -> entry.diagnosis.status(entry.target))
+        .toList();
+  }
+
+  List<RecommendationStatus> recommendations() {
+    return recommendations.stream().limit(SHOWN).toList();
+  }
+
+  Judgement judgement() {
+    if (!entries.isEmpty()) {
+      Entry worst = entries.get(0);
+      Diagnosis diagnosis = worst.diagnosis;
+      if (diagnosis.problem() || diagnosis.leavesUnknown()) {
+        return new Judgement(
+            diagnosis.problem() ? false : null,
+            new Finding(diagnosis.reason(), worst.target + ": " + diagnosis.text()));
+      }
+    }
+    ValidatedSpec validated = policy.validated();
+    boolean wasHealthy =
+        before.condition(Conditions.HEALTHY).filter(c -> c.status().equals("True")).isPresent();
+    if (validated == null || examined.isEmpty() || (!settled && !wasHealthy)) {
+      return new Judgement(
+          null,
+          new Finding(
+              Reason.NOT_MEASURED,
+              validated == null
+                  ? "the policy can't be read"
+                  : examined.isEmpty()
+                      ? "there is no job to measure"
+                      : "the first measurements are being taken"));
+    }
+    return new Judgement(
+        true,
+        new Finding(
+            Reason.HEALTHY,
+            "every target's watermark is within "
+                + Durations.show(validated.latencyBudget())
+                + " of the clock"
+                + (validated.lossBudget() == null
+                    ? "; late records are not judged, as no lossBudget is set"
+                    : ", and its late records are within " + validated.lossBudget())));
+  }
+
+  /** The problems that have started or ended since the last status, by target. */
+  Map<String, List<Finding>> news() {
+    List<Entry> earlier =
+        Stream.ofNullable(before.diagnoses())
+            .flatMap(List::stream)
+            .flatMap(
+                status ->
+                    Diagnosis.read(status).stream()
+                        .map(diagnosis -> new Entry(status.target(), diagnosis)))
+            .toList();
+    Map<String, List<Finding>> news = new LinkedHashMap<>();
+    entries.stream()
+        .limit(SHOWN)
+        .filter(now -> now.diagnosis.problem())
+        .filter(
+            now ->
+                earlier.stream()
+                    .noneMatch(
+                        was ->
+                            was.isSameAs(now)
+                                && was.diagnosis.message().equals(now.diagnosis.message())))
+        .forEach(
+            now ->
+                add(news, now.target, new Finding(now.diagnosis.reason(), now.diagnosis.text())));
+    earlier.stream()
+        .filter(
+            was ->
+                was.diagnosis.problem()
+                    && examined.contains(was.target)
+                    && entries.stream().noneMatch(was::isSameAs))
+        .forEach(was -> add(news, was.target, ended(was)));
+    return news;
+  }
+
+  private Finding ended(Entry was) {
+    String label = was.diagnosis.reason().label();
+    return entries.stream()
+        .filter(
+            now -> now.target.equals(was.target) && now.diagnosis.reason() == Reason.NOT_MEASURED)
+        .filter(
+            now -> now.diagnosis.job().isEmpty() || now.diagnosis.job().equals(was.diagnosis.job()))
+        .findFirst()
+        .map(
+            now ->
+                new Finding(
+                    Reason.NOT_MEASURED,
+                    label
+                        + " of "
+                        + was.diagnosis.subject()
+                        + " can no longer be seen: "
+                        + now.diagnosis.message()))
+        .orElse(
+            new Finding(Reason.RECOVERED, label + " of " + was.diagnosis.subject() + " has ended"));
+  }
+
+  private static void add(Map<String, List<Finding>> news, String target, Finding finding) {
+    news.computeIfAbsent(target, key -> new ArrayList<>()).add(finding);
+  }
+}

@@ -1,0 +1,94 @@
+package dev.watermarkpolicy.policy;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.watermarkpolicy.api.Json;
+import dev.watermarkpolicy.api.PolicySpec;
+import dev.watermarkpolicy.api.Remedies;
+import dev.watermarkpolicy.api.SourceSpec;
+import dev.watermarkpolicy.api.WatermarkSpec;
+import dev.watermarkpolicy.protocol.Durations;
+import dev.watermarkpolicy.protocol.Setting;
+import dev.watermarkpolicy.protocol.Settings;
+import dev.watermarkpolicy.protocol.SourceSettings;
+import dev.watermarkpolicy.report.Finding;
+import dev.watermarkpolicy.report.Reason;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Turns a spec that fits the schema into values, reporting every value that makes no sense. */
+final class SpecValidator {
+  private final List<Finding> problems;
+
+  private SpecValidator(List<Finding> problems) {
+    this.problems = problems;
+  }
+
+  /** The terms; they are of no use if a problem was added. */
+  static ValidatedSpec read(PolicySpec spec, List<Finding> problems) {
+    return new SpecValidator(problems).validated(spec);
+  }
+
+  private ValidatedSpec validated(PolicySpec spec) {
+    Duration budget =
+        parse("spec.latencyBudget", spec.latencyBudget(), Durations::positive)
+            .orElse(Duration.ZERO);
+    Duration lag =
+        parse("spec.maxProducerLag", spec.maxProducerLag(), Durations::parse).orElse(Duration.ZERO);
+    WatermarkSpec watermark =
+        requireNonNullElse(
+            spec.watermark(), new WatermarkSpec(null, null, null, null, null, null, null));
+    List<SourceSettings> overrides = new ArrayList<>();
+    for (SourceSpec source : requireNonNullElse(spec.sources(), List.<SourceSpec>of())) {
+      overrides.add(settings(Settings.sourceField(overrides.size()), source.name(), source, lag));
+    }
+    return new ValidatedSpec(
+        budget,
+        lag,
+        parse("spec.lossBudget", spec.lossBudget(), Share::parse).orElse(null),
+        requireNonNullElse(spec.restart(), PolicySpec.Restart.NEVER),
+        requireNonNullElse(spec.delivery(), PolicySpec.Delivery.AGENT),
+        parse("spec.watermark.interval", watermark.interval(), Durations::positive).orElse(null),
+        new Settings(
+            settings(Settings.DEFAULTS_FIELD, "*", watermark, lag), List.copyOf(overrides)),
+        spec.heartbeat() == null
+            ? null
+            : HeartbeatReader.read(spec, spec.heartbeat(), lag, problems));
+  }
+
+  private SourceSettings settings(String field, String glob, Remedies remedies, Duration lag) {
+    JsonNode written = Json.MAPPER.valueToTree(remedies);
+    Map<Setting, String> values = new EnumMap<>(Setting.class);
+    for (Setting setting : Setting.values()) {
+      JsonNode node = written.at("/" + setting.field().replace('.', '/'));
+      String text = node.isBoolean() ? node.asText() : node.textValue();
+      parse(field + "." + setting.field(), text, setting::canonical)
+          .ifPresent(value -> values.put(setting, value));
+    }
+    values.remove(Setting.NEVER_WAIT, "false");
+    // Holding back by `after` is the safest choice that adds nothing to the wait.
+    Optional.ofNullable(values.get(Setting.QUIET_AFTER))
+        .map(Durations::parse)
+        .map(after -> Collections.max(List.of(after, lag)))
+        .ifPresent(
+            holdBack -> values.putIfAbsent(Setting.QUIET_HOLD_BACK, Durations.write(holdBack)));
+    return new SourceSettings(field, glob, values);
+  }
+
+  private <T> Optional<T> parse(String field, @Nullable String text, Function<String, T> parser) {
+    try {
+      return Optional.ofNullable(text).map(parser);
+    } catch (IllegalArgumentException e) {
+      problems.add(new Finding(Reason.INVALID_POLICY, field, String.valueOf(e.getMessage())));
+      return Optional.empty();
+    }
+  }
+}

@@ -1,0 +1,88 @@
+package dev.watermarkpolicy.policy;
+
+import dev.watermarkpolicy.api.PolicySpec;
+import dev.watermarkpolicy.protocol.Durations;
+import dev.watermarkpolicy.protocol.LiveKeys;
+import dev.watermarkpolicy.protocol.Setting;
+import dev.watermarkpolicy.protocol.Settings;
+import dev.watermarkpolicy.protocol.SourceSettings;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What a readable policy asks for, with its defaults filled in. */
+public record ValidatedSpec(
+    Duration latencyBudget,
+    Duration maxProducerLag,
+    @Nullable Share lossBudget,
+    PolicySpec.Restart restart,
+    PolicySpec.Delivery delivery,
+    @Nullable Duration interval,
+    Settings settings,
+    @Nullable Heartbeat heartbeat) {
+
+  /** Whether the agent is to keep this policy's heartbeats from the job. */
+  public boolean filtersHeartbeats() {
+    return heartbeat != null && heartbeat.agentFilters();
+  }
+
+  /** The terms of a policy that has a latency budget and nothing else. */
+  public static ValidatedSpec ofBudget(Duration latency) {
+    return new ValidatedSpec(
+        latency,
+        Duration.ZERO,
+        null,
+        PolicySpec.Restart.NEVER,
+        PolicySpec.Delivery.AGENT,
+        null,
+        LiveKeys.NONE.settings(),
+        null);
+  }
+
+  public ValidatedSpec withBudgets(Duration latency, @Nullable Share loss) {
+    return new ValidatedSpec(
+        latency, maxProducerLag, loss, restart, delivery, interval, settings, heartbeat);
+  }
+
+  /** The settings as live keys, without their prefix. */
+  public SortedMap<String, String> liveKeys() {
+    SortedMap<String, String> keys = settings.keys();
+    if (!maxProducerLag.isZero()
+        && settings.possible().stream().anyMatch(SourceSettings::passesSilence)) {
+      keys.put(Setting.MAX_PRODUCER_LAG.key(), Durations.write(maxProducerLag));
+    }
+    return keys;
+  }
+
+  public boolean usesAgent() {
+    return delivery == PolicySpec.Delivery.AGENT;
+  }
+
+  /** The settings that this delivery can carry: Flink's own keys have only one idle timeout. */
+  public Settings deliverable() {
+    if (usesAgent()) {
+      return settings;
+    }
+    Map<Setting, String> values = new HashMap<>(settings.defaults().values());
+    values.keySet().retainAll(Set.of(Setting.IDLE_TIMEOUT));
+    return new Settings(new SourceSettings(Settings.DEFAULTS_FIELD, "*", values), List.of());
+  }
+
+  /** The fields that this delivery can't carry. */
+  public List<String> undeliverable() {
+    if (usesAgent()) {
+      return List.of();
+    }
+    return Stream.concat(
+            settings.defaults().values().keySet().stream()
+                .filter(s -> s != Setting.IDLE_TIMEOUT)
+                .map(settings.defaults()::fieldOf),
+            settings.overrides().isEmpty() ? Stream.empty() : Stream.of("spec.sources"))
+        .toList();
+  }
+}

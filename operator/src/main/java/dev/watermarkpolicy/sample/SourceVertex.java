@@ -1,0 +1,56 @@
+package dev.watermarkpolicy.sample;
+
+import dev.watermarkpolicy.job.SourceReport;
+import dev.watermarkpolicy.policy.SourceTiming;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A vertex in which watermarks begin: a source, or an assigner.
+ *
+ * @param report what the agent says of its settings, if it makes watermarks under the agent
+ * @param timing the values in force, under the same condition
+ */
+public record SourceVertex(
+    String id,
+    String name,
+    List<Subtask> subtasks,
+    @Nullable SourceReport report,
+    @Nullable SourceTiming timing,
+    Alerts alerts) {
+
+  /**
+   * What the agent itself has found wrong.
+   *
+   * @param lagUnknown partitions whose backlog the broker has not confirmed
+   * @param skewNeeded while most records are in the future, the skew that would admit them
+   */
+  public record Alerts(
+      List<String> lagUnknown, List<String> deletedTopics, @Nullable Duration skewNeeded) {}
+
+  public Optional<Subtask> subtask(int index) {
+    // Subtasks are in order, and all there unless some have finished.
+    return index < subtasks.size() && subtasks.get(index).index() == index
+        ? Optional.of(subtasks.get(index))
+        : subtasks.stream().filter(subtask -> subtask.index() == index).findFirst();
+  }
+
+  public long records() {
+    return subtasks.stream().mapToLong(Subtask::records).sum();
+  }
+
+  /** The highest watermark of any partition or subtask. */
+  public long frontier() {
+    return subtasks.stream()
+        .flatMap(subtask -> subtask.lanes().stream())
+        .mapToLong(Partition::watermarkOrNone)
+        .max()
+        .orElse(Sample.NO_WATERMARK);
+  }
+
+  public SourceVertex with(List<Subtask> replacements) {
+    return new SourceVertex(id, name, replacements, report, timing, alerts);
+  }
+}

@@ -1,0 +1,79 @@
+package dev.watermarkpolicy.controller;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.watermarkpolicy.controller.heartbeats.ProducerImage;
+import dev.watermarkpolicy.kit.MockApiServer;
+import dev.watermarkpolicy.testing.MockNamespace;
+import io.javaoperatorsdk.operator.processing.event.ResourceID;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import org.awaitility.core.ConditionFactory;
+import org.junit.jupiter.api.AfterEach;
+
+/** The controllers, in this JVM, against the mock API server. */
+abstract class ControllersOnMock {
+  final MockApiServer cluster = new MockApiServer();
+  final MockNamespace shop = new MockNamespace(cluster.client(), "shop");
+
+  PrometheusMeterRegistry meters;
+  private Controllers controllers;
+
+  static ConditionFactory eventually() {
+    return await().atMost(Duration.ofSeconds(60)).pollInterval(Duration.ofMillis(50));
+  }
+
+  /** Starts the operator, in place of the last one. */
+  Controllers startOperator() {
+    return startOperator(null);
+  }
+
+  Controllers startOperator(ResourceID lease) {
+    stopOperator();
+    meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+    controllers =
+        new Controllers(
+            cluster.client(),
+            new Controllers.Options(
+                Set.of(),
+                Duration.ofMillis(200),
+                true,
+                lease,
+                new ProducerImage("operator:test", "Never", List.of("pull"))),
+            meters,
+            Clock.systemUTC());
+    controllers.start();
+    return controllers;
+  }
+
+  void stopOperator() {
+    if (controllers != null) {
+      controllers.close();
+      controllers = null;
+    }
+  }
+
+  /** Has a new operator reconcile everything, and checks that it writes nothing. */
+  void assertASecondReconcileWritesNothing() {
+    stopOperator();
+    cluster.writes.clear();
+    startOperator();
+    eventually().until(() -> meters.find("watermarkpolicy.reconcile").timers().size() == 2);
+    // Longer than the pause of a reconcile that has to wait for a cache or a poll.
+    eventually()
+        .during(Duration.ofSeconds(3))
+        .failFast(() -> assertThat(cluster.writes).isEmpty())
+        .until(() -> true);
+  }
+
+  @AfterEach
+  void stop() {
+    stopOperator();
+    cluster.close();
+  }
+}

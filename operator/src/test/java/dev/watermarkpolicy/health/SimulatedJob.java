@@ -1,0 +1,197 @@
+package dev.watermarkpolicy.health;
+
+import static dev.watermarkpolicy.sample.Sample.NO_WATERMARK;
+import static dev.watermarkpolicy.sample.Sample.UNKNOWN;
+
+import dev.watermarkpolicy.job.JobView;
+import dev.watermarkpolicy.job.Observation;
+import dev.watermarkpolicy.policy.Policy;
+import dev.watermarkpolicy.policy.SourceTiming;
+import dev.watermarkpolicy.sample.DownstreamVertex;
+import dev.watermarkpolicy.sample.Histogram;
+import dev.watermarkpolicy.sample.Partition;
+import dev.watermarkpolicy.sample.Poll;
+import dev.watermarkpolicy.sample.Sample;
+import dev.watermarkpolicy.sample.SourceVertex;
+import dev.watermarkpolicy.sample.Subtask;
+import dev.watermarkpolicy.sample.Traffic;
+import dev.watermarkpolicy.testing.Manifests;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/** A simulated job: a source with one partition in each subtask, and a window. */
+final class SimulatedJob {
+
+  static final long STEP = 30_000;
+
+  /** One subtask. Its fields are for tests to set. */
+  static final class Lane {
+    boolean flows = true;
+    boolean spare;
+    boolean idle;
+    boolean busy;
+
+    /** The timestamp of a record, given the clock. */
+    java.util.function.LongUnaryOperator time = now -> now - 50;
+
+    long newest = NO_WATERMARK;
+    long age = UNKNOWN;
+    long records;
+    long silent;
+    long rested;
+  }
+
+  final List<Lane> lanes = List.of(new Lane(), new Lane(), new Lane());
+  long now = 1_800_000_000_000L;
+  long started = now;
+  long bound = 3000;
+  boolean agent = true;
+  boolean reachable = true;
+  DownstreamVertex.Use use = DownstreamVertex.Use.COUNTS_LATE;
+  long droppedPerPoll;
+  long behindPerPoll;
+  SortedMap<Long, Long> disorder = new TreeMap<>();
+  List<String> lagUnknown = List.of();
+  List<String> deletedTopics = List.of();
+  Duration skewNeeded;
+  Policy policy;
+  HealthTracker tracker;
+  JobTracker watch = new JobTracker(false);
+
+  private long dropped;
+  private long behind;
+  private long watermark = NO_WATERMARK;
+
+  SimulatedJob() {
+    this("{}");
+  }
+
+  SimulatedJob(String changes) {
+    policy = Policy.read(Manifests.policy("p", changes));
+    tracker = new HealthTracker(policy);
+  }
+
+  void restart() {
+    started = now;
+    dropped = 0;
+    behind = 0;
+    lanes.forEach(lane -> lane.records = 0);
+  }
+
+  /** Polls so often, and gives the reasons that then stand; a problem has an exclamation mark. */
+  List<String> polls(int count) {
+    for (int i = 0; i < count; i++) {
+      now += STEP;
+      Sample sample = advance();
+      tracker.see(
+          watch.see(
+              reachable
+                  ? new Poll(
+                      new Observation.Answered(
+                          List.of(new JobView("j", "count", true, false, List.of()))),
+                      List.of(sample))
+                  : new Poll(new Observation.Unreachable("it does not answer in time"), List.of())),
+          policy,
+          policy.validated());
+    }
+    return tracker.health().diagnoses().stream()
+        .map(d -> d.reason().label() + (d.problem() ? "!" : ""))
+        .toList();
+  }
+
+  String text() {
+    return tracker.health().diagnoses().get(0).text();
+  }
+
+  private Sample advance() {
+    List<Subtask> subtasks = new ArrayList<>();
+    dropped += droppedPerPoll;
+    behind += behindPerPoll;
+    for (Lane lane : lanes) {
+      boolean heard = lane.flows && !lane.spare;
+      if (heard) {
+        lane.newest = Math.max(lane.newest, lane.time.applyAsLong(now));
+        lane.age = now - lane.time.applyAsLong(now);
+        lane.records += 1000;
+      }
+      lane.silent = heard ? 0 : lane.silent + STEP;
+      lane.rested += lane.busy ? 0 : STEP;
+      long own = lane.newest == NO_WATERMARK ? NO_WATERMARK : lane.newest - bound;
+      int index = subtasks.size();
+      Partition partition =
+          new Partition(
+              "orders-" + index,
+              agent ? own : null,
+              lane.records - 1,
+              agent ? lane.silent : UNKNOWN,
+              agent && lane.idle);
+      subtasks.add(
+          new Subtask(
+              index,
+              own,
+              lane.records,
+              !agent ? UNKNOWN : index == 0 ? behind : 0,
+              lane.silent,
+              lane.silent,
+              lane.age,
+              0,
+              lane.rested,
+              agent && lane.idle,
+              lane.spare,
+              lane.spare ? List.of() : List.of(partition)));
+    }
+    watermark =
+        Math.max(
+            watermark,
+            subtasks.stream()
+                .filter(s -> !lanes.get(s.index()).idle)
+                .mapToLong(Subtask::watermark)
+                .min()
+                .orElse(watermark));
+    SourceTiming timing =
+        new SourceTiming(
+            "spec.watermark",
+            "orders",
+            Duration.ofMillis(bound),
+            null,
+            null,
+            Duration.ofMillis(200),
+            false,
+            false,
+            false);
+    SourceVertex source =
+        new SourceVertex(
+            "s",
+            "orders",
+            subtasks,
+            null,
+            agent ? timing : null,
+            new SourceVertex.Alerts(lagUnknown, deletedTopics, skewNeeded));
+    DownstreamVertex window =
+        new DownstreamVertex(
+            "w",
+            "Counts",
+            List.of("s"),
+            use,
+            watermark,
+            Map.of(0, new DownstreamVertex.Counter(source.records(), dropped)));
+    Traffic traffic =
+        new Traffic(
+            "s",
+            new Histogram(disorder, source.records()),
+            new Histogram(new TreeMap<>(Map.of(2400L, 10L)), 10));
+    return new Sample(
+        "j",
+        "count",
+        now,
+        true,
+        started,
+        List.of(source),
+        List.of(window),
+        agent ? List.of(traffic) : List.of());
+  }
+}

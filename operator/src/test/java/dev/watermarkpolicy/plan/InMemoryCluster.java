@@ -1,0 +1,144 @@
+package dev.watermarkpolicy.plan;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.watermarkpolicy.api.TargetStatus;
+import dev.watermarkpolicy.job.FlinkDeployment;
+import dev.watermarkpolicy.job.JobView;
+import dev.watermarkpolicy.job.Observation;
+import dev.watermarkpolicy.job.SettingsConfigMap;
+import dev.watermarkpolicy.job.SourceReport;
+import dev.watermarkpolicy.job.TaskManager;
+import dev.watermarkpolicy.plan.facts.Facts;
+import dev.watermarkpolicy.plan.keys.Edit;
+import dev.watermarkpolicy.plan.outcome.Outcome;
+import dev.watermarkpolicy.policy.Policy;
+import dev.watermarkpolicy.testing.Manifests;
+import io.fabric8.zjsonpatch.JsonPatch;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/** One deployment with all that surrounds it, on which plans are carried out in memory. */
+final class InMemoryCluster {
+  ObjectNode deployment =
+      Manifests.merge(
+          Manifests.deployment("orders"), "{metadata: {uid: d1, resourceVersion: '1'}}");
+  final Map<String, ObjectNode> policies = new TreeMap<>();
+  SettingsConfigMap configMap;
+  List<TaskManager> pods = List.of();
+  Observation observation = new Observation.None();
+  boolean admissionServed = true;
+  Instant now = Instant.parse("2026-06-01T00:00:00Z");
+
+  private int generation;
+
+  /** Creates or edits a policy: the smallest useful one, with these changes. */
+  InMemoryCluster policy(String name, String changes) {
+    ObjectNode policy = Manifests.policy(name, changes);
+    ObjectNode before = policies.get(name);
+    now = now.plusSeconds(1);
+    policy
+        .withObjectProperty("metadata")
+        .put("uid", name)
+        .put("generation", ++generation)
+        .put(
+            "creationTimestamp",
+            before == null ? now.toString() : before.at("/metadata/creationTimestamp").asText());
+    policies.put(name, policy);
+    return this;
+  }
+
+  InMemoryCluster edit(String patch) {
+    Manifests.merge(deployment, patch);
+    return this;
+  }
+
+  InMemoryCluster userSets(String key, String value) {
+    deployment.withObject("/spec/flinkConfiguration").put(key, value);
+    return this;
+  }
+
+  /** The job runs its present spec, in one TaskManager that has no agent. */
+  InMemoryCluster runsWithoutAgent() {
+    Manifests.running(deployment);
+    pods = List.of(new TaskManager("tm", ""));
+    return sees(job(vertex("v", List.of())));
+  }
+
+  /** The job runs its present spec, with a source whose report has these changes. */
+  InMemoryCluster runsWithAgent(String changes) {
+    Manifests.running(deployment);
+    pods = List.of(new TaskManager("tm", "injected"));
+    return sees(job(vertex("v", List.of(), report(changes))));
+  }
+
+  InMemoryCluster sees(JobView... jobs) {
+    observation = new Observation.Answered(List.of(jobs));
+    return this;
+  }
+
+  SourceReport report(String changes) {
+    return SourceReport.read(Manifests.merge(Manifests.report(liveKeys()), changes).toString())
+        .orElseThrow();
+  }
+
+  static JobView.Vertex vertex(String id, List<String> inputs, SourceReport... reports) {
+    return new JobView.Vertex(
+        id, "Source: orders", inputs, true, reports.length > 0, List.of(reports));
+  }
+
+  static JobView job(JobView.Vertex... vertices) {
+    return new JobView("j", "orders", true, true, List.of(vertices));
+  }
+
+  Plan plan() {
+    return Planner.plan(
+        new Facts(
+            FlinkDeployment.read(deployment),
+            policies.values().stream().map(Policy::read).toList(),
+            configMap,
+            pods,
+            observation,
+            admissionServed,
+            now));
+  }
+
+  /** Carries out one plan. */
+  Plan reconcile() {
+    Plan plan = plan();
+    apply(plan.edit());
+    configMap = plan.configMap();
+    return plan;
+  }
+
+  void apply(Edit edit) {
+    deployment = (ObjectNode) JsonPatch.apply(edit.toJsonPatch(), deployment);
+  }
+
+  /** Reconciles, and gives the outcome for the policy {@code p}. */
+  Outcome outcome() {
+    return reconcile().outcomes().get("p");
+  }
+
+  /** Reconciles, and gives the state and reason for the policy {@code p}. */
+  String targetFinding() {
+    TargetStatus status = outcome().status();
+    return status.state().label() + "/" + status.reason();
+  }
+
+  /** Reconciles, and gives the reasons of the Events. */
+  List<String> events() {
+    return reconcile().notices().stream().map(notice -> notice.finding().reason().label()).toList();
+  }
+
+  SortedMap<String, String> liveKeys() {
+    return Manifests.liveKeys(deployment);
+  }
+
+  JsonNode configuration() {
+    return deployment.at("/spec/flinkConfiguration");
+  }
+}
