@@ -142,7 +142,7 @@ spec:
                 pattern: "(?i)^(([0-9]+([.][0-9]+)? *(ms|millis?|milliseconds?|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?) *)+|P[0-9]+D|P([0-9]+D)?T([0-9]+([.][0-9]+)?[HMS])+)$"
                 type: string
               lossBudget:
-                description: "The share of records that may arrive late, such as 0.1%. Not judged if unset."
+                description: The share of records that may arrive late; 0.1% if unset.
                 maxLength: 16
                 pattern: "^[0-9]+([.][0-9]+)? ?%$"
                 type: string

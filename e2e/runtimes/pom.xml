@@ -81,6 +81,11 @@
         </dependency>
         <dependency>
           <groupId>org.apache.flink</groupId>
+          <artifactId>flink-cep</artifactId>
+          <version>${runtime.version}</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.flink</groupId>
           <artifactId>flink-table-api-java-bridge</artifactId>
           <version>${runtime.version}</version>
         </dependency>

@@ -32,8 +32,7 @@ public record PolicySpec(
         @Nullable String maxProducerLag,
     @Pattern(Syntax.SHARE)
         @Size(max = Syntax.SHARE_LENGTH)
-        @JsonPropertyDescription(
-            "The share of records that may arrive late, such as 0.1%. Not judged if unset.")
+        @JsonPropertyDescription("The share of records that may arrive late; 0.1% if unset.")
         @Nullable String lossBudget,
     @Default("Enforce")
         @JsonPropertyDescription("Enforce applies the settings. Audit reports and applies nothing.")

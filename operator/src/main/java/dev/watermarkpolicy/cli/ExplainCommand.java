@@ -45,7 +45,8 @@ import picocli.CommandLine.Spec;
       "0:No problem was found.",
       "1:A problem was diagnosed.",
       "2:Bad arguments, or no such job.",
-      "3:The cluster or Flink can't be read."
+      "3:The cluster or Flink can't be read.",
+      "4:No problem was found, but something can't be measured, or a job is catching up."
     })
 final class ExplainCommand implements Callable<Integer> {
 
@@ -89,7 +90,7 @@ final class ExplainCommand implements Callable<Integer> {
   @Option(
       names = "--loss-budget",
       paramLabel = "SHARE",
-      description = "Such as 0.1%%. Default: the policy's.")
+      description = "Default: the policy's, or else 0.1%%.")
   private @Nullable String lossBudget;
 
   @Override
@@ -102,7 +103,9 @@ final class ExplainCommand implements Callable<Integer> {
               : ExplainSession.of(
                   new FlinkRest(TIMEOUT).at(address(rest)), new Explainer(null, null, alone), name);
       print(jobs);
-      return jobs.stream().anyMatch(Explanation::hasProblem) ? 1 : 0;
+      return jobs.stream().anyMatch(Explanation::hasProblem)
+          ? 1
+          : jobs.stream().anyMatch(Explanation::leavesUnknown) ? 4 : 0;
     } catch (ExplainSession.Failure failure) {
       spec.commandLine().getErr().println(Text.printable("error: " + failure.getMessage()));
       return failure.exitCode;

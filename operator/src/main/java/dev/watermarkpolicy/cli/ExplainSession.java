@@ -2,20 +2,21 @@ package dev.watermarkpolicy.cli;
 
 import dev.watermarkpolicy.explain.Explainer;
 import dev.watermarkpolicy.explain.Explanation;
+import dev.watermarkpolicy.health.Diagnosis;
 import dev.watermarkpolicy.health.JobTracker;
-import dev.watermarkpolicy.health.SamplePair;
 import dev.watermarkpolicy.job.JobView;
 import dev.watermarkpolicy.job.Observation;
 import dev.watermarkpolicy.observe.JobReader;
 import dev.watermarkpolicy.observe.Listings;
 import dev.watermarkpolicy.observe.Rest;
+import dev.watermarkpolicy.sample.JobFailure;
 import dev.watermarkpolicy.sample.Poll;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Asks one JobManager until each of its jobs has been seen to move, and explains them. */
@@ -50,8 +51,8 @@ final class ExplainSession {
     JobReader reader =
         new JobReader(clock, BETWEEN_POLLS).only(job -> name == null || job.contains(name));
     Listings listings = new Listings();
-    JobTracker watch = new JobTracker(true);
-    Map<String, Explanation> explained = new HashMap<>();
+    JobTracker tracker = new JobTracker(true);
+    Map<String, Explanation> explained = new TreeMap<>();
     Instant deadline = clock.instant().plus(PATIENCE);
     while (true) {
       Poll poll = reader.poll(rest, false, listings).join();
@@ -59,29 +60,28 @@ final class ExplainSession {
         throw new Failure(Main.FAILED, "Flink's REST API can't be read: " + unreachable.why());
       }
       List<JobView> jobs = poll.observation().jobs();
-      if (jobs.isEmpty()) {
+      if (jobs.isEmpty() && poll.failures().isEmpty()) {
         throw new Failure(
             2,
             name == null ? "no job is running there" : "no running job has the name or id " + name);
       }
-      for (SamplePair pair : watch.see(poll).pairs()) {
-        poll.samples().stream()
-            .filter(sample -> sample.id().equals(pair.now().id()))
-            .forEach(sample -> explained.put(sample.id(), explainer.of(pair, sample)));
+      tracker.see(poll).pairs().forEach(pair -> explained.put(pair.now().id(), explainer.of(pair)));
+      for (JobFailure failure : poll.failures()) {
+        String thrown =
+            failure.exception() + (failure.message().isEmpty() ? "" : ": " + failure.message());
+        explained.put(
+            failure.id(), explainer.of(failure.id(), Diagnosis.failing(failure.name(), thrown)));
       }
-      if (jobs.stream().allMatch(job -> !job.running() || explained.containsKey(job.id()))
+      if (jobs.stream().allMatch(job -> explained.containsKey(job.id()))
           || clock.instant().isAfter(deadline)) {
-        return jobs.stream()
-            .map(
-                job ->
-                    explained.containsKey(job.id())
-                        ? explained.get(job.id())
-                        : explainer.of(
-                            job,
-                            job.running()
-                                ? "not every subtask shows recent metrics"
-                                : "the job is not running"))
-            .toList();
+        jobs.forEach(
+            job ->
+                explained.computeIfAbsent(
+                    job.id(),
+                    id ->
+                        explainer.of(
+                            id, Diagnosis.notMeasured(job.name(), JobTracker.whyUnseen(job)))));
+        return List.copyOf(explained.values());
       }
     }
   }

@@ -1,6 +1,9 @@
 package dev.watermarkpolicy.explain;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.watermarkpolicy.api.Syntax;
 import dev.watermarkpolicy.explain.Explanation.*;
+import dev.watermarkpolicy.explain.Explanation.OperatorEntry;
 import dev.watermarkpolicy.health.Advisor;
 import dev.watermarkpolicy.health.Diagnoser;
 import dev.watermarkpolicy.health.Diagnosis;
@@ -9,13 +12,16 @@ import dev.watermarkpolicy.health.Recommendation;
 import dev.watermarkpolicy.health.SamplePair;
 import dev.watermarkpolicy.health.SourceFacts;
 import dev.watermarkpolicy.health.TimeFormat;
-import dev.watermarkpolicy.job.JobView;
 import dev.watermarkpolicy.job.SourceReport;
 import dev.watermarkpolicy.policy.Budget;
 import dev.watermarkpolicy.policy.Policy;
 import dev.watermarkpolicy.policy.SourceTiming;
 import dev.watermarkpolicy.policy.ValidatedSpec;
 import dev.watermarkpolicy.protocol.Durations;
+import dev.watermarkpolicy.sample.DownstreamVertex;
+import dev.watermarkpolicy.sample.DownstreamVertex.Counter;
+import dev.watermarkpolicy.sample.DownstreamVertex.Late;
+import dev.watermarkpolicy.sample.DownstreamVertex.Use;
 import dev.watermarkpolicy.sample.Histogram;
 import dev.watermarkpolicy.sample.Partition;
 import dev.watermarkpolicy.sample.Sample;
@@ -39,13 +45,14 @@ public record Explainer(
 
   private static final List<Double> TRADED_LOSSES = List.of(0.1, 0.01, 0.001, 0.0001, 0.0);
 
-  /** For a job that was seen to move; {@code sample} is the scene's latest. */
-  public Explanation of(SamplePair pair, Sample sample) {
+  /** For a job that was seen to move. */
+  public Explanation of(SamplePair pair) {
+    Sample sample = pair.now();
     Diagnoser diagnoser = Diagnoser.of(pair, validated, false);
     List<Recommendation> advice = Advisor.of(sample, validated, List.of(), true);
     Loss loss = diagnoser.loss();
     Optional<Loss.Count> count = loss.measured();
-    String counted = count.map(c -> c.text() + ", at " + c.where()).orElse("");
+    String counted = count.map(c -> c.text() + ", at " + c.operator().name()).orElse("");
     return new Explanation(
         deployment,
         policyName(),
@@ -53,7 +60,7 @@ public record Explainer(
         sample.id(),
         TimeFormat.time(sample.at()),
         validated.latencyBudget().toMillis(),
-        lossBudget(),
+        validated.lossBudget().toString(),
         worstWait(sample.sources()),
         diagnoser.lag(),
         loss.blind() == null ? count.map(c -> c.counter().share()).orElse(null) : null,
@@ -61,37 +68,55 @@ public record Explainer(
             ? counted
             : "not measurable: "
                 + loss.blind()
-                + (loss.behind() == null
-                    ? ""
-                    : "; behind the watermark were " + loss.behind().text()),
+                + (count.filter(c -> c.counter().late() > 0).isPresent()
+                    ? "; but seen were " + counted
+                    : ""),
+        diagnoser.waits().entrySet().stream()
+            .map(wait -> operator(pair, loss, wait.getKey(), wait.getValue()))
+            .toList(),
         diagnoser.sources().stream().map(c -> source(c, sample, advice)).toList(),
-        diagnoser.diagnoses().stream().map(Explainer::entry).toList());
+        diagnoser.diagnoses().stream().map(this::entry).toList());
   }
 
   /** For a job that shows nothing to measure. */
-  public Explanation of(JobView job, String why) {
+  public Explanation of(String id, Diagnosis why) {
     return new Explanation(
         deployment,
         policyName(),
-        job.name(),
-        job.id(),
+        why.job(),
+        id,
         null,
         validated.latencyBudget().toMillis(),
-        lossBudget(),
+        validated.lossBudget().toString(),
         worstWait(List.of()),
         null,
         null,
-        "not measurable: " + why,
+        "not measurable: " + why.message(),
         List.of(),
-        List.of(entry(Diagnosis.notMeasured(job.name(), why))));
+        List.of(),
+        List.of(entry(why)));
   }
 
   private @Nullable String policyName() {
     return policy == null ? null : policy.name();
   }
 
-  private @Nullable String lossBudget() {
-    return validated.lossBudget() == null ? null : validated.lossBudget().toString();
+  private static OperatorEntry operator(
+      SamplePair pair, Loss loss, DownstreamVertex operator, long lag) {
+    Counter inputs =
+        pair.counted(operator, Late.FIRST_INPUT).plus(pair.counted(operator, Late.SECOND_INPUT));
+    Optional<Counter> counter =
+        loss.counts().stream()
+            .filter(count -> count.operator().equals(operator))
+            .map(count -> operator.use() == Use.COUNTS_LATE ? inputs : count.counter())
+            .findFirst();
+    long kept = pair.counted(operator, Late.SIDE_OUTPUT).late();
+    return new OperatorEntry(
+        operator.name(),
+        lag,
+        counter.map(Counter::records).orElse(null),
+        counter.map(Counter::late).orElse(null),
+        kept == 0 ? null : kept);
   }
 
   private String worstWait(List<SourceVertex> sources) {
@@ -191,9 +216,23 @@ public record Explainer(
                     bound.equals(recommended)));
   }
 
-  private static DiagnosisEntry entry(Diagnosis d) {
+  private DiagnosisEntry entry(Diagnosis d) {
+    // Asked directly, Flink does not know its FlinkDeployment, which most often has the job's name.
+    String target =
+        deployment != null
+            ? deployment
+            : d.job().matches(Syntax.RESOURCE_NAME) ? d.job() : "my-flinkdeployment";
     return new DiagnosisEntry(
-        d.reason().label(), d.problem(), d.message(), d.evidence(), d.nextStep());
+        d.reason().label(),
+        d.problem(),
+        d.leavesUnknown(),
+        d.message(),
+        d.evidence(),
+        d.nextStep(),
+        d.path(),
+        d.cures().stream()
+            .<JsonNode>map(cure -> CurePolicy.of(cure, policy, validated, target))
+            .toList());
   }
 
   private static @Nullable String write(@Nullable Duration duration) {

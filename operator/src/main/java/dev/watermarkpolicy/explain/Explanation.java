@@ -1,6 +1,7 @@
 package dev.watermarkpolicy.explain;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -19,17 +20,31 @@ public record Explanation(
     String jobId,
     @Nullable String time,
     long latencyBudgetMs,
-    @Nullable String lossBudget,
+    String lossBudget,
     String worstWait,
     @Nullable Long lagMs,
     @Nullable Double lateShare,
     String lateRecords,
+    @JsonInclude List<OperatorEntry> operators,
     @JsonInclude List<SourceEntry> sources,
     @JsonInclude List<DiagnosisEntry> diagnoses) {
 
   public boolean hasProblem() {
     return diagnoses.stream().anyMatch(DiagnosisEntry::problem);
   }
+
+  /** Whether something can't be measured, so that the job can't be called healthy. */
+  public boolean leavesUnknown() {
+    return diagnoses.stream().anyMatch(DiagnosisEntry::unknown);
+  }
+
+  /** An operator that uses event time. Its counts are absent where there are none. */
+  public record OperatorEntry(
+      String name,
+      long lagMs,
+      @Nullable Long records,
+      @Nullable Long lateRecords,
+      @Nullable Long inSideOutput) {}
 
   /** A source. Its settings are absent without the agent. */
   public record SourceEntry(
@@ -69,6 +84,19 @@ public record Explanation(
       @Nullable String idleTimeout,
       String message) {}
 
+  /**
+   * One finding.
+   *
+   * @param path from the operator that waits, upstream to the cause
+   * @param cures alternatives, each a whole policy or a merge patch for the job's own
+   */
   public record DiagnosisEntry(
-      String reason, boolean problem, String message, String evidence, String nextStep) {}
+      String reason,
+      boolean problem,
+      boolean unknown,
+      String message,
+      String evidence,
+      String nextStep,
+      List<String> path,
+      List<JsonNode> cures) {}
 }

@@ -2,8 +2,11 @@ package dev.watermarkpolicy.explain;
 
 import static java.util.stream.Collectors.joining;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.watermarkpolicy.explain.Explanation.*;
+import dev.watermarkpolicy.explain.Explanation.OperatorEntry;
 import dev.watermarkpolicy.health.TimeFormat;
+import dev.watermarkpolicy.input.YamlWriter;
 import dev.watermarkpolicy.policy.Share;
 import dev.watermarkpolicy.protocol.Durations;
 import dev.watermarkpolicy.report.Text;
@@ -26,8 +29,9 @@ public final class ExplanationText {
   public static List<String> of(Explanation job) {
     ExplanationText page = new ExplanationText();
     page.overview(job);
+    page.operators(job.operators());
     job.sources().forEach(source -> page.source(source, job.latencyBudgetMs()));
-    page.diagnoses(job.diagnoses());
+    page.diagnoses(job);
     return page.lines.stream().map(Text::printable).map(String::stripTrailing).toList();
   }
 
@@ -44,11 +48,28 @@ public final class ExplanationText {
         (lag == null ? "not measurable" : TimeFormat.span(lag))
             + "; the budget is "
             + show(job.latencyBudgetMs()));
-    field(
-        "Late records",
-        job.lateRecords()
-            + (job.lossBudget() == null ? "" : "; the budget is " + job.lossBudget()));
+    field("Late records", job.lateRecords() + "; the budget is " + job.lossBudget());
     field("Worst wait", job.worstWait());
+  }
+
+  /** With only one, the overview has said it all. */
+  private void operators(List<OperatorEntry> operators) {
+    if (operators.size() > 1) {
+      lines.addAll(List.of("", "Operators that use event time"));
+      for (OperatorEntry operator : operators) {
+        lines.add(
+            "  %s waits %s; %s"
+                .formatted(
+                    operator.name(),
+                    TimeFormat.span(operator.lagMs()),
+                    operator.lateRecords() == null
+                        ? "late records are not counted"
+                        : operator.lateRecords()
+                            + " of "
+                            + operator.records()
+                            + " records were late"));
+      }
+    }
   }
 
   private void source(SourceEntry source, long budget) {
@@ -84,15 +105,33 @@ public final class ExplanationText {
     }
   }
 
-  private void diagnoses(List<DiagnosisEntry> diagnoses) {
-    if (diagnoses.isEmpty()) {
-      lines.addAll(List.of("", "No problem found."));
-    }
-    for (DiagnosisEntry diagnosis : diagnoses) {
-      lines.addAll(List.of("", diagnosis.reason() + (diagnosis.problem() ? "" : " (no alarm)")));
+  private void diagnoses(Explanation job) {
+    for (DiagnosisEntry diagnosis : job.diagnoses()) {
+      lines.addAll(
+          List.of(
+              "",
+              diagnosis.reason()
+                  + (diagnosis.problem()
+                      ? ""
+                      : diagnosis.unknown() ? " (can't tell)" : " (no alarm)")));
       field("Cause", diagnosis.message());
       field("Evidence", diagnosis.evidence());
+      if (diagnosis.path().size() > 1) {
+        field("Path", String.join(" <- ", diagnosis.path()));
+      }
       field("Next", diagnosis.nextStep());
+      for (int i = 0; i < diagnosis.cures().size(); i++) {
+        JsonNode cure = diagnosis.cures().get(i);
+        field(
+            i == 0 ? "Cure" : "Or",
+            cure.has("kind")
+                ? "apply this, or merge its spec into a policy that the job already has:"
+                : "merge this into policy " + job.policy() + ":");
+        YamlWriter.write(cure).lines().forEach(line -> lines.add("    " + line));
+      }
+    }
+    if (!job.hasProblem() && !job.leavesUnknown()) {
+      lines.addAll(List.of("", "No problem found."));
     }
   }
 

@@ -1,16 +1,16 @@
 package dev.watermarkpolicy.health;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.watermarkpolicy.policy.Share;
 import dev.watermarkpolicy.policy.SilenceWait;
 import dev.watermarkpolicy.policy.SourceTiming;
 import dev.watermarkpolicy.policy.ValidatedSpec;
 import dev.watermarkpolicy.protocol.Durations;
 import dev.watermarkpolicy.report.Reason;
+import dev.watermarkpolicy.sample.Histogram;
 import dev.watermarkpolicy.sample.Sample;
 import dev.watermarkpolicy.sample.SourceVertex;
 import dev.watermarkpolicy.sample.Traffic;
+import dev.watermarkpolicy.sample.WatermarkOrigin;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -21,8 +21,8 @@ import org.jspecify.annotations.Nullable;
 /** Works out what a source's bound and idle timeout should be, from what the agent has measured. */
 public final class Advisor {
 
-  /** What the advice aims at where the policy has no lossBudget. */
-  public static final Share DEFAULT_LOSS = new Share(0.001);
+  static final String DECLARE_BOUND =
+      "the bound in its WATERMARK clause can't be read, so outOfOrderness is ignored until declaredOutOfOrderness under spec.sources states that bound";
 
   /** A share is told from at least this many records that it would allow to be late. */
   private static final int LATE_NEEDED = 10;
@@ -37,7 +37,7 @@ public final class Advisor {
   /**
    * The advice for each source that makes watermarks from its records.
    *
-   * @param earlier advice for the same terms, which stays while it is near enough
+   * @param earlier advice for the same policy, which stays while it is near enough
    * @param revise whether earlier advice may change at all
    */
   public static List<Recommendation> of(
@@ -82,10 +82,25 @@ public final class Advisor {
       Traffic traffic,
       ValidatedSpec validated,
       @Nullable Recommendation last) {
-    Share loss = requireNonNullElse(validated.lossBudget(), DEFAULT_LOSS);
-    long needed =
-        Math.round(LATE_NEEDED / (loss.ratio() == 0 ? DEFAULT_LOSS.ratio() : loss.ratio()));
-    if (traffic.disorder().total() < needed) {
+    Share loss = validated.lossBudget();
+    if (source.origin() == WatermarkOrigin.CUSTOM_GENERATOR) {
+      return none(
+          sample,
+          source,
+          Reason.CUSTOM_GENERATOR,
+          "no setting reaches the bound of the job's own generator");
+    }
+    if (source.origin() == WatermarkOrigin.UNREADABLE_SQL) {
+      return none(sample, source, Reason.BOUND_UNKNOWN, DECLARE_BOUND);
+    }
+    if (TimestampRules.hasFastClock(sample, source, loss)) {
+      return none(
+          sample,
+          source,
+          Reason.WATERMARK_IN_FUTURE,
+          "some timestamps are ahead of the clock, which looks like disorder; that takes maxFutureSkew, and no larger bound");
+    }
+    if (!isEnough(traffic.disorder(), validated)) {
       // A restart empties the agent's counts, but does not change the traffic.
       return last != null
           ? last
@@ -93,7 +108,7 @@ public final class Advisor {
               sample,
               source,
               Reason.TOO_FEW_RECORDS,
-              "a loss of " + loss + " can be told only from " + needed + " records");
+              "a loss of " + loss + " can be told only from " + needed(loss) + " records");
     }
     long bound =
         keep(
@@ -106,12 +121,7 @@ public final class Advisor {
     SilenceWait wait = new SilenceWait(Duration.ofMillis(bound), lag, shortest, timing.interval());
     long room = wait.longestTimeout(validated.latencyBudget()).orElse(Duration.ZERO).toMillis();
     long least = shortest.toMillis();
-    String keeps =
-        "%s keeps late records within %s%s"
-            .formatted(
-                show(bound),
-                loss,
-                validated.lossBudget() == null ? ", as no lossBudget is set" : "");
+    String keeps = show(bound) + " keeps late records within " + loss;
     if (room < least) {
       return new Recommendation(
           sample.name(),
@@ -140,6 +150,15 @@ public final class Advisor {
             + (idle == room
                 ? " is the longest idle timeout that fits the latencyBudget"
                 : " outlasts the ordinary pauses of its partitions"));
+  }
+
+  static boolean isEnough(Histogram disorder, ValidatedSpec validated) {
+    return disorder.total() >= needed(validated.lossBudget());
+  }
+
+  private static long needed(Share loss) {
+    return Math.round(
+        LATE_NEEDED / (loss.ratio() == 0 ? ValidatedSpec.DEFAULT_LOSS : loss).ratio());
   }
 
   private static long keep(long fresh, @Nullable Duration last, double upTo) {

@@ -2,51 +2,263 @@ package dev.watermarkpolicy.health;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.watermarkpolicy.policy.Budget;
 import dev.watermarkpolicy.policy.SilenceWait;
 import dev.watermarkpolicy.policy.SourceTiming;
+import dev.watermarkpolicy.policy.ValidatedSpec;
 import dev.watermarkpolicy.protocol.Durations;
 import dev.watermarkpolicy.protocol.Setting;
+import dev.watermarkpolicy.protocol.Settings;
+import dev.watermarkpolicy.protocol.SourceSettings;
 import dev.watermarkpolicy.sample.Sample;
+import dev.watermarkpolicy.sample.SourceVertex;
+import dev.watermarkpolicy.sample.WatermarkOrigin;
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** The policy changes that diagnoses propose, with values that fit the budget. */
+/**
+ * What a diagnosis proposes: only what reaches the source's watermarks, with values that fit the
+ * budget.
+ */
 final class Cures {
+  private static final Duration SECOND = Duration.ofSeconds(1);
+
+  /** A next step in words, and the same as settings where those are known to do. */
+  record Step(String text, List<Cure> cures) {
+    static Step of(String text) {
+      return new Step(text, List.of());
+    }
+
+    Step or(String other) {
+      return new Step(text + ", or " + other, cures);
+    }
+  }
+
   private Cures() {}
 
-  static String idleTimeout(SourceFacts c) {
-    return timeout(c, Setting.IDLE_TIMEOUT);
+  static Step idleTimeout(SourceFacts c) {
+    return reaching(c, () -> timeout(c, Setting.IDLE_TIMEOUT));
   }
 
-  static String advanceWhenQuiet(SourceFacts c) {
-    return timeout(c, Setting.QUIET_AFTER) + ", or send heartbeats with timestamp: WallClock";
+  /** For a source that is silent as a whole, beside others that are not. */
+  static Step passSource(SourceFacts c) {
+    return reaching(
+        c,
+        () -> {
+          Step idle = timeout(c, Setting.IDLE_TIMEOUT);
+          return new Step(
+              idle.text + ", or for a table or a control stream neverWait: true under spec.sources",
+              Stream.concat(idle.cures.stream(), neverWait(c).cures.stream()).toList());
+        });
   }
 
-  static String lowerBound(SourceFacts c) {
-    return "lower spec.watermark.outOfOrderness"
-        + silenceWait(c)
-            .largestBound(c.validated.latencyBudget())
-            .map(most -> " (up to " + Durations.show(most) + " fits the budget)")
-            .orElse(" and idleTimeout")
-        + "; the recommendation says how low the data allows";
+  static Step neverWait(SourceFacts c) {
+    // Sources are chosen by name, and a stream that shares it must still be waited for.
+    boolean unique =
+        c.pair.now().sources().stream().filter(s -> s.name().equals(c.source.name())).count() == 1;
+    return unique
+        ? offer(
+            c,
+            "for a control stream, set neverWait: true under spec.sources",
+            Setting.NEVER_WAIT,
+            "true")
+        : Step.of(
+            "for a control stream, give its source a name of its own and set neverWait: true for it");
   }
 
-  private static String timeout(SourceFacts c, Setting setting) {
+  static Step advanceWhenQuiet(SourceFacts c) {
+    return reaching(
+        c, () -> timeout(c, Setting.QUIET_AFTER).or("send heartbeats with timestamp: WallClock"));
+  }
+
+  static Step emitPerEvent(SourceFacts c) {
+    return offer(c, "set spec.watermark.emit: PerEvent", Setting.EMIT, "PerEvent");
+  }
+
+  static Step maxFutureSkew(SourceFacts c, Duration skew, String note) {
+    return reaching(
+        c,
+        () ->
+            offer(
+                c,
+                "set spec.watermark.maxFutureSkew: " + Durations.show(skew) + note,
+                Setting.MAX_FUTURE_SKEW,
+                Durations.write(skew)));
+  }
+
+  static Step lowerBound(SourceFacts c) {
+    return reachingBound(
+        c,
+        () -> {
+          Optional<Duration> most =
+              silenceWait(c.source, c.validated, null).largestBound(c.validated.latencyBudget());
+          String text =
+              "lower spec.watermark.outOfOrderness"
+                  + most.map(bound -> " (up to " + Durations.show(bound) + " fits the budget)")
+                      .orElse(" and idleTimeout")
+                  + "; the recommendation says how low the data allows";
+          // Only what no record so far would have been late for.
+          return most.map(Cures::half)
+              .filter(
+                  bound ->
+                      c.disorder()
+                          .filter(
+                              seen ->
+                                  Advisor.isEnough(seen, c.validated)
+                                      && seen.covering(0) <= bound.toMillis())
+                          .isPresent())
+              .map(bound -> offer(c, text, Setting.OUT_OF_ORDERNESS, Durations.write(bound)))
+              .orElse(Step.of(text));
+        });
+  }
+
+  /** For a source whose own records come too far out of order. */
+  static Step raiseBound(SourceFacts c, long needed) {
+    return reachingBound(
+        c,
+        () ->
+            Stream.of(Duration.ofSeconds(2 * needed / 1000 + 1), Duration.ofMillis(needed))
+                .map(
+                    bound ->
+                        offer(
+                            c,
+                            "raise spec.watermark.outOfOrderness to " + Durations.show(bound),
+                            Setting.OUT_OF_ORDERNESS,
+                            Durations.write(bound)))
+                .filter(step -> !step.cures.isEmpty())
+                .findFirst()
+                .orElse(
+                    Step.of(
+                        "the outOfOrderness that these records need does not fit the latencyBudget; mend their producer, or raise one of the budgets")));
+  }
+
+  static Step reaching(SourceFacts c, Supplier<Step> step) {
+    return switch (c.source.origin()) {
+      case LEGACY_SOURCE ->
+          Step.of(
+              "no setting reaches the watermarks of a legacy addSource function; move it to fromSource, or change its WatermarkStrategy");
+      case CONNECTOR ->
+          Step.of(
+              "its connector makes its own watermarks, which no setting reaches; use the connector's options, or give the source a WatermarkStrategy");
+      default -> step.get();
+    };
+  }
+
+  static Step reachingBound(SourceFacts c, Supplier<Step> step) {
+    return switch (c.source.origin()) {
+      case CUSTOM_GENERATOR ->
+          Step.of(
+              "the job's own generator decides where its watermark is, and no setting reaches that; change it in the job's code");
+      case UNREADABLE_SQL -> Step.of(Advisor.DECLARE_BOUND);
+      case UNKNOWN ->
+          new Step(
+              step.get().text
+                  + "; only the agent can tell whether a setting reaches this watermark",
+              List.of());
+      default -> reaching(c, step);
+    };
+  }
+
+  private static Step timeout(SourceFacts c, Setting setting) {
     String unknownBound = c.bound() == Sample.UNKNOWN ? ", less the job's bound," : "";
-    return "set spec.watermark."
-        + setting.field()
-        + silenceWait(c)
-            .longestTimeout(c.validated.latencyBudget())
-            .map(most -> " (up to " + Durations.show(most) + unknownBound + " fits the budget)")
-            .orElse(", and make room for it with a lower outOfOrderness or a higher latencyBudget");
+    Optional<Duration> most =
+        silenceWait(c.source, c.validated, null).longestTimeout(c.validated.latencyBudget());
+    String text =
+        "set spec.watermark."
+            + setting.field()
+            + most.map(
+                    timeout ->
+                        " (up to " + Durations.show(timeout) + unknownBound + " fits the budget)")
+                .orElse(
+                    ", and make room for it with a lower outOfOrderness or a higher latencyBudget");
+    return most.map(
+            timeout -> offer(c, text, setting, Durations.write(roomy(timeout, c.validated))))
+        .orElse(Step.of(text));
   }
 
-  private static SilenceWait silenceWait(SourceFacts c) {
-    SourceTiming timing = c.source.timing();
-    Duration lag = c.validated.maxProducerLag();
+  /**
+   * The step, with its setting as a cure if the budget accepts that for every source of the job.
+   */
+  private static Step offer(SourceFacts c, String text, Setting setting, String value) {
+    Duration bound = setting == Setting.OUT_OF_ORDERNESS ? Durations.parse(value) : null;
+    Optional<Duration> forAll = Optional.empty();
+    if (needsIdleTimeout(c)) {
+      forAll =
+          c.pair.now().sources().stream()
+              .map(
+                  source ->
+                      silenceWait(source, c.validated, source.equals(c.source) ? bound : null))
+              .flatMap(wait -> wait.longestTimeout(c.validated.latencyBudget()).stream())
+              .min(Comparator.naturalOrder())
+              .map(most -> roomy(most, c.validated));
+    }
+    boolean covered = setting == Setting.IDLE_TIMEOUT && forAll.isPresent();
+    Cure cure =
+        new Cure(c.source.name(), covered ? Map.of() : Map.of(setting, value), forAll.orElse(null));
+    return new Step(text, c.validated.usesAgent() && fits(c, cure) ? List.of(cure) : List.of());
+  }
+
+  private static boolean needsIdleTimeout(SourceFacts c) {
+    return c.validated.heartbeat() == null
+        && !c.validated.settings().defaults().has(Setting.IDLE_TIMEOUT)
+        && c.pair.now().sources().stream()
+            .filter(source -> source.origin() != WatermarkOrigin.NONE)
+            .map(SourceVertex::timing)
+            .anyMatch(timing -> timing == null || timing.idleTimeout() == null);
+  }
+
+  private static boolean fits(SourceFacts c, Cure cure) {
+    List<SourceTiming> timings = new ArrayList<>();
+    for (SourceVertex source : c.pair.now().sources()) {
+      Map<Setting, String> values = c.validated.settings().forSource(source.name()).values();
+      if (cure.idleTimeout() != null) {
+        values.putIfAbsent(Setting.IDLE_TIMEOUT, Durations.write(cure.idleTimeout()));
+      }
+      if (source.name().equals(cure.source())) {
+        values.putAll(cure.values());
+      }
+      SourceSettings settings = new SourceSettings(Settings.DEFAULTS_FIELD, "*", values);
+      SourceTiming now = source.timing();
+      timings.add(
+          now == null
+              ? SourceTiming.of(settings, "", null, null, SourceTiming.DEFAULT_INTERVAL)
+              : SourceTiming.of(
+                      settings, source.name(), now.bound(), now.idleTimeout(), now.interval())
+                  .rebalanced(now.rebalanced()));
+    }
+    return Budget.judge(c.validated, timings).excesses().isEmpty();
+  }
+
+  /** The rest is for what the budget's sum leaves out, and for a bound that only the job knows. */
+  private static Duration roomy(Duration longest, ValidatedSpec validated) {
+    return Collections.max(
+        List.of(half(longest), SilenceWait.shortestTimeout(validated.maxProducerLag())));
+  }
+
+  private static Duration half(Duration most) {
+    Duration half = most.dividedBy(2);
+    return half.truncatedTo(half.compareTo(SECOND) < 0 ? ChronoUnit.MILLIS : ChronoUnit.SECONDS);
+  }
+
+  private static SilenceWait silenceWait(
+      SourceVertex source, ValidatedSpec validated, @Nullable Duration bound) {
+    SourceTiming timing = source.timing();
+    Duration lag = validated.maxProducerLag();
     if (timing == null) {
-      return new SilenceWait(Duration.ZERO, lag, Duration.ZERO, SourceTiming.DEFAULT_INTERVAL);
+      return new SilenceWait(
+          requireNonNullElse(bound, Duration.ZERO),
+          lag,
+          Duration.ZERO,
+          SourceTiming.DEFAULT_INTERVAL);
     }
     Duration timeout =
         Collections.max(
@@ -54,6 +266,9 @@ final class Cures {
                 requireNonNullElse(timing.idleTimeout(), Duration.ZERO),
                 requireNonNullElse(timing.quietWait(), Duration.ZERO)));
     return new SilenceWait(
-        requireNonNullElse(timing.bound(), Duration.ZERO), lag, timeout, timing.interval());
+        requireNonNullElse(bound, requireNonNullElse(timing.bound(), Duration.ZERO)),
+        lag,
+        timeout,
+        timing.interval());
   }
 }

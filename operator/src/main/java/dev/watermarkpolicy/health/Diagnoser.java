@@ -1,11 +1,15 @@
 package dev.watermarkpolicy.health;
 
-import dev.watermarkpolicy.policy.Share;
 import dev.watermarkpolicy.policy.ValidatedSpec;
+import dev.watermarkpolicy.sample.DownstreamVertex;
 import dev.watermarkpolicy.sample.Sample;
 import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -13,10 +17,15 @@ import org.jspecify.annotations.Nullable;
 /**
  * One job, held against one policy's budgets at one moment.
  *
- * @param lag how long a window that ends now would wait, if that is known
+ * @param waits for each operator that uses event time, how long it waits; absent while it starts
+ * @param lag the longest of those, if all are known
  */
 public record Diagnoser(
-    List<SourceFacts> sources, @Nullable Long lag, Loss loss, List<Diagnosis> diagnoses) {
+    List<SourceFacts> sources,
+    Map<DownstreamVertex, Long> waits,
+    @Nullable Long lag,
+    Loss loss,
+    List<Diagnosis> diagnoses) {
 
   /** Each of these makes the rest moot. */
   private static final List<Rule> OVERRIDING =
@@ -24,7 +33,7 @@ public record Diagnoser(
           SilenceRules::lagUnknown,
           TimestampRules::recordsInFuture,
           TimestampRules::watermarkNearEpoch,
-          SilenceRules::noWatermark);
+          NoWatermarkRules::noWatermark);
 
   /** All of these that hold are told. */
   private static final List<Rule> CAUSES =
@@ -36,7 +45,7 @@ public record Diagnoser(
 
   /** The first of these, for a lag that has no other cause. */
   private static final List<Rule> LAST_RESORTS =
-      List.of(LagRules::catchingUp, LagRules::lagOverBudget);
+      List.of(LagRules::catchingUp, NoWatermarkRules::noEventTime, LagRules::lagOverBudget);
 
   /** These hold or not, whatever the lag. */
   private static final List<Rule> BESIDES =
@@ -48,21 +57,22 @@ public record Diagnoser(
   private interface Rule extends Function<SourceFacts, Optional<Diagnosis>> {}
 
   /**
-   * Runs the rules.
+   * Walks upstream from each operator that is over budget, and runs the rules where the walks end.
    *
    * @param lossy whether LateRecordsDropped stands from earlier polls
    */
   public static Diagnoser of(SamplePair pair, ValidatedSpec validated, boolean lossy) {
     Sample now = pair.now();
-    WaitingOperators waiting = new WaitingOperators(pair, validated);
+    WaitingOperators job = new WaitingOperators(pair, validated);
+    Loss loss = Loss.of(pair);
     List<Diagnosis> found = new ArrayList<>();
     String unmeasured = WaitingOperators.whyUnmeasurable(now);
     if (unmeasured != null) {
       found.add(Diagnosis.notMeasured(now.name(), unmeasured));
-      waiting.cases().forEach(c -> SilenceRules.lagUnknown(c).ifPresent(found::add));
-      return new Diagnoser(waiting.cases(), null, Loss.of(pair), List.copyOf(found));
+      job.sources().forEach(c -> SilenceRules.lagUnknown(c).ifPresent(found::add));
+      return new Diagnoser(job.sources(), Map.of(), null, loss, List.copyOf(found));
     }
-    for (SourceFacts c : waiting.cases()) {
+    for (SourceFacts c : job.sources()) {
       apply(OVERRIDING, c)
           .findFirst()
           .map(List::of)
@@ -71,22 +81,32 @@ public record Diagnoser(
           .forEach(found::add);
       apply(BESIDES, c).forEach(found::add);
     }
-    waiting
-        .unexplained()
-        .ifPresent(stage -> found.add(LagRules.queued(pair, stage, waiting.lag(stage))));
-    if (waiting.isStarting()) {
+    OperatorRules.watermarkDelayed(pair, job).forEach(found::add);
+    OperatorRules.clocksDisagree(pair, job).forEach(found::add);
+    job.unexplained.stream()
+        .limit(1)
+        .forEach(stage -> found.add(LagRules.queued(pair, stage, job.lag(stage))));
+    if (job.isStarting()) {
       found.add(
           Diagnosis.notMeasured(now.name(), "the job has just started, and has no watermark yet"));
     }
-    Loss loss = Loss.of(pair);
-    Share budget = validated.lossBudget();
-    if (budget != null) {
-      loss.lateRecordsDropped(now.name(), budget, lossy)
-          .or(() -> loss.notMeasurable(now.name()))
-          .ifPresent(found::add);
-    }
-    found.sort(Diagnosis.GRAVEST_FIRST);
-    return new Diagnoser(waiting.cases(), waiting.longest(), loss, List.copyOf(found));
+    LossRules.lateRecordsDropped(pair, job, loss, validated.lossBudget(), lossy)
+        .or(() -> LossRules.notMeasurable(now, loss))
+        .ifPresent(found::add);
+    LossRules.lateRecordsKept(now.name(), loss, validated.lossBudget()).forEach(found::add);
+
+    Map<DownstreamVertex, Long> waits = new LinkedHashMap<>();
+    job.operators.forEach(operator -> waits.put(operator, Math.max(0, job.lag(operator))));
+    Set<Diagnosis.Identity> told = new HashSet<>();
+    return new Diagnoser(
+        job.sources(),
+        waits,
+        job.longest(),
+        loss,
+        found.stream()
+            .filter(d -> told.add(d.identity()))
+            .sorted(Diagnosis.GRAVEST_FIRST)
+            .toList());
   }
 
   private static Stream<Diagnosis> apply(List<Rule> rules, SourceFacts c) {

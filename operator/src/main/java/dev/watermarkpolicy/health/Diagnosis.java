@@ -6,6 +6,7 @@ import dev.watermarkpolicy.api.DiagnosisStatus;
 import dev.watermarkpolicy.report.Reason;
 import dev.watermarkpolicy.report.Text;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -15,6 +16,7 @@ import java.util.Optional;
  * @param subject the source or operator that it is about, or empty
  * @param message holds no figure that moves, so that it can stand in status
  * @param evidence the figures
+ * @param path from the operator that waits, upstream to the cause; not in status, like the cures
  */
 public record Diagnosis(
     Reason reason,
@@ -23,13 +25,43 @@ public record Diagnosis(
     String subject,
     String message,
     String evidence,
-    String nextStep) {
+    String nextStep,
+    List<String> path,
+    List<Cure> cures) {
 
   private static final int TEXT_BYTES = 512;
 
   /** Problems, then what leaves health unknown, then mere notes. */
   public static final Comparator<Diagnosis> GRAVEST_FIRST =
       Comparator.comparing((Diagnosis d) -> !d.problem).thenComparing(d -> !d.leavesUnknown());
+
+  public Diagnosis(
+      Reason reason,
+      boolean problem,
+      String job,
+      String subject,
+      String message,
+      String evidence,
+      String nextStep) {
+    this(reason, problem, job, subject, message, evidence, nextStep, List.of(), List.of());
+  }
+
+  Diagnosis along(List<String> upstream, List<Cure> offered) {
+    return new Diagnosis(
+        reason, problem, job, subject, message, evidence, nextStep, upstream, offered);
+  }
+
+  /** {@code evidence} is the exception's class, and only for a terminal its message too. */
+  public static Diagnosis failing(String job, String evidence) {
+    return new Diagnosis(
+        Reason.JOB_FAILING,
+        true,
+        job,
+        "",
+        "the job has failed, or keeps failing",
+        evidence,
+        "mend the cause; explain quotes the exception, and Flink's web page has its trace");
+  }
 
   public static Diagnosis notMeasured(String job, String why) {
     return new Diagnosis(Reason.NOT_MEASURED, false, job, "", why, "", "");

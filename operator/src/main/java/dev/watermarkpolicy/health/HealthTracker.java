@@ -55,26 +55,26 @@ public final class HealthTracker {
     }
     boolean lossy =
         debounce.shown().stream().anyMatch(d -> d.reason() == Reason.LATE_RECORDS_DROPPED);
-    List<Diagnoser> exams =
+    List<Diagnoser> diagnosed =
         round.pairs().stream().map(pair -> Diagnoser.of(pair, validated, lossy)).toList();
     List<Diagnosis> found = new ArrayList<>(round.unseen());
-    exams.forEach(diagnoser -> found.addAll(diagnoser.diagnoses()));
-    if (starting && exams.isEmpty()) {
+    diagnosed.forEach(diagnoser -> found.addAll(diagnoser.diagnoses()));
+    if (starting && diagnosed.isEmpty()) {
       // Unknown either way, so the better reason need not wait for a second poll.
       debounce.clear();
       found.forEach(debounce::assume);
     }
-    starting &= exams.isEmpty();
+    starting &= diagnosed.isEmpty();
     debounce.see(found, round.waiting()::contains);
     settled |= round.waiting().isEmpty() && (!debounce.isInDoubt() || polls > 2 * Debounce.TO_END);
     lag =
-        exams.stream()
+        diagnosed.stream()
             .flatMap(diagnoser -> Stream.ofNullable(diagnoser.lag()))
             .mapToDouble(millis -> millis / 1000.0)
             .max()
             .orElse(Double.NaN);
     late =
-        exams.stream()
+        diagnosed.stream()
             .flatMap(diagnoser -> diagnoser.loss().measured().stream())
             .mapToDouble(count -> count.counter().share())
             .max()

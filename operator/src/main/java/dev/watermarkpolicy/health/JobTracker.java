@@ -20,7 +20,7 @@ public final class JobTracker {
   private final boolean fromStart;
 
   /**
-   * A watch that has seen nothing.
+   * A tracker that has seen nothing.
    *
    * @param fromStart whether late records count from the start even of a job that has long run
    */
@@ -45,7 +45,7 @@ public final class JobTracker {
     List<JobView> jobs = poll.observation().jobs();
     if (poll.observation() instanceof Observation.Unreachable unreachable) {
       unseen.add(Diagnosis.notMeasured("", "Flink's REST API can't be read: " + unreachable.why()));
-    } else if (jobs.isEmpty()) {
+    } else if (jobs.isEmpty() && poll.failures().isEmpty()) {
       unseen.add(Diagnosis.notMeasured("", "no job is running"));
     } else {
       // By name, which outlasts an upgrade, so that late records are counted across it.
@@ -53,16 +53,16 @@ public final class JobTracker {
           .keySet()
           .retainAll(jobs.stream().map(job -> key(job, jobs)).collect(Collectors.toSet()));
     }
+    poll.failures()
+        .forEach(failure -> unseen.add(Diagnosis.failing(failure.name(), failure.exception())));
     for (JobView job : jobs) {
+      if (poll.failures().stream().anyMatch(failure -> failure.id().equals(job.id()))) {
+        continue;
+      }
       Sample sample =
           poll.samples().stream().filter(s -> s.id().equals(job.id())).findFirst().orElse(null);
       if (sample == null) {
-        unseen.add(
-            Diagnosis.notMeasured(
-                job.name(),
-                job.running()
-                    ? "not every subtask shows recent metrics"
-                    : "the job is not running"));
+        unseen.add(Diagnosis.notMeasured(job.name(), whyUnseen(job)));
         continue;
       }
       SampleHistory history =
@@ -82,6 +82,12 @@ public final class JobTracker {
       }
     }
     return new Round(poll.samples(), pairs, unseen, waiting);
+  }
+
+  public static String whyUnseen(JobView job) {
+    return job.running()
+        ? "not every subtask shows recent metrics, as when metrics.fetcher.update-interval is long or 0"
+        : "the job is not running";
   }
 
   private static String key(JobView job, List<JobView> all) {

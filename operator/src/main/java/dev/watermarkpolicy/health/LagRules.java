@@ -50,7 +50,11 @@ final class LagRules {
                     + Durations.show(c.validated.latencyBudget())
                     + " budget with no backlog or silence to explain it, as when records reach a partition late",
                 c.held(),
-                "find the producer that lags, with explain; or raise spec.latencyBudget, and state the lag as spec.maxProducerLag"));
+                Cures.reachingBound(
+                    c,
+                    () ->
+                        Cures.Step.of(
+                            "find the producer that lags, with explain; or raise spec.latencyBudget, and state the lag as spec.maxProducerLag"))));
   }
 
   /** For an overdue operator that no source holds back. */

@@ -45,7 +45,7 @@ final class SampleHistory {
       if (fromStart || before != null || sample.at() - sample.started() < YOUNG) {
         count(sample, null);
       }
-      last = sample.lean(Silences.since(null, sample));
+      last = sample.with(Silences.since(null, sample)).lean();
       starts++;
       lastLag = Long.MAX_VALUE;
       gainedAt = sample.at();
@@ -56,8 +56,8 @@ final class SampleHistory {
     }
     starts = 0;
     count(sample, before);
-    Sample now = sample.lean(Silences.since(before, sample));
-    last = now;
+    Sample now = sample.with(Silences.since(before, sample));
+    last = now.lean();
     Map<String, Counter> counts = new HashMap<>();
     window.forEach(
         poll -> poll.forEach((vertex, counter) -> counts.merge(vertex, counter, Counter::plus)));
@@ -104,17 +104,17 @@ final class SampleHistory {
   private void count(Sample now, @Nullable Sample before) {
     Map<String, Counter> counts = new HashMap<>();
     for (DownstreamVertex stage : now.stages()) {
-      Map<Integer, Counter> earlier =
+      Map<DownstreamVertex.Counted, Counter> earlier =
           before == null
               ? Map.of()
               : before.stage(stage.id()).map(DownstreamVertex::counters).orElse(Map.of());
       stage
           .counters()
           .forEach(
-              (index, counter) ->
+              (counted, counter) ->
                   counts.merge(
-                      stage.id(),
-                      counter.since(earlier.getOrDefault(index, Counter.ZERO)),
+                      SamplePair.key(stage, counted.late()),
+                      counter.since(earlier.getOrDefault(counted, Counter.ZERO)),
                       Counter::plus));
     }
     for (SourceVertex source : now.sources()) {
@@ -129,6 +129,7 @@ final class SampleHistory {
         counts.merge(SamplePair.key(source), counter(subtask).since(was), Counter::plus);
       }
     }
+    counts.values().removeIf(Counter.ZERO::equals);
     window.addLast(Map.copyOf(counts));
     if (window.size() > WINDOW) {
       window.removeFirst();

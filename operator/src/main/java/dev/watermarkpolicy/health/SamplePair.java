@@ -18,8 +18,12 @@ public record SamplePair(Sample before, Sample now, Map<String, Counter> counts,
     return now.at() - before.at();
   }
 
-  Counter counted(DownstreamVertex stage) {
-    return counts.getOrDefault(stage.id(), Counter.ZERO);
+  public Counter counted(DownstreamVertex stage, DownstreamVertex.Late late) {
+    return counts.getOrDefault(key(stage, late), Counter.ZERO);
+  }
+
+  static String key(DownstreamVertex stage, DownstreamVertex.Late late) {
+    return stage.id() + late;
   }
 
   Counter counted(SourceVertex source) {

@@ -1,7 +1,5 @@
 package dev.watermarkpolicy.health;
 
-import static dev.watermarkpolicy.sample.Sample.NO_WATERMARK;
-
 import dev.watermarkpolicy.report.Reason;
 import dev.watermarkpolicy.report.Text;
 import dev.watermarkpolicy.sample.Partition;
@@ -41,39 +39,6 @@ final class SilenceRules {
                 "nothing, if that is intended; the job keeps the topic's partitions in its state"));
   }
 
-  static Optional<Diagnosis> noWatermark(SourceFacts c) {
-    if (c.holding().isEmpty() || c.source.frontier() != NO_WATERMARK) {
-      return Optional.empty();
-    }
-    if (c.source.records() == 0) {
-      return c.isBehind()
-          ? Optional.empty()
-          : Optional.of(
-              c.problem(
-                  Reason.NO_WATERMARK,
-                  "it has had no record since the job started, so it has no watermark, and the operators after it wait for one",
-                  c.held(),
-                  Cures.idleTimeout(c)));
-    }
-    // Before Flink 2.1, a partition that was never read hides the watermarks of its neighbours.
-    boolean allRead =
-        c.holding().stream()
-            .anyMatch(
-                s ->
-                    s.records() > 0
-                        && s.partitions().stream()
-                            .allMatch(p -> p.watermark() != null || p.progress() >= 0));
-    return allRead
-            && c.pair.before().source(c.source.id()).filter(was -> was.records() > 0).isPresent()
-        ? Optional.of(
-            c.problem(
-                Reason.NO_WATERMARK,
-                "it reads records but makes no watermark, and the operators after it wait for one",
-                c.source.records() + " records and " + c.held(),
-                "for a control stream, set neverWait: true under spec.sources; otherwise give the source a WatermarkStrategy or WATERMARK clause, and check that pipeline.auto-watermark-interval is not 0"))
-        : Optional.empty();
-  }
-
   static Optional<Diagnosis> spareSubtasks(SourceFacts c) {
     List<String> spare = c.holding().stream().filter(Subtask::spare).map(Subtask::name).toList();
     if (spare.isEmpty()) {
@@ -87,10 +52,18 @@ final class SilenceRules {
                 + Text.some(spare),
             "%d of %d subtasks have a partition; %s"
                 .formatted(busy, c.source.subtasks().size(), c.held()),
-            Cures.idleTimeout(c) + ", or lower the source's parallelism to " + busy));
+            Cures.idleTimeout(c).or("lower the source's parallelism to " + busy)));
   }
 
   static Optional<Diagnosis> partitionSilent(SourceFacts c) {
+    if (c.holdsOthers() && isQuiet(c)) {
+      return Optional.of(
+          c.problem(
+              Reason.PARTITION_SILENT,
+              "all its partitions are silent, and hold the watermark back while other sources are ahead",
+              "no record for " + TimeFormat.span(c.silence()) + "; " + c.held(),
+              Cures.passSource(c)));
+    }
     List<Partition> silent = silent(c);
     if (silent.isEmpty()) {
       return Optional.empty();
@@ -103,15 +76,11 @@ final class SilenceRules {
                 + (silent.size() == 1 ? " is silent and holds" : " are silent and hold")
                 + " the watermark back",
             "no record for at least " + TimeFormat.span(shortest) + "; " + c.held(),
-            Cures.idleTimeout(c) + ", or send heartbeats with spec.heartbeat"));
+            Cures.idleTimeout(c).or("send heartbeats with spec.heartbeat")));
   }
 
   static Optional<Diagnosis> allPartitionsQuiet(SourceFacts c) {
-    // A long bound keeps the lag high by itself, and a pause then proves nothing.
-    boolean explainedOtherwise = !silent(c).isEmpty() || TimestampRules.isBoundTooLarge(c);
-    boolean quiet = c.silence() >= (explainedOtherwise ? c.budget : c.quiet());
-    boolean still = c.holding().stream().anyMatch(s -> !s.spare() && !c.hasMoved(s));
-    return quiet && still && !c.isBehind()
+    return c.standsAlone() && isQuiet(c)
         ? Optional.of(
             c.problem(
                 Reason.ALL_PARTITIONS_QUIET,
@@ -119,6 +88,14 @@ final class SilenceRules {
                 "no record for " + TimeFormat.span(c.silence()) + "; " + c.held(),
                 Cures.advanceWhenQuiet(c)))
         : Optional.empty();
+  }
+
+  private static boolean isQuiet(SourceFacts c) {
+    // A long bound keeps the lag high by itself, and a pause then proves nothing.
+    boolean explainedOtherwise = !silent(c).isEmpty() || TimestampRules.isBoundTooLarge(c);
+    boolean quiet = c.silence() >= (explainedOtherwise ? c.budget : c.quiet());
+    boolean still = c.holding().stream().anyMatch(s -> !s.spare() && !c.hasMoved(s));
+    return quiet && still && !c.isBehind();
   }
 
   private static List<Partition> silent(SourceFacts c) {

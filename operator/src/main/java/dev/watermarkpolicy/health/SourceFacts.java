@@ -6,11 +6,13 @@ import static dev.watermarkpolicy.sample.Sample.UNKNOWN;
 import dev.watermarkpolicy.policy.SourceTiming;
 import dev.watermarkpolicy.policy.ValidatedSpec;
 import dev.watermarkpolicy.report.Reason;
+import dev.watermarkpolicy.sample.Histogram;
 import dev.watermarkpolicy.sample.Partition;
 import dev.watermarkpolicy.sample.Sample;
 import dev.watermarkpolicy.sample.SourceVertex;
 import dev.watermarkpolicy.sample.Subtask;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The facts about one source that the rules share. All times are in milliseconds. */
@@ -26,6 +28,9 @@ public final class SourceFacts {
   final long zone;
   private final SourceVertex before;
   private List<Subtask> holding = List.of();
+  private List<String> path = List.of();
+  private boolean holdsOthers;
+  private boolean standsAlone;
 
   SourceFacts(SamplePair pair, SourceVertex source, ValidatedSpec validated) {
     this.pair = pair;
@@ -37,20 +42,47 @@ public final class SourceFacts {
   }
 
   /**
-   * Finds the subtasks that an overdue operator is waiting for.
+   * Finds the subtasks that an overdue operator is waiting for, and tells whether there are any.
    *
-   * @param waiting that operator's watermark
+   * @param waiting the watermark of the vertex that reads this source
    * @param passed the highest watermark after this source; a still subtask below it is idle
+   * @param othersAhead whether the operator's other sources would let it move on
    */
-  void blame(long waiting, long passed) {
+  boolean blame(List<String> downstream, long waiting, long passed, boolean othersAhead) {
     boolean allIdle = source.subtasks().stream().allMatch(Subtask::idle);
-    holding =
+    List<Subtask> blamed =
         source.subtasks().stream()
             .filter(s -> hasMoved(s) || (s.watermark() >= passed && (allIdle || !s.idle())))
             .filter(s -> lag(s.watermark()) > budget)
             // Further ahead than that, it is itself waiting for others, or for records in flight.
             .filter(s -> s.watermark() == NO_WATERMARK || s.watermark() - budget <= waiting)
             .toList();
+    if (blamed.isEmpty()) {
+      return false;
+    }
+    holding = Stream.concat(holding.stream(), blamed.stream()).distinct().toList();
+    path = path.isEmpty() ? downstream : path;
+    holdsOthers |= othersAhead;
+    standsAlone |= !othersAhead;
+    return true;
+  }
+
+  /** Whether some operator waits for it while that operator's other sources are ahead. */
+  boolean holdsOthers() {
+    return holdsOthers;
+  }
+
+  /** Whether some operator waits for it, and has nothing else to go by. */
+  boolean standsAlone() {
+    return standsAlone;
+  }
+
+  boolean isNeverWaitedFor() {
+    return source.timing() != null && source.timing().neverWait();
+  }
+
+  Optional<Histogram> disorder() {
+    return pair.now().disorder(source);
   }
 
   public SourceVertex source() {
@@ -120,6 +152,10 @@ public final class SourceFacts {
     return earlier(subtask).watermark() != subtask.watermark();
   }
 
+  boolean hasRead(Subtask subtask) {
+    return earlier(subtask).records() != subtask.records();
+  }
+
   boolean hasRead() {
     return source.records() != before.records();
   }
@@ -145,25 +181,31 @@ public final class SourceFacts {
   }
 
   Diagnosis problem(Reason reason, String message, String evidence, String nextStep) {
-    return new Diagnosis(
-        reason,
-        true,
-        pair.now().name(),
-        source.name(),
-        "source " + source.name() + ": " + message,
-        evidence,
-        nextStep);
+    return problem(reason, message, evidence, Cures.Step.of(nextStep));
+  }
+
+  Diagnosis problem(Reason reason, String message, String evidence, Cures.Step next) {
+    return diagnosis(reason, true, message, evidence, next);
   }
 
   Diagnosis note(Reason reason, String message, String evidence, String nextStep) {
+    return diagnosis(reason, false, message, evidence, Cures.Step.of(nextStep));
+  }
+
+  private Diagnosis diagnosis(
+      Reason reason, boolean problem, String message, String evidence, Cures.Step next) {
+    String name = "source " + source.name();
     return new Diagnosis(
-        reason,
-        false,
-        pair.now().name(),
-        source.name(),
-        "source " + source.name() + ": " + message,
-        evidence,
-        nextStep);
+            reason,
+            problem,
+            pair.now().name(),
+            source.name(),
+            name + ": " + message,
+            evidence,
+            next.text())
+        .along(
+            path.isEmpty() ? path : Stream.concat(path.stream(), Stream.of(name)).toList(),
+            next.cures());
   }
 
   /** The state of the lowest holding watermark, as evidence. */

@@ -3,10 +3,14 @@ package dev.watermarkpolicy.health;
 import static dev.watermarkpolicy.sample.Sample.NO_WATERMARK;
 import static dev.watermarkpolicy.sample.Sample.UNKNOWN;
 
+import dev.watermarkpolicy.policy.Share;
 import dev.watermarkpolicy.protocol.Durations;
+import dev.watermarkpolicy.protocol.Watermarks;
 import dev.watermarkpolicy.report.Reason;
 import dev.watermarkpolicy.report.Text;
 import dev.watermarkpolicy.sample.Partition;
+import dev.watermarkpolicy.sample.Sample;
+import dev.watermarkpolicy.sample.SourceVertex;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -18,6 +22,8 @@ final class TimestampRules {
   private static final long NEAR_EPOCH = 100_000_000_000L;
 
   private static final long DAY = Duration.ofDays(1).toMillis();
+
+  private static final long CLOCK_TOLERANCE = 10_000;
 
   private TimestampRules() {}
 
@@ -58,7 +64,7 @@ final class TimestampRules {
             .filter(
                 p ->
                     p.watermarkOrNone() > at + TimeZones.SKEW
-                        && p.watermarkOrNone() != Long.MAX_VALUE)
+                        && !Watermarks.isFinished(p.watermarkOrNone()))
             .toList();
     if (ahead.isEmpty()) {
       return Optional.empty();
@@ -80,8 +86,29 @@ final class TimestampRules {
                 + TimeFormat.lag(at - watermark)
                 + " of the clock",
             finerUnit
-                ? "give Flink milliseconds in the job's timestamp assigner or rowtime column"
-                : "set spec.watermark.maxFutureSkew: 5m; a watermark that has already jumped comes back only with a restart"));
+                ? Cures.Step.of(
+                    "give Flink milliseconds in the job's timestamp assigner or rowtime column")
+                : Cures.maxFutureSkew(
+                    c,
+                    Duration.ofMillis(TimeZones.SKEW),
+                    "; a watermark that has already jumped comes back only with a restart")));
+  }
+
+  /**
+   * Whether records look out of order because some are ahead of the clock, as from one fast device.
+   */
+  static boolean hasFastClock(Sample sample, SourceVertex source, Share loss) {
+    long frontier = source.frontier();
+    if (frontier == NO_WATERMARK || Watermarks.isFinished(frontier)) {
+      return false;
+    }
+    Duration bound = source.timing() == null ? null : source.timing().bound();
+    long lead = frontier + (bound == null ? 0 : bound.toMillis()) - sample.at();
+    return lead > CLOCK_TOLERANCE
+        && sample
+            .disorder(source)
+            .map(seen -> seen.covering(loss.ratio()) >= lead / 2)
+            .orElse(true);
   }
 
   static Optional<Diagnosis> recordsInFuture(SourceFacts c) {

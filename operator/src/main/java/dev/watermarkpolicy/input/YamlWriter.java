@@ -15,14 +15,14 @@ import org.yaml.snakeyaml.nodes.SequenceNode;
 import org.yaml.snakeyaml.nodes.Tag;
 
 /** Writes a tree as YAML in which no reader can take text for anything else. */
-final class YamlWriter {
+public final class YamlWriter {
   private static final Pattern WORDS =
       Pattern.compile("(?i)(?!(y|n|yes|no|on|off|true|false|null)$)[a-z/][\\w./:@-]*(?<!:)");
   private static final Pattern LINES = Pattern.compile("[!-~][ -~]*\n[\n -~]*(?<!\n\n)");
 
   private YamlWriter() {}
 
-  static String write(JsonNode tree) {
+  public static String write(JsonNode tree) {
     var options = new DumperOptions();
     options.setSplitLines(false);
     options.setMaxSimpleKeyLength(1000);

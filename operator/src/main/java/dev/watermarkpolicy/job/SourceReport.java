@@ -17,6 +17,7 @@ import static dev.watermarkpolicy.protocol.ReportField.OWN_IDLE_TIMEOUT;
 import static dev.watermarkpolicy.protocol.ReportField.OWN_OUT_OF_ORDERNESS;
 import static dev.watermarkpolicy.protocol.ReportField.QUIET_AFTER;
 import static dev.watermarkpolicy.protocol.ReportField.QUIET_HOLD_BACK;
+import static dev.watermarkpolicy.protocol.ReportField.REBALANCED;
 import static dev.watermarkpolicy.protocol.ReportField.SETTINGS_DIGEST;
 import static dev.watermarkpolicy.protocol.ReportField.SETTINGS_ERROR;
 import static dev.watermarkpolicy.protocol.ReportField.SKEW_NEEDED;
@@ -27,6 +28,7 @@ import static dev.watermarkpolicy.protocol.ReportField.VERSION;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.watermarkpolicy.api.Json;
 import dev.watermarkpolicy.policy.SourceTiming;
 import dev.watermarkpolicy.protocol.JsonWriter;
@@ -81,11 +83,19 @@ public record SourceReport(
       SourceKind kind,
       Duration interval,
       @Nullable Duration outOfOrderness,
-      @Nullable Duration idleTimeout) {}
+      @Nullable Duration idleTimeout,
+      boolean rebalanced) {}
 
   /** Reads a gauge's value; nothing if it is not a report in the one format that there is. */
   public static Optional<SourceReport> read(String gauge) {
     return read(Json.embedded(gauge));
+  }
+
+  /** As {@link #read}, for a vertex whose every subtask gets records from all partitions. */
+  public static Optional<SourceReport> readRebalanced(String gauge) {
+    return Json.embedded(gauge) instanceof ObjectNode json
+        ? read(json.put(REBALANCED.json(), true))
+        : Optional.empty();
   }
 
   static Optional<SourceReport> read(JsonNode json) {
@@ -100,7 +110,8 @@ public record SourceReport(
                 SourceKind.labelled(report.get(KIND).asText()),
                 requireNonNullElse(report.millis(INTERVAL), SourceTiming.DEFAULT_INTERVAL),
                 report.millis(OWN_OUT_OF_ORDERNESS),
-                report.millis(OWN_IDLE_TIMEOUT)),
+                report.millis(OWN_IDLE_TIMEOUT),
+                report.get(REBALANCED).asBoolean()),
             report.get(SETTINGS_DIGEST).asText(),
             report.get(KEYS_VERSION).asInt(1),
             report.text(SETTINGS_ERROR),
@@ -137,6 +148,7 @@ public record SourceReport(
             OWN_OUT_OF_ORDERNESS,
             written.outOfOrderness == null ? -1 : written.outOfOrderness.toMillis())
         .millis(OWN_IDLE_TIMEOUT, written.idleTimeout == null ? -1 : written.idleTimeout.toMillis())
+        .flag(REBALANCED, written.rebalanced)
         // What it can't honour says nothing of other settings.
         .text(SETTINGS_DIGEST, unsupported.isEmpty() ? null : settings)
         .raw(KEYS_VERSION, keysVersion)
@@ -158,7 +170,8 @@ public record SourceReport(
                         written.kind,
                         written.interval,
                         other.written.outOfOrderness,
-                        written.idleTimeout),
+                        written.idleTimeout,
+                        written.rebalanced),
                     settings,
                     keysVersion,
                     settingsError,
@@ -197,7 +210,8 @@ public record SourceReport(
         written.interval,
         perEvent,
         processingTime,
-        neverWait);
+        neverWait,
+        written.rebalanced);
   }
 
   /** Whether it was given a bound, and has yet to learn the job's own, which that replaces. */

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.watermarkpolicy.job.JobView;
 import dev.watermarkpolicy.job.Observation;
 import dev.watermarkpolicy.report.Text;
+import dev.watermarkpolicy.sample.JobFailure;
 import dev.watermarkpolicy.sample.Poll;
 import dev.watermarkpolicy.sample.Sample;
 import java.time.Clock;
@@ -33,8 +34,9 @@ public final class JobReader {
   private final Predicate<List<String>> wanted;
 
   private record Read(JobView view, Optional<Sample> sample) {
-    boolean lacksSample() {
-      return view.running() && sample.isEmpty();
+    boolean isWanting(JsonNode details) {
+      return view.running()
+          && sample.filter(it -> details.path("now").asLong() - it.at() <= Sampler.STALE).isEmpty();
     }
   }
 
@@ -64,19 +66,41 @@ public final class JobReader {
         .thenCompose(overview -> Steps.each(unfinished(overview), job -> details(rest, job)))
         .thenCompose(
             jobs ->
-                readUntilFresh(
-                    jobs,
-                    new IdentityHashMap<>(),
-                    0,
-                    job -> read(rest, job, checkpoints, listings)))
-        .thenApply(
-            jobs ->
-                new Poll(
-                    new Observation.Answered(jobs.stream().map(Read::view).toList()),
-                    jobs.stream().flatMap(job -> job.sample.stream()).toList()))
+                Steps.each(jobs, job -> Failures.of(rest, job))
+                    .thenCompose(
+                        failures ->
+                            read(
+                                rest,
+                                jobs,
+                                failures.stream().flatMap(Optional::stream).toList(),
+                                checkpoints,
+                                listings)))
         .exceptionally(
             failure ->
-                new Poll(new Observation.Unreachable(FlinkRest.explain(failure)), List.of()));
+                new Poll(
+                    new Observation.Unreachable(FlinkRest.explain(failure)), List.of(), List.of()))
+        .whenComplete((poll, failure) -> rest.release());
+  }
+
+  private CompletableFuture<Poll> read(
+      Rest rest,
+      List<JsonNode> jobs,
+      List<JobFailure> failures,
+      boolean checkpoints,
+      Listings listings) {
+    return readUntilFresh(
+            jobs.stream().filter(job -> !hasEnded(job)).toList(),
+            new IdentityHashMap<>(),
+            0,
+            job ->
+                read(rest, job, checkpoints, listings)
+                    .whenComplete((read, failure) -> rest.release()))
+        .thenApply(
+            reads ->
+                new Poll(
+                    new Observation.Answered(reads.stream().map(Read::view).toList()),
+                    reads.stream().flatMap(job -> job.sample.stream()).toList(),
+                    failures));
   }
 
   /**
@@ -90,7 +114,7 @@ public final class JobReader {
       Function<JsonNode, CompletableFuture<Read>> read) {
     List<JsonNode> wanting =
         jobs.stream()
-            .filter(job -> !reads.containsKey(job) || reads.get(job).lacksSample())
+            .filter(job -> !reads.containsKey(job) || reads.get(job).isWanting(job))
             .toList();
     if (wanting.isEmpty() || retry > RETRIES) {
       return CompletableFuture.completedFuture(jobs.stream().map(reads::get).toList());
@@ -118,19 +142,40 @@ public final class JobReader {
     return node.asText();
   }
 
+  static String name(JsonNode job) {
+    return job.path("name").asText().isEmpty()
+        ? id(job.path("jid"))
+        : Text.clip(job.path("name").asText(), 128);
+  }
+
+  private static boolean hasEnded(JsonNode job) {
+    return ENDED.contains(job.path("state").asText());
+  }
+
+  /** With none that is unfinished, the last to end if it failed. */
   private List<JsonNode> unfinished(JsonNode overview) {
     if (!overview.path("jobs").isArray()) {
       throw new FlinkRest.BadReply("its reply is not Flink's");
     }
-    List<JsonNode> jobs =
+    List<JsonNode> all =
         overview
             .path("jobs")
             .valueStream()
-            .filter(job -> !ENDED.contains(job.path("state").asText()))
             .filter(
                 job -> wanted.test(List.of(job.path("jid").asText(), job.path("name").asText())))
+            .toList();
+    List<JsonNode> jobs =
+        all.stream()
+            .filter(job -> !hasEnded(job))
             .sorted(Comparator.comparing(job -> job.path("jid").asText()))
             .toList();
+    if (jobs.isEmpty()) {
+      return all.stream()
+          .max(Comparator.comparing(job -> job.path("end-time").asLong()))
+          .filter(job -> job.path("state").asText().equals("FAILED"))
+          .stream()
+          .toList();
+    }
     if (jobs.size() > MAX_JOBS) {
       throw new FlinkRest.BadReply("it runs more than the limit of " + MAX_JOBS + " jobs");
     }
@@ -145,8 +190,7 @@ public final class JobReader {
   private CompletableFuture<Read> read(
       Rest rest, JsonNode job, boolean checkpoints, Listings listings) {
     String id = id(job.path("jid"));
-    String name =
-        job.path("name").asText().isEmpty() ? id : Text.clip(job.path("name").asText(), 128);
+    String name = name(job);
     if (!job.path("state").asText().equals("RUNNING") || !job.has("vertices")) {
       return CompletableFuture.completedFuture(
           new Read(new JobView(id, name, false, false, List.of()), Optional.empty()));
@@ -163,7 +207,7 @@ public final class JobReader {
                 (checkpoints
                         ? hasRecentCheckpoint(rest, id)
                         : CompletableFuture.completedFuture(false))
-                    .thenApply(
+                    .thenCompose(
                         recent -> {
                           JobView view =
                               new JobView(
@@ -172,7 +216,8 @@ public final class JobReader {
                                   true,
                                   recent,
                                   read.stream().map(VertexReader.Read::view).toList());
-                          return new Read(view, Sampler.of(view, job, read));
+                          return Sampler.of(rest, view, job, read)
+                              .thenApply(sample -> new Read(view, sample));
                         }));
   }
 

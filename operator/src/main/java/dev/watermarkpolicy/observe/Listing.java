@@ -6,6 +6,8 @@ import dev.watermarkpolicy.job.SourceReport;
 import java.net.URLEncoder;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.StringJoiner;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,31 +17,48 @@ import org.jspecify.annotations.Nullable;
 final class Listing {
 
   /** Flink answers 404 to a request line of more than 4,096 characters. */
-  private static final int MAX_QUERY = 3000;
+  private static final int MAX_QUERY = 3600;
 
   /** Partitions and operators register their metrics some time after a start. */
   private static final int EARLY_POLLS = 3;
 
   private static final int POLLS_SERVED = 10;
 
-  final List<String> queries;
   final int reports;
   final boolean measured;
   private final Object incarnation;
+  private final List<Integer> subtasks;
+  private final List<String> ofEach;
+  private final List<String> others;
   private int polls;
 
   /**
    * A listing that follows {@code last}.
    *
    * @param incarnation anything whose change brings other metrics
+   * @param ofEach the names that every subtask is asked for
+   * @param others whole ids
    */
-  Listing(Object incarnation, boolean measured, List<String> ids, @Nullable Listing last) {
+  Listing(
+      Object incarnation,
+      boolean measured,
+      List<Integer> subtasks,
+      List<String> ofEach,
+      List<String> others,
+      @Nullable Listing last) {
     this.incarnation = incarnation;
     this.measured = measured;
-    this.queries = batches(ids);
-    this.reports = (int) ids.stream().filter(id -> id.endsWith(SourceReport.GAUGE)).count();
+    this.subtasks = subtasks;
+    this.ofEach = ofEach;
+    this.others = others;
+    this.reports =
+        subtasks.size()
+            * (int) ofEach.stream().filter(id -> id.endsWith(SourceReport.GAUGE)).count();
     boolean same =
-        last != null && last.incarnation.equals(incarnation) && last.queries.equals(queries);
+        last != null
+            && last.incarnation.equals(incarnation)
+            && last.ofEach.equals(ofEach)
+            && last.others.equals(others);
     this.polls = same && last != null ? last.polls : 0;
   }
 
@@ -49,17 +68,26 @@ final class Listing {
     return measured && incarnation.equals(now) && polls >= EARLY_POLLS && polls % POLLS_SERVED != 0;
   }
 
-  private static List<String> batches(List<String> ids) {
-    List<String> batches = new ArrayList<>();
-    for (String id : ids) {
-      String name = URLEncoder.encode(id, UTF_8);
-      int last = batches.size() - 1;
-      if (last >= 0 && batches.get(last).length() + name.length() < MAX_QUERY) {
-        batches.set(last, batches.get(last) + "," + name);
-      } else {
-        batches.add(name);
+  /** Made for each poll, since those of a wide job are too large to keep. */
+  List<String> queries() {
+    List<String> queries = new ArrayList<>();
+    StringJoiner query = new StringJoiner(",");
+    Stream<String> ids =
+        Stream.concat(
+            others.stream().map(id -> URLEncoder.encode(id, UTF_8)),
+            ofEach.stream()
+                .map(name -> URLEncoder.encode(name, UTF_8))
+                .flatMap(name -> subtasks.stream().map(subtask -> subtask + "." + name)));
+    for (String id : ids.toList()) {
+      if (query.length() > 0 && query.length() + id.length() >= MAX_QUERY) {
+        queries.add(query.toString());
+        query = new StringJoiner(",");
       }
+      query.add(id);
     }
-    return List.copyOf(batches);
+    if (query.length() > 0) {
+      queries.add(query.toString());
+    }
+    return queries;
   }
 }

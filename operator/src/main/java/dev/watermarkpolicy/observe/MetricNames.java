@@ -12,6 +12,8 @@ import java.util.stream.Stream;
 final class MetricNames {
 
   static final String TRAFFIC = ".watermarkPolicy.traffic";
+  static final String EVENT_TIME = ".watermarkPolicy.eventTime";
+  static final String CONSUMER_LAG = ".KafkaConsumer.records-lag-max";
   static final String INPUT_WATERMARK = "currentInputWatermark";
   static final String RECORDS_IN = "numRecordsIn";
   static final String RESTED = "accumulateIdleTimeMs";
@@ -41,18 +43,38 @@ final class MetricNames {
 
   /** Whether watermarks begin in a vertex that has these metrics. */
   static boolean hasAssigner(Collection<String> names) {
-    return names.stream()
-        .anyMatch(name -> name.endsWith(TRAFFIC) || ASSIGNER.matcher(name).lookingAt());
+    return names.stream().anyMatch(name -> name.endsWith(TRAFFIC)) || hasAssignerOperator(names);
+  }
+
+  static boolean hasAssignerOperator(Collection<String> names) {
+    return names.stream().anyMatch(name -> ASSIGNER.matcher(name).lookingAt());
+  }
+
+  /** Whether a source with these metrics has partitions that the agent does not report. */
+  static boolean needsListOfPartitions(List<String> names) {
+    boolean standard = names.stream().anyMatch(name -> name.endsWith(STARVED));
+    boolean reported =
+        names.stream().anyMatch(name -> name.endsWith(TRAFFIC)) && !hasAssignerOperator(names);
+    return standard ? !reported : names.stream().anyMatch(name -> name.contains(".KafkaConsumer."));
+  }
+
+  /** What to ask of one subtask of a vertex that has inputs. */
+  static List<String> ofOneSubtask(List<String> names) {
+    return hasAssigner(names)
+        ? List.of()
+        : names.stream().filter(name -> name.endsWith(OUTPUT_WATERMARK)).toList();
   }
 
   /** What to ask of every subtask, given the names that one of them has. */
   static List<String> ofEachSubtask(List<String> names, boolean hasInputs) {
     boolean source = !hasInputs || hasAssigner(names);
-    boolean countsLate = names.stream().anyMatch(name -> name.endsWith(LATE));
+    boolean countsLate =
+        names.stream().anyMatch(name -> name.endsWith(LATE) || name.endsWith(EVENT_TIME));
     Set<String> wanted = new TreeSet<>();
     for (String name : names) {
       if (name.endsWith(SourceReport.GAUGE)
           || name.endsWith(LATE)
+          || name.endsWith(EVENT_TIME)
           || (hasInputs && name.equals(INPUT_WATERMARK))
           || (hasInputs && (source || countsLate) && name.equals(RECORDS_IN))
           || (source && isOfSource(name))) {
@@ -67,22 +89,20 @@ final class MetricNames {
     return List.copyOf(wanted);
   }
 
-  /** The metrics of single partitions among a vertex's; none if they are too many to ask for. */
+  static boolean isOfPartition(String id) {
+    return id.contains(".current")
+        && (KAFKA_OFFSET.matcher(id).find() || SPLIT_WATERMARK.matcher(id).find());
+  }
+
+  /** None, if they are too many to ask for. */
   static List<String> ofPartitions(List<String> ids) {
-    List<String> wanted =
-        ids.stream()
-            .filter(
-                id ->
-                    id.contains(".current")
-                        && (KAFKA_OFFSET.matcher(id).find() || SPLIT_WATERMARK.matcher(id).find()))
-            .sorted()
-            .toList();
-    return wanted.size() > 2 * MOST_PARTITIONS ? List.of() : wanted;
+    return ids.size() > 2 * MOST_PARTITIONS ? List.of() : ids.stream().sorted().toList();
   }
 
   private static boolean isOfSource(String name) {
     return name.equals(RESTED)
-        || Stream.of(TRAFFIC, OUTPUT_WATERMARK, STARVED, RECORD_AGE).anyMatch(name::endsWith)
+        || Stream.of(TRAFFIC, CONSUMER_LAG, OUTPUT_WATERMARK, STARVED, RECORD_AGE)
+            .anyMatch(name::endsWith)
         || (name.startsWith(SOURCE_OPERATOR) && name.endsWith(RECORDS_OUT));
   }
 }

@@ -3,32 +3,36 @@ package dev.watermarkpolicy.observe;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.watermarkpolicy.api.Json;
 import dev.watermarkpolicy.job.ReportJson;
-import dev.watermarkpolicy.job.SourceReport;
 import dev.watermarkpolicy.protocol.ReportField;
+import dev.watermarkpolicy.sample.Sample;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** The values that one subtask gave, by metric name. */
 record Metrics(int subtask, Map<String, String> values) {
 
-  /** Sorts a vertex's replies, whose ids begin with the subtask's index, by subtask. */
-  static List<Metrics> of(List<Integer> subtasks, List<JsonNode> replies) {
-    Map<String, Metrics> byIndex = new LinkedHashMap<>();
-    subtasks.forEach(index -> byIndex.put(index.toString(), new Metrics(index, new TreeMap<>())));
-    for (JsonNode reply : replies) {
-      for (JsonNode metric : reply) {
-        String id = metric.path("id").asText();
-        int dot = id.indexOf('.');
-        Metrics owner = byIndex.get(id.substring(0, Math.max(dot, 0)));
-        if (owner != null) {
-          owner.values.put(id.substring(dot + 1), metric.path("value").asText());
-        }
+  /** Empty metrics for these subtasks, by the index with which their ids begin. */
+  static Map<String, Metrics> byIndex(List<Integer> subtasks) {
+    Map<String, Metrics> all = new LinkedHashMap<>();
+    subtasks.forEach(index -> all.put(index.toString(), new Metrics(index, new TreeMap<>())));
+    return all;
+  }
+
+  static Map<String, Metrics> add(Map<String, Metrics> byIndex, JsonNode reply) {
+    for (JsonNode metric : reply) {
+      String id = metric.path("id").asText();
+      int dot = id.indexOf('.');
+      Metrics owner = byIndex.get(id.substring(0, Math.max(dot, 0)));
+      if (owner != null) {
+        owner.values.put(id.substring(dot + 1), metric.path("value").asText());
       }
     }
-    return List.copyOf(byIndex.values());
+    return byIndex;
   }
 
   Stream<String> texts(String ending) {
@@ -42,16 +46,41 @@ record Metrics(int subtask, Map<String, String> values) {
     return texts(MetricNames.TRAFFIC).map(text -> new ReportJson(Json.embedded(text)));
   }
 
+  /**
+   * The agent's gauge of the keyed operator. A chain seldom has two, and then one with timers
+   * counts.
+   */
+  ReportJson eventTime() {
+    return texts(MetricNames.EVENT_TIME)
+        .map(text -> new ReportJson(Json.embedded(text)))
+        .max(Comparator.comparing(gauge -> gauge.get(ReportField.TIMERS).asBoolean()))
+        .orElse(ReportJson.MISSING);
+  }
+
+  /** Of the operators that have emitted one; a sink never does. */
+  OptionalLong lowestOutputWatermark() {
+    return texts(MetricNames.OUTPUT_WATERMARK)
+        .mapToLong(text -> Partitions.watermark(number(text, Sample.NO_WATERMARK)))
+        .filter(watermark -> watermark != Sample.NO_WATERMARK)
+        .min();
+  }
+
+  /** Kafka's own figure is a double, and NaN before the first fetch. */
+  long consumerLag() {
+    return texts(MetricNames.CONSUMER_LAG)
+        .mapToLong(text -> number(text.replaceFirst("\\..*", ""), 0))
+        .sum();
+  }
+
   /** Whether the agent's gauges were read before this time, by the TaskManager's clock. */
   boolean hasAgentGaugesBefore(long time) {
-    return traffic().anyMatch(gauge -> gauge.get(ReportField.AT).asLong(time) < time);
+    return Stream.concat(traffic(), Stream.of(eventTime()))
+        .anyMatch(gauge -> gauge.get(ReportField.AT).asLong(time) < time);
   }
 
   Metrics withoutAgentGauges() {
     Map<String, String> flinks = new TreeMap<>(values);
-    flinks
-        .keySet()
-        .removeIf(name -> name.endsWith(MetricNames.TRAFFIC) || name.endsWith(SourceReport.GAUGE));
+    flinks.keySet().removeIf(name -> name.contains(".watermarkPolicy."));
     return new Metrics(subtask, flinks);
   }
 

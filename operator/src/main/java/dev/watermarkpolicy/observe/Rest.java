@@ -1,12 +1,22 @@
 package dev.watermarkpolicy.observe;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
 
 /** The REST API of one JobManager, however it is reached. */
 @FunctionalInterface
 public interface Rest {
-
   /** The JSON at a path such as {@code /jobs/overview}; a missing node if there is none. */
   CompletableFuture<JsonNode> get(String path);
+
+  /** The wanted ids in a list of metrics, which can be very long. */
+  default CompletableFuture<List<String>> ids(String path, Predicate<String> wanted) {
+    return get(path)
+        .thenApply(list -> list.findValuesAsText("id").stream().filter(wanted).toList());
+  }
+
+  /** Says that the replies so far are no longer held. */
+  default void release() {}
 }

@@ -12,6 +12,7 @@ import dev.watermarkpolicy.sample.Partition;
 import dev.watermarkpolicy.sample.SourceVertex;
 import dev.watermarkpolicy.sample.Subtask;
 import dev.watermarkpolicy.sample.Traffic;
+import dev.watermarkpolicy.sample.WatermarkOrigin;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -76,6 +77,7 @@ final class SourceSampler {
         List.copyOf(all),
         report,
         report == null ? null : report.timing(),
+        origin(report, all),
         new SourceVertex.Alerts(
             fromAll(SourceReport::lagUnknown),
             fromAll(SourceReport::deletedTopics),
@@ -83,6 +85,35 @@ final class SourceSampler {
                 .flatMap(r -> Stream.ofNullable(r.skewNeeded()))
                 .max(Comparator.naturalOrder())
                 .orElse(null)));
+  }
+
+  private WatermarkOrigin origin(@Nullable SourceReport report, List<Subtask> all) {
+    if (report != null) {
+      // SQL learns its bound from a first record.
+      boolean known =
+          report.outOfOrderness() != null
+              || report.processingTime()
+              || all.stream().allMatch(s -> s.records() == 0);
+      return known
+          ? WatermarkOrigin.STRATEGY
+          : report.written().kind().isSql()
+              ? WatermarkOrigin.UNREADABLE_SQL
+              : WatermarkOrigin.CUSTOM_GENERATOR;
+    }
+    if (isLegacy() && !MetricNames.hasAssignerOperator(subtasks.get(0).values().keySet())) {
+      return WatermarkOrigin.LEGACY_SOURCE;
+    }
+    if (vertex.reports().isEmpty()) {
+      return WatermarkOrigin.UNKNOWN;
+    }
+    return all.stream().anyMatch(s -> s.watermark() != NO_WATERMARK)
+        ? WatermarkOrigin.CONNECTOR
+        : WatermarkOrigin.NONE;
+  }
+
+  /** Every other source has Flink's standard metrics. */
+  private boolean isLegacy() {
+    return vertex.isSource() && subtasks.get(0).texts(MetricNames.STARVED).findAny().isEmpty();
   }
 
   private List<String> fromAll(Function<SourceReport, List<String>> names) {
@@ -141,8 +172,9 @@ final class SourceSampler {
         silent,
         starved,
         metrics.highest(MetricNames.RECORD_AGE, UNKNOWN),
-        metrics.sum(MetricNames.PENDING),
-        metrics.highest(MetricNames.RESTED, UNKNOWN),
+        isLegacy() ? metrics.consumerLag() : metrics.sum(MetricNames.PENDING),
+        // A legacy source waits in a thread of its own, which Flink does not time.
+        isLegacy() ? UNKNOWN : metrics.highest(MetricNames.RESTED, UNKNOWN),
         agent.get(ReportField.IDLE).asBoolean(),
         partitioned && partitions.isEmpty() && records == 0,
         partitions);

@@ -21,7 +21,7 @@ final class VertexReader {
   private final Listings listings;
   private final String job;
   private final long now;
-  private final Map<String, List<String>> inputs = new HashMap<>();
+  private final JobPlan plan;
 
   /** A vertex, and the metrics of each of its running subtasks. */
   record Read(JobView.Vertex view, List<Metrics> subtasks) {}
@@ -31,11 +31,7 @@ final class VertexReader {
     this.rest = rest;
     this.listings = listings;
     this.job = job;
-    for (JsonNode node : details.at("/plan/nodes")) {
-      inputs.put(
-          node.path("id").asText(),
-          node.path("inputs").valueStream().map(input -> input.path("id").asText()).toList());
-    }
+    this.plan = new JobPlan(details);
   }
 
   CompletableFuture<Read> read(JsonNode vertex) {
@@ -77,44 +73,49 @@ final class VertexReader {
       return CompletableFuture.completedFuture(listings.keep(path, last));
     }
     // One subtask's names stand for all, but for those of partitions.
-    return names(path + "/subtasks/" + subtasks.get(0))
+    return rest.ids(path + "/subtasks/" + subtasks.get(0) + "/metrics", name -> true)
         .thenCompose(
             names ->
                 partitions(path, vertex, subtasks, names)
                     .thenApply(
                         ofPartitions -> {
                           List<String> ids = new ArrayList<>(ofPartitions);
-                          for (String name :
-                              MetricNames.ofEachSubtask(names, !inputsOf(vertex).isEmpty())) {
-                            subtasks.forEach(subtask -> ids.add(subtask + "." + name));
+                          if (!inputsOf(vertex).isEmpty()) {
+                            MetricNames.ofOneSubtask(names)
+                                .forEach(name -> ids.add(subtasks.get(0) + "." + name));
                           }
                           return listings.keep(
-                              path, new Listing(incarnation, !names.isEmpty(), ids, last));
+                              path,
+                              new Listing(
+                                  incarnation,
+                                  !names.isEmpty(),
+                                  subtasks,
+                                  MetricNames.ofEachSubtask(names, !inputsOf(vertex).isEmpty()),
+                                  ids,
+                                  last));
                         }));
   }
 
   private CompletableFuture<List<String>> partitions(
       String path, JsonNode vertex, List<Integer> subtasks, List<String> names) {
-    boolean hasSplits =
-        inputsOf(vertex).isEmpty()
-            && names.stream()
-                .anyMatch(
-                    name -> name.endsWith(MetricNames.STARVED) || name.contains(".KafkaConsumer."));
+    boolean hasSplits = inputsOf(vertex).isEmpty() && MetricNames.needsListOfPartitions(names);
     // A file source's list grows without end; the rest of the poll can do without it.
     return hasSplits && subtasks.size() <= WIDEST_LISTED
-        ? names(path).thenApply(MetricNames::ofPartitions).exceptionally(tooLong -> List.of())
+        ? rest.ids(path + "/metrics", MetricNames::isOfPartition)
+            .thenApply(MetricNames::ofPartitions)
+            .exceptionally(tooLong -> List.of())
         : CompletableFuture.completedFuture(List.of());
-  }
-
-  private CompletableFuture<List<String>> names(String path) {
-    return rest.get(path + "/metrics")
-        .thenApply(list -> list.valueStream().map(metric -> metric.path("id").asText()).toList());
   }
 
   private CompletableFuture<Read> values(
       String path, JsonNode vertex, List<Integer> subtasks, Listing listing) {
-    return Steps.each(listing.queries, query -> rest.get(path + "/metrics?get=" + query))
-        .thenCompose(replies -> ofThisAttempt(path, vertex, Metrics.of(subtasks, replies)))
+    Map<String, Metrics> all = Metrics.byIndex(subtasks);
+    return Steps.each(
+            listing.queries(),
+            query ->
+                rest.get(path + "/metrics?get=" + query)
+                    .thenApply(reply -> Metrics.add(all, reply)))
+        .thenCompose(done -> ofThisAttempt(path, vertex, List.copyOf(all.values())))
         .thenApply(metrics -> result(vertex, listing.measured, listing.reports, metrics));
   }
 
@@ -150,10 +151,14 @@ final class VertexReader {
   }
 
   private Read result(JsonNode vertex, boolean measured, int expected, List<Metrics> subtasks) {
+    boolean rebalanced = plan.isRebalanced(vertex.path("id").asText());
     List<SourceReport> reports =
         subtasks.stream()
             .flatMap(metrics -> metrics.texts(SourceReport.GAUGE))
-            .flatMap(gauge -> SourceReport.read(gauge).stream())
+            .flatMap(
+                gauge ->
+                    (rebalanced ? SourceReport.readRebalanced(gauge) : SourceReport.read(gauge))
+                        .stream())
             .toList();
     return new Read(
         new JobView.Vertex(
@@ -167,6 +172,6 @@ final class VertexReader {
   }
 
   private List<String> inputsOf(JsonNode vertex) {
-    return inputs.getOrDefault(vertex.path("id").asText(), List.of());
+    return plan.inputs(vertex.path("id").asText());
   }
 }

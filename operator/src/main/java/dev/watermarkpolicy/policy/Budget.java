@@ -37,7 +37,8 @@ public final class Budget {
         source.idleTimeout() == null
             && heartbeat == null
             && !source.processingTime()
-            && !source.neverWait();
+            && !source.neverWait()
+            && !source.rebalanced();
     if (worst.total().compareTo(validated.latencyBudget()) > 0) {
       Fit fit = fit(source, rows, worst, validated.latencyBudget());
       return BudgetVerdict.over(

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param bound absent where only the job knows it
  * @param idleTimeout absent where there is none or, before a job has reported, none of ours
  * @param quietWait the larger of advanceWhenQuiet's two durations, where it is on
+ * @param rebalanced whether it is an assigner whose every subtask reads from all partitions
  */
 public record SourceTiming(
     String field,
@@ -30,7 +31,8 @@ public record SourceTiming(
     Duration interval,
     boolean perEvent,
     boolean processingTime,
-    boolean neverWait) {
+    boolean neverWait,
+    boolean rebalanced) {
 
   /** Flink's default for pipeline.auto-watermark-interval. */
   public static final Duration DEFAULT_INTERVAL = Duration.ofMillis(200);
@@ -71,7 +73,22 @@ public record SourceTiming(
         interval,
         settings.perEvent(),
         settings.processingTime(),
-        settings.neverWait());
+        settings.neverWait(),
+        false);
+  }
+
+  public SourceTiming rebalanced(boolean is) {
+    return new SourceTiming(
+        field,
+        source,
+        bound,
+        idleTimeout,
+        quietWait,
+        interval,
+        perEvent,
+        processingTime,
+        neverWait,
+        is);
   }
 
   /** A source that is never waited for makes windows wait by the others' bound, not its own. */
@@ -87,7 +104,8 @@ public record SourceTiming(
                 .flatMap(other -> Stream.ofNullable(other.bound))
                 .max(Comparator.naturalOrder())
                 .orElse(null);
-    return new SourceTiming(field, source, theirs, null, null, interval, perEvent, false, true);
+    return new SourceTiming(
+        field, source, theirs, null, null, interval, perEvent, false, true, rebalanced);
   }
 
   boolean reported() {

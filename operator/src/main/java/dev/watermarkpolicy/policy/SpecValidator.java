@@ -53,7 +53,8 @@ final class SpecValidator {
     return new ValidatedSpec(
         budget,
         lag,
-        parse("spec.lossBudget", spec.lossBudget(), Share::parse).orElse(null),
+        parse("spec.lossBudget", spec.lossBudget(), Share::parse)
+            .orElse(ValidatedSpec.DEFAULT_LOSS),
         requireNonNullElse(spec.restart(), PolicySpec.Restart.NEVER),
         requireNonNullElse(spec.delivery(), PolicySpec.Delivery.AGENT),
         parse("spec.watermark.interval", watermark.interval(), Durations::positive).orElse(null),

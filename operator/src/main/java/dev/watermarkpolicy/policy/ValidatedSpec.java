@@ -19,24 +19,26 @@ import org.jspecify.annotations.Nullable;
 public record ValidatedSpec(
     Duration latencyBudget,
     Duration maxProducerLag,
-    @Nullable Share lossBudget,
+    Share lossBudget,
     PolicySpec.Restart restart,
     PolicySpec.Delivery delivery,
     @Nullable Duration interval,
     Settings settings,
     @Nullable Heartbeat heartbeat) {
 
+  public static final Share DEFAULT_LOSS = new Share(0.001);
+
   /** Whether the agent is to keep this policy's heartbeats from the job. */
   public boolean filtersHeartbeats() {
     return heartbeat != null && heartbeat.agentFilters();
   }
 
-  /** The terms of a policy that has a latency budget and nothing else. */
+  /** A policy that has a latency budget and nothing else. */
   public static ValidatedSpec ofBudget(Duration latency) {
     return new ValidatedSpec(
         latency,
         Duration.ZERO,
-        null,
+        DEFAULT_LOSS,
         PolicySpec.Restart.NEVER,
         PolicySpec.Delivery.AGENT,
         null,
@@ -44,7 +46,7 @@ public record ValidatedSpec(
         null);
   }
 
-  public ValidatedSpec withBudgets(Duration latency, @Nullable Share loss) {
+  public ValidatedSpec withBudgets(Duration latency, Share loss) {
     return new ValidatedSpec(
         latency, maxProducerLag, loss, restart, delivery, interval, settings, heartbeat);
   }

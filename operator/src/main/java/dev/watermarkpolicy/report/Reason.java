@@ -70,6 +70,11 @@ public enum Reason {
   BOUND_TOO_LARGE(Severity.WARNING),
   LAG_OVER_BUDGET(Severity.WARNING),
   LATE_RECORDS_DROPPED(Severity.WARNING),
+  LATE_RECORDS_IN_SIDE_OUTPUT(Severity.QUIET),
+  NO_EVENT_TIME(Severity.WARNING),
+  WATERMARK_DELAYED(Severity.WARNING),
+  CLOCKS_DISAGREE(Severity.WARNING),
+  JOB_FAILING(Severity.WARNING),
 
   // Advice for a source.
   RECOMMENDED(Severity.QUIET),

@@ -6,8 +6,9 @@ import java.util.Map;
 /**
  * A vertex that has inputs.
  *
- * @param watermark the lowest input watermark of its subtasks
- * @param counters by subtask; none unless it counts late records
+ * @param watermark the lowest that any of its subtasks really has
+ * @param delay how far it holds its output's watermark behind that
+ * @param counters none unless late records are counted there
  */
 public record DownstreamVertex(
     String id,
@@ -15,22 +16,34 @@ public record DownstreamVertex(
     List<String> inputs,
     Use use,
     long watermark,
-    Map<Integer, Counter> counters) {
+    long delay,
+    Map<Counted, Counter> counters) {
 
   /** What it does with event time, and how well it counts what comes too late. */
   public enum Use {
     NONE,
-    /** The user's own code, which may set timers. */
-    UNKNOWN,
+    /** The user's own code with no key, and so no timers. A sink may still commit by watermark. */
+    UNKEYED,
+    /** The user's own code with a key. Only the agent can see whether it sets timers. */
+    KEYED,
     COUNTS_LATE,
     /** It gets records in pre-aggregated bundles, and counts a late bundle as one. */
     COUNTS_LATE_BUNDLES,
     DROPS_UNCOUNTED;
 
     public boolean isEventTime() {
-      return this != NONE && this != UNKNOWN;
+      return this != NONE && this != UNKEYED && this != KEYED;
     }
   }
+
+  /** Which late records a counter counts. A join's table has few records beside its stream. */
+  public enum Late {
+    FIRST_INPUT,
+    SECOND_INPUT,
+    SIDE_OUTPUT
+  }
+
+  public record Counted(Late late, int subtask) {}
 
   /** Records since a subtask's start, and how many of them were late. */
   public record Counter(long records, long late) {

@@ -9,7 +9,8 @@ import java.util.Set;
  * One running job's figures. All times are in milliseconds.
  *
  * @param at when the figures were taken, by Flink's clock
- * @param exact whether {@code at} is known; otherwise it is the earliest that it can be
+ * @param exact whether {@code at} is by a TaskManager's figures; otherwise it is when Flink asked
+ *     for them
  * @param started when the last of the job's vertices started
  * @param stages the vertices that have inputs, in topological order
  * @param traffic what the agent has measured, for the sources that it governs
@@ -53,8 +54,19 @@ public record Sample(
     return sources.stream().filter(source -> reached.contains(source.id())).toList();
   }
 
-  /** This sample with other sources, and without the histograms, which are large. */
-  public Sample lean(List<SourceVertex> replacements) {
-    return new Sample(id, name, at, exact, started, replacements, stages, List.of());
+  /** This sample without the histograms, which are large. */
+  public Sample lean() {
+    return new Sample(id, name, at, exact, started, sources, stages, List.of());
+  }
+
+  public Sample with(List<SourceVertex> replacements) {
+    return new Sample(id, name, at, exact, started, replacements, stages, traffic);
+  }
+
+  public Optional<Histogram> disorder(SourceVertex source) {
+    return traffic.stream()
+        .filter(t -> t.source().equals(source.id()))
+        .map(Traffic::disorder)
+        .findFirst();
   }
 }

@@ -19,6 +19,7 @@ public record SourceVertex(
     List<Subtask> subtasks,
     @Nullable SourceReport report,
     @Nullable SourceTiming timing,
+    WatermarkOrigin origin,
     Alerts alerts) {
 
   /**
@@ -41,6 +42,11 @@ public record SourceVertex(
     return subtasks.stream().mapToLong(Subtask::records).sum();
   }
 
+  /** Whether the agent counts its records that are behind their partition's watermark. */
+  public boolean countsLate() {
+    return subtasks.stream().allMatch(subtask -> subtask.late() != Sample.UNKNOWN);
+  }
+
   /** The highest watermark of any partition or subtask. */
   public long frontier() {
     return subtasks.stream()
@@ -51,6 +57,6 @@ public record SourceVertex(
   }
 
   public SourceVertex with(List<Subtask> replacements) {
-    return new SourceVertex(id, name, replacements, report, timing, alerts);
+    return new SourceVertex(id, name, replacements, report, timing, origin, alerts);
   }
 }

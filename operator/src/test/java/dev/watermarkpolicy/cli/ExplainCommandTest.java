@@ -59,6 +59,11 @@ class ExplainCommandTest {
             "           207ms  0.5%",
             "          1.727s  0%            recommended",
             "PartitionSilent");
+    assertThat(explain.out())
+        .contains(
+            "Path          Counts <- source orders",
+            "    kind: WatermarkPolicy",
+            "idleTimeout: \"18s\"");
     assertThat(explain.out()).contains("3s + 10s + 3 x 200ms = 13.6s, within the 40s budget");
   }
 

@@ -15,6 +15,7 @@ import dev.watermarkpolicy.sample.Sample;
 import dev.watermarkpolicy.sample.SourceVertex;
 import dev.watermarkpolicy.sample.Subtask;
 import dev.watermarkpolicy.sample.Traffic;
+import dev.watermarkpolicy.sample.WatermarkOrigin;
 import dev.watermarkpolicy.testing.Manifests;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -93,8 +94,12 @@ final class SimulatedJob {
                   ? new Poll(
                       new Observation.Answered(
                           List.of(new JobView("j", "count", true, false, List.of()))),
-                      List.of(sample))
-                  : new Poll(new Observation.Unreachable("it does not answer in time"), List.of())),
+                      List.of(sample),
+                      List.of())
+                  : new Poll(
+                      new Observation.Unreachable("it does not answer in time"),
+                      List.of(),
+                      List.of())),
           policy,
           policy.validated());
     }
@@ -162,6 +167,7 @@ final class SimulatedJob {
             Duration.ofMillis(200),
             false,
             false,
+            false,
             false);
     SourceVertex source =
         new SourceVertex(
@@ -170,6 +176,7 @@ final class SimulatedJob {
             subtasks,
             null,
             agent ? timing : null,
+            agent ? WatermarkOrigin.STRATEGY : WatermarkOrigin.UNKNOWN,
             new SourceVertex.Alerts(lagUnknown, deletedTopics, skewNeeded));
     DownstreamVertex window =
         new DownstreamVertex(
@@ -178,7 +185,10 @@ final class SimulatedJob {
             List.of("s"),
             use,
             watermark,
-            Map.of(0, new DownstreamVertex.Counter(source.records(), dropped)));
+            0,
+            Map.of(
+                new DownstreamVertex.Counted(DownstreamVertex.Late.FIRST_INPUT, 0),
+                new DownstreamVertex.Counter(source.records(), dropped)));
     Traffic traffic =
         new Traffic(
             "s",

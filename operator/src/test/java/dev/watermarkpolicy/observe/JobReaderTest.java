@@ -7,6 +7,8 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.sun.net.httpserver.HttpHandler;
 import com.sun.net.httpserver.HttpServer;
+import dev.watermarkpolicy.api.Json;
+import dev.watermarkpolicy.health.JobTracker;
 import dev.watermarkpolicy.job.JobView;
 import dev.watermarkpolicy.job.Observation;
 import dev.watermarkpolicy.job.SourceReport;
@@ -106,6 +108,23 @@ class JobReaderTest {
 
     assertThat(poll.samples()).hasSize(samples);
     assertThat(listings).hasValue(Math.min(emptyReplies + 1, 3));
+  }
+
+  @Test
+  void withTheFetchingOfMetricsOffAJobIsNotMeasured() {
+    Rest real = new FlinkRest(Duration.ofSeconds(30)).at(flink.address());
+    Rest none =
+        path ->
+            path.contains("/metrics")
+                ? CompletableFuture.completedFuture(Json.MAPPER.createArrayNode())
+                : real.get(path);
+
+    Poll poll =
+        new JobReader(Clock.systemUTC(), Duration.ZERO).poll(none, false, new Listings()).join();
+
+    assertThat(new JobTracker(false).see(poll).unseen())
+        .singleElement()
+        .matches(d -> d.leavesUnknown() && d.message().contains("metrics.fetcher.update-interval"));
   }
 
   @Test

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.watermarkpolicy.sample.DownstreamVertex;
 import dev.watermarkpolicy.sample.Partition;
+import dev.watermarkpolicy.sample.Poll;
 import dev.watermarkpolicy.sample.Sample;
 import dev.watermarkpolicy.testing.WindowJob;
 import java.io.IOException;
@@ -24,7 +25,8 @@ class SamplerTest {
       Window(TumblingEventTimeWindows(1000), EventTimeTrigger) | true | Source: orders | COUNTS_LATE
       Window(TumblingProcessingTimeWindows(1000)) | true | Source: orders | NONE
       Window(GlobalWindows(), PurgingTrigger) | true | Source: orders | NONE
-      KeyedProcess | false | Source: orders | UNKNOWN
+      KeyedProcess | false | Source: orders | KEYED
+      Window(TumblingEventTimeWindows(1000), ContinuousProcessingTimeTrigger) | true | Source: orders | COUNTS_LATE
       Interval Join | false | Source: orders | DROPS_UNCOUNTED
       GlobalWindowAggregate[5] | true | TableSourceScan(watermark=[-(rt, 1000)]) | COUNTS_LATE_BUNDLES
       IntervalJoin[7] isRowTime=true | false | TableSourceScan(watermark=[-(rt, 1000)]) | DROPS_UNCOUNTED
@@ -35,7 +37,26 @@ class SamplerTest {
       """)
   void tellsWhatAnOperatorDoesWithEventTime(
       String vertex, boolean countsLate, String plan, DownstreamVertex.Use use) {
-    assertThat(Sampler.use(vertex, countsLate, List.of(plan))).isEqualTo(use);
+    assertThat(DownstreamSampler.described(vertex, countsLate, true, List.of(plan))).isEqualTo(use);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"55000, 1", "130000, 0"})
+  void figuresThatFlinkFetchesOnceAMinuteAreUsedAndOlderOnesAreNot(long age, int samples) {
+    try (WindowJob flink = new WindowJob()) {
+      flink.age = age;
+      Poll poll =
+          new JobReader(Clock.systemUTC(), Duration.ZERO)
+              .poll(
+                  new FlinkRest(Duration.ofSeconds(30)).at(flink.address()), false, new Listings())
+              .join();
+
+      assertThat(poll.samples())
+          .hasSize(samples)
+          .allSatisfy(
+              sample ->
+                  assertThat(sample.at() - sample.stages().get(0).watermark()).isEqualTo(3000));
+    }
   }
 
   @Test

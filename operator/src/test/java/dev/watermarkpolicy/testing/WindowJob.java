@@ -35,6 +35,9 @@ public final class WindowJob extends JsonServer {
 
   public volatile boolean agent;
 
+  /** How long before a poll Flink last fetched the metrics. */
+  public volatile long age = 1000;
+
   /** Replies by path, for whatever else the server stands in for. */
   public final Map<String, Object> others = new ConcurrentHashMap<>();
 
@@ -80,7 +83,7 @@ public final class WindowJob extends JsonServer {
            {id: %3$s, name: 'Source: orders', status: RUNNING, parallelism: 1, start-time: %d, tasks: {RUNNING: 1}},
            {id: %4$s, name: 'Counts -> Sink: Print', status: RUNNING, parallelism: 1, start-time: %5$d, tasks: {RUNNING: 1}}]}
         """
-            .formatted(JOB, now + 1000, SOURCE, WINDOW, START));
+            .formatted(JOB, now + age, SOURCE, WINDOW, START));
   }
 
   private Map<String, Object> source() {

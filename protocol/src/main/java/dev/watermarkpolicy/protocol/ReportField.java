@@ -1,8 +1,11 @@
 package dev.watermarkpolicy.protocol;
 
-/** The members of the two JSON gauges that each subtask has: its report and its traffic. */
+/**
+ * The members of the agent's JSON gauges: a source's report and traffic, and an operator's event
+ * time.
+ */
 public enum ReportField {
-  /** In both. */
+  /** In all. */
   VERSION("v"),
 
   // The report.
@@ -30,6 +33,8 @@ public enum ReportField {
   LAG_UNKNOWN("lagUnknown"),
   DELETED_TOPICS("deletedTopics"),
   UNSUPPORTED("unsupported"),
+  /** Added by the operator, from the job's plan. */
+  REBALANCED("rebalanced"),
 
   // The traffic, and each of its splits.
   AT("at"),
@@ -41,7 +46,12 @@ public enum ReportField {
   SPLITS("splits"),
   SPLIT_ID("id"),
   WATERMARK("watermark"),
-  SILENT("silentMs");
+  SILENT("silentMs"),
+
+  // A keyed operator's event time, which also has AT and WATERMARK, and RECORDS and LATE by input.
+  TIMERS("timers"),
+  INPUTS("inputs"),
+  SIDE_OUTPUT("sideOutput");
 
   /** The value of {@link #VERSION}. A reader ignores members that it does not know. */
   public static final int FORMAT = 1;

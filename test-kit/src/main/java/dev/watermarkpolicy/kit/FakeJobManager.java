@@ -53,10 +53,11 @@ public final class FakeJobManager extends JsonServer {
                   Map.of("jid", "c".repeat(32), "state", "CANCELED")));
       case "/jobs/J" ->
           """
-          {"jid": "%s", "name": "orders", "state": "RUNNING", "plan": {"nodes": [{"id": "%s"}]},
+          {"jid": "%s", "name": "orders", "state": "RUNNING", "now": 1000, "plan": {"nodes": [{"id": "%s"}]},
            "vertices": [{"id": "%2$s", "name": "Source: orders", "status": "RUNNING", "parallelism": %3$d,
                          "tasks": {"RUNNING": %4$d, "FINISHED": %5$d}}]}"""
               .formatted(JOB, VERTEX, parallelism, parallelism - finished.size(), finished.size());
+      case "/jobs/J/metrics" -> List.of(Map.of("id", "runningTime", "value", "1000"));
       case "/jobs/J/checkpoints" ->
           "{\"latest\": {\"completed\": {\"latest_ack_timestamp\": %d}}}"
               .formatted(Instant.now().minus(checkpointAge).toEpochMilli());

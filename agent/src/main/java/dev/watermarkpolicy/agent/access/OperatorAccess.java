@@ -1,5 +1,7 @@
 package dev.watermarkpolicy.agent.access;
 
+import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import org.apache.flink.api.common.eventtime.IndexedCombinedWatermarkStatus;
 import org.apache.flink.runtime.state.InternalPriorityQueue;
@@ -44,15 +46,20 @@ public final class OperatorAccess {
 
   /** The time of the operator's first event-time timer, or {@code Long.MAX_VALUE}. */
   public static long firstTimer(Object operator) {
-    Object manager = of(operator).timers.find(operator);
     long first = Long.MAX_VALUE;
-    if (manager != null && TimerManager.SERVICES.isIn(manager)) {
-      for (Object service : TimerManager.SERVICES.get(manager).values()) {
-        InternalTimer<?, ?> timer = TimerService.EVENT_TIME.get(service).peek();
-        first = timer == null ? first : Math.min(first, timer.getTimestamp());
-      }
+    for (Object service : timerServices(operator)) {
+      InternalTimer<?, ?> timer = TimerService.EVENT_TIME.get(service).peek();
+      first = timer == null ? first : Math.min(first, timer.getTimestamp());
     }
     return first;
+  }
+
+  /** None until the operator has opened, or if it has no key. */
+  public static Collection<?> timerServices(Object operator) {
+    Object manager = of(operator).timers.find(operator);
+    return manager != null && TimerManager.SERVICES.isIn(manager)
+        ? TimerManager.SERVICES.get(manager).values()
+        : List.of();
   }
 
   private static OperatorAccess of(Object operator) {

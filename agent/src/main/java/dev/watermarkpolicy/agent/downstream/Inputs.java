@@ -2,10 +2,10 @@ package dev.watermarkpolicy.agent.downstream;
 
 import dev.watermarkpolicy.agent.access.MergeAccess;
 import dev.watermarkpolicy.agent.merge.Confirmation;
-import dev.watermarkpolicy.agent.merge.Merge;
 import dev.watermarkpolicy.agent.support.Faults;
 import dev.watermarkpolicy.agent.support.Log;
 import dev.watermarkpolicy.agent.support.Time;
+import dev.watermarkpolicy.protocol.Watermarks;
 import org.apache.flink.api.common.eventtime.IndexedCombinedWatermarkStatus;
 import org.apache.flink.streaming.api.operators.Output;
 import org.apache.flink.streaming.api.watermark.Watermark;
@@ -85,14 +85,14 @@ public final class Inputs {
    * does for channels, and tells whether the watermark still advanced.
    */
   public static boolean advanced(Object state, Object inputs, long before) {
-    if (!(state instanceof MergePoint) || !Merge.isFinished(merged(inputs))) {
+    if (!(state instanceof MergePoint) || !Watermarks.isFinished(merged(inputs))) {
       return true;
     }
     boolean anyUnfinished = false;
     long highest = before;
     for (Object input : MergeAccess.Indexed.INPUTS.get(inputs)) {
       long watermark = MergeAccess.Partial.WATERMARK.get(input);
-      if (!Merge.isFinished(watermark)) {
+      if (!Watermarks.isFinished(watermark)) {
         anyUnfinished = true;
         highest = Math.max(highest, watermark);
       }

@@ -3,6 +3,7 @@ package dev.watermarkpolicy.agent.downstream;
 import dev.watermarkpolicy.agent.merge.Confirmation;
 import dev.watermarkpolicy.agent.merge.Merge;
 import dev.watermarkpolicy.agent.support.Time;
+import dev.watermarkpolicy.protocol.Watermarks;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -46,7 +47,7 @@ final class MergePoint {
     merge.noteProgress();
     long passedTo =
         input.passedTo() == Long.MIN_VALUE ? Long.MIN_VALUE : Math.max(input.passedTo(), merged);
-    if (passedTo > given[index] && !Merge.isFinished(passedTo)) {
+    if (passedTo > given[index] && !Watermarks.isFinished(passedTo)) {
       given[index] = passedTo;
       give.accept(passedTo);
     }

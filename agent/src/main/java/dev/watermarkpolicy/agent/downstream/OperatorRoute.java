@@ -2,7 +2,7 @@ package dev.watermarkpolicy.agent.downstream;
 
 import dev.watermarkpolicy.agent.access.OperatorAccess;
 import dev.watermarkpolicy.agent.merge.Confirmation;
-import dev.watermarkpolicy.agent.merge.Merge;
+import dev.watermarkpolicy.protocol.Watermarks;
 import java.util.List;
 
 /** Takes confirmations past an operator, but never past what the operator still holds. */
@@ -24,7 +24,7 @@ final class OperatorRoute implements Route {
     }
     // An open window is a timer, and its result will bear the timer's time.
     long timer = confirmation.reason == Confirmation.Reason.SILENT ? firstTimer() : Long.MAX_VALUE;
-    next.confirm(Merge.isFinished(timer) ? confirmation : confirmation.limitedTo(timer - 1));
+    next.confirm(Watermarks.isFinished(timer) ? confirmation : confirmation.limitedTo(timer - 1));
   }
 
   @Override

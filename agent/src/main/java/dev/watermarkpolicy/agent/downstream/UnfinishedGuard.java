@@ -1,7 +1,7 @@
 package dev.watermarkpolicy.agent.downstream;
 
 import dev.watermarkpolicy.agent.access.MergeAccess;
-import dev.watermarkpolicy.agent.merge.Merge;
+import dev.watermarkpolicy.protocol.Watermarks;
 import org.apache.flink.runtime.event.WatermarkEvent;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.io.PushingAsyncDataInput.DataOutput;
@@ -28,7 +28,7 @@ final class UnfinishedGuard implements DataOutput<Object> {
 
   @Override
   public void emitWatermark(Watermark watermark) throws Exception {
-    if (!Merge.isFinished(watermark.getTimestamp()) || !holdForUnfinished()) {
+    if (!Watermarks.isFinished(watermark.getTimestamp()) || !holdForUnfinished()) {
       output.emitWatermark(watermark);
     }
   }
@@ -39,7 +39,7 @@ final class UnfinishedGuard implements DataOutput<Object> {
     long highest = before;
     for (Object channel : MergeAccess.Valve.channels(valve)) {
       long watermark = MergeAccess.Channel.WATERMARK.get(channel);
-      if (!Merge.isFinished(watermark)) {
+      if (!Watermarks.isFinished(watermark)) {
         anyUnfinished = true;
         allIdle &= MergeAccess.Channel.STATUS.get(channel).isIdle();
         highest = Math.max(highest, watermark);

@@ -27,6 +27,9 @@ enum Hooks {
   MANY_INPUTS("org.apache.flink.streaming.api.operators.AbstractStreamOperatorV2"),
   CHAINED_OUTPUT("org.apache.flink.streaming.runtime.tasks.ChainingOutput"),
   NETWORK_OUTPUT("org.apache.flink.streaming.runtime.io.RecordWriterOutput"),
+  RECORD_INPUTS("org.apache.flink.streaming.runtime.io.RecordProcessorUtils"),
+  TIMERS("org.apache.flink.streaming.api.operators.InternalTimerServiceImpl"),
+  WINDOW("org.apache.flink.streaming.runtime.operators.windowing.WindowOperator"),
   KAFKA_SOURCE(KafkaNames.SOURCE),
   KAFKA_FETCH(KafkaNames.SPLIT_READER),
   KAFKA_EMIT(KafkaNames.EMITTER);
@@ -57,7 +60,7 @@ enum Hooks {
   }
 
   boolean addsField() {
-    return this == CHANNELS || this == INPUTS;
+    return this == CHANNELS || this == INPUTS || this == TIMERS;
   }
 
   Hook weave(Hook type) {
@@ -100,6 +103,13 @@ enum Hooks {
         return type.on(
             named("emitWatermark").and(takesArgument(0, nameEndsWith(".Watermark"))),
             Advice.to(DownstreamAdvice.Output.class));
+      case RECORD_INPUTS:
+        return type.on(nameStartsWith("getRecordProcessor"), Advice.to(KeyedAdvice.Connect.class));
+      case TIMERS:
+        return type.withField(MergeAccess.ADDED_FIELD)
+            .on("registerEventTimeTimer", KeyedAdvice.EventTimeTimer.class);
+      case WINDOW:
+        return type.on("sideOutput", KeyedAdvice.SideOutput.class);
       case KAFKA_SOURCE:
         return type.on("createReader", KafkaAdvice.CreateReader.class);
       case KAFKA_FETCH:

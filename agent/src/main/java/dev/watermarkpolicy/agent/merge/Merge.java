@@ -1,9 +1,9 @@
 package dev.watermarkpolicy.agent.merge;
 
+import static dev.watermarkpolicy.protocol.Watermarks.isFinished;
 import static java.lang.Long.MIN_VALUE;
 
 import dev.watermarkpolicy.agent.support.Time;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongSupplier;
@@ -19,9 +19,8 @@ public final class Merge {
   private static final long DISTANCE_KEPT_MS = 600_000;
 
   /** A thousand years short of the end of time, which leaves room for any bound. */
-  private static final long FINISHED = Long.MAX_VALUE - Duration.ofDays(365_000).toMillis();
-
   private final Time time;
+
   private final List<Input> inputs = new ArrayList<>();
   private History history = new History();
   private long highest = MIN_VALUE;
@@ -59,10 +58,6 @@ public final class Merge {
 
   public Merge(Time time) {
     this.time = time;
-  }
-
-  public static boolean isFinished(long watermark) {
-    return watermark >= FINISHED;
   }
 
   public Input add() {

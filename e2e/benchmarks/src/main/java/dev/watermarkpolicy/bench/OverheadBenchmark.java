@@ -15,10 +15,12 @@ import java.util.List;
 
 /**
  * Throughput of a Kafka-to-window job without the agent, with it, and with its hooks alone. The
- * argument is the number of rounds to add to those already measured.
+ * arguments are the number of rounds to add to those already measured, and {@code join} for a job
+ * that has one.
  */
 public final class OverheadBenchmark {
-  private static final String RESULTS = "overhead";
+  /** The job with a join is about this much slower, so it is given fewer records. */
+  private static final int JOIN_COST = 10;
 
   /** On two cores the compiler competes with the job for about this long. */
   private static final long WARM_UP_RECORDS = 20_000_000;
@@ -32,27 +34,31 @@ public final class OverheadBenchmark {
 
   public static void main(String[] args) throws IOException {
     int wanted = args.length == 0 ? 12 : Integer.parseInt(args[0]);
-    List<Round> rounds = new ArrayList<>(Results.load(RESULTS, Round.class));
+    boolean joined = args.length > 1 && args[1].equals("join");
+    String results = joined ? "throughput-with-join" : "throughput";
+    int divisor = joined ? JOIN_COST : 1;
+    List<Round> rounds = new ArrayList<>(Results.load(results, Round.class));
     FlinkCluster plain = new FlinkCluster(FlinkVersion.V2_2);
     FlinkCluster whole = withSettings();
     FlinkCluster hooksOnly = withSettings();
     String withoutReset = "-javaagent:" + agentWithoutReset() + "=" + hooksOnly.settings().path();
-    Replay replay = Replay.of(WARM_UP_RECORDS + MEASURED_RECORDS + SPARE_RECORDS);
+    Replay replay =
+        Replay.of((WARM_UP_RECORDS + MEASURED_RECORDS + SPARE_RECORDS) / divisor, joined);
     for (int i = 0; i < wanted; i++) {
       try (ReplayReader none = new ReplayReader(plain, replay, null);
           ReplayReader agent = new ReplayReader(whole, replay, whole.agentOption());
           ReplayReader hooks = new ReplayReader(hooksOnly, replay, withoutReset)) {
         List<ReplayReader> order = new ArrayList<>(List.of(none, agent, hooks));
         Collections.rotate(order, rounds.size());
-        race(order);
+        race(order, WARM_UP_RECORDS / divisor, MEASURED_RECORDS / divisor);
         rounds.add(new Round(none.speed(), agent.speed(), hooks.speed()));
       }
-      Results.save(RESULTS, rounds);
+      Results.save(results, rounds);
       System.out.println(rounds.get(rounds.size() - 1));
     }
     String table = Round.summary(rounds);
     System.out.println(table);
-    Markdown.replace("docs/benchmarks/overhead.md", "throughput", table);
+    Markdown.replace("docs/benchmarks/overhead.md", results, table);
     System.exit(0);
   }
 
@@ -86,15 +92,12 @@ public final class OverheadBenchmark {
   }
 
   /** The machine's speed drifts by more than is to be measured, and short turns share that out. */
-  private static void race(List<ReplayReader> runners) {
-    while (runners.stream().anyMatch(it -> it.recordsCounted() < WARM_UP_RECORDS)) {
-      runners.stream()
-          .filter(it -> it.recordsCounted() < WARM_UP_RECORDS)
-          .forEach(ReplayReader::takeTurn);
+  private static void race(List<ReplayReader> runners, long warmUp, long measured) {
+    while (runners.stream().anyMatch(it -> it.recordsCounted() < warmUp)) {
+      runners.stream().filter(it -> it.recordsCounted() < warmUp).forEach(ReplayReader::takeTurn);
     }
     runners.forEach(ReplayReader::startMeasuring);
-    while (runners.stream()
-        .allMatch(it -> it.recordsCounted() < WARM_UP_RECORDS + MEASURED_RECORDS)) {
+    while (runners.stream().allMatch(it -> it.recordsCounted() < warmUp + measured)) {
       runners.forEach(ReplayReader::takeTurn);
     }
   }

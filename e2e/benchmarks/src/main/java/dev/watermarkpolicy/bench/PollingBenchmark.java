@@ -26,6 +26,7 @@ public final class PollingBenchmark {
 
   private static final Duration INTERVAL = Duration.ofSeconds(30);
   private static final int STALLED = 20;
+  private static final int WIDE = 100;
 
   /** The chart's options, with its memory limit in place of a container's. */
   private static final List<String> JVM =
@@ -58,7 +59,9 @@ public final class PollingBenchmark {
             "Peak resident"));
   }
 
-  /** The one argument, if any, is the number of jobs. With {@code record}, only makes the tapes. */
+  /**
+   * The one argument, if any, is the number of jobs. With {@code record}, only records the replies.
+   */
   public static void main(String[] args) {
     try {
       System.setProperty("sun.net.httpserver.nodelay", "true");
@@ -95,9 +98,15 @@ public final class PollingBenchmark {
 
   private static void run(int jobs, RecordedReplies healthy, RecordedReplies stalled) {
     ApiServer api = new ApiServer();
+    WideReplies wide = new WideReplies(healthy);
     List<ReplayingJobManager> players =
         IntStream.range(0, jobs)
-            .mapToObj(i -> new ReplayingJobManager(i < STALLED ? stalled : healthy))
+            .mapToObj(
+                i ->
+                    new ReplayingJobManager(
+                        i < STALLED
+                            ? stalled::reply
+                            : i >= jobs - WIDE ? wide::reply : healthy::reply))
             .toList();
     for (int i = 0; i < jobs; i++) {
       AuditedJob.declare(api, "job" + i, players.get(i).port());
@@ -119,7 +128,7 @@ public final class PollingBenchmark {
         });
     // Ten polls, as every tenth lists the metrics' names again.
     benchmark.phase("Steady", () -> Wait.sleep(INTERVAL.multipliedBy(10)));
-    players.get(STALLED).play(stalled);
+    players.get(STALLED).play(stalled::reply);
     benchmark.phase("One more job stalls", () -> awaitSilent(policy, STALLED + 1));
 
     String table = Markdown.table(benchmark.rows);

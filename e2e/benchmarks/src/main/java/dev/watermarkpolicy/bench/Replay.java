@@ -1,5 +1,6 @@
 package dev.watermarkpolicy.bench;
 
+import dev.watermarkpolicy.harness.Api;
 import dev.watermarkpolicy.harness.Scenario;
 import dev.watermarkpolicy.harness.SharedServers;
 import dev.watermarkpolicy.harness.Topic;
@@ -11,10 +12,10 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.StringSerializer;
 
 /** A topic with a record for each millisecond from {@code start} on, in each partition. */
-record Replay(Topic topic, long start) {
+record Replay(Topic topic, long start, boolean joined) {
   private static final int PARTITIONS = 4;
 
-  static Replay of(long records) {
+  static Replay of(long records, boolean joined) {
     Topic topic = SharedServers.kafka().topic("throughput", PARTITIONS);
     long length = records / PARTITIONS;
     long start = Window.endOf(System.currentTimeMillis() - length);
@@ -31,7 +32,12 @@ record Replay(Topic topic, long start) {
         }
       }
     }
-    return new Replay(topic, start);
+    return new Replay(topic, start, joined);
+  }
+
+  Scenario job() {
+    Scenario job = Scenario.of(Api.SOURCE, topic);
+    return joined ? job.joinedWithItself() : job;
   }
 
   /** How many records the windows up to this one hold. */
@@ -43,7 +49,8 @@ record Replay(Topic topic, long start) {
     long size = Scenario.WINDOW.toMillis();
     for (int i = 0; i < windows.size(); i++) {
       Window window = windows.get(i);
-      if (window.end() != start + (i + 1) * size || window.count() != PARTITIONS * size) {
+      if (window.end() != start + (i + 1) * size
+          || window.count() != PARTITIONS * size * (joined ? PARTITIONS : 1)) {
         throw new IllegalStateException("Window " + i + " is wrong: " + window);
       }
     }

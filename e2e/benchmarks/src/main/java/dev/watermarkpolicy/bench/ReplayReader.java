@@ -1,8 +1,6 @@
 package dev.watermarkpolicy.bench;
 
-import dev.watermarkpolicy.harness.Api;
 import dev.watermarkpolicy.harness.FlinkCluster;
-import dev.watermarkpolicy.harness.Scenario;
 import dev.watermarkpolicy.harness.ScenarioRun;
 import dev.watermarkpolicy.harness.Window;
 import dev.watermarkpolicy.kit.Child;
@@ -41,9 +39,7 @@ final class ReplayReader implements AutoCloseable {
     }
     taskManager = cluster.startTaskManager(options);
     // The policy raises the agent's job to the same two seconds, so both fire the same windows.
-    run =
-        cluster.run(
-            Scenario.of(Api.SOURCE, replay.topic()).bound(Duration.ofSeconds(agent ? 1 : 2)));
+    run = cluster.run(replay.job().bound(Duration.ofSeconds(agent ? 1 : 2)));
     taskManager.freeze();
   }
 

@@ -12,19 +12,23 @@ import org.jspecify.annotations.Nullable;
 /** A JobManager on a port of its own that replays recorded replies. */
 final class ReplayingJobManager extends JsonServer {
 
+  interface Replies {
+    @Nullable String reply(int poll, String request);
+  }
+
   final AtomicInteger polls = new AtomicInteger();
   final AtomicLong bytes = new AtomicLong();
 
-  private volatile RecordedReplies next;
-  private RecordedReplies recorded;
+  private volatile Replies next;
+  private Replies recorded;
 
-  ReplayingJobManager(RecordedReplies recorded) {
+  ReplayingJobManager(Replies recorded) {
     this.recorded = recorded;
     this.next = recorded;
   }
 
   /** From the next poll on. */
-  void play(RecordedReplies other) {
+  void play(Replies other) {
     next = other;
   }
 

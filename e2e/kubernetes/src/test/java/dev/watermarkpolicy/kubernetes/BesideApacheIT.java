@@ -34,7 +34,7 @@ class BesideApacheIT {
       awaitApache();
       Replica old = release.startReplica().awaitReady();
 
-      // The interval would restart them, so the gate has to hold it back.
+      // The interval would restart them, so it has to be held back.
       shop.policy(
           "restart: WhenSafe, watermark: {outOfOrderness: 3s, idleTimeout: 10s, interval: 1s}");
       JOBS.forEach(job -> shop.awaitKeys(job, TestNamespace.KEYS));
@@ -72,7 +72,7 @@ class BesideApacheIT {
     }
   }
 
-  /** The control. It also shows that the gate reads Apache's own record of what it deployed. */
+  /** The control. It also shows that the operator reads Apache's own record of what it deployed. */
   private void aPermittedRestartIsOneThatApacheSees(Child apache) {
     // No JobManager runs here, so Apache is paused while the status says that one does.
     apache.freeze();

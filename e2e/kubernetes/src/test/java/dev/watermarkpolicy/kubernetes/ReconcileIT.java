@@ -125,7 +125,7 @@ class ReconcileIT {
           .until(
               () ->
                   !shop.liveKeys(job).isEmpty() || "KeysContested".equals(shop.reasons().get(job)));
-      eventually("the gate to refuse a second restart")
+      eventually("a second restart to be refused")
           .until(() -> shop.events("RestartHeld").toString().contains("restarted once"));
       assertThat(restarted()).isEmpty();
     }

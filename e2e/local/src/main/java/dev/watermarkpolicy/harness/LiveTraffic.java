@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.function.ObjLongConsumer;
 
 /**
  * Live traffic: ten records a second on each of some partitions. One thread writes them all, so a
@@ -17,7 +18,7 @@ import java.util.concurrent.TimeUnit;
 public final class LiveTraffic implements AutoCloseable {
   private static final long PERIOD_MILLIS = 100;
 
-  private final Topic topic;
+  private final ObjLongConsumer<Integer> send;
   private final long offsetMillis;
   private final int[] partitions;
   private final Map<Integer, List<Long>> held = new HashMap<>();
@@ -29,8 +30,8 @@ public final class LiveTraffic implements AutoCloseable {
             return thread;
           });
 
-  LiveTraffic(Topic topic, Duration offset, int[] partitions) {
-    this.topic = topic;
+  LiveTraffic(ObjLongConsumer<Integer> send, Duration offset, int[] partitions) {
+    this.send = send;
     this.offsetMillis = offset.toMillis();
     this.partitions = partitions;
     var unused = timer.scheduleWithFixedDelay(this::tick, 0, PERIOD_MILLIS, TimeUnit.MILLISECONDS);
@@ -47,7 +48,7 @@ public final class LiveTraffic implements AutoCloseable {
   }
 
   public synchronized void release(int partition) {
-    held.getOrDefault(partition, List.of()).forEach(time -> topic.send(partition, time));
+    held.getOrDefault(partition, List.of()).forEach(time -> send.accept(partition, time));
     held.remove(partition);
   }
 
@@ -63,7 +64,7 @@ public final class LiveTraffic implements AutoCloseable {
     for (int partition : partitions) {
       List<Long> queue = held.get(partition);
       if (queue == null) {
-        topic.send(partition, time);
+        send.accept(partition, time);
       } else {
         queue.add(time);
       }

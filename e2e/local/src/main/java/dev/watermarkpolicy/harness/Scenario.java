@@ -151,6 +151,10 @@ public final class Scenario {
     return with("joined-topic", other.name());
   }
 
+  public Scenario joinedWithItself() {
+    return with("self-join", true);
+  }
+
   /** Counts the records of a second source too, named {@link #secondName}. */
   public Scenario unitedWith(Topic other) {
     sent.add(other::sent);

@@ -99,9 +99,22 @@ public final class Topic implements AutoCloseable {
 
   /** Starts live traffic whose event times run {@code offset} ahead of the clock, or behind it. */
   public LiveTraffic flow(Duration offset, int... partitions) {
-    LiveTraffic flow = new LiveTraffic(this, offset, partitions);
+    LiveTraffic flow = new LiveTraffic(this::send, offset, partitions);
     flows.add(flow);
     return flow;
+  }
+
+  /** Starts live traffic whose records have no event time. */
+  public void flowWithoutTime(int... partitions) {
+    flows.add(
+        new LiveTraffic(
+            (partition, time) -> {
+              var unused =
+                  producer.send(
+                      new ProducerRecord<>(name, partition, "key", "{\"kind\":\"order\"}"));
+            },
+            Duration.ZERO,
+            partitions));
   }
 
   /** Returns once everything sent so far is in the log. */

@@ -70,8 +70,6 @@ class DiagnosisIT {
       topic.fill(ago(ofSeconds(1)), ofMillis(10), 10, 0, 1, 2);
       topic.flow(0, 1, 2);
       awaitOverdue(run);
-      // With no watermark and no agent, nothing dates the metrics, so they count as 10 s old.
-      Wait.sleep(ofSeconds(agent ? 0 : 10));
       // Without the agent, the settings reach the manifest and nothing reads them.
       try (AuditedJob job =
           SharedOperator.watch(
@@ -177,7 +175,8 @@ class DiagnosisIT {
 
   @ParameterizedTest(name = "{0}, agent {1}")
   @MethodSource(BOTH_WAYS)
-  void aJoinCountsNoLossAndAfterARestartLacksItsQuietInput(FlinkVersion version, boolean agent) {
+  void onlyTheAgentCountsAJoinsLossAndAfterARestartItLacksItsQuietInput(
+      FlinkVersion version, boolean agent) {
     FlinkCluster flink = flink(version, agent);
     try (Topic orders = SharedServers.kafka().topic("left", 1);
         Topic rates = SharedServers.kafka().topic("right", 1);
@@ -188,8 +187,10 @@ class DiagnosisIT {
       orders.send(0, start - 60_000);
       assertThat(
               SharedOperator.withinThreePolls(
-                  first, ROOMY.replace("1%", "50%"), "LossNotMeasurable"))
-          .contains("not measurable", "Interval Join");
+                  first,
+                  ROOMY.replace("1%", "0%"),
+                  agent ? "LateRecordsDropped!" : "LossNotMeasurable"))
+          .contains(agent ? "1 of" : "not measurable", "Interval Join");
 
       rates.close();
       rates.flush();

@@ -2,6 +2,7 @@ package dev.watermarkpolicy.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.watermarkpolicy.harness.FlinkJob;
 import dev.watermarkpolicy.harness.ScenarioRun;
 import dev.watermarkpolicy.kit.Wait;
 import dev.watermarkpolicy.standin.ApiServer;
@@ -21,7 +22,11 @@ final class SharedOperator {
   private SharedOperator() {}
 
   static AuditedJob watch(ScenarioRun run, String fields) {
-    return AuditedJob.of(API, run.job(), fields);
+    return watch(run.job(), fields);
+  }
+
+  static AuditedJob watch(FlinkJob job, String fields) {
+    return AuditedJob.of(API, job, fields);
   }
 
   /**

@@ -32,6 +32,9 @@ final class StreamCounts {
           Join.of(
               times, env.fromSource(rates, Strategies.<Long>of(arguments, time -> time), "rates"));
     }
+    if (arguments.has("self-join")) {
+      times = Join.withItself(times);
+    }
     if (arguments.has("rules-topic")) {
       times =
           BroadcastRules.connect(

@@ -6,7 +6,6 @@ import dev.watermarkpolicy.api.TargetState;
 import dev.watermarkpolicy.health.Diagnosis;
 import dev.watermarkpolicy.job.FlinkDeployment;
 import dev.watermarkpolicy.policy.Policy;
-import dev.watermarkpolicy.policy.Share;
 import dev.watermarkpolicy.policy.ValidatedSpec;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import io.micrometer.core.instrument.Gauge;
@@ -80,10 +79,9 @@ public final class ControllerMeters {
           new GaugeSeries.Id(
               "watermarkpolicy.latency.budget.seconds", "The policy's latencyBudget", tags),
           validated.latencyBudget().toMillis() / 1000.0);
-      Share loss = validated.lossBudget();
       values.put(
           new GaugeSeries.Id("watermarkpolicy.loss.budget.ratio", "The policy's lossBudget", tags),
-          loss == null ? Double.NaN : loss.ratio());
+          validated.lossBudget().ratio());
     }
     series.set(id, values);
   }

@@ -31,7 +31,7 @@ public final class HealthTrackers {
   /** For this long, what status holds is taken to be an earlier operator's. */
   private static final Duration TAKEOVER = Duration.ofMinutes(2);
 
-  private final Map<ResourceID, Patient> patients = new ConcurrentHashMap<>();
+  private final Map<ResourceID, Target> targets = new ConcurrentHashMap<>();
   private final AtomicReference<@Nullable Instant> leadingSince = new AtomicReference<>();
   private final Caches caches;
   private final ControllerMeters meters;
@@ -53,30 +53,30 @@ public final class HealthTrackers {
     if (policies.isEmpty()) {
       forget(id);
     } else {
-      patients.computeIfAbsent(id, Patient::new).follow(policies, unasked);
+      targets.computeIfAbsent(id, Target::new).follow(policies, unasked);
     }
   }
 
   public void polled(ResourceID id, Poll poll) {
     meters.polled(poll.observation() instanceof Observation.Answered);
-    Patient patient = patients.get(id);
-    if (patient != null) {
-      patient.see(poll);
+    Target tracked = targets.get(id);
+    if (tracked != null) {
+      tracked.see(poll);
     }
   }
 
   public void forget(ResourceID id) {
-    Patient patient = patients.remove(id);
-    if (patient != null) {
-      patient.follow(List.of(), null);
+    Target tracked = targets.remove(id);
+    if (tracked != null) {
+      tracked.follow(List.of(), null);
     }
   }
 
   public Health of(Policy policy, FlinkDeployment deployment) {
-    Patient patient = patients.get(Caches.id(deployment));
-    return patient == null
+    Target tracked = targets.get(Caches.id(deployment));
+    return tracked == null
         ? Health.UNSETTLED
-        : patient.posted.getOrDefault(policy.uid(), Health.UNSETTLED);
+        : tracked.posted.getOrDefault(policy.uid(), Health.UNSETTLED);
   }
 
   private HealthTracker open(Policy policy, String target) {
@@ -101,17 +101,17 @@ public final class HealthTrackers {
     return new ResourceID(policy.name(), policy.namespace());
   }
 
-  private final class Patient {
-    /** By the policy's uid, like the checkups. */
+  private final class Target {
+    /** By the policy's uid, like the trackers. */
     final Map<String, Health> posted = new ConcurrentHashMap<>();
 
     private final ResourceID id;
-    private final JobTracker watch = new JobTracker(false);
+    private final JobTracker jobs = new JobTracker(false);
     private final Map<String, HealthTracker> healthTrackers = new HashMap<>();
     private List<Policy> policies = List.of();
     private @Nullable String unasked;
 
-    Patient(ResourceID id) {
+    Target(ResourceID id) {
       this.id = id;
     }
 
@@ -140,7 +140,7 @@ public final class HealthTrackers {
       if (unasked != null) {
         return;
       }
-      JobTracker.Round round = watch.see(poll);
+      JobTracker.Round round = jobs.see(poll);
       for (Policy policy : policies) {
         HealthTracker tracker = requireNonNull(healthTrackers.get(policy.uid()));
         tracker.see(round, policy, requireNonNull(policy.validated()));

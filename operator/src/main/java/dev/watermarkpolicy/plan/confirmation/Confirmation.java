@@ -167,7 +167,7 @@ public final class Confirmation {
             new TargetFinding(
                 TargetState.UNSUPPORTED,
                 Reason.NO_WATERMARK,
-                "no source of the job makes watermarks, so there is nothing to tune"))
+                "no source of the job has a WatermarkStrategy, and no setting reaches watermarks that a connector makes itself"))
         : legacy;
   }
 }

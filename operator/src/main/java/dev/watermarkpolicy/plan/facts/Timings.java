@@ -51,15 +51,16 @@ final class Timings {
                   honoured(settings.forSource(report.source()), report, agentKeys);
               Duration own = report.written().outOfOrderness();
               return SourceTiming.of(
-                  honoured,
-                  report.source(),
-                  own != null
-                      ? own
-                      : honoured.duration(Setting.DECLARED_OUT_OF_ORDERNESS).orElse(null),
-                  report.written().idleTimeout(),
-                  intervalChanges
-                      ? interval.orElse(report.written().interval())
-                      : report.written().interval());
+                      honoured,
+                      report.source(),
+                      own != null
+                          ? own
+                          : honoured.duration(Setting.DECLARED_OUT_OF_ORDERNESS).orElse(null),
+                      report.written().idleTimeout(),
+                      intervalChanges
+                          ? interval.orElse(report.written().interval())
+                          : report.written().interval())
+                  .rebalanced(report.written().rebalanced());
             })
         .distinct()
         .toList();

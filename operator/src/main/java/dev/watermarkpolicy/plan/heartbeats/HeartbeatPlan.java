@@ -39,7 +39,8 @@ public record HeartbeatPlan(@Nullable PlannedProducer producer, @Nullable Findin
     boolean pending =
         targets.stream()
             .anyMatch(target -> target.has(Reason.PENDING) || target.filtering().isPending());
-    // The last accepted producer stays, like the targets' keys, and stays behind the gate.
+    // The last accepted producer stays, like the targets' keys, and still runs only while they
+    // filter.
     Heartbeat heartbeat = refused || (pending && present != null) ? heartbeatOf(present) : asked;
     if (heartbeat == null || (asked == null && !refused)) {
       return asked == null ? NONE : new HeartbeatPlan(null, held("the policy is refused"));

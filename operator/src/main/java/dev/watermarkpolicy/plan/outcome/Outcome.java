@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * @param findings what is so of the target, problems first
  * @param sources the names of the sources that have reported
  * @param health what polling has found, which is not planned and so is added later
- * @param restart the edit that would restart it, if it needs one and the gate is open
+ * @param restart the edit that would restart it, if it needs one and nothing blocks it
  */
 public record Outcome(
     String edition,

@@ -45,7 +45,7 @@ public enum RestartBlocker {
     this.explanation = explanation;
   }
 
-  /** The first check that holds the job. The gate is open if there is none. */
+  /** The first check that holds the job, if any does. */
   static Optional<RestartBlocker> on(Case job) {
     return Arrays.stream(values()).filter(hold -> hold.holds(job)).findFirst();
   }

@@ -25,11 +25,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * Decides whether a job may be restarted, and how.
  *
- * @param restart the restarting edit, if the gate is open
+ * @param restart the restarting edit, if nothing blocks it
  */
 public record RestartDecision(TargetFinding targetFinding, @Nullable Edit restart) {
   /**
-   * The gate for a job whose spec is to be left as {@code edit} has it.
+   * The decision for a job whose spec is to be left as {@code edit} has it.
    *
    * @param needsAgent whether the job runs without an agent that it should have
    */

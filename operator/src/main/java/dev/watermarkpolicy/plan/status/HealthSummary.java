@@ -105,10 +105,8 @@ final class HealthSummary {
             Reason.HEALTHY,
             "every target's watermark is within "
                 + Durations.show(validated.latencyBudget())
-                + " of the clock"
-                + (validated.lossBudget() == null
-                    ? "; late records are not judged, as no lossBudget is set"
-                    : ", and its late records are within " + validated.lossBudget())));
+                + " of the clock, and its late records are within "
+                + validated.lossBudget()));
   }
 
   /** The problems that have started or ended since the last status, by target. */

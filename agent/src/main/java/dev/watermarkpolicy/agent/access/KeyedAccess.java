@@ -1,0 +1,60 @@
+package dev.watermarkpolicy.agent.access;
+
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.flink.streaming.api.operators.AbstractUdfStreamOperator;
+import org.apache.flink.streaming.api.operators.InternalTimerServiceImpl;
+import org.jspecify.annotations.Nullable;
+
+/** What tells whether a keyed operator uses event time, and what it does with a late record. */
+public final class KeyedAccess {
+  private static final String TABLE = "org.apache.flink.table.";
+
+  /** Added to Flink's timer service, and set by its first event-time timer. */
+  private static final TypedField<Object> HAD_TIMER =
+      TypedField.of(InternalTimerServiceImpl.class, MergeAccess.ADDED_FIELD, Object.class);
+
+  /** The classes that drop or misplace late rows uncounted, with each input's rowtime column. */
+  private static final Map<String, List<String>> ROWTIME_FIELDS =
+      Map.of(
+          "TemporalRowTimeJoinOperator", List.of("leftTimeAttribute", "rightTimeAttribute"),
+          "RowTimeIntervalJoin", List.of("leftTimeIdx", "rightTimeIdx"),
+          "RowTimeSortOperator", List.of("rowTimeIdx"));
+
+  private KeyedAccess() {}
+
+  public static boolean hasHadEventTimeTimer(Object timerService) {
+    return HAD_TIMER.isIn(timerService) && HAD_TIMER.find(timerService) != null;
+  }
+
+  public static boolean isSql(Object operator) {
+    return logic(operator).getClass().getName().startsWith(TABLE)
+        || operator.getClass().getName().startsWith(TABLE);
+  }
+
+  /**
+   * Where the rows of this input, counted from 0, hold their time; null if Flink counts late ones.
+   */
+  public static @Nullable Integer rowtimeColumn(Object operator, int input) {
+    Object logic = logic(operator);
+    List<String> fields = ROWTIME_FIELDS.get(logic.getClass().getSimpleName());
+    return fields == null
+        ? null
+        : TypedField.<Integer>of(logic.getClass(), fields.get(input), Integer.class).get(logic);
+  }
+
+  /** Whether an interval join or a pattern sends this input's late records to a side output. */
+  public static boolean hasLateOutput(Object operator, int input) {
+    return Stream.of(
+            "lateDataOutputTag", input == 0 ? "leftLateDataOutputTag" : "rightLateDataOutputTag")
+        .map(name -> TypedField.ifPresent(operator.getClass(), name, Object.class))
+        .anyMatch(tag -> tag != null && tag.find(operator) != null);
+  }
+
+  private static Object logic(Object operator) {
+    return operator instanceof AbstractUdfStreamOperator
+        ? ((AbstractUdfStreamOperator<?, ?>) operator).getUserFunction()
+        : operator;
+  }
+}

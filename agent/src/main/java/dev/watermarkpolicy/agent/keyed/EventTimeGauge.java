@@ -1,0 +1,61 @@
+package dev.watermarkpolicy.agent.keyed;
+
+import dev.watermarkpolicy.agent.access.KeyedAccess;
+import dev.watermarkpolicy.agent.access.OperatorAccess;
+import dev.watermarkpolicy.protocol.JsonWriter;
+import dev.watermarkpolicy.protocol.ReportField;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.flink.metrics.Gauge;
+import org.apache.flink.streaming.api.operators.InternalTimerService;
+
+/** What one subtask of a keyed operator reports: its watermark, and what came too late for it. */
+final class EventTimeGauge implements Gauge<String> {
+  final List<LateCounter> inputs = new CopyOnWriteArrayList<>();
+  final AtomicLong keptByWindow = new AtomicLong();
+
+  private final Object operator;
+
+  EventTimeGauge(Object operator) {
+    this.operator = operator;
+  }
+
+  @Override
+  public String getValue() {
+    try {
+      return json();
+    } catch (RuntimeException | LinkageError e) {
+      // The task may be adding a timer service as it opens. The next reading will do.
+      return "{}";
+    }
+  }
+
+  private String json() {
+    boolean timers = false;
+    long watermark = Long.MIN_VALUE;
+    for (Object service : OperatorAccess.timerServices(operator)) {
+      timers |= KeyedAccess.hasHadEventTimeTimer(service);
+      watermark = Math.max(watermark, ((InternalTimerService<?>) service).currentWatermark());
+    }
+    long kept = keptByWindow.get();
+    StringJoiner counts = new StringJoiner(",", "[", "]");
+    for (LateCounter input : inputs) {
+      kept += input.kept ? input.late : 0;
+      counts.add(
+          new JsonWriter()
+              .raw(ReportField.RECORDS, input.records)
+              .raw(ReportField.LATE, input.kept ? 0 : input.late)
+              .toString());
+    }
+    return new JsonWriter()
+        .raw(ReportField.VERSION, ReportField.FORMAT)
+        .raw(ReportField.AT, System.currentTimeMillis())
+        .flag(ReportField.TIMERS, timers)
+        .raw(ReportField.WATERMARK, watermark)
+        .raw(ReportField.INPUTS, counts)
+        .raw(ReportField.SIDE_OUTPUT, kept)
+        .toString();
+  }
+}

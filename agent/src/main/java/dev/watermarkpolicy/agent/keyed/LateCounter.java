@@ -1,0 +1,90 @@
+package dev.watermarkpolicy.agent.keyed;
+
+import dev.watermarkpolicy.agent.access.KeyedAccess;
+import dev.watermarkpolicy.agent.access.OperatorAccess;
+import dev.watermarkpolicy.agent.support.Faults;
+import dev.watermarkpolicy.agent.support.Log;
+import org.apache.flink.streaming.api.operators.InternalTimerService;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.util.function.ThrowingConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Counts the records of one input that reach an operator behind its watermark, and passes all on.
+ */
+final class LateCounter implements ThrowingConsumer<StreamRecord<?>, Exception> {
+  private static final int IN_RECORD = -1;
+
+  /** Whether the operator keeps its late records, in a side output. */
+  final boolean kept;
+
+  long records;
+  long late;
+
+  private final Object operator;
+  private final ThrowingConsumer<StreamRecord<?>, Exception> next;
+  private final int column;
+
+  private final boolean takesAtWatermark;
+
+  private @Nullable InternalTimerService<?> timers;
+
+  private LateCounter(
+      Object operator, int input, int column, ThrowingConsumer<StreamRecord<?>, Exception> next) {
+    this.operator = operator;
+    this.next = next;
+    this.column = column;
+    this.kept = KeyedAccess.hasLateOutput(operator, input);
+    String name = operator.getClass().getSimpleName();
+    this.takesAtWatermark = name.contains("Join") || name.endsWith("WatermarkDelay");
+  }
+
+  /** Null for windows and most of SQL, where Flink counts what it drops. */
+  static @Nullable LateCounter before(
+      Object operator, int input, ThrowingConsumer<StreamRecord<?>, Exception> next) {
+    if (KeyedAccess.isSql(operator)) {
+      Integer column = KeyedAccess.rowtimeColumn(operator, input);
+      return column == null ? null : new LateCounter(operator, input, column, next);
+    }
+    return operator.getClass().getSimpleName().endsWith("WindowOperator")
+        ? null
+        : new LateCounter(operator, input, IN_RECORD, next);
+  }
+
+  @Override
+  public void accept(StreamRecord<?> record) throws Exception {
+    records++;
+    if (records == 1) {
+      Faults.contain(
+          () ->
+              timers =
+                  (InternalTimerService<?>)
+                      OperatorAccess.timerServices(operator).stream().findAny().orElse(null),
+          fault -> Log.say("Cannot count late records: " + fault));
+    }
+    if (timers != null) {
+      long time = timeOf(record);
+      long watermark = timers.currentWatermark();
+      if (time < watermark || (time == watermark && !takesAtWatermark)) {
+        late++;
+      }
+    }
+    next.accept(record);
+  }
+
+  private long timeOf(StreamRecord<?> record) {
+    if (column == IN_RECORD) {
+      return record.hasTimestamp() ? record.getTimestamp() : Long.MAX_VALUE;
+    }
+    return Rows.time(record.getValue(), column);
+  }
+
+  /** Apart, since a job without SQL may have no table runtime. */
+  private static final class Rows {
+    static long time(Object value, int column) {
+      RowData row = (RowData) value;
+      return row.isNullAt(column) ? Long.MAX_VALUE : row.getLong(column);
+    }
+  }
+}

@@ -1,0 +1,65 @@
+package dev.watermarkpolicy.shapes;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import dev.watermarkpolicy.harness.FlinkJob;
+import dev.watermarkpolicy.kit.Child;
+import dev.watermarkpolicy.kit.Unchecked;
+import dev.watermarkpolicy.standin.Manifests;
+import dev.watermarkpolicy.standin.OperatorProcess;
+import java.util.List;
+import java.util.Map;
+
+/** What {@code explain -o json} said of one job. */
+public record Explained(int exitCode, JsonNode job) {
+  public static Explained of(FlinkJob job, int budget) {
+    Child explain =
+        Child.start(
+            "explain",
+            OperatorProcess.command(
+                "explain",
+                job.id(),
+                "--rest=" + job.rest().uri(),
+                "--latency-budget=" + budget + "s",
+                "-o",
+                "json"),
+            Map.of());
+    int exitCode = explain.exitCode();
+    String output = explain.output();
+    // Anything else is an error's text, as when a loaded JobManager does not answer in time.
+    return new Explained(
+        exitCode,
+        output.startsWith("{")
+            ? Unchecked.get(() -> Manifests.JSON.readTree(output)).at("/jobs/0")
+            : TextNode.valueOf(output));
+  }
+
+  public List<String> reasons() {
+    return job.path("diagnoses").valueStream().map(entry -> entry.path("reason").asText()).toList();
+  }
+
+  public List<String> problems() {
+    return job.path("diagnoses")
+        .valueStream()
+        .filter(entry -> entry.path("problem").asBoolean())
+        .map(entry -> entry.path("reason").asText())
+        .toList();
+  }
+
+  public String diagnoses() {
+    return job.path("diagnoses").toString();
+  }
+
+  /** The first diagnosis's cures. */
+  public List<JsonNode> cures() {
+    return job.at("/diagnoses/0/cures").valueStream().toList();
+  }
+
+  /** Over all operators. */
+  public long lateRecords() {
+    return job.path("operators")
+        .valueStream()
+        .mapToLong(entry -> entry.path("lateRecords").asLong())
+        .sum();
+  }
+}

@@ -1,0 +1,194 @@
+package dev.watermarkpolicy.e2e;
+
+import static dev.watermarkpolicy.e2e.Explaining.ROOMY;
+import static dev.watermarkpolicy.e2e.Explaining.TIGHT;
+import static dev.watermarkpolicy.e2e.Explaining.untilProblem;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
+
+import dev.watermarkpolicy.harness.FlinkVersion;
+import dev.watermarkpolicy.harness.LiveTraffic;
+import dev.watermarkpolicy.harness.SharedServers;
+import dev.watermarkpolicy.kit.Project;
+import dev.watermarkpolicy.kit.Unchecked;
+import dev.watermarkpolicy.shapes.Explained;
+import dev.watermarkpolicy.shapes.Shape;
+import dev.watermarkpolicy.shapes.ShapeRun;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/**
+ * For each shape of job: no alarm, then a fault that is named, and the cure that was offered for
+ * it.
+ */
+class ShapesIT {
+  private static final String VERSIONS = "dev.watermarkpolicy.harness.FlinkVersion#underTest";
+  private static final int LATE = 25;
+
+  static Stream<Arguments> shapes() {
+    Stream<Arguments> silentPartition =
+        Stream.of(
+                Shape.SESSIONS,
+                Shape.TIMERS,
+                Shape.WINDOW_BESIDE_TIMERS,
+                Shape.CEP,
+                Shape.BROADCAST,
+                Shape.ASSIGNER,
+                Shape.SQL_OVER,
+                Shape.SQL_STATEMENT_SET)
+            .flatMap(
+                shape ->
+                    FlinkVersion.underTest().stream()
+                        .map(version -> arguments(version, shape, false)));
+    Stream<Arguments> silentSource =
+        Stream.of(
+                Shape.UNION,
+                Shape.INTERVAL_JOIN,
+                Shape.SQL_INTERVAL_JOIN,
+                Shape.SQL_WINDOW_JOIN,
+                Shape.SQL_TEMPORAL_JOIN)
+            .flatMap(
+                shape ->
+                    FlinkVersion.underTest().stream()
+                        .map(version -> arguments(version, shape, true)));
+    return Stream.concat(silentPartition, silentSource);
+  }
+
+  @ParameterizedTest(name = "{0} {1}")
+  @MethodSource("shapes")
+  void silenceIsNamedAndCuredAndLateRecordsAreCounted(
+      FlinkVersion version, Shape shape, boolean wholeSource) {
+    try (ShapeRun run = new ShapeRun(SharedServers.withAgent(version), shape)) {
+      LiveTraffic flowing = run.left.flow(0);
+      LiveTraffic second = run.left.flow(1);
+      LiveTraffic right = run.right.flow(0, 1);
+      assertThat(Explaining.assertNoAlarm(run).exitCode()).isZero();
+
+      (wholeSource ? right : second).close();
+      Explaining.outlastBudget();
+      Explained stalled =
+          untilProblem(
+              run,
+              TIGHT,
+              "PartitionSilent",
+              wholeSource
+                  ? "source " + run.right.name() + ": all its partitions"
+                  : run.left.name() + "-1 is silent");
+
+      run.apply(stalled.cures().get(0));
+      Explaining.until(run, TIGHT, said -> said.exitCode() == 0);
+      Explaining.assertExact(run, flowing.now());
+
+      // In an even second, which the job of sessions keeps.
+      run.left.fill((flowing.now() - 3_600_000) / 2000 * 2000, Duration.ofMillis(1), LATE, 0);
+      assertThat(Explaining.until(run, ROOMY, said -> said.lateRecords() >= LATE))
+          .returns((long) LATE, Explained::lateRecords)
+          .returns(List.of("LateRecordsDropped"), Explained::reasons);
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource(VERSIONS)
+  void aControlStreamWithoutWatermarksIsCuredByNeverWait(FlinkVersion version) {
+    try (ShapeRun run =
+        new ShapeRun(SharedServers.withAgent(version), Shape.BROADCAST_WITHOUT_WATERMARKS)) {
+      LiveTraffic flowing = run.left.flow(0, 1);
+      run.right.send(0, flowing.now());
+      Explaining.outlastBudget();
+      Explained stalled = untilProblem(run, TIGHT, "NoWatermark");
+      assertThat(stalled.cures().get(0).at("/spec/sources/0").toString())
+          .contains(run.right.name(), "neverWait");
+
+      run.apply(stalled.cures().get(0));
+      Explaining.until(run, TIGHT, said -> said.exitCode() == 0);
+      Explaining.assertExact(run, flowing.now());
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource(VERSIONS)
+  void anAssignerAfterAShuffleStallsOnlyWhenAllIsQuiet(FlinkVersion version) {
+    try (ShapeRun run =
+        new ShapeRun(SharedServers.withAgent(version), Shape.ASSIGNER_AFTER_SHUFFLE)) {
+      LiveTraffic flowing = run.left.flow(0);
+      assertThat(Explaining.assertNoAlarm(run).job().path("worstWait").asText())
+          .contains("within")
+          .doesNotContain("for good");
+
+      flowing.close();
+      Explaining.outlastBudget();
+      run.apply(untilProblem(run, TIGHT, "AllPartitionsQuiet").cures().get(0));
+
+      Explaining.until(run, TIGHT, said -> said.exitCode() == 0);
+      Explaining.assertExact(run, Long.MAX_VALUE);
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource(VERSIONS)
+  void shortFilesAreCuredByAWatermarkForEachRecord(FlinkVersion version) {
+    try (ShapeRun run = new ShapeRun(SharedServers.withAgent(version), Shape.FILES)) {
+      ScheduledExecutorService writer = Executors.newSingleThreadScheduledExecutor();
+      try {
+        var unused =
+            writer.scheduleWithFixedDelay(() -> writeFile(run), 0, 1, TimeUnit.MILLISECONDS);
+        Explaining.outlastBudget();
+        run.apply(untilProblem(run, TIGHT, "NoWatermark", "emit: PerEvent").cures().get(0));
+
+        Explaining.assertExact(run, System.currentTimeMillis());
+        Explaining.until(run, TIGHT, said -> said.exitCode() == 0);
+      } finally {
+        writer.shutdownNow();
+      }
+    }
+  }
+
+  /** Each is read before the next is written, since Flink reads a batch of files in any order. */
+  private static void writeFile(ShapeRun run) {
+    long now = System.currentTimeMillis();
+    run.left.expect(now);
+    Path hidden = Project.write(run.folder.resolve("." + now), now + "\n");
+    Unchecked.run(() -> Files.move(hidden, run.folder.resolve("" + now)));
+    run.job.await(
+        () -> "the file to be read", () -> run.job.recordsRead() == run.left.sent().size());
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aLegacyConsumersStallIsNamedAndNoSettingIsOffered(boolean agent) {
+    FlinkVersion version = FlinkVersion.V1_20;
+    try (ShapeRun run =
+        new ShapeRun(
+            agent ? SharedServers.withAgent(version) : SharedServers.withoutAgent(version),
+            Shape.LEGACY_CONSUMER)) {
+      LiveTraffic flowing = run.left.flow(0);
+      LiveTraffic second = run.left.flow(1);
+      assertThat(Explaining.assertNoAlarm(run).exitCode()).isZero();
+
+      second.close();
+      Explaining.outlastBudget();
+      Explained stalled =
+          untilProblem(
+              run,
+              TIGHT,
+              "PartitionSilent",
+              run.left.name() + "-1 is silent",
+              "no setting reaches");
+      assertThat(stalled.cures()).isEmpty();
+
+      run.left.flow(1);
+      Explaining.until(run, TIGHT, said -> said.exitCode() == 0);
+      Explaining.assertExact(run, flowing.now());
+    }
+  }
+}

@@ -1,0 +1,231 @@
+package dev.watermarkpolicy.scenario;
+
+import java.time.Duration;
+import java.util.stream.StreamSupport;
+import org.apache.flink.api.common.eventtime.Watermark;
+import org.apache.flink.api.common.eventtime.WatermarkGenerator;
+import org.apache.flink.api.common.eventtime.WatermarkOutput;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.api.java.tuple.Tuple2;
+import org.apache.flink.cep.CEP;
+import org.apache.flink.cep.pattern.Pattern;
+import org.apache.flink.connector.file.src.FileSource;
+import org.apache.flink.connector.file.src.reader.TextLineInputFormat;
+import org.apache.flink.connector.kafka.source.KafkaSource;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.DataStreamSource;
+import org.apache.flink.streaming.api.datastream.KeyedStream;
+import org.apache.flink.streaming.api.datastream.WindowedStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.functions.KeyedProcessFunction;
+import org.apache.flink.streaming.api.functions.co.ProcessJoinFunction;
+import org.apache.flink.streaming.api.windowing.assigners.EventTimeSessionWindows;
+import org.apache.flink.streaming.api.windowing.assigners.TumblingEventTimeWindows;
+import org.apache.flink.streaming.api.windowing.triggers.ContinuousProcessingTimeTrigger;
+import org.apache.flink.streaming.api.windowing.windows.TimeWindow;
+import org.apache.flink.util.Collector;
+import org.apache.flink.util.OutputTag;
+
+/** The shapes that are written with the DataStream API. A record is just its event time. */
+final class StreamShapes {
+  private static final Duration SECOND = Duration.ofSeconds(1);
+  private static final TypeInformation<Tuple2<Long, Long>> PAIR =
+      Types.TUPLE(Types.LONG, Types.LONG);
+
+  private final StreamExecutionEnvironment env;
+  private final Arguments arguments;
+
+  StreamShapes(StreamExecutionEnvironment env, Arguments arguments) {
+    this.env = env;
+    this.arguments = arguments;
+  }
+
+  DataStream<Tuple2<Long, Long>> results() {
+    switch (arguments.text("shape")) {
+      case "WINDOW":
+        return count(read("left"));
+      case "WINDOW_WITH_SIDE_OUTPUT":
+        return size(windows(read("left")).sideOutputLateData(new OutputTag<>("late", Types.LONG)));
+      case "WINDOW_WITH_EARLY_RESULTS":
+        return size(windows(read("left")).trigger(ContinuousProcessingTimeTrigger.of(SECOND)));
+      case "SESSIONS":
+        return size(
+            keyed(read("left").filter(time -> time / 1000 % 2 == 0))
+                .window(EventTimeSessionWindows.withGap(Duration.ofMillis(500))));
+      case "INTERVAL_JOIN":
+        return keyed(read("left"))
+            .intervalJoin(keyed(read("right")))
+            .between(Duration.ZERO, SECOND)
+            .process(new Pairs(), PAIR);
+      case "BROADCAST":
+        return count(
+            BroadcastRules.connect(
+                read("left"), read("right", BroadcastRules.strategy("END_OF_TIME"))));
+      case "BROADCAST_WITHOUT_WATERMARKS":
+        return count(
+            BroadcastRules.connect(read("left"), read("right", WatermarkStrategy.noWatermarks())));
+      case "TIMERS":
+        return keyed(read("left")).process(new Timers(), PAIR);
+      case "WINDOW_BESIDE_TIMERS":
+        return count(read("right")).union(keyed(read("left")).process(new Timers(), PAIR));
+      case "CEP":
+        return CEP.pattern(keyed(read("left")), Pattern.<Long>begin("two").times(2).consecutive())
+            .select(
+                match ->
+                    match.values().stream()
+                        .map(two -> Tuple2.of(two.get(0), two.get(1)))
+                        .findAny()
+                        .orElseThrow(),
+                PAIR);
+      case "UNION":
+        return count(read("left").union(read("right")));
+      case "ASSIGNER":
+        return count(
+            read("left", WatermarkStrategy.noWatermarks())
+                .assignTimestampsAndWatermarks(bounded()));
+      case "ASSIGNER_AFTER_SHUFFLE":
+        return count(
+            read("left", WatermarkStrategy.noWatermarks())
+                .setParallelism(1)
+                .rebalance()
+                .map(time -> time, Types.LONG)
+                .assignTimestampsAndWatermarks(bounded())
+                .name(arguments.text("right")));
+      case "FILES":
+        return count(files());
+      case "LEGACY_CONSUMER":
+        return count(
+            LegacyConsumer.read(
+                env,
+                new Arguments(
+                    new String[] {
+                      "topic=" + arguments.text("left"),
+                      "name=" + arguments.text("left"),
+                      "kafka.bootstrap.servers=" + arguments.text("brokers")
+                    }),
+                bounded()));
+      case "CONNECTOR_WATERMARKS":
+        return count(
+            env.fromSource(
+                new OwnWatermarksSource<>(kafka("left")),
+                WatermarkStrategy.<Long>noWatermarks().withTimestampAssigner((time, kafka) -> time),
+                arguments.text("left"),
+                Types.LONG));
+      case "CLOCK_GENERATOR":
+        return count(
+            read(
+                "left",
+                WatermarkStrategy.<Long>forGenerator(context -> new Clock())
+                    .withTimestampAssigner((time, kafka) -> time)));
+      default:
+        throw new IllegalArgumentException(arguments.text("shape"));
+    }
+  }
+
+  private DataStream<Long> read(String topic) {
+    return read(
+        topic,
+        arguments.has("idleness")
+            ? bounded().withIdleness(arguments.duration("idleness"))
+            : bounded());
+  }
+
+  private DataStreamSource<Long> read(String topic, WatermarkStrategy<Long> strategy) {
+    return env.fromSource(kafka(topic), strategy, arguments.text(topic));
+  }
+
+  private KafkaSource<Long> kafka(String topic) {
+    return KafkaSource.<Long>builder()
+        .setBootstrapServers(arguments.text("brokers"))
+        .setTopics(arguments.text(topic))
+        .setValueOnlyDeserializer(new EventTimes())
+        .build();
+  }
+
+  private DataStream<Long> files() {
+    FileSource<String> files =
+        FileSource.forRecordStreamFormat(
+                new TextLineInputFormat(),
+                new org.apache.flink.core.fs.Path(arguments.text("folder")))
+            .monitorContinuously(Duration.ofMillis(200))
+            .build();
+    return env.fromSource(
+            files,
+            WatermarkStrategy.<String>forBoundedOutOfOrderness(SECOND)
+                .withTimestampAssigner((line, none) -> Long.parseLong(line)),
+            arguments.text("left"))
+        .setParallelism(1)
+        .map(Long::valueOf, Types.LONG)
+        .setParallelism(1);
+  }
+
+  private static WatermarkStrategy<Long> bounded() {
+    return WatermarkStrategy.<Long>forBoundedOutOfOrderness(SECOND)
+        .withTimestampAssigner((time, kafka) -> time);
+  }
+
+  private static KeyedStream<Long, Long> keyed(DataStream<Long> times) {
+    return times.keyBy(time -> 0L, Types.LONG);
+  }
+
+  private static WindowedStream<Long, Long, TimeWindow> windows(DataStream<Long> times) {
+    return keyed(times).window(TumblingEventTimeWindows.of(SECOND));
+  }
+
+  private static DataStream<Tuple2<Long, Long>> count(DataStream<Long> times) {
+    return size(windows(times));
+  }
+
+  private static DataStream<Tuple2<Long, Long>> size(
+      WindowedStream<Long, Long, TimeWindow> windows) {
+    return windows.apply(
+        (key, window, times, out) ->
+            out.collect(
+                Tuple2.of(
+                    window.getEnd(), StreamSupport.stream(times.spliterator(), false).count())),
+        PAIR);
+  }
+
+  private static final class Pairs extends ProcessJoinFunction<Long, Long, Tuple2<Long, Long>> {
+    private static final long serialVersionUID = 1;
+
+    @Override
+    public void processElement(
+        Long left,
+        Long right,
+        ProcessJoinFunction<Long, Long, Tuple2<Long, Long>>.Context context,
+        Collector<Tuple2<Long, Long>> out) {
+      out.collect(Tuple2.of(left, right));
+    }
+  }
+
+  /** Emits each distinct event time once the watermark has reached it. */
+  private static final class Timers extends KeyedProcessFunction<Long, Long, Tuple2<Long, Long>> {
+    private static final long serialVersionUID = 1;
+
+    @Override
+    public void processElement(
+        Long time,
+        KeyedProcessFunction<Long, Long, Tuple2<Long, Long>>.Context context,
+        Collector<Tuple2<Long, Long>> out) {
+      context.timerService().registerEventTimeTimer(time);
+    }
+
+    @Override
+    public void onTimer(long time, OnTimerContext context, Collector<Tuple2<Long, Long>> out) {
+      out.collect(Tuple2.of(time, 0L));
+    }
+  }
+
+  private static final class Clock implements WatermarkGenerator<Long> {
+    @Override
+    public void onEvent(Long time, long timestamp, WatermarkOutput output) {}
+
+    @Override
+    public void onPeriodicEmit(WatermarkOutput output) {
+      output.emitWatermark(new Watermark(System.currentTimeMillis()));
+    }
+  }
+}

@@ -1,0 +1,118 @@
+package dev.watermarkpolicy.health;
+
+import static dev.watermarkpolicy.sample.Sample.NO_WATERMARK;
+
+import dev.watermarkpolicy.policy.SourceTiming;
+import dev.watermarkpolicy.report.Reason;
+import dev.watermarkpolicy.report.Text;
+import dev.watermarkpolicy.sample.Partition;
+import dev.watermarkpolicy.sample.Subtask;
+import dev.watermarkpolicy.sample.WatermarkOrigin;
+import java.util.List;
+import java.util.Optional;
+
+/** The diagnoses for a source that makes no watermark, or whose records move none. */
+final class NoWatermarkRules {
+  private static final String MEND_TIMES =
+      "mend the records, or the expression that reads their time; no setting gives them one";
+
+  private NoWatermarkRules() {}
+
+  static Optional<Diagnosis> noWatermark(SourceFacts c) {
+    if (c.holding().isEmpty() || c.source.frontier() != NO_WATERMARK) {
+      return Optional.empty();
+    }
+    if (c.source.records() == 0) {
+      String message =
+          "it has had no record since the job started, so it has no watermark, and the operators after it wait for one";
+      return c.isBehind()
+          ? Optional.empty()
+          : Optional.of(
+              c.problem(
+                  Reason.NO_WATERMARK,
+                  message,
+                  c.held(),
+                  !c.holdsOthers()
+                      ? Cures.Step.of(
+                          "check its topic and its producers; no setting makes a watermark from no records")
+                      : c.source.origin() == WatermarkOrigin.NONE
+                          ? Cures.neverWait(c)
+                          : Cures.passSource(c)));
+    }
+    // Before Flink 2.1, a partition that was never read hides the watermarks of its neighbours.
+    boolean allRead =
+        c.holding().stream()
+            .anyMatch(
+                s ->
+                    s.records() > 0
+                        && s.partitions().stream()
+                            .allMatch(p -> p.watermark() != null || p.progress() >= 0));
+    if (!allRead
+        || c.pair.before().source(c.source.id()).filter(was -> was.records() > 0).isEmpty()) {
+      return Optional.empty();
+    }
+    if (c.source.timing() != null && !c.source.timing().interval().isZero()) {
+      return Optional.of(recordsMoveNothing(c, List.of()));
+    }
+    String strategy =
+        "give the source a WatermarkStrategy or WATERMARK clause, and check that pipeline.auto-watermark-interval is not 0";
+    Cures.Step step = c.holdsOthers() ? Cures.neverWait(c).or(strategy) : Cures.Step.of(strategy);
+    return Optional.of(
+        c.problem(
+            Reason.NO_WATERMARK,
+            "it reads records but makes no watermark, and the operators after it wait for one",
+            c.source.records() + " records and " + c.held(),
+            Cures.reaching(
+                c,
+                () ->
+                    c.source.origin() != WatermarkOrigin.UNKNOWN
+                        ? step
+                        : Cures.Step.of(
+                            "only the agent can tell why: "
+                                + step.text()
+                                + "; short splits such as files need emit: PerEvent; or its times are NULL"))));
+  }
+
+  static Optional<Diagnosis> noEventTime(SourceFacts c) {
+    List<Subtask> stuck = c.holding().stream().filter(s -> !c.hasMoved(s) && c.hasRead(s)).toList();
+    if (stuck.isEmpty()) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        recordsMoveNothing(
+            c,
+            stuck.stream()
+                .flatMap(
+                    s ->
+                        s.lanes().stream()
+                            .filter(p -> !p.idle() && p.watermarkOrNone() <= s.watermark()))
+                .map(Partition::name)
+                .sorted()
+                .toList()));
+  }
+
+  private static Diagnosis recordsMoveNothing(SourceFacts c, List<String> partitions) {
+    SourceTiming timing = c.source.timing();
+    boolean shortSplits =
+        timing != null
+            && !timing.perEvent()
+            && c.source.origin() == WatermarkOrigin.STRATEGY
+            && c.holding().stream().anyMatch(s -> s.records() > 0 && s.partitions().isEmpty())
+            && c.source.report() != null
+            && !c.source.report().isAssigner();
+    if (shortSplits) {
+      return c.problem(
+          Reason.NO_WATERMARK,
+          "its splits end before the periodic watermark comes, as short files do, so it makes none",
+          c.source.records() + " records and " + c.held(),
+          Cures.emitPerEvent(c));
+    }
+    return c.problem(
+        Reason.NO_EVENT_TIME,
+        "records arrive"
+            + (partitions.isEmpty() ? "" : " in " + Text.some(partitions))
+            + " and yield no event time, or no newer one, as when it parses to NULL",
+        c.held(),
+        Cures.reaching(c, () -> Cures.Step.of(MEND_TIMES)));
+  }
+}

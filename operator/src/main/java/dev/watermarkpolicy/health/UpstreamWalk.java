@@ -1,0 +1,110 @@
+package dev.watermarkpolicy.health;
+
+import static dev.watermarkpolicy.sample.Sample.NO_WATERMARK;
+
+import dev.watermarkpolicy.protocol.Watermarks;
+import dev.watermarkpolicy.sample.DownstreamVertex;
+import dev.watermarkpolicy.sample.SourceVertex;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * From one operator that waits too long, follows the inputs that hold its watermark, as far as a
+ * source or an operator that adds delay. An input below the watermark after it is being passed.
+ */
+final class UpstreamWalk {
+  /** An operator's two gauges are not read at one moment, so they may differ by an interval. */
+  private static final long LEAST_DELAY = 1000;
+
+  /** An operator that holds its output's watermark back, and the way from the waiting one to it. */
+  record Delay(DownstreamVertex operator, long millis, List<String> path) {}
+
+  final List<Delay> delays = new ArrayList<>();
+  boolean reachedSource;
+
+  private final WaitingOperators job;
+  private final SamplePair pair;
+  private final long budget;
+  private final Set<String> visited = new HashSet<>();
+
+  UpstreamWalk(WaitingOperators job, SamplePair pair, long budget, DownstreamVertex waiting) {
+    this.job = job;
+    this.pair = pair;
+    this.budget = budget;
+    visit(waiting, waiting, List.of(waiting.name()));
+  }
+
+  /** {@code waiting} is the nearest operator, at or after this vertex, that uses event time. */
+  private void visit(DownstreamVertex vertex, DownstreamVertex waiting, List<String> path) {
+    if (!visited.add(vertex.id())) {
+      return;
+    }
+    for (String input : vertex.inputs()) {
+      SourceFacts source = job.source(input);
+      if (source != null) {
+        reachedSource |=
+            source.blame(path, vertex.watermark(), passed(vertex), othersAreAhead(source, waiting));
+      } else {
+        pair.now()
+            .stage(input)
+            .filter(before -> holds(before, vertex))
+            .ifPresent(before -> enter(before, waiting, path));
+      }
+    }
+  }
+
+  private void enter(DownstreamVertex vertex, DownstreamVertex waiting, List<String> below) {
+    List<String> path = Stream.concat(below.stream(), Stream.of(vertex.name())).toList();
+    long delay = delay(vertex);
+    boolean overdue = job.lag(vertex) > budget;
+    if (delay > (overdue ? budget : 0)) {
+      delays.add(new Delay(vertex, delay, path));
+    }
+    if (overdue) {
+      visit(vertex, vertex.use().isEventTime() ? vertex : waiting, path);
+    }
+  }
+
+  private boolean holds(DownstreamVertex input, DownstreamVertex vertex) {
+    if (input.watermark() == NO_WATERMARK) {
+      return vertex.watermark() == NO_WATERMARK;
+    }
+    long emitted = input.watermark() - input.delay();
+    return job.lag(input) + delay(input) > budget
+        && emitted - budget <= vertex.watermark()
+        && (emitted >= vertex.watermark() || earlier(input).watermark() != input.watermark());
+  }
+
+  private long delay(DownstreamVertex vertex) {
+    long steady = Math.min(vertex.delay(), earlier(vertex).delay());
+    return steady < LEAST_DELAY ? 0 : steady;
+  }
+
+  private DownstreamVertex earlier(DownstreamVertex vertex) {
+    return pair.before().stage(vertex.id()).orElse(vertex);
+  }
+
+  /** The highest watermark that the same sources have given anywhere. */
+  private long passed(DownstreamVertex vertex) {
+    List<SourceVertex> sources = pair.now().feeding(vertex);
+    return pair.now().stages().stream()
+        .filter(other -> pair.now().feeding(other).equals(sources))
+        .mapToLong(DownstreamVertex::watermark)
+        .max()
+        .orElse(vertex.watermark());
+  }
+
+  /** Whether passing this source would let the operator move on. */
+  private boolean othersAreAhead(SourceFacts source, DownstreamVertex waiting) {
+    return pair.now().feeding(waiting).stream()
+        .map(SourceVertex::frontier)
+        .anyMatch(
+            other ->
+                other != NO_WATERMARK
+                    && !Watermarks.isFinished(other)
+                    && other - budget / 2 > source.source.frontier());
+  }
+}

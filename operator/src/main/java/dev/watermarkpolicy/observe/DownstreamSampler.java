@@ -1,0 +1,147 @@
+package dev.watermarkpolicy.observe;
+
+import dev.watermarkpolicy.job.JobView;
+import dev.watermarkpolicy.job.ReportJson;
+import dev.watermarkpolicy.protocol.ReportField;
+import dev.watermarkpolicy.protocol.Watermarks;
+import dev.watermarkpolicy.report.Text;
+import dev.watermarkpolicy.sample.DownstreamVertex;
+import dev.watermarkpolicy.sample.DownstreamVertex.Counted;
+import dev.watermarkpolicy.sample.DownstreamVertex.Counter;
+import dev.watermarkpolicy.sample.DownstreamVertex.Late;
+import dev.watermarkpolicy.sample.DownstreamVertex.Use;
+import dev.watermarkpolicy.sample.Sample;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Reads a vertex that has inputs: by the agent where it is there, and otherwise by Flink's own
+ * metrics.
+ */
+final class DownstreamSampler {
+  private static final Pattern SQL = Pattern.compile("\\[\\d+]");
+  private static final Pattern SQL_WATERMARK = Pattern.compile("watermark=\\[");
+  private static final Pattern TIME_COLUMN = Pattern.compile("time_col=\\[([^\\]]+)]");
+  private static final Pattern EVENT_TIME_WINDOWS = Pattern.compile("EventTime(Session)?Windows");
+  private static final Pattern NO_EVENT_TIME =
+      Pattern.compile("ProcessingTime|GlobalWindows|isRowTime=false|proctime=\\[?true");
+  private static final Pattern UNCOUNTED =
+      Pattern.compile("Interval ?Join|TemporalJoin|TemporalSort");
+
+  private final JobView.Vertex vertex;
+  private final List<Metrics> subtasks;
+  private final List<ReportJson> gauges;
+
+  DownstreamSampler(VertexReader.Read read) {
+    vertex = read.view();
+    subtasks = read.subtasks();
+    gauges = subtasks.stream().map(Metrics::eventTime).toList();
+  }
+
+  DownstreamVertex vertex(JobPlan plan) {
+    Map<Counted, Counter> counters = new HashMap<>();
+    long watermark = Long.MAX_VALUE;
+    for (int i = 0; i < subtasks.size(); i++) {
+      watermark = Math.min(watermark, watermark(i));
+      count(subtasks.get(i), gauges.get(i), counters);
+    }
+    // Only the first subtask is asked what it emits.
+    long in = watermark(0);
+    long out = subtasks.get(0).lowestOutputWatermark().orElse(in);
+    boolean begins = MetricNames.hasAssigner(subtasks.get(0).values().keySet());
+    return new DownstreamVertex(
+        vertex.id(),
+        Text.clip(vertex.name().split(" -> |\\(", -1)[0], 80),
+        vertex.inputs(),
+        use(plan, !counters.isEmpty()),
+        // With two inputs, Flink's gauge of the input includes an idle one.
+        out > in && !begins ? out : watermark,
+        out < in && !begins && !Watermarks.isFinished(in) ? in - out : 0,
+        Map.copyOf(counters));
+  }
+
+  private long watermark(int subtask) {
+    return Partitions.watermark(
+        Math.max(
+            subtasks.get(subtask).highest(MetricNames.INPUT_WATERMARK, Sample.NO_WATERMARK),
+            gauges.get(subtask).get(ReportField.WATERMARK).asLong(Sample.NO_WATERMARK)));
+  }
+
+  private static void count(Metrics metrics, ReportJson agent, Map<Counted, Counter> counters) {
+    int subtask = metrics.subtask();
+    long records = metrics.sum(MetricNames.RECORDS_IN);
+    List<Counter> inputs =
+        agent
+            .objects(ReportField.INPUTS)
+            .map(
+                input ->
+                    new Counter(
+                        input.get(ReportField.RECORDS).asLong(),
+                        input.get(ReportField.LATE).asLong()))
+            .toList();
+    if (!inputs.isEmpty()) {
+      counters.put(new Counted(Late.FIRST_INPUT, subtask), inputs.get(0));
+    } else if (metrics.texts(MetricNames.LATE).findAny().isPresent()) {
+      counters.put(
+          new Counted(Late.FIRST_INPUT, subtask),
+          new Counter(records, metrics.sum(MetricNames.LATE)));
+    }
+    if (inputs.size() > 1) {
+      counters.put(new Counted(Late.SECOND_INPUT, subtask), inputs.get(1));
+    }
+    if (agent.has(ReportField.SIDE_OUTPUT)
+        && counters.containsKey(new Counted(Late.FIRST_INPUT, subtask))) {
+      counters.put(
+          new Counted(Late.SIDE_OUTPUT, subtask),
+          new Counter(records, agent.get(ReportField.SIDE_OUTPUT).asLong()));
+    }
+  }
+
+  private Use use(JobPlan plan, boolean counts) {
+    String text = vertex.name() + plan.description(vertex.id());
+    Use described = described(text, counts, plan.isKeyed(vertex.id()), plan.descriptions());
+    if (!gauges.stream().allMatch(ReportJson::hasKnownFormat)) {
+      return described;
+    }
+    boolean timers = gauges.stream().anyMatch(gauge -> gauge.get(ReportField.TIMERS).asBoolean());
+    boolean agentCounts =
+        gauges.stream().anyMatch(gauge -> !gauge.get(ReportField.INPUTS).isEmpty());
+    // Before its first record an operator has set no timer, whatever it is.
+    Use unlessCounted = described(text, counts && !agentCounts, false, plan.descriptions());
+    if (!timers && !unlessCounted.isEventTime()) {
+      return Use.NONE;
+    }
+    return described == Use.COUNTS_LATE_BUNDLES
+        ? described
+        : counts ? Use.COUNTS_LATE : Use.DROPS_UNCOUNTED;
+  }
+
+  /** Flink does not say which operators wait for watermarks, so their descriptions have to. */
+  static Use described(String vertex, boolean countsLate, boolean keyed, Collection<String> plan) {
+    boolean sql = SQL.matcher(vertex).find();
+    boolean processingTime =
+        NO_EVENT_TIME.matcher(vertex).find() || (sql && isProcessingTimeSql(vertex, plan));
+    // An event-time window may have a processing-time trigger, for early results.
+    if (processingTime && !EVENT_TIME_WINDOWS.matcher(vertex).find()) {
+      return Use.NONE;
+    }
+    if (UNCOUNTED.matcher(vertex).find()) {
+      return Use.DROPS_UNCOUNTED;
+    }
+    if (countsLate) {
+      return vertex.contains("GlobalWindowAggregate") ? Use.COUNTS_LATE_BUNDLES : Use.COUNTS_LATE;
+    }
+    return sql ? Use.NONE : keyed ? Use.KEYED : Use.UNKEYED;
+  }
+
+  private static boolean isProcessingTimeSql(String vertex, Collection<String> plan) {
+    Matcher column = TIME_COLUMN.matcher(vertex);
+    String declared = column.find() ? "PROCTIME() AS " + column.group(1) : null;
+    return plan.stream().noneMatch(node -> SQL_WATERMARK.matcher(node).find())
+        || (declared != null && plan.stream().anyMatch(node -> node.contains(declared)));
+  }
+}
