@@ -291,6 +291,11 @@ spec:
                 maxItems: 1000
                 minItems: 1
                 type: array
+              trial:
+                description: For how long a lower outOfOrderness is tried on a source's records before it applies. 5m if unset; 0s applies it at once.
+                maxLength: 32
+                pattern: "(?i)^(([0-9]+([.][0-9]+)? *(ms|millis?|milliseconds?|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?) *)+|P[0-9]+D|P([0-9]+D)?T([0-9]+([.][0-9]+)?[HMS])+)$"
+                type: string
               watermark:
                 description: Settings for every source. An unset field leaves the job's own behaviour.
                 properties:
@@ -434,7 +439,7 @@ spec:
                 items:
                   properties:
                     idleTimeout:
-                      description: A timeout that outlasts the source's ordinary pauses.
+                      description: The longest timeout that fits beside that bound.
                       type: string
                     job:
                       description: The job's name in Flink.
@@ -443,10 +448,10 @@ spec:
                       description: "How the values follow, or why there are none."
                       type: string
                     outOfOrderness:
-                      description: The smallest bound that keeps within lossBudget.
+                      description: A bound with all the margin that latencyBudget allows. Absent if it is to stay.
                       type: string
                     reason:
-                      description: "Recommended, BudgetsConflict, TooFewRecords or NeedsAgent."
+                      description: "Recommended, NoChangeNeeded, or why there is no advice."
                       type: string
                     source:
                       description: "The name that sources[].name is matched against."
@@ -509,6 +514,7 @@ spec:
                             - Conflicted
                             - Effective
                             - Injected
+                            - OnTrial
                             - Overridden
                             - Unknown
                             - Unsupported
@@ -565,6 +571,7 @@ spec:
                       - Conflicted
                       - Effective
                       - Injected
+                      - OnTrial
                       - Overridden
                       - Unknown
                       - Unsupported

@@ -34,6 +34,11 @@ public record PolicySpec(
         @Size(max = Syntax.SHARE_LENGTH)
         @JsonPropertyDescription("The share of records that may arrive late; 0.1% if unset.")
         @Nullable String lossBudget,
+    @Pattern(Syntax.DURATION)
+        @Size(max = Syntax.DURATION_LENGTH)
+        @JsonPropertyDescription(
+            "For how long a lower outOfOrderness is tried on a source's records before it applies. 5m if unset; 0s applies it at once.")
+        @Nullable String trial,
     @Default("Enforce")
         @JsonPropertyDescription("Enforce applies the settings. Audit reports and applies nothing.")
         @Nullable Mode mode,

@@ -10,11 +10,12 @@ public record RecommendationStatus(
     @Required @JsonPropertyDescription("The job's name in Flink.") String job,
     @Required @JsonPropertyDescription("The name that sources[].name is matched against.")
         String source,
-    @Required @JsonPropertyDescription("Recommended, BudgetsConflict, TooFewRecords or NeedsAgent.")
+    @Required @JsonPropertyDescription("Recommended, NoChangeNeeded, or why there is no advice.")
         String reason,
-    @JsonPropertyDescription("The smallest bound that keeps within lossBudget.")
+    @JsonPropertyDescription(
+            "A bound with all the margin that latencyBudget allows. Absent if it is to stay.")
         @Nullable String outOfOrderness,
-    @JsonPropertyDescription("A timeout that outlasts the source's ordinary pauses.")
+    @JsonPropertyDescription("The longest timeout that fits beside that bound.")
         @Nullable String idleTimeout,
     @Required @JsonPropertyDescription("How the values follow, or why there are none.")
         String message) {}

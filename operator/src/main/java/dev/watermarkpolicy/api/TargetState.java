@@ -16,6 +16,8 @@ public enum TargetState {
   UNKNOWN("Unknown"),
   @JsonProperty("Injected")
   INJECTED("Injected"),
+  @JsonProperty("OnTrial")
+  ON_TRIAL("OnTrial"),
   @JsonProperty("Effective")
   EFFECTIVE("Effective");
 

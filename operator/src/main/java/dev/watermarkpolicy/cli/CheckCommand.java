@@ -35,17 +35,18 @@ final class CheckCommand implements Callable<Integer> {
     Input input = options.read();
     var manifestCheck = new ManifestCheck(input);
     PrintWriter out = spec.commandLine().getOut();
+    manifestCheck.skippedTrial().ifPresent(spec.commandLine().getErr()::println);
     if (output.isJson()) {
       OutputOption.print(
           new Result(
               count(manifestCheck, Level.OK),
               input.policies().size(),
               input.deployments().size(),
-              manifestCheck.outputLines().stream().map(OutputLine::entry).toList()),
+              manifestCheck.lines().stream().map(OutputLine::entry).toList()),
           out);
       return manifestCheck.exitCode();
     }
-    manifestCheck.outputLines().forEach(outputLine -> out.println(outputLine.line()));
+    manifestCheck.lines().forEach(line -> out.println(line.line()));
     out.printf(
         "Policies passed: %d of %d. FlinkDeployments: %d. Errors: %d. Warnings: %d.%n",
         count(manifestCheck, Level.OK),
@@ -57,8 +58,6 @@ final class CheckCommand implements Callable<Integer> {
   }
 
   private static long count(ManifestCheck manifestCheck, Level level) {
-    return manifestCheck.outputLines().stream()
-        .filter(outputLine -> outputLine.level() == level)
-        .count();
+    return manifestCheck.lines().stream().filter(line -> line.level() == level).count();
   }
 }

@@ -13,12 +13,14 @@ import dev.watermarkpolicy.policy.Policy;
 import dev.watermarkpolicy.policy.Share;
 import dev.watermarkpolicy.policy.ValidatedSpec;
 import dev.watermarkpolicy.protocol.Durations;
+import dev.watermarkpolicy.report.Finding;
 import dev.watermarkpolicy.report.Text;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.ConfigBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import java.io.File;
+import java.io.InputStream;
 import java.io.PrintWriter;
 import java.net.URI;
 import java.time.Duration;
@@ -93,15 +95,23 @@ final class ExplainCommand implements Callable<Integer> {
       description = "Default: the policy's, or else 0.1%%.")
   private @Nullable String lossBudget;
 
+  @Option(
+      names = "--policy",
+      paramLabel = "FILE",
+      description = "Also show what this policy would do to the job.")
+  private @Nullable String policyFile;
+
+  private @Nullable Policy proposed;
+
   @Override
   public Integer call() {
-    ValidatedSpec alone = validated(null);
+    proposed = policyFile == null ? null : read(policyFile);
+    Explainer alone = explainer(null, null);
     try {
       List<Explanation> jobs =
           rest == null
               ? inCluster()
-              : ExplainSession.of(
-                  new FlinkRest(TIMEOUT).at(address(rest)), new Explainer(null, null, alone), name);
+              : ExplainSession.of(new FlinkRest(TIMEOUT).at(address(rest)), alone, name);
       print(jobs);
       return jobs.stream().anyMatch(Explanation::hasProblem)
           ? 1
@@ -110,6 +120,23 @@ final class ExplainCommand implements Callable<Integer> {
       spec.commandLine().getErr().println(Text.printable("error: " + failure.getMessage()));
       return failure.exitCode;
     }
+  }
+
+  private Explainer explainer(@Nullable String deployment, @Nullable Policy applied) {
+    Policy policy = proposed != null ? proposed : applied;
+    return new Explainer(deployment, policy, validated(policy), proposed != null);
+  }
+
+  private Policy read(String file) {
+    Input input = Input.read(List.of(file), InputStream.nullInputStream(), "default");
+    require(
+        input.policies().size() == 1,
+        "--policy: " + file + " must hold one WatermarkPolicy; check says what is wrong with it");
+    Policy policy = Policy.read(input.policies().get(0).stored());
+    require(
+        policy.validated() != null,
+        "--policy: " + policy.refusals().stream().map(Finding::text).collect(joining(". ")));
+    return policy;
   }
 
   private List<Explanation> inCluster() {
@@ -130,8 +157,7 @@ final class ExplainCommand implements Callable<Integer> {
               target ->
                   ExplainSession.of(
                       cluster.rest(target.deployment()),
-                      new Explainer(
-                          target.deployment().name(), target.policy(), validated(target.policy())),
+                      explainer(target.deployment().name(), target.policy()),
                       null)
                       .stream())
           .toList();

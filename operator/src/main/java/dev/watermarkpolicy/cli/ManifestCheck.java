@@ -16,15 +16,19 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 
 /** Puts the input to the planner, and ties each finding to its place in the files. */
 final class ManifestCheck {
+  static final String SKIPS_TRIAL =
+      "Note: the operator tries a lower outOfOrderness on a job's records first. One that is rendered and committed skips that trial.";
+
   private final List<Policy> policies;
   private final Map<String, InputResource> deployments = new HashMap<>();
-  private final List<OutputLine> outputLines = new ArrayList<>();
+  private final List<OutputLine> lines = new ArrayList<>();
 
   ManifestCheck(Input input) {
-    input.problems().forEach(problem -> outputLines.add(OutputLine.of(problem)));
+    input.problems().forEach(problem -> lines.add(OutputLine.of(problem)));
     policies = input.policies().stream().map(policy -> Policy.read(policy.stored())).toList();
     List<FlinkDeployment> targets = input.deployments().stream().map(this::deployment).toList();
     List<OfflinePlanner.Review> reviews = OfflinePlanner.check(policies, targets);
@@ -33,15 +37,27 @@ final class ManifestCheck {
     }
   }
 
-  List<OutputLine> outputLines() {
-    return outputLines;
+  List<OutputLine> lines() {
+    return lines;
   }
 
   int exitCode() {
-    return outputLines.stream()
-        .mapToInt(outputLine -> outputLine.level().exitCode())
-        .max()
-        .orElse(0);
+    return lines.stream().mapToInt(line -> line.level().exitCode()).max().orElse(0);
+  }
+
+  /**
+   * What whoever commits the rendered keys must know, if some policy would have its bound tried.
+   */
+  Optional<String> skippedTrial() {
+    return policies.stream()
+            .anyMatch(
+                policy ->
+                    !policy.audit()
+                        && policy.refusals().isEmpty()
+                        && policy.validated() != null
+                        && policy.validated().triesABound())
+        ? Optional.of(SKIPS_TRIAL)
+        : Optional.empty();
   }
 
   JsonNode render(InputResource deployment) {
@@ -53,7 +69,7 @@ final class ManifestCheck {
     deployments.put(deployment.namespace() + "/" + deployment.name(), resource);
     Finding obstacle = deployment.obstacle();
     if (obstacle != null && obstacle.reason() == Reason.MALFORMED_DEPLOYMENT) {
-      outputLine(Level.ERROR, resource.place(obstacle.field()), obstacle);
+      add(Level.ERROR, resource.place(obstacle.field()), obstacle);
     }
     return deployment;
   }
@@ -62,11 +78,11 @@ final class ManifestCheck {
     List<Finding> violations = PolicySchema.violations(policy.stored());
     for (Finding finding : review.findings()) {
       Level level = violations.contains(finding) ? Level.ERROR : levelOf(finding);
-      outputLine(level, policy.place(finding.field()), finding);
+      add(level, policy.place(finding.field()), finding);
     }
     review.targets().forEach((name, findings) -> findings.forEach(f -> onTarget(policy, name, f)));
     if (!review.refused()) {
-      outputLines.add(new OutputLine(Level.OK, policy.place(""), review.verdict().message()));
+      lines.add(new OutputLine(Level.OK, policy.place(""), review.verdict().message()));
     }
   }
 
@@ -79,15 +95,15 @@ final class ManifestCheck {
     String field = finding.field();
     if (field.startsWith("spec.")) {
       var named = new Finding(finding.reason(), "for " + name + ": " + finding.message());
-      outputLine(levelOf(finding), policy.place(field), named);
+      add(levelOf(finding), policy.place(field), named);
     } else {
       Place place = target.place(field.isEmpty() ? "" : "spec.flinkConfiguration." + field);
-      outputLine(levelOf(finding), place, finding);
+      add(levelOf(finding), place, finding);
     }
   }
 
-  private void outputLine(Level level, Place place, Finding finding) {
-    outputLines.add(new OutputLine(level, place, finding.message(), finding.reason()));
+  private void add(Level level, Place place, Finding finding) {
+    lines.add(new OutputLine(level, place, finding.message(), finding.reason()));
   }
 
   private static Level levelOf(Finding finding) {

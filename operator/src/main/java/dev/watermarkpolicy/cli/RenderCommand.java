@@ -27,9 +27,10 @@ final class RenderCommand implements Callable<Integer> {
     var manifestCheck = new ManifestCheck(input);
     PrintWriter out = spec.commandLine().getOut();
     PrintWriter err = spec.commandLine().getErr();
-    manifestCheck.outputLines().stream()
-        .filter(outputLine -> outputLine.level() != Level.OK)
-        .forEach(outputLine -> err.println(outputLine.line()));
+    manifestCheck.lines().stream()
+        .filter(line -> line.level() != Level.OK)
+        .forEach(line -> err.println(line.line()));
+    manifestCheck.skippedTrial().ifPresent(err::println);
     if (input.deployments().isEmpty()) {
       err.println("Nothing to render: the input has no FlinkDeployment that can be read.");
     }

@@ -92,7 +92,9 @@ final class DeploymentReconciler extends SyncedReconciler<CachedDeployment> {
             configMap == null ? null : SettingsConfigMaps.read(configMap),
             pods,
             observe(id, deployment, policies, pods),
+            poller.disorder(id),
             admissionServed,
+            false,
             clock.instant());
     Plan plan = Planner.plan(facts);
     try {
@@ -116,6 +118,8 @@ final class DeploymentReconciler extends SyncedReconciler<CachedDeployment> {
         .anyMatch(outcome -> SOON_OVER.stream().anyMatch(outcome::has))) {
       poller.expectChange(id);
     }
+    poller.followDisorder(
+        id, plan.outcomes().values().stream().anyMatch(outcome -> outcome.has(Reason.ON_TRIAL)));
     return DONE;
   }
 
@@ -130,9 +134,9 @@ final class DeploymentReconciler extends SyncedReconciler<CachedDeployment> {
       editedVersions.add(id, cached);
     }
     // Before the settings ConfigMap, whose stored state says that they were told.
-    if (!plan.notices().equals(lastTold.getOrDefault(id, List.of()))) {
-      plan.notices().forEach(notice -> events.tell(cached, notice));
-      lastTold.compute(id, (key, last) -> plan.notices().isEmpty() ? null : plan.notices());
+    if (!plan.events().equals(lastTold.getOrDefault(id, List.of()))) {
+      plan.events().forEach(event -> events.tell(cached, event));
+      lastTold.compute(id, (key, last) -> plan.events().isEmpty() ? null : plan.events());
     }
     SettingsConfigMap configMap = plan.configMap();
     if (configMap != null && !configMap.equals(before)) {

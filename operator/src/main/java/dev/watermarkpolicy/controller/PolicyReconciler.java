@@ -183,14 +183,14 @@ final class PolicyReconciler extends SyncedReconciler<CachedPolicy> {
       return cached;
     }
     // Before the status, which says that they were told.
-    plan.notices().forEach(notice -> events.tell(cached, notice));
+    plan.events().forEach(event -> events.tell(cached, event));
     plan.onTargets()
         .forEach(
-            (name, notices) ->
+            (name, planned) ->
                 caches
                     .deployments
                     .get(new ResourceID(name, cached.policy.namespace()))
-                    .ifPresent(target -> notices.forEach(notice -> events.tell(target, notice))));
+                    .ifPresent(target -> planned.forEach(event -> events.tell(target, event))));
     CachedPolicy written = writer.status(cached, plan.status());
     writtenVersions.add(id, cached);
     return written;

@@ -39,17 +39,20 @@ import org.jspecify.annotations.Nullable;
  * Explains jobs under one set of budgets.
  *
  * @param deployment absent when Flink is asked directly, like {@code policy}
+ * @param proposed whether the policy is from a file, and its effect is to be foretold
  */
 public record Explainer(
-    @Nullable String deployment, @Nullable Policy policy, ValidatedSpec validated) {
-
+    @Nullable String deployment,
+    @Nullable Policy policy,
+    ValidatedSpec validated,
+    boolean proposed) {
   private static final List<Double> TRADED_LOSSES = List.of(0.1, 0.01, 0.001, 0.0001, 0.0);
 
   /** For a job that was seen to move. */
   public Explanation of(SamplePair pair) {
     Sample sample = pair.now();
     Diagnoser diagnoser = Diagnoser.of(pair, validated, false);
-    List<Recommendation> advice = Advisor.of(sample, validated, List.of(), true);
+    List<Recommendation> advice = Advisor.of(sample, validated, diagnoser.diagnoses(), List.of());
     Loss loss = diagnoser.loss();
     Optional<Loss.Count> count = loss.measured();
     String counted = count.map(c -> c.text() + ", at " + c.operator().name()).orElse("");
@@ -130,7 +133,7 @@ public record Explainer(
         : "once the policy is in force: " + policy.verdict().message();
   }
 
-  private static SourceEntry source(SourceFacts c, Sample sample, List<Recommendation> all) {
+  private SourceEntry source(SourceFacts c, Sample sample, List<Recommendation> all) {
     SourceVertex source = c.source();
     SourceReport report = source.report();
     Optional<Recommendation> advice =
@@ -151,6 +154,7 @@ public record Explainer(
                 traffic ->
                     trade(
                         traffic.disorder(),
+                        source.isSql(),
                         report == null ? null : report.outOfOrderness(),
                         advice.map(Recommendation::outOfOrderness).orElse(null)))
             .toList(),
@@ -161,8 +165,10 @@ public record Explainer(
                         r.reason().label(),
                         write(r.outOfOrderness()),
                         write(r.idleTimeout()),
+                        write(Advisor.smallestBound(sample, source, validated).orElse(null)),
                         r.message()))
-            .orElse(null));
+            .orElse(null),
+        proposed ? Forecast.of(sample, source, validated) : null);
   }
 
   private static Stream<Lane> lanes(SourceFacts c, Subtask subtask) {
@@ -198,12 +204,14 @@ public record Explainer(
   }
 
   private static Stream<Trade> trade(
-      Histogram disorder, @Nullable Duration inForce, @Nullable Duration recommended) {
+      Histogram disorder, boolean sql, @Nullable Duration inForce, @Nullable Duration recommended) {
     if (disorder.total() == 0) {
       return Stream.empty();
     }
     return Stream.concat(
-            TRADED_LOSSES.stream().map(disorder::covering).map(Duration::ofMillis),
+            TRADED_LOSSES.stream()
+                .map(share -> disorder.smallestBound(share, sql))
+                .map(Duration::ofMillis),
             Stream.of(inForce, recommended).filter(Objects::nonNull))
         .distinct()
         .sorted()
@@ -211,7 +219,7 @@ public record Explainer(
             bound ->
                 new Trade(
                     bound.toMillis(),
-                    disorder.shareAbove(bound.toMillis()),
+                    disorder.lateShare(bound.toMillis(), sql),
                     bound.equals(inForce),
                     bound.equals(recommended)));
   }

@@ -3,6 +3,7 @@ package dev.watermarkpolicy.explain;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,7 +31,10 @@ public record Explanation(
     @JsonInclude List<DiagnosisEntry> diagnoses) {
 
   public boolean hasProblem() {
-    return diagnoses.stream().anyMatch(DiagnosisEntry::problem);
+    return diagnoses.stream().anyMatch(DiagnosisEntry::problem)
+        || sources.stream()
+            .flatMap(source -> Stream.ofNullable(source.underPolicy))
+            .anyMatch(forecast -> !forecast.withinLossBudget());
   }
 
   /** Whether something can't be measured, so that the job can't be called healthy. */
@@ -53,7 +57,8 @@ public record Explanation(
       @Nullable Tuning effective,
       List<Lane> partitions,
       List<Trade> trade,
-      @Nullable Advice recommendation) {}
+      @Nullable Advice recommendation,
+      @Nullable Forecast underPolicy) {}
 
   /** A bound is absent where it is unknown, an idle timeout where there is none. */
   public record Tuning(@Nullable String outOfOrderness, @Nullable String idleTimeout) {}
@@ -82,6 +87,7 @@ public record Explanation(
       String reason,
       @Nullable String outOfOrderness,
       @Nullable String idleTimeout,
+      @Nullable String smallestOutOfOrderness,
       String message) {}
 
   /**

@@ -86,9 +86,15 @@ public final class ExplanationText {
       field(
           "Recommended",
           (advice.outOfOrderness() == null
-                  ? "nothing: "
-                  : tuning(new Tuning(advice.outOfOrderness(), advice.idleTimeout())) + ": ")
+                  ? ""
+                  : "outOfOrderness " + readable(advice.outOfOrderness(), "") + ", ")
+              + (advice.idleTimeout() == null
+                  ? ""
+                  : "idleTimeout " + readable(advice.idleTimeout(), "") + ": ")
               + advice.message());
+    }
+    if (source.underPolicy() != null) {
+      field("With policy", source.underPolicy().text());
     }
     if (!source.trade().isEmpty()) {
       lines.add("");

@@ -12,148 +12,200 @@ import dev.watermarkpolicy.sample.SourceVertex;
 import dev.watermarkpolicy.sample.Traffic;
 import dev.watermarkpolicy.sample.WatermarkOrigin;
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
+import java.util.Set;
+import java.util.function.Function;
 
-/** Works out what a source's bound and idle timeout should be, from what the agent has measured. */
+/**
+ * Works out what a source's bound and idle timeout should be. A job within its budgets is told to
+ * change nothing. Any other gets all the margin that the latency budget allows.
+ */
 public final class Advisor {
-
   static final String DECLARE_BOUND =
       "the bound in its WATERMARK clause can't be read, so outOfOrderness is ignored until declaredOutOfOrderness under spec.sources states that bound";
+  static final String ONE_WATERMARK =
+      "its assigner has one watermark for all of a subtask's partitions, so reading them unevenly, as a replay does, looks like disorder";
 
   /** A share is told from at least this many records that it would allow to be late. */
   private static final int LATE_NEEDED = 10;
 
-  /** With buckets 1/32 wide, a bound that is kept stays within 10% of the exact one. */
-  private static final double KEPT_UP_TO = 1.06;
+  private final Sample sample;
+  private final SourceVertex source;
+  private final ValidatedSpec validated;
 
-  private static final double RARE_GAPS = 0.001;
-
-  private Advisor() {}
+  private Advisor(Sample sample, SourceVertex source, ValidatedSpec validated) {
+    this.sample = sample;
+    this.source = source;
+    this.validated = validated;
+  }
 
   /**
    * The advice for each source that makes watermarks from its records.
    *
-   * @param earlier advice for the same policy, which stays while it is near enough
-   * @param revise whether earlier advice may change at all
+   * @param diagnoses those that stand for this job
+   * @param earlier advice for the same policy, which stays while it still holds
    */
   public static List<Recommendation> of(
-      Sample sample, ValidatedSpec validated, List<Recommendation> earlier, boolean revise) {
+      Sample sample,
+      ValidatedSpec validated,
+      List<Diagnosis> diagnoses,
+      List<Recommendation> earlier) {
     List<Recommendation> all = new ArrayList<>();
     for (SourceVertex source : sample.sources()) {
+      Advisor advisor = new Advisor(sample, source, validated);
       SourceTiming timing = source.timing();
-      Recommendation last =
-          earlier.stream()
-              .filter(
-                  r ->
-                      r.job().equals(sample.name())
-                          && r.source().equals(source.name())
-                          && r.outOfOrderness() != null)
-              .findFirst()
-              .orElse(null);
       Optional<Traffic> traffic =
           sample.traffic().stream().filter(t -> t.source().equals(source.id())).findFirst();
-      if (timing == null || traffic.isEmpty()) {
-        if (sample.traffic().isEmpty()) {
-          all.add(
-              none(
-                  sample,
-                  source,
-                  Reason.NEEDS_AGENT,
-                  "only the agent can measure disorder and gaps"));
-        }
-      } else if (!timing.processingTime()) {
+      Optional<Recommendation> last =
+          earlier.stream()
+              .filter(r -> r.job().equals(sample.name()) && r.source().equals(source.name()))
+              .findFirst();
+      if (sample.traffic().isEmpty()) {
+        all.add(advisor.none(Reason.NEEDS_AGENT, "only the agent can measure disorder and gaps"));
+      } else if (timing != null && traffic.isPresent() && !timing.processingTime()) {
         all.add(
-            last != null && !revise
-                ? last
-                : advise(sample, source, timing, traffic.get(), validated, last));
+            advisor.unless(diagnoses).orElseGet(() -> advisor.advise(timing, traffic.get(), last)));
       }
     }
     return all;
   }
 
-  private static Recommendation advise(
-      Sample sample,
-      SourceVertex source,
-      SourceTiming timing,
-      Traffic traffic,
-      ValidatedSpec validated,
-      @Nullable Recommendation last) {
-    Share loss = validated.lossBudget();
-    if (source.origin() == WatermarkOrigin.CUSTOM_GENERATOR) {
-      return none(
-          sample,
-          source,
-          Reason.CUSTOM_GENERATOR,
-          "no setting reaches the bound of the job's own generator");
-    }
-    if (source.origin() == WatermarkOrigin.UNREADABLE_SQL) {
-      return none(sample, source, Reason.BOUND_UNKNOWN, DECLARE_BOUND);
-    }
-    if (TimestampRules.hasFastClock(sample, source, loss)) {
-      return none(
-          sample,
-          source,
-          Reason.WATERMARK_IN_FUTURE,
-          "some timestamps are ahead of the clock, which looks like disorder; that takes maxFutureSkew, and no larger bound");
-    }
-    if (!isEnough(traffic.disorder(), validated)) {
-      // A restart empties the agent's counts, but does not change the traffic.
-      return last != null
-          ? last
-          : none(
-              sample,
-              source,
-              Reason.TOO_FEW_RECORDS,
-              "a loss of " + loss + " can be told only from " + needed(loss) + " records");
-    }
-    long bound =
-        keep(
-            traffic.disorder().covering(loss.ratio()),
-            last == null ? null : last.outOfOrderness(),
-            KEPT_UP_TO);
-    Duration lag = validated.maxProducerLag();
-    Duration shortest =
-        Collections.max(List.of(SilenceWait.shortestTimeout(lag), timing.interval()));
-    SilenceWait wait = new SilenceWait(Duration.ofMillis(bound), lag, shortest, timing.interval());
-    long room = wait.longestTimeout(validated.latencyBudget()).orElse(Duration.ZERO).toMillis();
-    long least = shortest.toMillis();
-    String keeps = show(bound) + " keeps late records within " + loss;
-    if (room < least) {
-      return new Recommendation(
-          sample.name(),
-          source.name(),
-          Reason.BUDGETS_CONFLICT,
-          Duration.ofMillis(bound),
-          null,
-          "%s, but leaves no room for an idle timeout in the latencyBudget of %s; raise that to at least %s, or raise lossBudget"
-              .formatted(
-                  keeps, Durations.show(validated.latencyBudget()), Durations.show(wait.total())));
-    }
-    long seconds = Math.max(1, (2 * traffic.gaps().covering(RARE_GAPS) + 999) / 1000);
-    long idle =
-        Math.min(
-            room,
-            keep(Math.max(least, seconds * 1000), last == null ? null : last.idleTimeout(), 2));
-    return new Recommendation(
-        sample.name(),
-        source.name(),
-        Reason.RECOMMENDED,
-        Duration.ofMillis(bound),
-        Duration.ofMillis(idle),
-        keeps
-            + "; "
-            + show(idle)
-            + (idle == room
-                ? " is the longest idle timeout that fits the latencyBudget"
-                : " outlasts the ordinary pauses of its partitions"));
+  /** The smallest bound that keeps what was seen within the loss budget, once enough was. */
+  public static Optional<Duration> smallestBound(
+      Sample sample, SourceVertex source, ValidatedSpec validated) {
+    return sample
+        .disorder(source)
+        .filter(seen -> isEnough(seen, validated))
+        .map(
+            seen ->
+                Duration.ofMillis(
+                    seen.smallestBound(validated.lossBudget().ratio(), source.isSql())));
   }
 
   static boolean isEnough(Histogram disorder, ValidatedSpec validated) {
     return disorder.total() >= needed(validated.lossBudget());
+  }
+
+  /** Why no values are to be advised, if so. */
+  private Optional<Recommendation> unless(List<Diagnosis> diagnoses) {
+    if (diagnoses.stream().noneMatch(Diagnosis::problem)) {
+      return Optional.of(
+          diagnoses.stream().anyMatch(Diagnosis::leavesUnknown)
+              ? none(
+                  Reason.NOT_MEASURED, "it is not known yet whether the job is within its budgets")
+              : none(Reason.NO_CHANGE_NEEDED, "the job is within both budgets, so change nothing"));
+    }
+    if (source.origin() == WatermarkOrigin.CUSTOM_GENERATOR) {
+      return Optional.of(
+          none(Reason.CUSTOM_GENERATOR, "no setting reaches the bound of the job's own generator"));
+    }
+    if (source.origin() == WatermarkOrigin.UNREADABLE_SQL) {
+      return Optional.of(none(Reason.BOUND_UNKNOWN, DECLARE_BOUND));
+    }
+    if (TimestampRules.hasFastClock(sample, source, validated.lossBudget())) {
+      return Optional.of(
+          none(
+              Reason.WATERMARK_IN_FUTURE,
+              "some timestamps are ahead of the clock, which looks like disorder; that takes maxFutureSkew, and no larger bound"));
+    }
+    boolean tunable =
+        diagnoses.stream()
+            .filter(Diagnosis::problem)
+            .anyMatch(
+                d ->
+                    d.reason() == Reason.LATE_RECORDS_DROPPED
+                        || (d.subject().equals(source.name())
+                            && Set.of(
+                                    Reason.PARTITION_SILENT,
+                                    Reason.SPARE_SUBTASKS,
+                                    Reason.BOUND_TOO_LARGE)
+                                .contains(d.reason())));
+    return tunable
+        ? Optional.empty()
+        : Optional.of(
+            none(
+                Reason.NO_CHANGE_NEEDED,
+                "its bound and idle timeout are not the cause; see the diagnosis"));
+  }
+
+  private Recommendation advise(
+      SourceTiming timing, Traffic traffic, Optional<Recommendation> last) {
+    Duration inForce = Objects.requireNonNullElse(timing.bound(), Duration.ZERO);
+    Optional<Duration> smallest =
+        source.sharesOneWatermark() ? Optional.empty() : smallestBound(sample, source, validated);
+    Duration lag = validated.maxProducerLag();
+    Duration shortest =
+        Collections.max(List.of(SilenceWait.shortestTimeout(lag), timing.interval()));
+    Function<Duration, Duration> spareBeside =
+        bound ->
+            validated
+                .latencyBudget()
+                .minus(new SilenceWait(bound, lag, shortest, timing.interval()).total());
+
+    // A bound that fits is never lowered, and one that can't be judged is not changed.
+    Duration least =
+        spareBeside.apply(inForce).isNegative()
+            ? smallest.orElse(inForce)
+            : Collections.max(List.of(inForce, smallest.orElse(inForce)));
+    Duration spare = spareBeside.apply(least);
+    if (spare.isNegative()) {
+      return smallest.isEmpty()
+          ? none(
+              Reason.TOO_FEW_RECORDS,
+              "its bound is too large for the budget, and a lower one needs "
+                  + needed(validated.lossBudget())
+                  + " records to be judged by")
+          : none(
+              Reason.BUDGETS_CONFLICT,
+              "the bound that keeps late records within %s does not fit the latencyBudget of %s; raise one of the two"
+                  .formatted(validated.lossBudget(), Durations.show(validated.latencyBudget())));
+    }
+    // The idle timeout first gets what outlasts the longest pause, as far as half of the margin
+    // goes.
+    Duration forPauses =
+        Collections.min(List.of(Duration.ofMillis(traffic.gaps().covering(0)), spare.dividedBy(2)));
+    Duration bound =
+        smallest.isEmpty() ? least : least.plus(whole(spare.minus(forPauses).dividedBy(2)));
+    Duration idle = shortest.plus(spareBeside.apply(bound));
+    Recommendation fresh =
+        new Recommendation(
+            sample.name(),
+            source.name(),
+            Reason.RECOMMENDED,
+            smallest.isEmpty() ? null : bound,
+            idle,
+            "%d records in %s %s; this takes all the margin that the latencyBudget allows"
+                .formatted(
+                    traffic.disorder().total(),
+                    TimeFormat.span(sample.at() - sample.started()),
+                    smallest
+                        .map(it -> "needed a bound of " + Durations.show(it))
+                        .orElse(
+                            source.sharesOneWatermark()
+                                ? "tell nothing of the bound: "
+                                    + ONE_WATERMARK
+                                    + ", and an idleTimeout gives each its own"
+                                : "are too few to judge the bound by")));
+    return last.filter(it -> stillHolds(it, fresh, least)).orElse(fresh);
+  }
+
+  /** Status changes only with real news. */
+  private static boolean stillHolds(Recommendation last, Recommendation fresh, Duration least) {
+    Duration bound = last.outOfOrderness();
+    return last.reason() == fresh.reason()
+        && (bound == null
+            ? fresh.outOfOrderness() == null
+                && Objects.equals(last.idleTimeout(), fresh.idleTimeout())
+            : bound.compareTo(least) >= 0);
+  }
+
+  private static Duration whole(Duration margin) {
+    return margin.truncatedTo(margin.toSeconds() > 0 ? ChronoUnit.SECONDS : ChronoUnit.MILLIS);
   }
 
   private static long needed(Share loss) {
@@ -161,18 +213,7 @@ public final class Advisor {
         LATE_NEEDED / (loss.ratio() == 0 ? ValidatedSpec.DEFAULT_LOSS : loss).ratio());
   }
 
-  private static long keep(long fresh, @Nullable Duration last, double upTo) {
-    return last != null && last.toMillis() >= fresh && last.toMillis() <= fresh * upTo
-        ? last.toMillis()
-        : fresh;
-  }
-
-  private static Recommendation none(
-      Sample sample, SourceVertex source, Reason reason, String why) {
+  private Recommendation none(Reason reason, String why) {
     return new Recommendation(sample.name(), source.name(), reason, null, null, why);
-  }
-
-  private static String show(long millis) {
-    return Durations.show(Duration.ofMillis(millis));
   }
 }

@@ -114,7 +114,7 @@ final class Cures {
                           .filter(
                               seen ->
                                   Advisor.isEnough(seen, c.validated)
-                                      && seen.covering(0) <= bound.toMillis())
+                                      && seen.lateUnder(bound.toMillis(), c.source.isSql()) == 0)
                           .isPresent())
               .map(bound -> offer(c, text, Setting.OUT_OF_ORDERNESS, Durations.write(bound)))
               .orElse(Step.of(text));

@@ -10,9 +10,6 @@ import java.util.stream.Stream;
 /** One target's health under one policy, kept from poll to poll. */
 public final class HealthTracker {
 
-  /** Advice is revised only at every so many polls: five minutes at the default interval. */
-  static final int POLLS_PER_REVISION = 10;
-
   private static final Diagnosis STARTING =
       Diagnosis.notMeasured("", "the first measurements are being taken");
 
@@ -49,7 +46,7 @@ public final class HealthTracker {
   }
 
   public void see(JobTracker.Round round, Policy policy, ValidatedSpec validated) {
-    advise(round, policy, validated);
+    polls++;
     if (round.pairs().isEmpty() && round.unseen().isEmpty()) {
       return;
     }
@@ -67,6 +64,7 @@ public final class HealthTracker {
     starting &= diagnosed.isEmpty();
     debounce.see(found, round.waiting()::contains);
     settled |= round.waiting().isEmpty() && (!debounce.isInDoubt() || polls > 2 * Debounce.TO_END);
+    advise(round, policy, validated);
     lag =
         diagnosed.stream()
             .flatMap(diagnoser -> Stream.ofNullable(diagnoser.lag()))
@@ -96,14 +94,22 @@ public final class HealthTracker {
   }
 
   private void advise(JobTracker.Round round, Policy policy, ValidatedSpec validated) {
-    boolean revise = ++polls % POLLS_PER_REVISION == 0;
     if (round.samples().isEmpty()) {
       return;
     }
     List<Recommendation> earlier = policy.edition().equals(advisedFor) ? advice : List.of();
     advice =
         round.samples().stream()
-            .flatMap(sample -> Advisor.of(sample, validated, earlier, revise).stream())
+            .flatMap(
+                sample ->
+                    Advisor.of(
+                        sample,
+                        validated,
+                        debounce.shown().stream()
+                            .filter(d -> d.job().isEmpty() || d.job().equals(sample.name()))
+                            .toList(),
+                        earlier)
+                        .stream())
             .distinct()
             .toList();
     advisedFor = policy.edition();

@@ -95,8 +95,14 @@ final class LossRules {
     }
     Optional<Long> needed =
         c.disorder()
-            .map(seen -> seen.covering(budget.ratio()))
+            .map(seen -> seen.smallestBound(budget.ratio(), c.source.isSql()))
             .filter(bound -> c.bound() != Sample.UNKNOWN && bound > c.bound());
+    if (needed.isPresent() && c.source.sharesOneWatermark()) {
+      Cures.Step step = Cures.idleTimeout(c);
+      return Optional.of(
+          new Cures.Step(
+              Advisor.ONE_WATERMARK + "; to give each its own, " + step.text(), step.cures()));
+    }
     if (needed.isPresent()) {
       return Optional.of(Cures.raiseBound(c, needed.get()));
     }

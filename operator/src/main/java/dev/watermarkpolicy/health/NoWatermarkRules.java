@@ -70,13 +70,26 @@ final class NoWatermarkRules {
                         : Cures.Step.of(
                             "only the agent can tell why: "
                                 + step.text()
-                                + "; short splits such as files need emit: PerEvent; or its times are NULL"))));
+                                + "; short splits such as files need emit: PerEvent; or a split is silent, or its times are NULL"))));
   }
 
   static Optional<Diagnosis> noEventTime(SourceFacts c) {
     List<Subtask> stuck = c.holding().stream().filter(s -> !c.hasMoved(s) && c.hasRead(s)).toList();
     if (stuck.isEmpty()) {
       return Optional.empty();
+    }
+    if (c.source.report() == null && stuck.stream().anyMatch(s -> s.partitions().isEmpty())) {
+      return Optional.of(
+          c.problem(
+              Reason.LAG_OVER_BUDGET,
+              "records arrive and the watermark stands still, because some split is silent or yields no event time",
+              c.held(),
+              Cures.reaching(
+                  c,
+                  () ->
+                      Cures.Step.of(
+                          "only the agent can tell which; for a silent one, "
+                              + Cures.idleTimeout(c).text()))));
     }
     return Optional.of(
         recordsMoveNothing(

@@ -14,6 +14,7 @@ import java.util.TreeMap;
  * @param keys our keys as last seen in the spec
  * @param policy the policy that they came from, or empty
  * @param sources what the budget needs of the sources that the job last reported
+ * @param trials the lower bounds that are being tried, or have failed
  * @param heartbeatFilter whether heartbeats must still be dropped, though the key may be gone
  * @param removals when our keys were lately found taken away, in epoch seconds
  * @param restart the mark of our last restart
@@ -25,6 +26,7 @@ public record StoredState(
     Map<String, String> keys,
     String policy,
     List<SourceReport> sources,
+    List<Trial> trials,
     boolean heartbeatFilter,
     List<Long> removals,
     String restart,
@@ -43,6 +45,7 @@ public record StoredState(
             .valueStream()
             .flatMap(source -> SourceReport.read(source).stream())
             .toList(),
+        node.path("trials").valueStream().map(Trial::read).toList(),
         node.path("heartbeatFilter").asBoolean(),
         node.path("removals").valueStream().map(JsonNode::asLong).toList(),
         node.path("restart").asText(),
@@ -60,6 +63,7 @@ public record StoredState(
         .put("restart", restart)
         .put("stoppedFor", stoppedFor)
         .putPOJO("announced", announced)
+        .putPOJO("trials", trials)
         .put("sequence", sequence)
         .putPOJO(
             "sources", sources.stream().map(source -> Json.embedded(source.budgetJson())).toList());
@@ -73,6 +77,15 @@ public record StoredState(
 
   private StoredState numbered(long number) {
     return new StoredState(
-        keys, policy, sources, heartbeatFilter, removals, restart, stoppedFor, announced, number);
+        keys,
+        policy,
+        sources,
+        trials,
+        heartbeatFilter,
+        removals,
+        restart,
+        stoppedFor,
+        announced,
+        number);
   }
 }

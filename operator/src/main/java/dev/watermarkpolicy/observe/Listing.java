@@ -32,6 +32,11 @@ final class Listing {
   private final List<String> others;
   private int polls;
 
+  /** Whether the agent's gauges among these names have turned out to be an earlier attempt's. */
+  private boolean agentIsGone;
+
+  private boolean outdated;
+
   /**
    * A listing that follows {@code last}.
    *
@@ -54,6 +59,7 @@ final class Listing {
     this.reports =
         subtasks.size()
             * (int) ofEach.stream().filter(id -> id.endsWith(SourceReport.GAUGE)).count();
+    this.agentIsGone = last != null && last.agentIsGone;
     boolean same =
         last != null
             && last.incarnation.equals(incarnation)
@@ -62,10 +68,23 @@ final class Listing {
     this.polls = same && last != null ? last.polls : 0;
   }
 
+  boolean agentIsGone() {
+    return agentIsGone;
+  }
+
+  void noteAgent(boolean gone) {
+    outdated |= gone != agentIsGone;
+    agentIsGone = gone;
+  }
+
   /** Counts a poll, and says whether this listing is still good for it. */
   boolean serves(Object now) {
     polls++;
-    return measured && incarnation.equals(now) && polls >= EARLY_POLLS && polls % POLLS_SERVED != 0;
+    return measured
+        && !outdated
+        && incarnation.equals(now)
+        && polls >= EARLY_POLLS
+        && polls % POLLS_SERVED != 0;
   }
 
   /** Made for each poll, since those of a wide job are too large to keep. */

@@ -34,7 +34,7 @@ final class MetricNames {
   static final Pattern SPLIT_WATERMARK =
       Pattern.compile("\\.split\\.([^.]+)\\.watermark\\.currentWatermark$");
 
-  private static final String SOURCE_OPERATOR = "Source_";
+  static final String SOURCE_OPERATOR = "Source_";
   private static final Pattern ASSIGNER =
       Pattern.compile("Timestamps/Watermarks|WatermarkAssigner");
   private static final int MOST_PARTITIONS = 2048;
@@ -56,6 +56,14 @@ final class MetricNames {
     boolean reported =
         names.stream().anyMatch(name -> name.endsWith(TRAFFIC)) && !hasAssignerOperator(names);
     return standard ? !reported : names.stream().anyMatch(name -> name.contains(".KafkaConsumer."));
+  }
+
+  static boolean isAgents(String name) {
+    return name.contains(".watermarkPolicy.");
+  }
+
+  static List<String> withoutAgents(List<String> names) {
+    return names.stream().filter(name -> !isAgents(name)).toList();
   }
 
   /** What to ask of one subtask of a vertex that has inputs. */

@@ -41,9 +41,16 @@ record Metrics(int subtask, Map<String, String> values) {
         .map(Map.Entry::getValue);
   }
 
-  /** The agent's traffic gauge of each source and assigner. */
+  /**
+   * The agent's traffic gauge of each source and assigner. An assigner comes first, as it replaces
+   * the source's watermarks.
+   */
   Stream<ReportJson> traffic() {
-    return texts(MetricNames.TRAFFIC).map(text -> new ReportJson(Json.embedded(text)));
+    return values.keySet().stream()
+        .filter(name -> name.endsWith(MetricNames.TRAFFIC))
+        .sorted(Comparator.comparing(name -> name.startsWith(MetricNames.SOURCE_OPERATOR)))
+        .flatMap(this::texts)
+        .map(text -> new ReportJson(Json.embedded(text)));
   }
 
   /**
@@ -80,7 +87,7 @@ record Metrics(int subtask, Map<String, String> values) {
 
   Metrics withoutAgentGauges() {
     Map<String, String> flinks = new TreeMap<>(values);
-    flinks.keySet().removeIf(name -> name.contains(".watermarkPolicy."));
+    flinks.keySet().removeIf(MetricNames::isAgents);
     return new Metrics(subtask, flinks);
   }
 

@@ -1,6 +1,7 @@
 package dev.watermarkpolicy.observe;
 
 import dev.watermarkpolicy.job.Observation;
+import dev.watermarkpolicy.sample.Disorder;
 import dev.watermarkpolicy.sample.Poll;
 import java.net.URI;
 import java.time.Clock;
@@ -88,6 +89,19 @@ public final class Poller<K> implements AutoCloseable {
     return watch.latest;
   }
 
+  /** Has the sources' disorder kept, and {@code changed} told of every poll; or no longer. */
+  public void followDisorder(K key, boolean wanted) {
+    Watch watch = watches.get(key);
+    if (watch != null) {
+      watch.followsDisorder = wanted;
+    }
+  }
+
+  public Map<String, Disorder> disorder(K key) {
+    Watch watch = watches.get(key);
+    return watch == null ? Map.of() : watch.disorder;
+  }
+
   /** Asks more often for a while, because an answer is about to change. */
   public void expectChange(K key) {
     Watch watch = watches.get(key);
@@ -119,6 +133,8 @@ public final class Poller<K> implements AutoCloseable {
     final K key;
     final Subject subject;
     volatile Observation latest = new Observation.Pending();
+    volatile boolean followsDisorder;
+    volatile Map<String, Disorder> disorder = Map.of();
     private final Listings listings = new Listings();
     private Instant eagerUntil = Instant.MIN;
     private @Nullable Future<?> next;
@@ -188,7 +204,8 @@ public final class Poller<K> implements AutoCloseable {
         next = null;
         pollAfter(Duration.ofMillis((long) (pause().toMillis() * share)));
       }
-      if (differs) {
+      disorder = followsDisorder ? Disorder.of(poll.samples()) : Map.of();
+      if (differs || followsDisorder) {
         changed.accept(key);
       }
     }

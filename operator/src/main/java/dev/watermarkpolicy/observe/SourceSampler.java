@@ -66,7 +66,10 @@ final class SourceSampler {
       all.add(subtask(subtasks.get(i), measured.get(i), partitions.get(i), partitioned));
     }
     SourceReport report =
-        vertex.reports().stream().filter(SourceReport::makesWatermarks).findFirst().orElse(null);
+        vertex.reports().stream()
+            .filter(SourceReport::makesWatermarks)
+            .max(Comparator.comparing(SourceReport::isAssigner))
+            .orElse(null);
     String name =
         report != null
             ? report.source()

@@ -76,7 +76,13 @@ final class VertexReader {
     return rest.ids(path + "/subtasks/" + subtasks.get(0) + "/metrics", name -> true)
         .thenCompose(
             names ->
-                partitions(path, vertex, subtasks, names)
+                partitions(
+                        path,
+                        vertex,
+                        subtasks,
+                        last != null && last.agentIsGone()
+                            ? MetricNames.withoutAgents(names)
+                            : names)
                     .thenApply(
                         ofPartitions -> {
                           List<String> ids = new ArrayList<>(ofPartitions);
@@ -116,6 +122,9 @@ final class VertexReader {
                 rest.get(path + "/metrics?get=" + query)
                     .thenApply(reply -> Metrics.add(all, reply)))
         .thenCompose(done -> ofThisAttempt(path, vertex, List.copyOf(all.values())))
+        .whenComplete(
+            (metrics, failure) ->
+                listing.noteAgent(metrics != null && !metrics.equals(List.copyOf(all.values()))))
         .thenApply(metrics -> result(vertex, listing.measured, listing.reports, metrics));
   }
 

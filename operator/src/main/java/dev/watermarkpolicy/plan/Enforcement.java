@@ -2,6 +2,7 @@ package dev.watermarkpolicy.plan;
 
 import dev.watermarkpolicy.api.TargetState;
 import dev.watermarkpolicy.job.Observation;
+import dev.watermarkpolicy.job.Trial;
 import dev.watermarkpolicy.plan.confirmation.Confirmation;
 import dev.watermarkpolicy.plan.confirmation.HeartbeatFiltering;
 import dev.watermarkpolicy.plan.facts.Facts;
@@ -23,9 +24,16 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** What the winning policy does to a deployment, and where that leaves it. */
-record Enforcement(Edit edit, OverwriteDetector overwrites, Outcome outcome) {
+record Enforcement(
+    Edit edit, OverwriteDetector overwrites, Outcome outcome, @Nullable List<Trial> trials) {
+  /** Where nothing new is injected, the trials stay as they are stored. */
+  Enforcement(Edit edit, OverwriteDetector overwrites, Outcome outcome) {
+    this(edit, overwrites, outcome, null);
+  }
+
   static Enforcement of(Policy policy, MatchingPolicies claims, Facts facts) {
     ValidatedSpec validated = policy.validated();
     if (validated == null || !policy.refusals().isEmpty()) {
@@ -121,17 +129,19 @@ record Enforcement(Edit edit, OverwriteDetector overwrites, Outcome outcome) {
       boolean needsAgent =
           confirmed.removeIf(
               targetFinding -> targetFinding.state() == TargetState.AWAITING_RESTART);
-      Optional<RestartDecision> gate =
+      Optional<RestartDecision> restart =
           isPending()
               ? Optional.empty()
               : RestartDecision.of(proposal, injection, needsAgent, facts);
 
       List<TargetFinding> targetFindings = proposal.overridden();
       targetFindings.addAll(limits());
-      gate.map(RestartDecision::targetFinding)
+      restart
+          .map(RestartDecision::targetFinding)
           .or(() -> NativeKeys.intervalNotInForce(proposal.validated(), facts))
           .ifPresent(targetFindings::add);
       targetFindings.addAll(confirmed);
+      targetFindings.addAll(proposal.trials().findings());
       // A restart that can't make the job work is not worth its risk.
       boolean futile =
           proposal.verdict().isOver()
@@ -141,11 +151,12 @@ record Enforcement(Edit edit, OverwriteDetector overwrites, Outcome outcome) {
       return new Enforcement(
           injection,
           OverwriteDetector.over(policy(), proposal.live(), facts),
-          Outcome.of(policy(), facts.deployment(), proposal.verdict(), targetFindings)
+          Outcome.of(policy(), facts.deployment(), proposal.inForce(), targetFindings)
               .seeing(facts, confirmation)
               .holding(
                   injection,
-                  gate.filter(open -> !futile).map(RestartDecision::restart).orElse(null)));
+                  restart.filter(open -> !futile).map(RestartDecision::restart).orElse(null)),
+          proposal.trials().trials());
     }
 
     /** What the settings in the spec will not achieve. */

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Plan(
     Edit edit,
-    List<PlannedEvent> notices,
+    List<PlannedEvent> events,
     @Nullable SettingsConfigMap configMap,
     Map<String, Outcome> outcomes) {
 

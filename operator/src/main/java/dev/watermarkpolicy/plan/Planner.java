@@ -25,6 +25,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 
 /** Plans one deployment. The reconciler, admission and the command line all come here. */
@@ -64,7 +65,7 @@ public final class Planner {
     Edit edit = enforcement.map(Enforcement::edit).orElseGet(() -> OwnKeys.withdraw(deployment));
     HeartbeatFiltering filtering = HeartbeatFiltering.of(facts, facts.agentKeys(edit.ours()));
     outcomes.replaceAll((policy, outcome) -> outcome.with(filtering));
-    DeploymentEvents notices = DeploymentEvents.of(facts, claims, edit, outcomes);
+    DeploymentEvents events = DeploymentEvents.of(facts, claims, edit, outcomes);
     boolean inConfigMap =
         facts.configMap() != null
             || !edit.ours().isEmpty()
@@ -76,9 +77,12 @@ public final class Planner {
                 facts,
                 edit,
                 enforcement.map(Enforcement::overwrites).orElse(OverwriteDetector.NONE),
-                notices)
+                enforcement
+                    .map(e -> Objects.requireNonNullElse(e.trials(), facts.stored().trials()))
+                    .orElse(List.of()),
+                events)
             : null;
-    return new Plan(edit, notices.fresh(), configMap, Map.copyOf(outcomes));
+    return new Plan(edit, events.fresh(), configMap, Map.copyOf(outcomes));
   }
 
   /** Whether the deployment's JobManager has anything to tell us. */

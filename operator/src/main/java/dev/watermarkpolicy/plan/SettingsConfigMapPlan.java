@@ -5,6 +5,7 @@ import dev.watermarkpolicy.job.FlinkDeployment;
 import dev.watermarkpolicy.job.SettingsConfigMap;
 import dev.watermarkpolicy.job.SourceReport;
 import dev.watermarkpolicy.job.StoredState;
+import dev.watermarkpolicy.job.Trial;
 import dev.watermarkpolicy.plan.facts.Facts;
 import dev.watermarkpolicy.plan.keys.Edit;
 import dev.watermarkpolicy.plan.keys.OverwriteDetector;
@@ -27,7 +28,11 @@ final class SettingsConfigMapPlan {
   private SettingsConfigMapPlan() {}
 
   static SettingsConfigMap of(
-      Facts facts, Edit edit, OverwriteDetector overwrites, DeploymentEvents notices) {
+      Facts facts,
+      Edit edit,
+      OverwriteDetector overwrites,
+      List<Trial> trials,
+      DeploymentEvents events) {
     FlinkDeployment deployment = facts.deployment();
     LiveKeys keys = facts.agentKeys(edit.ours());
     // With no keys no pod gets the agent, so the job would never correct what it last reported.
@@ -42,13 +47,14 @@ final class SettingsConfigMapPlan {
                 .sorted(Comparator.comparing(SourceReport::source))
                 .limit(MOST_SOURCES_STORED)
                 .toList(),
+            trials,
             keys.filtersHeartbeats(),
             overwrites.removals(),
             deployment.restartMark().isEmpty()
                 ? facts.stored().restart()
                 : deployment.restartMark(),
             overwrites.stoppedFor(),
-            notices.announced(),
+            events.announced(),
             0);
     return new SettingsConfigMap(
         deployment.uid(),
@@ -76,14 +82,13 @@ final class SettingsConfigMapPlan {
                 raises(source, source.duration(Setting.DECLARED_OUT_OF_ORDERNESS).orElse(null))
                     || (before != null
                         && before.agentRequired()
-                        && source.has(Setting.OUT_OF_ORDERNESS)));
+                        && source
+                            .bound(Duration.ZERO)
+                            .filter(bound -> !bound.isZero())
+                            .isPresent()));
   }
 
   private static boolean raises(SourceSettings source, @Nullable Duration own) {
-    return own != null
-        && source
-            .duration(Setting.OUT_OF_ORDERNESS)
-            .filter(bound -> bound.compareTo(own) > 0)
-            .isPresent();
+    return own != null && source.bound(own).filter(bound -> bound.compareTo(own) > 0).isPresent();
   }
 }

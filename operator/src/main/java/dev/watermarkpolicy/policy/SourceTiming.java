@@ -61,7 +61,7 @@ public record SourceTiming(
     return new SourceTiming(
         settings.field(),
         source,
-        settings.duration(Setting.OUT_OF_ORDERNESS).orElse(ownBound),
+        settings.bound(ownBound).orElse(null),
         settings.duration(Setting.IDLE_TIMEOUT).orElse(ownIdleTimeout),
         settings
             .duration(Setting.QUIET_AFTER)

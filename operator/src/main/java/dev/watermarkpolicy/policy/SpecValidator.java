@@ -32,7 +32,7 @@ final class SpecValidator {
     this.problems = problems;
   }
 
-  /** The terms; they are of no use if a problem was added. */
+  /** The values; they are of no use if a problem was added. */
   static ValidatedSpec read(PolicySpec spec, List<Finding> problems) {
     return new SpecValidator(problems).validated(spec);
   }
@@ -55,6 +55,7 @@ final class SpecValidator {
         lag,
         parse("spec.lossBudget", spec.lossBudget(), Share::parse)
             .orElse(ValidatedSpec.DEFAULT_LOSS),
+        parse("spec.trial", spec.trial(), Durations::parse).orElse(ValidatedSpec.DEFAULT_TRIAL),
         requireNonNullElse(spec.restart(), PolicySpec.Restart.NEVER),
         requireNonNullElse(spec.delivery(), PolicySpec.Delivery.AGENT),
         parse("spec.watermark.interval", watermark.interval(), Durations::positive).orElse(null),

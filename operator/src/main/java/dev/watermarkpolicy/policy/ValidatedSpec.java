@@ -20,6 +20,7 @@ public record ValidatedSpec(
     Duration latencyBudget,
     Duration maxProducerLag,
     Share lossBudget,
+    Duration trial,
     PolicySpec.Restart restart,
     PolicySpec.Delivery delivery,
     @Nullable Duration interval,
@@ -27,6 +28,7 @@ public record ValidatedSpec(
     @Nullable Heartbeat heartbeat) {
 
   public static final Share DEFAULT_LOSS = new Share(0.001);
+  static final Duration DEFAULT_TRIAL = Duration.ofMinutes(5);
 
   /** Whether the agent is to keep this policy's heartbeats from the job. */
   public boolean filtersHeartbeats() {
@@ -39,6 +41,7 @@ public record ValidatedSpec(
         latency,
         Duration.ZERO,
         DEFAULT_LOSS,
+        DEFAULT_TRIAL,
         PolicySpec.Restart.NEVER,
         PolicySpec.Delivery.AGENT,
         null,
@@ -48,7 +51,20 @@ public record ValidatedSpec(
 
   public ValidatedSpec withBudgets(Duration latency, Share loss) {
     return new ValidatedSpec(
-        latency, maxProducerLag, loss, restart, delivery, interval, settings, heartbeat);
+        latency, maxProducerLag, loss, trial, restart, delivery, interval, settings, heartbeat);
+  }
+
+  public ValidatedSpec with(Settings others) {
+    return new ValidatedSpec(
+        latencyBudget,
+        maxProducerLag,
+        lossBudget,
+        trial,
+        restart,
+        delivery,
+        interval,
+        others,
+        heartbeat);
   }
 
   /** The settings as live keys, without their prefix. */
@@ -59,6 +75,13 @@ public record ValidatedSpec(
       keys.put(Setting.MAX_PRODUCER_LAG.key(), Durations.write(maxProducerLag));
     }
     return keys;
+  }
+
+  /** Whether it sets a bound that is to be tried wherever it would be a lower one. */
+  public boolean triesABound() {
+    return usesAgent()
+        && !trial.isZero()
+        && settings.possible().stream().anyMatch(source -> source.has(Setting.OUT_OF_ORDERNESS));
   }
 
   public boolean usesAgent() {

@@ -76,7 +76,12 @@ public enum Reason {
   CLOCKS_DISAGREE(Severity.WARNING),
   JOB_FAILING(Severity.WARNING),
 
+  // A lower bound.
+  ON_TRIAL(Severity.NORMAL),
+  WOULD_LOSE_RECORDS(Severity.WARNING),
+
   // Advice for a source.
+  NO_CHANGE_NEEDED(Severity.QUIET),
   RECOMMENDED(Severity.QUIET),
   TOO_FEW_RECORDS(Severity.QUIET),
   BUDGETS_CONFLICT(Severity.QUIET),

@@ -27,9 +27,22 @@ public record Histogram(SortedMap<Long, Long> counts, long total) {
     return edge;
   }
 
-  /** At most this share of the values exceed the limit. */
-  public double shareAbove(long limit) {
-    long above = counts.tailMap(limit + 1).values().stream().mapToLong(Long::longValue).sum();
-    return total == 0 ? 0 : (double) above / total;
+  /** At most so many records are late under a bound. In SQL a row at the watermark is late too. */
+  public long lateUnder(long bound, boolean sql) {
+    // Rows of equal time are not told from those in order.
+    return sql && bound == 0
+        ? total
+        : counts.tailMap(sql ? bound : bound + 1).values().stream()
+            .mapToLong(Long::longValue)
+            .sum();
+  }
+
+  /** The smallest bound under which at most this share is late. */
+  public long smallestBound(double share, boolean sql) {
+    return covering(share) + (sql ? 1 : 0);
+  }
+
+  public double lateShare(long bound, boolean sql) {
+    return total == 0 ? 0 : (double) lateUnder(bound, sql) / total;
   }
 }

@@ -47,6 +47,21 @@ public record SourceVertex(
     return subtasks.stream().allMatch(subtask -> subtask.late() != Sample.UNKNOWN);
   }
 
+  public boolean isSql() {
+    return report != null && report.written().kind().isSql();
+  }
+
+  /**
+   * Whether it is an assigner that reads several partitions in a subtask, and can't tell them apart
+   * yet.
+   */
+  public boolean sharesOneWatermark() {
+    return report != null
+        && report.isAssigner()
+        && subtasks.stream()
+            .anyMatch(s -> s.partitions().size() > 1 && s.partitions().get(0).watermark() == null);
+  }
+
   /** The highest watermark of any partition or subtask. */
   public long frontier() {
     return subtasks.stream()

@@ -7,6 +7,8 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.watermarkpolicy.api.Json;
 import dev.watermarkpolicy.api.Names;
 import dev.watermarkpolicy.job.FlinkDeployment;
+import dev.watermarkpolicy.kit.Project;
+import dev.watermarkpolicy.testing.Manifests;
 import dev.watermarkpolicy.testing.WindowJob;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -57,7 +59,7 @@ class ExplainCommandTest {
             "  As written    outOfOrderness 5s, idleTimeout none",
             "  In force      outOfOrderness 3s, idleTimeout 10s",
             "           207ms  0.5%",
-            "          1.727s  0%            recommended",
+            "          1.727s  0%",
             "PartitionSilent");
     assertThat(explain.out())
         .contains(
@@ -67,20 +69,35 @@ class ExplainCommandTest {
     assertThat(explain.out()).contains("3s + 10s + 3 x 200ms = 13.6s, within the 40s budget");
   }
 
+  @ParameterizedTest
+  @CsvSource({"1s, 0.005, 1", "3s, 0, 0"})
+  void foretellsWhatAPolicyWouldLeaveLate(
+      String bound, double share, int exitCode, @TempDir Path directory) {
+    flink.agent = true;
+    Path file =
+        Project.write(
+            directory.resolve("p.json"),
+            Manifests.policy("p", "{watermark: {outOfOrderness: " + bound + "}}").toString());
+
+    Invocation explain =
+        Invocation.of("", "explain", "--rest=" + flink.address(), "--policy=" + file, "-o", "json");
+
+    JsonNode forecast = Json.embedded(explain.out()).at("/jobs/0/sources/0/underPolicy");
+    assertThat(forecast.path("lateShare").asDouble(-1)).isEqualTo(share);
+    assertThat(forecast.path("worstWait").asText()).contains(bound + " + 10s");
+    assertThat(explain.exitCode()).isEqualTo(exitCode);
+  }
+
   @Test
   void reachesTheTargetOfAPolicyThroughTheApiServersProxy(@TempDir Path directory)
       throws IOException {
     flink.dropped = 600;
     flink.others.put(
         APIS.formatted(Names.API_VERSION, Names.PLURAL),
-        Map.of(
-            "items",
-            List.of(
-                inShop(dev.watermarkpolicy.testing.Manifests.policy("p", "{lossBudget: 1%}")))));
+        Map.of("items", List.of(inShop(Manifests.policy("p", "{lossBudget: 1%}")))));
     flink.others.put(
         APIS.formatted(FlinkDeployment.API_VERSION, "flinkdeployments"),
-        Map.of(
-            "items", List.of(inShop(dev.watermarkpolicy.testing.Manifests.deployment("orders")))));
+        Map.of("items", List.of(inShop(Manifests.deployment("orders")))));
     String kubeconfig =
         "--kubeconfig="
             + Files.writeString(
@@ -112,6 +129,7 @@ class ExplainCommandTest {
     "--latency-budget=30, '--latency-budget: \"30\" is not a duration'",
     "--output=yaml, must be text or json",
     "--namespace=shop, takes no --namespace",
+    "--policy=missing.yaml, --policy: missing.yaml must hold one WatermarkPolicy",
     "other, no running job has the name or id other"
   })
   void aBadArgumentIsNamed(String argument, String error) {

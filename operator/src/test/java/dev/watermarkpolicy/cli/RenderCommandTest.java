@@ -8,15 +8,23 @@ import static org.assertj.core.api.Assertions.assertThat;
 import org.junit.jupiter.api.Test;
 
 class RenderCommandTest {
+  private static final String NOTE = ManifestCheck.SKIPS_TRIAL + "\n";
+
   @Test
   void addsOurKeysAndNothingElse() {
     assertThat(render(POLICY + JOB + "---\nkind: Service\n"))
-        .isEqualTo(new Invocation(0, JOB + KEYS, ""));
+        .isEqualTo(new Invocation(0, JOB + KEYS, NOTE));
+  }
+
+  @Test
+  void onlyABoundThatWouldBeTriedIsSaidToSkipItsTrial() {
+    assertThat(Invocation.of(POLICY, "check", "-").err()).contains("skips that trial");
+    assertThat(render(POLICY + "  trial: 0s\n" + JOB)).isEqualTo(new Invocation(0, JOB + KEYS, ""));
   }
 
   @Test
   void renderingItsOwnOutputChangesNothing() {
-    assertThat(render(POLICY + JOB + KEYS)).isEqualTo(new Invocation(0, JOB + KEYS, ""));
+    assertThat(render(POLICY + JOB + KEYS)).isEqualTo(new Invocation(0, JOB + KEYS, NOTE));
   }
 
   @Test
@@ -46,7 +54,7 @@ class RenderCommandTest {
     assertThat(run.err())
         .contains("<stdin>:20: error: FlinkDeployment default/bad: spec.flinkConfiguration: ")
         .contains("not valid YAML")
-        .hasLineCount(2);
+        .hasLineCount(3);
   }
 
   @Test

@@ -67,8 +67,8 @@ class HealthTest extends ControllersOnMock {
     startOperator();
     shop.create(Manifests.policy("p", AUDIT));
     awaitHealthy("p", "True");
-    assertThat(shop.policy("p").at("/status/recommendations/0/outOfOrderness").asText())
-        .isEqualTo("1727ms");
+    assertThat(shop.policy("p").at("/status/recommendations/0/reason").asText())
+        .isEqualTo("NoChangeNeeded");
 
     flink.silent = true;
     awaitHealthy("p", "False orders: source orders: orders-1 is silent");

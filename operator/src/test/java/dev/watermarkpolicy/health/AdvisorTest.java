@@ -3,15 +3,18 @@ package dev.watermarkpolicy.health;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.watermarkpolicy.policy.Policy;
+import dev.watermarkpolicy.policy.SilenceWait;
 import dev.watermarkpolicy.report.Finding;
 import dev.watermarkpolicy.report.Reason;
 import dev.watermarkpolicy.sample.Histogram;
 import dev.watermarkpolicy.testing.Manifests;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.Random;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -35,59 +38,87 @@ class AdvisorTest {
       Histogram histogram = new Histogram(counts, values.length);
       double share = random.nextInt(30) / 100.0;
       long bound = histogram.covering(share);
-      assertThat(histogram.shareAbove(bound)).isLessThanOrEqualTo(share + 1e-9);
-      assertThat(bound == 0 || histogram.shareAbove(bound - 1) > share).isTrue();
+      assertThat(histogram.lateShare(bound, false)).isLessThanOrEqualTo(share + 1e-9);
+      assertThat(bound == 0 || histogram.lateShare(bound - 1, false) > share).isTrue();
     }
   }
 
   @Test
-  void waitsForEnoughRecordsAndThenStaysThroughARestart() {
-    SimulatedJob job = new SimulatedJob("{lossBudget: 0.1%}");
-    job.disorder.putAll(Map.of(207L, 500L, 1727L, 13L, 3500L, 2L));
-    assertThat(advice(job, 3).message())
-        .isEqualTo("a loss of 0.1% can be told only from 10000 records");
-    Recommendation advice = advice(job, 1);
-    assertThat(advice.outOfOrderness()).hasMillis(1727);
-    assertThat(advice.idleTimeout()).hasSeconds(5);
-    job.restart();
-    job.disorder.clear();
-    assertThat(advice(job, 2)).isEqualTo(advice);
+  void aJobWithinItsBudgetsIsToldToChangeNothing() {
+    Recommendation advice = advice(new SimulatedJob(), 20);
+
+    assertThat(advice.reason()).isEqualTo(Reason.NO_CHANGE_NEEDED);
+    assertThat(Stream.of(advice.outOfOrderness(), advice.idleTimeout())).containsOnlyNulls();
   }
 
   @Test
-  void isRevisedOnlyNowAndThenAndOnlyForARealChange() {
+  void aSourceWithFewRecordsGetsTheLongestIdleTimeoutAndKeepsItsBound() {
+    SimulatedJob job = new SimulatedJob("{maxProducerLag: 8s}");
+    job.lanes.get(2).flows = false;
+
+    Recommendation advice = advice(job, 3);
+
+    assertThat(advice.outOfOrderness()).isNull();
+    assertThat(advice.idleTimeout()).hasMillis(18_400);
+  }
+
+  @Test
+  void adviceFitsTheBudgetCoversTheDisorderAndNeverLowersABoundThatFits() {
+    Random random = new Random(12);
+    for (int round = 0; round < 100; round++) {
+      SimulatedJob job =
+          new SimulatedJob(
+              "{lossBudget: 1%%, latencyBudget: 60s, maxProducerLag: %ds}"
+                  .formatted(random.nextInt(10)));
+      job.bound = random.nextInt(20_000);
+      job.droppedPerPoll = 500;
+      long disorder = 1L + random.nextInt(30_000);
+      job.disorder.put(disorder, 2000L);
+
+      Recommendation advice = advice(job, 3);
+
+      assertThat(advice.outOfOrderness().toMillis()).isGreaterThan(Math.max(job.bound, disorder));
+      SilenceWait wait =
+          new SilenceWait(
+              advice.outOfOrderness(),
+              job.policy.validated().maxProducerLag(),
+              advice.idleTimeout(),
+              Duration.ofMillis(200));
+      assertThat(wait.total()).hasSeconds(60);
+      assertThat(advice.idleTimeout()).isGreaterThanOrEqualTo(wait.lag());
+    }
+  }
+
+  @Test
+  void adviceStaysWhileItHoldsAndThroughARestart() {
     SimulatedJob job = new SimulatedJob("{lossBudget: 1%}");
-    job.disorder.put(1000L, 2000L);
-    assertThat(advice(job, 1).outOfOrderness()).hasMillis(1000);
-    job.disorder = new TreeMap<>(Map.of(970L, 2000L));
-    assertThat(advice(job, HealthTracker.POLLS_PER_REVISION).outOfOrderness()).hasMillis(1000);
-    job.disorder = new TreeMap<>(Map.of(2000L, 2000L));
-    assertThat(advice(job, 1).outOfOrderness()).hasMillis(1000);
-    assertThat(advice(job, HealthTracker.POLLS_PER_REVISION).outOfOrderness()).hasMillis(2000);
+    job.droppedPerPoll = 500;
+    job.disorder.put(5000L, 2000L);
+    Recommendation first = advice(job, 3);
+
+    job.disorder = new TreeMap<>(Map.of(6000L, 2000L));
+    assertThat(advice(job, 3)).isEqualTo(first);
+    job.restart();
+    assertThat(advice(job, 3)).isEqualTo(first);
+
+    job.disorder = new TreeMap<>(Map.of(25_000L, 2000L));
+    assertThat(advice(job, 1).outOfOrderness()).isGreaterThan(Duration.ofSeconds(25));
   }
 
   @Test
   void saysWhenTheTwoBudgetsCannotBothHold() {
     SimulatedJob job = new SimulatedJob("{lossBudget: 1%}");
+    job.droppedPerPoll = 500;
     job.disorder.put(40_000L, 2000L);
-    Recommendation advice = advice(job, 1);
-    assertThat(advice.reason()).isEqualTo(Reason.BUDGETS_CONFLICT);
-    assertThat(advice.message()).contains("raise that to at least 40.8s");
-  }
 
-  @Test
-  void theIdleTimeoutRespectsProducerLagAndTheBudget() {
-    assertThat(advice(new SimulatedJob("{lossBudget: 1%, maxProducerLag: 8s}"), 1).idleTimeout())
-        .hasSeconds(8);
-    assertThat(advice(new SimulatedJob("{lossBudget: 1%, latencyBudget: 4s}"), 1).idleTimeout())
-        .hasMillis(3400);
+    assertThat(advice(job, 3).reason()).isEqualTo(Reason.BUDGETS_CONFLICT);
   }
 
   @Test
   void needsTheAgent() {
     SimulatedJob job = new SimulatedJob();
     job.agent = false;
-    assertThat(advice(job, 1).reason()).isEqualTo(Reason.NEEDS_AGENT);
+    assertThat(advice(job, 2).reason()).isEqualTo(Reason.NEEDS_AGENT);
   }
 
   @ParameterizedTest

@@ -114,8 +114,8 @@ class EvidenceTest {
         .userSets(Names.LIVE_PREFIX + "idle-timeout", "10S")
         .userSets(Names.LIVE_PREFIX + "out-of-ordernes", "3s")
         .userSets(Names.LIVE_PREFIX + "heartbeat-filter", "True");
-    assertThat(cluster.reconcile().notices())
-        .extracting(notice -> notice.finding().field())
+    assertThat(cluster.reconcile().events())
+        .extracting(event -> event.finding().field())
         .containsExactly(
             Names.LIVE_PREFIX + "heartbeat-filter", Names.LIVE_PREFIX + "out-of-ordernes");
     assertThat(cluster.configMap.file()).isEqualTo("heartbeat-filter=true\nidle-timeout=10S\n");
@@ -135,7 +135,7 @@ class EvidenceTest {
             List.of(
                 status.sources().get(0).name(),
                 status.message(),
-                plan.notices().get(0).finding().text()))
+                plan.events().get(0).finding().text()))
         .allSatisfy(text -> assertThat(text).contains("a\\u000ab\\u001b[2J"));
   }
 }

@@ -13,6 +13,7 @@ import dev.watermarkpolicy.plan.facts.Facts;
 import dev.watermarkpolicy.plan.keys.Edit;
 import dev.watermarkpolicy.plan.outcome.Outcome;
 import dev.watermarkpolicy.policy.Policy;
+import dev.watermarkpolicy.sample.Disorder;
 import dev.watermarkpolicy.testing.Manifests;
 import io.fabric8.zjsonpatch.JsonPatch;
 import java.time.Instant;
@@ -30,6 +31,7 @@ final class InMemoryCluster {
   SettingsConfigMap configMap;
   List<TaskManager> pods = List.of();
   Observation observation = new Observation.None();
+  Map<String, Disorder> disorder = Map.of();
   boolean admissionServed = true;
   Instant now = Instant.parse("2026-06-01T00:00:00Z");
 
@@ -102,7 +104,9 @@ final class InMemoryCluster {
             configMap,
             pods,
             observation,
+            disorder,
             admissionServed,
+            false,
             now));
   }
 
@@ -131,7 +135,7 @@ final class InMemoryCluster {
 
   /** Reconciles, and gives the reasons of the Events. */
   List<String> events() {
-    return reconcile().notices().stream().map(notice -> notice.finding().reason().label()).toList();
+    return reconcile().events().stream().map(event -> event.finding().reason().label()).toList();
   }
 
   SortedMap<String, String> liveKeys() {

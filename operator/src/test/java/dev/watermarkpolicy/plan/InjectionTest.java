@@ -345,7 +345,7 @@ class InjectionTest {
       Plan again = cluster.plan();
       assertThat(again.edit().isEmpty()).isTrue();
       assertThat(again.configMap()).isEqualTo(cluster.configMap);
-      assertThat(cluster.configMap == null ? List.of() : again.notices()).isEmpty();
+      assertThat(cluster.configMap == null ? List.of() : again.events()).isEmpty();
     }
   }
 }

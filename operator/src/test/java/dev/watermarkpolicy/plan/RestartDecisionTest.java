@@ -132,7 +132,7 @@ class RestartDecisionTest {
     Plan plan = cluster.reconcile();
     assertThat(plan.outcomes().get("p").restart()).isNull();
     assertThat(plan.outcomes().get("p").status().state()).isEqualTo(TargetState.AWAITING_RESTART);
-    assertThat(plan.notices())
+    assertThat(plan.events())
         .extracting(PlannedEvent::finding)
         .filteredOn(
             finding ->

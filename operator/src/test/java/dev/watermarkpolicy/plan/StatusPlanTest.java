@@ -32,7 +32,7 @@ class StatusPlanTest {
             null,
             cluster.now);
     status = plan.status();
-    return plan.notices().stream().map(notice -> notice.finding().reason().label()).toList();
+    return plan.events().stream().map(event -> event.finding().reason().label()).toList();
   }
 
   private List<String> report() {

@@ -19,7 +19,7 @@ import java.util.SortedMap;
 public final class Manifests {
   public static final String LIVE = Names.LIVE_PREFIX;
   public static final String SMALLEST =
-      "{targetRefs: [{name: orders}], latencyBudget: 30s, watermark: {outOfOrderness: 3s, idleTimeout: 10s}}";
+      "{targetRefs: [{name: orders}], latencyBudget: 30s, trial: 0s, watermark: {outOfOrderness: 3s, idleTimeout: 10s}}";
 
   private static final YAMLMapper YAML = new YAMLMapper();
 

@@ -16,6 +16,8 @@ public enum Setting {
   DECLARED_OUT_OF_ORDERNESS(
       "declaredOutOfOrderness", "declared-out-of-orderness", Setting::duration),
   NEVER_WAIT("neverWait", "never-wait", value -> oneOf(value, "true", "false"), 2),
+  /** No field of a policy: the operator writes it in place of a bound that is yet to be tried. */
+  MIN_OUT_OF_ORDERNESS("minOutOfOrderness", "min-out-of-orderness", Setting::duration, 2),
   /** A field of the spec itself, which holds for every source. */
   MAX_PRODUCER_LAG("maxProducerLag", "max-producer-lag", Setting::duration, 2);
 

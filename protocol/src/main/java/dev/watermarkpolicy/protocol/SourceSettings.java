@@ -46,6 +46,17 @@ public final class SourceSettings {
     return Optional.ofNullable(values.get(setting)).map(Durations::parse);
   }
 
+  /**
+   * The bound in force for a source that was written with this one; absent if that is not known and
+   * decides.
+   */
+  public Optional<Duration> bound(@Nullable Duration own) {
+    Optional<Duration> least = duration(Setting.MIN_OUT_OF_ORDERNESS);
+    return duration(Setting.OUT_OF_ORDERNESS)
+        .or(() -> Optional.ofNullable(own))
+        .map(bound -> least.filter(it -> it.compareTo(bound) > 0).orElse(bound));
+  }
+
   public boolean perEvent() {
     return Setting.PER_EVENT.equals(values.get(Setting.EMIT));
   }
@@ -74,6 +85,10 @@ public final class SourceSettings {
   /** These settings, with the defaults for those that are unset. */
   SourceSettings over(SourceSettings defaults) {
     Map<Setting, String> merged = defaults.values();
+    if (has(Setting.OUT_OF_ORDERNESS) || has(Setting.MIN_OUT_OF_ORDERNESS)) {
+      merged.remove(Setting.OUT_OF_ORDERNESS);
+      merged.remove(Setting.MIN_OUT_OF_ORDERNESS);
+    }
     merged.putAll(values);
     return new SourceSettings(field, glob, merged);
   }

@@ -36,6 +36,7 @@ final class Obstacles {
       case EMIT:
         return custom && asked.perEvent() ? Obstacle.CUSTOM_GENERATOR : null;
       case OUT_OF_ORDERNESS:
+      case MIN_OUT_OF_ORDERNESS:
         if (custom) {
           return Obstacle.CUSTOM_GENERATOR;
         }

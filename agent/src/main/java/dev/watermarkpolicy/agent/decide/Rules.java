@@ -71,7 +71,9 @@ public final class Rules {
     for (Setting key : Setting.values()) {
       Obstacle obstacle = asked.has(key) ? Obstacles.to(key, asked, job) : null;
       if (obstacle != null) {
-        unsupported.put(key.key(), obstacle.label());
+        // A policy knows the least bound only as its outOfOrderness.
+        Setting named = key == Setting.MIN_OUT_OF_ORDERNESS ? Setting.OUT_OF_ORDERNESS : key;
+        unsupported.put(named.key(), obstacle.label());
       } else if (asked.has(key)
           && (job.isManageable() || (key == Setting.NEVER_WAIT && job.onlyConfirms()))) {
         honoured.add(key);
@@ -106,7 +108,15 @@ public final class Rules {
             Setting.MAX_FUTURE_SKEW, asked, honoured, skipsSilence ? DEFAULT_FUTURE_SKEW_MS : NONE);
 
     ownBoundMs = ownBound(job.bound, asked);
-    boundMs = processingTime ? 0 : millis(Setting.OUT_OF_ORDERNESS, asked, honoured, ownBoundMs);
+    boolean setsBound =
+        honoured.contains(Setting.OUT_OF_ORDERNESS)
+            || honoured.contains(Setting.MIN_OUT_OF_ORDERNESS);
+    long askedMs =
+        asked
+            .bound(ownBoundMs == NONE ? null : Duration.ofMillis(ownBoundMs))
+            .map(Duration::toMillis)
+            .orElse(NONE);
+    boundMs = processingTime ? 0 : setsBound ? askedMs : ownBoundMs;
     // DataStream's watermark lies a millisecond further back than SQL's for the same bound.
     long further = job.kind.isSql() ? 0 : 1;
     toEventTime = job.kind.isSql() ? Math.max(ownBoundMs, 0) : 0;
@@ -127,6 +137,7 @@ public final class Rules {
     honoured.retainAll(
         Set.of(
             Setting.OUT_OF_ORDERNESS,
+            Setting.MIN_OUT_OF_ORDERNESS,
             Setting.IDLE_TIMEOUT,
             Setting.MAX_FUTURE_SKEW,
             Setting.EMIT,

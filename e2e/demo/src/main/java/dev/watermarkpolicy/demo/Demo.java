@@ -23,21 +23,24 @@ public final class Demo {
     try {
       boolean own = args.length > 0;
       ObjectNode policy = own ? OwnPolicy.read(Path.of(args[0])) : EXAMPLE.policy();
+      // The default of five minutes is too long to watch.
+      policy.withObject("/spec").put("trial", "8s");
       DemoEnvironment environment = DemoEnvironment.start();
-      DemoSteps story = new DemoSteps(environment);
+      DemoSteps steps = new DemoSteps(environment);
       HeartbeatStep.keepLocal(environment, policy);
-      story.stall();
-      ExplainStep.act(environment);
-      story.apply(policy);
-      story.restart();
-      story.flow();
+      steps.stall();
+      ExplainStep.play(environment);
+      steps.apply(policy);
+      steps.restart();
+      steps.flow();
       if (!own) {
-        story.retune();
-        story.refuse();
-        HeartbeatStep.play(environment, story);
+        steps.hold();
+        steps.retune();
+        steps.refuse();
+        HeartbeatStep.play(environment, steps);
       }
       long seconds = Duration.ofNanos(System.nanoTime() - start).toSeconds();
-      DemoOutput.end("Every act held, in " + seconds + " s.");
+      DemoOutput.end("Every step held, in " + seconds + " s.");
       if (!own) {
         DemoOutput.line(
             "Next: copy examples/datastream.yaml, edit it, and run ./demo --policy FILE");

@@ -13,7 +13,7 @@ record DemoEnvironment(
     ApiServer api, OperatorProcess operator, KafkaBroker kafka, Topic topic, DeployedJob orders) {
 
   static DemoEnvironment start() {
-    DemoOutput.act("Start a small cluster on this machine");
+    DemoOutput.step("Start a small cluster on this machine");
     DemoOutput.text(
         "Kafka, Flink, the operator and its agent are the real things. The Kubernetes API server,"
             + " the node and Apache's Flink operator are stand-ins.");

@@ -9,7 +9,7 @@ final class DemoOutput {
 
   private DemoOutput() {}
 
-  static void act(String title) {
+  static void step(String title) {
     print("\n== " + ++acts + ". " + title);
   }
 

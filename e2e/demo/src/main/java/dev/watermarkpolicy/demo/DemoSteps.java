@@ -33,7 +33,7 @@ final class DemoSteps {
   }
 
   void stall() {
-    DemoOutput.act("One partition goes silent, and the job stalls");
+    DemoOutput.step("One partition goes silent, and the job stalls");
     DemoOutput.text(
         "A window fires when the watermark of every partition has passed its end. This job's code"
             + " keeps each watermark 5 s behind the partition's newest order. Orders arrive on all"
@@ -57,7 +57,7 @@ final class DemoSteps {
   }
 
   void apply(ObjectNode manifest) {
-    DemoOutput.act("Apply a WatermarkPolicy");
+    DemoOutput.step("Apply a WatermarkPolicy");
     manifest
         .path("spec")
         .forEachEntry((field, value) -> DemoOutput.quote("policy", field + ": " + plain(value)));
@@ -71,7 +71,7 @@ final class DemoSteps {
   }
 
   void restart() {
-    DemoOutput.act("The job's owner restarts it once, from a savepoint, to load the agent");
+    DemoOutput.step("The job's owner restarts it once, from a savepoint, to load the agent");
     orders.suspend();
     view.showUntil("the suspension", target -> target.path("state").asText().equals("Injected"));
     orders.start(environment.operator());
@@ -82,7 +82,7 @@ final class DemoSteps {
   }
 
   void flow() {
-    DemoOutput.act("Windows fire again");
+    DemoOutput.step("Windows fire again");
     DemoOutput.text(
         "Once orders-3 has been silent for the idle timeout, and Kafka confirms that nothing in it"
             + " is unread, it stops holding the others back.");
@@ -96,8 +96,24 @@ final class DemoSteps {
     requireExactCounts();
   }
 
+  void hold() {
+    DemoOutput.step("A bound that would lose records is held: outOfOrderness 500ms");
+    DemoOutput.text(
+        "Some orders now arrive a second late. A lower bound is first tried on the job's own records.");
+    try (LiveTraffic unused = environment.topic().flow(ofSeconds(-1), 0)) {
+      policy.editWatermark(watermark -> watermark.put("outOfOrderness", "500ms"));
+      view.showUntilEvent("WouldLoseRecords");
+      require(
+          policy.target().at("/sources/0/outOfOrderness").asText().equals("3s"),
+          "the job should have kept its bound");
+    }
+    long ended = System.currentTimeMillis();
+    orders.job().await(() -> "more windows", () -> table.firedUntil() > ended);
+    requireExactCounts();
+  }
+
   void retune() {
-    DemoOutput.act("Retune the running job: outOfOrderness from 3s to 1s");
+    DemoOutput.step("Orders are in order again, and outOfOrderness 1s passes its trial");
     String jobId = orders.job().id();
     policy.editWatermark(watermark -> watermark.put("outOfOrderness", "1s"));
     view.showUntil(
@@ -114,7 +130,7 @@ final class DemoSteps {
   }
 
   void refuse() {
-    DemoOutput.act("An edit that breaks the latency budget is refused: idleTimeout 30s");
+    DemoOutput.step("An edit that breaks the latency budget is refused: idleTimeout 30s");
     Map<String, String> before = keys();
     policy.editWatermark(watermark -> watermark.put("idleTimeout", "30s"));
     view.showUntilEvent("BudgetExceeded");

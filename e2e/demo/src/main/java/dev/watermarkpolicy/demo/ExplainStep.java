@@ -10,8 +10,8 @@ final class ExplainStep {
 
   private ExplainStep() {}
 
-  static void act(DemoEnvironment environment) {
-    DemoOutput.act("Ask why: explain names the partition, with no agent and no policy");
+  static void play(DemoEnvironment environment) {
+    DemoOutput.step("Ask why: explain names the partition, with no agent and no policy");
     String[] arguments = {
       "explain",
       "--rest",

@@ -27,8 +27,9 @@ final class HeartbeatStep {
     }
   }
 
-  static void play(DemoEnvironment environment, DemoSteps story) {
-    DemoOutput.act("Heartbeats in place of the idle timeout, so that no partition is ever ignored");
+  static void play(DemoEnvironment environment, DemoSteps steps) {
+    DemoOutput.step(
+        "Heartbeats in place of the idle timeout, so that no partition is ever ignored");
     ObjectNode heartbeat = Example.named("heartbeat.yaml").policy().withObject("/spec/heartbeat");
     heartbeat.put("bootstrapServers", environment.kafka().bootstrapServers()).put("interval", "1s");
     DemoOutput.quote("policy", "maxProducerLag: 1s");
@@ -47,17 +48,17 @@ final class HeartbeatStep {
               policy.withObject("/spec/watermark").remove("idleTimeout");
               policy.withObject("/spec").put("maxProducerLag", "1s").set("heartbeat", heartbeat);
             });
-    story.view.showUntilEvent("HeartbeatsRunning");
+    steps.view.showUntilEvent("HeartbeatsRunning");
     DemoOutput.text(
         "The producer started only once every subtask had confirmed that it filters. It writes the"
             + " topic's newest event time, less the lag, to orders-3, whose watermark now moves.");
     long now = System.currentTimeMillis();
-    story.table.header();
-    story.table.showUntil(
-        "more windows", ofMinutes(1), () -> story.table.firedUntil() > now + 2000);
+    steps.table.header();
+    steps.table.showUntil(
+        "more windows", ofMinutes(1), () -> steps.table.firedUntil() > now + 2000);
     DemoOutput.text(
         "orders-3 holds %d heartbeats, and the job has seen none."
             .formatted(TopicReader.heartbeats(environment.topic(), 3).size()));
-    story.requireExactCounts();
+    steps.requireExactCounts();
   }
 }

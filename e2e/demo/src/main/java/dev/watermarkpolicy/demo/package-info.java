@@ -1,4 +1,4 @@
-/** The story that {@code ./demo} tells, with each claim checked as it is made. */
+/** The steps that {@code ./demo} tells, with each claim checked as it is made. */
 @NullMarked
 package dev.watermarkpolicy.demo;
 

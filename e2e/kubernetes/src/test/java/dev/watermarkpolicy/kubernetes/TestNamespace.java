@@ -83,7 +83,7 @@ public record TestNamespace(ControlPlane cluster, String namespace) {
                 apiVersion: watermarkpolicy.dev/v1alpha1
                 kind: WatermarkPolicy
                 metadata: {name: shop}
-                spec: {selector: {matchLabels: {team: shop}}, latencyBudget: 30s, %s}
+                spec: {selector: {matchLabels: {team: shop}}, latencyBudget: 30s, trial: 0s, %s}
                 """
                     .formatted(fields)))
         .serverSideApply();

@@ -12,18 +12,17 @@ import java.util.Map;
 
 /** What {@code explain -o json} said of one job. */
 public record Explained(int exitCode, JsonNode job) {
-  public static Explained of(FlinkJob job, int budget) {
-    Child explain =
-        Child.start(
+  public static Explained of(FlinkJob job, int budget, String... options) {
+    List<String> command =
+        OperatorProcess.command(
             "explain",
-            OperatorProcess.command(
-                "explain",
-                job.id(),
-                "--rest=" + job.rest().uri(),
-                "--latency-budget=" + budget + "s",
-                "-o",
-                "json"),
-            Map.of());
+            job.id(),
+            "--rest=" + job.rest().uri(),
+            "--latency-budget=" + budget + "s",
+            "-o",
+            "json");
+    command.addAll(List.of(options));
+    Child explain = Child.start("explain", command, Map.of());
     int exitCode = explain.exitCode();
     String output = explain.output();
     // Anything else is an error's text, as when a loaded JobManager does not answer in time.

@@ -89,7 +89,8 @@ public final class ShapeRun implements AutoCloseable {
     Map<String, String> keys = new TreeMap<>();
     Manifests.parse(
             Child.start("render", OperatorProcess.command("render", input.toString()), Map.of())
-                .succeeds())
+                .succeeds()
+                .replaceFirst("(?m)^Note: .*", ""))
         .at("/spec/flinkConfiguration")
         .forEachEntry(
             (key, value) ->

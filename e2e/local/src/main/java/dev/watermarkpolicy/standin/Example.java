@@ -1,6 +1,8 @@
 package dev.watermarkpolicy.standin;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.watermarkpolicy.harness.Scenario;
+import dev.watermarkpolicy.harness.Submission;
 import dev.watermarkpolicy.harness.Topic;
 import dev.watermarkpolicy.kit.Project;
 import java.nio.file.Path;
@@ -11,8 +13,25 @@ public record Example(Path file) {
     return new Example(Project.ROOT.resolve("examples").resolve(name));
   }
 
+  /** A FlinkDeployment like the example's, for a scenario's job. */
+  public static ObjectNode running(String name, String flinkVersion, Scenario scenario) {
+    Submission submission =
+        scenario.submission(Project.newDirectory(name).resolve("windows.txt"), "");
+    ObjectNode deployment = named("datastream.yaml").deployment();
+    deployment.withObject("/metadata").put("name", name);
+    deployment.withObject("/spec").put("flinkVersion", flinkVersion);
+    ObjectNode job = deployment.withObject("/spec/job");
+    job.put("jarURI", submission.jar().toUri().toString())
+        .put("entryClass", submission.mainClass());
+    submission.arguments().forEach(job.putArray("args")::add);
+    return deployment;
+  }
+
+  /** With no trial, so that its bound applies at once. */
   public ObjectNode policy() {
-    return Manifests.read(file, "WatermarkPolicy").get(0);
+    ObjectNode policy = Manifests.read(file, "WatermarkPolicy").get(0);
+    policy.withObject("/spec").put("trial", "0s");
+    return policy;
   }
 
   public ObjectNode deployment() {

@@ -213,7 +213,11 @@ class DiagnosisIT {
                     restored.job().details().at("/vertices").findValues("write-records").stream()
                         .anyMatch(count -> count.asLong() > 0));
         Wait.sleep(BUDGET);
-        assertThat(SharedOperator.withinThreePolls(restored, AUDIT, "NoWatermark!"))
+        String[] expected =
+            agent
+                ? new String[] {"NoWatermark!"}
+                : new String[] {"NoWatermark!", "LossNotMeasurable"};
+        assertThat(SharedOperator.withinThreePolls(restored, AUDIT, expected))
             .contains("source rates: it has had no record");
       }
     }

@@ -11,7 +11,7 @@ import dev.watermarkpolicy.harness.SharedServers;
 import dev.watermarkpolicy.harness.Topic;
 import dev.watermarkpolicy.harness.Window;
 import dev.watermarkpolicy.kit.Wait;
-import dev.watermarkpolicy.standin.AuditedJob;
+import dev.watermarkpolicy.shapes.Explained;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,15 +26,14 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * Replays events from real mobile networks, and holds the recommended bound against the exact one.
- * It needs {@code -Ddata=FOLDER}, which holds {@code mobile-events.csv}.
+ * Replays events from real mobile networks, and holds the smallest bound that is reported against
+ * the exact one. It needs {@code -Ddata=FOLDER}, which holds {@code mobile-events.csv}.
  */
 class MobileEventsCheck {
 
   @ParameterizedTest
   @MethodSource("dev.watermarkpolicy.harness.FlinkVersion#underTest")
-  void theRecommendedBoundIsNearTheExactOneAndKeepsTheBudget(FlinkVersion version)
-      throws IOException {
+  void theSmallestBoundIsNearTheExactOneAndKeepsTheBudget(FlinkVersion version) throws IOException {
     Path file =
         Path.of(
             requireNonNull(System.getProperty("data"), "-Ddata=FOLDER is required"),
@@ -52,7 +51,7 @@ class MobileEventsCheck {
       asWritten.awaitCaughtUp();
       Map<Double, Long> bounds = new TreeMap<>();
       for (double percent : List.of(1.0, 0.1)) {
-        bounds.put(percent, recommended(asWritten, percent));
+        bounds.put(percent, smallest(asWritten, percent));
       }
 
       long end = Collections.max(times);
@@ -71,7 +70,7 @@ class MobileEventsCheck {
                             .settings("emit=PerEvent", "out-of-orderness=" + bound + "ms"))) {
               long lost = lost(tuned, times);
               System.out.printf(
-                  "Flink %s, lossBudget %s%%: exact %d ms, recommended %d ms, lost %d of %d allowed%n",
+                  "Flink %s, lossBudget %s%%: exact %d ms, reported %d ms, lost %d of %d allowed%n",
                   version, percent, exact, bound, lost, allowed);
               assertThat(bound).isBetween(exact, exact * 11 / 10);
               assertThat(lost)
@@ -93,17 +92,17 @@ class MobileEventsCheck {
         .settings("emit=PerEvent");
   }
 
-  private static long recommended(ScenarioRun run, double percent) {
-    try (AuditedJob job =
-        SharedOperator.watch(
-            run, "mode: Audit, latencyBudget: 30s, lossBudget: " + percent + "%")) {
-      job.window().allow(Integer.MAX_VALUE);
-      Wait.until(
-          "a recommendation",
-          () -> job.policy().status().at("/recommendations/0").has("outOfOrderness"));
-      String bound = job.policy().status().at("/recommendations/0/outOfOrderness").asText();
-      return Long.parseLong(bound.replaceAll("\\D", "")) * (bound.endsWith("ms") ? 1 : 1000);
-    }
+  private static long smallest(ScenarioRun run, double percent) {
+    String bound =
+        Wait.eventually("the smallest bound")
+            .until(
+                () ->
+                    Explained.of(run.job(), 30, "--loss-budget=" + percent + "%")
+                        .job()
+                        .at("/sources/0/recommendation/smallestOutOfOrderness")
+                        .asText(),
+                text -> !text.isEmpty());
+    return Long.parseLong(bound.replaceAll("\\D", "")) * (bound.endsWith("ms") ? 1 : 1000);
   }
 
   private static long lost(ScenarioRun run, List<Long> times) {

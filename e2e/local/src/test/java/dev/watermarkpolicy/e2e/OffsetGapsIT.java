@@ -48,8 +48,19 @@ class OffsetGapsIT {
       try (ScenarioRun control =
               withoutAgent(version, committed(api, topic).flinkIdleness(ofSeconds(1)));
           ScenarioRun ours = withAgent(version, committed(api, topic), "idle-timeout=1s")) {
-        control.awaitFiredThrough(start + 20_000);
-        ours.job().await(() -> "the other partition", () -> ours.job().recordsRead() == 31);
+        // Flink emits no watermark if both partitions fall idle at once.
+        control
+            .job()
+            .await(
+                () -> "the control's windows",
+                () -> {
+                  topic.send(0, start + 30_000);
+                  return control.firedThrough(start + 20_000);
+                });
+        ours.job()
+            .await(
+                () -> "the other partition",
+                () -> ours.job().recordsRead() == topic.sent().size() - 1);
         Wait.sleep(ofSeconds(3));
         assertThat(ours.windows()).isEmpty();
 

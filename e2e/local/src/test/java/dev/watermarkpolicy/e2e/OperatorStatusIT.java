@@ -11,10 +11,8 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.watermarkpolicy.harness.Api;
 import dev.watermarkpolicy.harness.Scenario;
 import dev.watermarkpolicy.harness.SharedServers;
-import dev.watermarkpolicy.harness.Submission;
 import dev.watermarkpolicy.harness.Topic;
 import dev.watermarkpolicy.harness.Window;
-import dev.watermarkpolicy.kit.Project;
 import dev.watermarkpolicy.kit.Unchecked;
 import dev.watermarkpolicy.kit.Wait;
 import dev.watermarkpolicy.standin.ApiServer;
@@ -75,7 +73,9 @@ class OperatorStatusIT {
   @Test
   void aJobThatNeverReadsTheSettingsIsNeverEffective() {
     try (Topic topic = SharedServers.kafka().topic("unread", 4);
-        DeployedJob job = new DeployedJob(api, legacyDeployment(topic))) {
+        DeployedJob job =
+            new DeployedJob(
+                api, Example.running("legacy", "v1_20", Scenario.of(Api.LEGACY, topic)))) {
       job.start(operator);
       topic.flow(0, 1, 2);
       ObjectNode manifest = Example.named("datastream.yaml").policy();
@@ -139,17 +139,5 @@ class OperatorStatusIT {
         .pollInterval(ofMillis(500))
         .failFast(() -> policy.condition("Effective").path("status").asText().equals("True"))
         .until(() -> !policy.condition("Effective").isMissingNode());
-  }
-
-  private static ObjectNode legacyDeployment(Topic topic) {
-    Path results = Project.newDirectory("legacy").resolve("windows.txt");
-    Submission legacy = Scenario.of(Api.LEGACY, topic).submission(results, "");
-    ObjectNode deployment = Example.named("datastream.yaml").deployment(topic);
-    deployment.withObject("/metadata").put("name", "legacy");
-    deployment.withObject("/spec").put("flinkVersion", "v1_20");
-    ObjectNode job = deployment.withObject("/spec/job");
-    job.put("jarURI", legacy.jar().toUri().toString()).put("entryClass", legacy.mainClass());
-    legacy.arguments().forEach(job.putArray("args")::add);
-    return deployment;
   }
 }

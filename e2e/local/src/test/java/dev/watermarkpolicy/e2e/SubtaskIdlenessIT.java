@@ -123,11 +123,11 @@ class SubtaskIdlenessIT {
         ScenarioRun unchained =
             withAgent(version, lookUp(api, topic).unchainedAssigner(), IDLE, LAG)) {
       LiveTraffic flow = topic.flow(0);
-      List<ScenarioRun> governed = List.of(ours, single, unchained);
-      governed.forEach(run -> run.awaitFiredThrough(flow.now()));
+      List<ScenarioRun> managed = List.of(ours, single, unchained);
+      managed.forEach(run -> run.awaitFiredThrough(flow.now()));
       long slow = Window.endOf(flow.now()) + 777;
       topic.fill(slow, Duration.ZERO, 10, 1);
-      governed.forEach(run -> assertExactThrough(run, slow + 10_000));
+      managed.forEach(run -> assertExactThrough(run, slow + 10_000));
       assertLoses(control, slow + 10_000);
     }
   }

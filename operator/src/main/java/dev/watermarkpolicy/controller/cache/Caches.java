@@ -19,6 +19,7 @@ import java.net.URI;
 import java.time.Clock;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.locks.ReadWriteLock;
@@ -120,7 +121,9 @@ public final class Caches implements AutoCloseable {
                     configMap(id).map(SettingsConfigMaps::read).orElse(null),
                     List.of(),
                     new Observation.None(),
+                    Map.of(),
                     true,
+                    false,
                     clock.instant()))
         .flatMap(facts -> Planner.plan(facts).agentNeed());
   }

@@ -42,15 +42,15 @@ public final class EventWriter {
   }
 
   /** An Event that the server refuses, as under a quota, is logged and holds up nothing else. */
-  public void tell(CachedResource subject, PlannedEvent notice) {
+  public void tell(CachedResource subject, PlannedEvent event) {
     ObjectReference regarding = subject.reference();
-    Finding finding = notice.finding();
+    Finding finding = event.finding();
     String digest =
         Digest.of(
             String.join(
                 "\n",
                 regarding.getUid(),
-                notice.occasion(),
+                event.occasion(),
                 finding.reason().label(),
                 finding.text()));
     String prefix =

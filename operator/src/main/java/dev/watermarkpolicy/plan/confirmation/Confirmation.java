@@ -84,7 +84,7 @@ public final class Confirmation {
             new TargetFinding(
                 TargetState.EFFECTIVE,
                 Reason.EFFECTIVE,
-                "every subtask of every source confirms the settings" + earlier.outputLine()))
+                "every subtask of every source confirms the settings" + earlier.note()))
         : problems.stream().distinct().toList();
   }
 

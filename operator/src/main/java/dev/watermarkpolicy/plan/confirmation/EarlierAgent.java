@@ -62,7 +62,7 @@ final class EarlierAgent {
   }
 
   /** To follow the message of a job whose settings are all in force. */
-  String outputLine() {
+  String note() {
     return any && passesSilence
         ? "; its agent is of an earlier release, so safe idleness between subtasks waits"
             + NEXT_START

@@ -8,6 +8,7 @@ import dev.watermarkpolicy.job.StoredState;
 import dev.watermarkpolicy.job.TaskManager;
 import dev.watermarkpolicy.policy.Policy;
 import dev.watermarkpolicy.protocol.LiveKeys;
+import dev.watermarkpolicy.sample.Disorder;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
@@ -20,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  * All that the planner may know about one deployment.
  *
  * @param policies those of its namespace that might match it
+ * @param disorder by source, as last polled; kept only while a bound is on trial
+ * @param offline whether the keys are for the user to commit, and so are never tried
  * @param admissionServed whether a pod that starts now would get the agent
  */
 public record Facts(
@@ -28,13 +31,23 @@ public record Facts(
     @Nullable SettingsConfigMap configMap,
     List<TaskManager> taskManagers,
     Observation observation,
+    Map<String, Disorder> disorder,
     boolean admissionServed,
+    boolean offline,
     Instant now) {
 
   /** What is known from the manifests alone. */
   public static Facts offline(FlinkDeployment deployment, Collection<Policy> policies) {
     return new Facts(
-        deployment, policies, null, List.of(), new Observation.None(), false, Instant.EPOCH);
+        deployment,
+        policies,
+        null,
+        List.of(),
+        new Observation.None(),
+        Map.of(),
+        false,
+        true,
+        Instant.EPOCH);
   }
 
   /** What we remember of this very deployment, and not of an earlier one of its name. */

@@ -30,6 +30,8 @@ import java.util.TreeMap;
  * @param live the live keys that would be ours
  * @param restarting the restarting keys that would be ours
  * @param overrides the keys that the user has set to something else, or to nonsense
+ * @param verdict for the policy's own bounds
+ * @param inForce for the bounds that stay while lower ones are tried
  */
 public record Proposal(
     Policy policy,
@@ -37,12 +39,17 @@ public record Proposal(
     Map<String, String> live,
     Map<String, String> restarting,
     List<Finding> overrides,
-    BudgetVerdict verdict) {
+    BudgetVerdict verdict,
+    BudgetVerdict inForce,
+    BoundTrials trials) {
 
   public static Proposal of(Policy policy, ValidatedSpec validated, Facts facts) {
     FlinkConfiguration configuration = facts.deployment().configuration();
     List<Finding> overrides = new ArrayList<>();
     Map<String, String> live = liveKeys(validated, configuration, overrides);
+    BoundTrials trials = new BoundTrials(policy, validated, facts);
+    Map<String, String> tried =
+        liveKeys(validated.with(trials.settings()), configuration, new ArrayList<>());
     Map<String, String> restarting = restartingKeys(validated, facts, overrides);
     // An audit that names no setting judges the job as it runs, whoever has set it.
     boolean judgesInForce = policy.audit() && live.isEmpty();
@@ -50,7 +57,12 @@ public record Proposal(
     overrides.addAll(rejected(agentKeys));
     BudgetVerdict verdict =
         Budget.judge(validated, Timings.of(validated, agentKeys, restarting, facts));
-    return new Proposal(policy, validated, live, restarting, overrides, verdict);
+    BudgetVerdict inForce =
+        trials.findings().isEmpty()
+            ? verdict
+            : Budget.judge(
+                validated, Timings.of(validated, facts.agentKeys(tried), restarting, facts));
+    return new Proposal(policy, validated, tried, restarting, overrides, verdict, inForce, trials);
   }
 
   /** The keys, all written by hand, that the agent is not given. */

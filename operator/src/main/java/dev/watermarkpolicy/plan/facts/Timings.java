@@ -72,6 +72,9 @@ final class Timings {
     Map<Setting, String> values = settings.values();
     if (report.runsWith(agentKeys)) {
       values.keySet().removeIf(setting -> report.unsupported().containsKey(setting.key()));
+      if (report.unsupported().containsKey(Setting.OUT_OF_ORDERNESS.key())) {
+        values.remove(Setting.MIN_OUT_OF_ORDERNESS);
+      }
     }
     return new SourceSettings(settings.field(), settings.glob(), values);
   }

@@ -71,6 +71,7 @@ public record Outcome(
                 f ->
                     f.equals(first.finding())
                         || f.reason() == Reason.PENDING
+                        || f.reason() == Reason.ON_TRIAL
                         || f.reason().isProblem())
             .toList();
     String message =

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param onTargets the Events for FlinkDeployments, by their name
  */
 public record StatusPlan(
-    PolicyStatus status, List<PlannedEvent> notices, Map<String, List<PlannedEvent>> onTargets) {
+    PolicyStatus status, List<PlannedEvent> events, Map<String, List<PlannedEvent>> onTargets) {
   private static final int TARGETS_SHOWN = 50;
   private static final int HEALTH_EVENTS = 10;
 

@@ -63,7 +63,7 @@ final class ScaleBenchmark {
     store.seed(
         policies,
         TestNamespace.tree(
-            "{apiVersion: watermarkpolicy.dev/v1alpha1, kind: WatermarkPolicy, metadata: {name: shop}, spec: {selector: {}, latencyBudget: 30s, "
+            "{apiVersion: watermarkpolicy.dev/v1alpha1, kind: WatermarkPolicy, metadata: {name: shop}, spec: {selector: {}, latencyBudget: 30s, trial: 0s, "
                 + TestNamespace.SETTINGS
                 + "}}"));
     // The chart's limit, and the docs' advice for each further thousand jobs.

@@ -1,0 +1,55 @@
+package dev.watermarkpolicy.plan.facts;
+
+import dev.watermarkpolicy.protocol.Durations;
+import dev.watermarkpolicy.protocol.Setting;
+import dev.watermarkpolicy.protocol.SourceSettings;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A source's bound, as its keys give it.
+ *
+ * @param exact whether it replaces the job's own; otherwise the larger of the two is in force
+ */
+record Bound(Duration value, boolean exact) {
+  static Bound exactly(Duration value) {
+    return new Bound(value, true);
+  }
+
+  static Bound atLeast(Duration value) {
+    return new Bound(value, false);
+  }
+
+  static Bound of(SourceSettings settings) {
+    return settings
+        .duration(Setting.OUT_OF_ORDERNESS)
+        .map(Bound::exactly)
+        .orElse(atLeast(settings.duration(Setting.MIN_OUT_OF_ORDERNESS).orElse(Duration.ZERO)));
+  }
+
+  /** This, but no lower than {@code least}. */
+  Bound raisedTo(Duration least) {
+    return new Bound(Collections.max(List.of(value, least)), exact);
+  }
+
+  /** Absent while it depends on a bound of the job's that is not known. */
+  Optional<Duration> inForce(@Nullable Duration own) {
+    return exact
+        ? Optional.of(value)
+        : Optional.ofNullable(own).map(known -> raisedTo(known).value);
+  }
+
+  /** These settings, under this name and with this bound. */
+  SourceSettings into(SourceSettings settings, String glob) {
+    Map<Setting, String> values = settings.values();
+    values.remove(Setting.OUT_OF_ORDERNESS);
+    values.remove(Setting.MIN_OUT_OF_ORDERNESS);
+    values.put(
+        exact ? Setting.OUT_OF_ORDERNESS : Setting.MIN_OUT_OF_ORDERNESS, Durations.write(value));
+    return new SourceSettings(settings.field(), glob, values);
+  }
+}
