@@ -89,7 +89,7 @@ public final class ExplanationText {
                   ? ""
                   : "outOfOrderness " + readable(advice.outOfOrderness(), "") + ", ")
               + (advice.idleTimeout() == null
-                  ? ""
+                  ? "nothing: "
                   : "idleTimeout " + readable(advice.idleTimeout(), "") + ": ")
               + advice.message());
     }

@@ -44,7 +44,13 @@ class CrashIT {
 
       assertThat(kinds)
           .containsExactlyInAnyOrder(
-              "keys", "Event", "mirror CREATE", "mirror UPDATE", "status", "claim", "restart");
+              "keys",
+              "Event",
+              "ConfigMap CREATE",
+              "ConfigMap UPDATE",
+              "status",
+              "claim",
+              "restart");
       Stream.of("first", "second").forEach(job -> shop.awaitKeys(job, TestNamespace.KEYS));
       assertThat(
               Stream.of("first", "second")
@@ -82,7 +88,7 @@ class CrashIT {
     return switch (object.path("kind").asText()) {
       case "FlinkDeployment" -> object.path("spec").has("restartNonce") ? "restart" : "keys";
       case "WatermarkPolicy" -> object.path("status").has("restart") ? "claim" : "status";
-      case "ConfigMap" -> "mirror " + request.path("operation").asText();
+      case "ConfigMap" -> "ConfigMap " + request.path("operation").asText();
       default -> object.path("kind").asText();
     };
   }

@@ -105,7 +105,7 @@ public record Jobs(ControlPlane cluster, String namespace) {
   public ConfigMap awaitConfigMap(String job) {
     var configMap =
         cluster.client().configMaps().inNamespace(namespace).withName(job + "-watermark-policy");
-    return eventually("the mirror of " + job).until(configMap::get, found -> found != null);
+    return eventually("the ConfigMap of " + job).until(configMap::get, found -> found != null);
   }
 
   JsonNode policyJson(String name) {

@@ -183,6 +183,8 @@ class ReconcileIT {
             "10s",
             "max-future-skew",
             "60s",
+            "max-producer-lag",
+            "2s",
             "emit",
             "PerEvent",
             "time",
@@ -219,13 +221,13 @@ class ReconcileIT {
   }
 
   @Test
-  void aReusedNameGetsTheMirrorAfresh() {
+  void aReusedNameGetsANewConfigMap() {
     shop.policy(TestNamespace.SETTINGS);
     for (int life = 0; life < 2; life++) {
       Crds.deployments(cluster, shop.namespace()).withName("orders").delete();
       shop.create("orders", "savepoint");
       String uid = shop.deployment("orders").at("/metadata/uid").asText();
-      eventually("its own mirror")
+      eventually("its own ConfigMap")
           .until(() -> shop.jobs().awaitConfigMap("orders").hasOwnerReferenceFor(uid));
       shop.awaitKeys("orders", TestNamespace.KEYS);
     }

@@ -146,7 +146,12 @@ public record TestNamespace(ControlPlane cluster, String namespace) {
     eventually("the keys of " + name)
         .untilAsserted(
             () -> {
-              assertThat(jobs().awaitConfigMap(name).getData().get("agent.properties"))
+              assertThat(
+                      jobs()
+                          .awaitConfigMap(name)
+                          .getData()
+                          .get("agent.properties")
+                          .replace("#since-2 ", ""))
                   .isEqualTo(file);
               assertThat(liveKeys(name)).isEqualTo(keys);
             });

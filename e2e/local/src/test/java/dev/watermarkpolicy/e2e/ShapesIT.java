@@ -89,12 +89,17 @@ class ShapesIT {
       Explaining.until(run, TIGHT, said -> said.exitCode() == 0);
       Explaining.assertExact(run, flowing.now());
 
-      // In an even second, which the job of sessions keeps.
-      run.left.fill((flowing.now() - 3_600_000) / 2000 * 2000, Duration.ofMillis(1), LATE, 0);
-      assertThat(Explaining.until(run, ROOMY, said -> said.lateRecords() >= LATE))
-          .returns((long) LATE, Explained::lateRecords)
-          .returns(List.of("LateRecordsDropped"), Explained::reasons);
+      assertLateRecordsAreCounted(run);
     }
+  }
+
+  private static void assertLateRecordsAreCounted(ShapeRun run) {
+    // In an even second, which the job of sessions keeps.
+    run.left.fill(
+        (System.currentTimeMillis() - 3_600_000) / 2000 * 2000, Duration.ofMillis(1), LATE, 0);
+    assertThat(Explaining.until(run, ROOMY, said -> said.lateRecords() >= LATE))
+        .returns((long) LATE, Explained::lateRecords)
+        .returns(List.of("LateRecordsDropped"), Explained::problems);
   }
 
   @ParameterizedTest
@@ -112,6 +117,7 @@ class ShapesIT {
       run.apply(stalled.cures().get(0));
       Explaining.until(run, TIGHT, said -> said.exitCode() == 0);
       Explaining.assertExact(run, flowing.now());
+      assertLateRecordsAreCounted(run);
     }
   }
 
@@ -131,6 +137,7 @@ class ShapesIT {
 
       Explaining.until(run, TIGHT, said -> said.exitCode() == 0);
       Explaining.assertExact(run, Long.MAX_VALUE);
+      assertLateRecordsAreCounted(run);
     }
   }
 
@@ -189,6 +196,7 @@ class ShapesIT {
       run.left.flow(1);
       Explaining.until(run, TIGHT, said -> said.exitCode() == 0);
       Explaining.assertExact(run, flowing.now());
+      assertLateRecordsAreCounted(run);
     }
   }
 }
