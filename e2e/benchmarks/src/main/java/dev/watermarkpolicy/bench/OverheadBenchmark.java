@@ -20,7 +20,7 @@ import java.util.List;
  */
 public final class OverheadBenchmark {
   /** The job with a join is about this much slower, so it is given fewer records. */
-  private static final int JOIN_COST = 10;
+  private static final int JOIN_COST = 4;
 
   /** On two cores the compiler competes with the job for about this long. */
   private static final long WARM_UP_RECORDS = 20_000_000;
