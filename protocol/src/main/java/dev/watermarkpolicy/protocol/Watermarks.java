@@ -4,6 +4,7 @@ import java.time.Duration;
 
 /** The watermarks that mean something other than a time. */
 public final class Watermarks {
+  /** A thousand years short of the end of time, which leaves room for any bound. */
   private static final long FINISHED = Long.MAX_VALUE - Duration.ofDays(365_000).toMillis();
 
   private Watermarks() {}

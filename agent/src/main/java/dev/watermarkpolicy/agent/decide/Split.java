@@ -27,7 +27,10 @@ public final class Split {
   /** A record that yields this or less is behind the watermark of the last decision. */
   long lateUpTo = MIN_VALUE;
 
-  /** A copy of the future limit's limit, or less, kept at hand for each record. */
+  /** Its place in {@link LowestSplit}. */
+  long queuedAt;
+
+  /** A copy of the future limit, or less, kept at hand for each record. */
   private long limit = MIN_VALUE;
 
   private long newest = MIN_VALUE;

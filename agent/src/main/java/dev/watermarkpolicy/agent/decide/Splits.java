@@ -20,7 +20,7 @@ final class Splits {
   /** The main output first, then the assigned splits. The metrics thread reads it too. */
   private final List<Split> all = new CopyOnWriteArrayList<>();
 
-  private @Nullable Split lowest;
+  private @Nullable LowestSplit lowest;
 
   Splits(Time time, FutureLimit futureLimit) {
     this.time = time;
@@ -59,6 +59,7 @@ final class Splits {
   void divideMain() {
     finished.takeOver(main);
     main.clear();
+    lowest = null;
   }
 
   /** All records will go to the main output again. */
@@ -98,26 +99,23 @@ final class Splits {
     merge.noteProgress();
   }
 
-  /** Whether a record of this split could raise {@link #watermark}. */
-  boolean waitsFor(Split split) {
-    return lowest == null || lowest == split;
-  }
-
   /** The lowest watermark, with each silent split raised as far as it is passed. */
   long watermark(Rules rules) {
-    long least = Long.MAX_VALUE;
-    // This can run for every record, so it uses no iterator.
-    for (int i = all.size() == 1 ? 0 : 1; i < all.size(); i++) {
-      Split split = all.get(i);
-      long watermark = split.watermark(rules);
-      if (split.input.passedTo() > watermark && !split.wasHeard()) {
-        watermark = split.input.passedTo();
-      }
-      if (watermark <= least) {
-        least = watermark;
-        lowest = split;
-      }
+    List<Split> now = List.copyOf(all);
+    lowest = new LowestSplit(now.size() == 1 ? now : now.subList(1, now.size()), rules);
+    return lowest.watermark();
+  }
+
+  /** As {@link #watermark}, or MIN_VALUE if a record of this split can't have raised it. */
+  long watermarkAfterRecord(Split split, Rules rules) {
+    if (lowest == null) {
+      return watermark(rules);
     }
-    return least;
+    return lowest.mayBe(split) ? lowest.watermark() : Long.MIN_VALUE;
+  }
+
+  void apply(Rules before, Rules next) {
+    all.forEach(split -> split.apply(before, next));
+    lowest = null;
   }
 }

@@ -54,7 +54,7 @@ public final class WatermarkDecider {
     rules = next;
     futureLimit.apply(next);
     stampsArrival = next.processingTime;
-    splits.all().forEach(split -> split.apply(before, next));
+    splits.apply(before, next);
     if (!next.decidesLike(before)) {
       splits.merge.restart();
     }
@@ -111,9 +111,7 @@ public final class WatermarkDecider {
 
   /** While this {@linkplain Rules#mergesSplits merges splits}, emits for one record. */
   public void afterRecord(Split split) {
-    if (splits.waitsFor(split)) {
-      emit(splits.watermark(rules));
-    }
+    emit(splits.watermarkAfterRecord(split, rules));
   }
 
   /** Moves the limit on future records, and takes up a steady offset. */

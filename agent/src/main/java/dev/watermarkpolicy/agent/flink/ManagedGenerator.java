@@ -21,7 +21,10 @@ final class ManagedGenerator<T> implements WatermarkGenerator<T>, HeartbeatTarge
   private final Split split;
   private final Runnable afterPeriodicEmit;
 
-  /** In SQL the timestamp given here is not the rowtime, and a tap notes each record instead. */
+  /**
+   * In SQL the timestamp given here is not the rowtime, and the expression notes each record
+   * instead.
+   */
   private final boolean notesRecords;
 
   private final boolean mayEmitForRecord;

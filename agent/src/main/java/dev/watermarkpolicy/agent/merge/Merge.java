@@ -18,7 +18,6 @@ public final class Merge {
   /** A distance is kept for this long a silence, or for twice its length if that is more. */
   private static final long DISTANCE_KEPT_MS = 600_000;
 
-  /** A thousand years short of the end of time, which leaves room for any bound. */
   private final Time time;
 
   private final List<Input> inputs = new ArrayList<>();
