@@ -104,6 +104,15 @@ public final class Topic implements AutoCloseable {
     return flow;
   }
 
+  /** Starts live traffic whose event times are all even numbers. */
+  public LiveTraffic flowOfEvenTimes(int... partitions) {
+    LiveTraffic flow =
+        new LiveTraffic(
+            (partition, time) -> send(partition, time / 2 * 2), Duration.ZERO, partitions);
+    flows.add(flow);
+    return flow;
+  }
+
   /** Starts live traffic whose records have no event time. */
   public void flowWithoutTime(int... partitions) {
     flows.add(

@@ -13,7 +13,7 @@ import dev.watermarkpolicy.harness.ScenarioRun;
 import java.util.List;
 
 /** Cases that must hold on one TaskManager and on two. Each runs beside a control. */
-record MergeChecks(FlinkCluster governed, FlinkCluster plain) {
+record MergeChecks(FlinkCluster withAgent, FlinkCluster plain) {
   static final String IDLE = "idle-timeout=3s";
 
   /** Covers the moments for which a loaded machine holds up the test's own producer. */
@@ -23,8 +23,8 @@ record MergeChecks(FlinkCluster governed, FlinkCluster plain) {
   void bursts(Api api) {
     try (Bursts bursts = new Bursts();
         ScenarioRun control = plain.run(bursts.job(api));
-        ScenarioRun periodic = governed.run(bursts.job(api).settings(IDLE));
-        ScenarioRun perEvent = governed.run(bursts.job(api).settings(IDLE, "emit=PerEvent"))) {
+        ScenarioRun periodic = withAgent.run(bursts.job(api).settings(IDLE));
+        ScenarioRun perEvent = withAgent.run(bursts.job(api).settings(IDLE, "emit=PerEvent"))) {
       perEvent.awaitAllIdle();
       List<ScenarioRun> runs = List.of(control, periodic, perEvent);
       long last = bursts.play(runs);
@@ -36,7 +36,7 @@ record MergeChecks(FlinkCluster governed, FlinkCluster plain) {
     try (union;
         ScenarioRun control = plain.run(union.job(api).flinkIdleness(ofSeconds(3)));
         ScenarioRun ours =
-            governed.run(union.job(api).settings(IDLE, LAG).secondSettings(IDLE, LAG))) {
+            withAgent.run(union.job(api).settings(IDLE, LAG).secondSettings(IDLE, LAG))) {
       ours.awaitAllIdle();
       union.duringPause(
           since -> {
@@ -52,8 +52,8 @@ record MergeChecks(FlinkCluster governed, FlinkCluster plain) {
 
   void rulesAtTheEndOfTime(Api api) {
     try (RulesAtTheEndOfTime rules = new RulesAtTheEndOfTime();
-        ScenarioRun ours = governed.run(rules.job(api).settings(IDLE));
-        ScenarioRun both = governed.run(rules.job(api).settings(IDLE).secondSettings(IDLE));
+        ScenarioRun ours = withAgent.run(rules.job(api).settings(IDLE));
+        ScenarioRun both = withAgent.run(rules.job(api).settings(IDLE).secondSettings(IDLE));
         ScenarioRun control =
             Runs.withoutAgent(plain.version(), rules.job(api).flinkIdleness(ofSeconds(3)))) {
       long last = rules.play(List.of(ours, both));

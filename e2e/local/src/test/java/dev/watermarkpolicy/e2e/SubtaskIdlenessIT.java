@@ -122,7 +122,8 @@ class SubtaskIdlenessIT {
         ScenarioRun single = withAgent(version, lookUp(api, topic).parallelism(1), IDLE, LAG);
         ScenarioRun unchained =
             withAgent(version, lookUp(api, topic).unchainedAssigner(), IDLE, LAG)) {
-      LiveTraffic flow = topic.flow(0);
+      // None of these is slow by chance.
+      LiveTraffic flow = topic.flowOfEvenTimes(0);
       List<ScenarioRun> managed = List.of(ours, single, unchained);
       managed.forEach(run -> run.awaitFiredThrough(flow.now()));
       long slow = Window.endOf(flow.now()) + 777;

@@ -63,7 +63,7 @@ class TwoTaskManagersIT {
       // The shuffle puts a task without the agent between every source and the window.
       Supplier<Scenario> job =
           () -> Scenario.of(api, topic).parallelism(4).downstreamWork(Duration.ZERO);
-      try (ScenarioRun ours = cluster.run(job.get().settings(IDLE));
+      try (ScenarioRun ours = cluster.run(job.get().settings(IDLE, LAG));
           ScenarioRun control = Runs.withoutAgent(version, job.get().flinkIdleness(ofSeconds(3)))) {
         List<String> readers = ours.job().taskManagersOfSource();
         int[] silent =
@@ -71,18 +71,16 @@ class TwoTaskManagersIT {
                 .filter(p -> readers.get(topic.subtaskOf(p, 4)).equals(withAgent))
                 .toArray();
         assertThat(silent).hasSize(2);
-        LiveTraffic late = topic.flow(silent);
-        IntStream.of(silent).forEach(late::hold);
-        topic.flow(
-            IntStream.range(0, 4)
-                .filter(p -> IntStream.of(silent).noneMatch(s -> s == p))
-                .toArray());
+        LiveTraffic flow =
+            topic.flow(
+                IntStream.range(0, 4)
+                    .filter(p -> IntStream.of(silent).noneMatch(s -> s == p))
+                    .toArray());
+        control.awaitFiredThrough(flow.now() + 8000);
+        // A task without the agent takes a confirmation for no progress, and so waits.
+        assertThat(ours.windows()).isEmpty();
 
-        long last = late.now() + 8000;
-        control.awaitFiredThrough(last);
-        IntStream.of(silent).forEach(late::release);
-        assertExactThrough(ours, last);
-        assertLoses(control, last);
+        assertExactThrough(ours, topic.flow(silent).now() + 3000);
       }
     }
   }
