@@ -58,7 +58,9 @@ public final class OverheadBenchmark {
     }
     String table = Round.summary(rounds);
     System.out.println(table);
-    Markdown.replace("docs/benchmarks/overhead.md", results, table);
+    if (!joined) {
+      Markdown.replace("docs/benchmarks/overhead.md", results, table);
+    }
     System.exit(0);
   }
 
