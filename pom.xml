@@ -29,6 +29,7 @@
     <module>e2e/benchmarks</module>
     <module>e2e/demo</module>
     <module>e2e/kubernetes</module>
+    <module>e2e/node</module>
   </modules>
 
   <properties>

@@ -25,9 +25,9 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
-      <groupId>net.bytebuddy</groupId>
-      <artifactId>byte-buddy</artifactId>
-      <version>1.18.17</version>
+      <groupId>org.ow2.asm</groupId>
+      <artifactId>asm</artifactId>
+      <version>9.10.1</version>
     </dependency>
     <dependency>
       <groupId>org.apache.flink</groupId>
@@ -146,16 +146,16 @@
             <configuration>
               <relocations>
                 <relocation>
-                  <pattern>net.bytebuddy</pattern>
-                  <shadedPattern>dev.watermarkpolicy.agent.shaded.bytebuddy</shadedPattern>
+                  <pattern>org.objectweb.asm</pattern>
+                  <shadedPattern>dev.watermarkpolicy.agent.shaded.asm</shadedPattern>
                 </relocation>
               </relocations>
               <filters>
                 <filter>
-                  <artifact>net.bytebuddy:byte-buddy</artifact>
+                  <artifact>org.ow2.asm:asm</artifact>
                   <excludes>
                     <exclude>META-INF/MANIFEST.MF</exclude>
-                    <exclude>META-INF/versions/**</exclude>
+                    <exclude>module-info.class</exclude>
                   </excludes>
                 </filter>
               </filters>

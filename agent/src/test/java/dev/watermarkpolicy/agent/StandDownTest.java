@@ -8,10 +8,11 @@ import java.io.DataInputStream;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
-import net.bytebuddy.ByteBuddy;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.Opcodes;
 
 /** Whatever is wrong, the JVM starts and Flink's classes load. */
 class StandDownTest {
@@ -47,7 +48,10 @@ class StandDownTest {
   @Test
   void aClassThatTheHookDoesNotFitIsLeftAsItIs() {
     String name = "org.apache.flink.streaming.runtime.operators.TimestampsAndWatermarksOperator";
-    byte[] withoutOpen = new ByteBuddy().subclass(Object.class).name(name).make().getBytes();
+    ClassWriter writer = new ClassWriter(0);
+    writer.visit(
+        Opcodes.V11, Opcodes.ACC_PUBLIC, name.replace('.', '/'), null, "java/lang/Object", null);
+    byte[] withoutOpen = writer.toByteArray();
     ClassLoader loader = getClass().getClassLoader();
     assertThat(new Weaver().transform(loader, name.replace('.', '/'), null, null, withoutOpen))
         .isNull();

@@ -2,7 +2,6 @@ package dev.watermarkpolicy.protocol;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.SortedMap;
@@ -12,9 +11,18 @@ public final class Digest {
   private Digest() {}
 
   public static String of(String text) {
+    return sha256(text).substring(0, 16);
+  }
+
+  /** All 64 digits, for where someone might look for a second text with the same name. */
+  public static String sha256(String text) {
     try {
-      byte[] hash = MessageDigest.getInstance("SHA-256").digest(text.getBytes(UTF_8));
-      return String.format("%016x", ByteBuffer.wrap(hash).getLong());
+      StringBuilder hex = new StringBuilder();
+      for (byte part : MessageDigest.getInstance("SHA-256").digest(text.getBytes(UTF_8))) {
+        hex.append(Character.forDigit((part >> 4) & 15, 16))
+            .append(Character.forDigit(part & 15, 16));
+      }
+      return hex.toString();
     } catch (NoSuchAlgorithmException e) {
       throw new IllegalStateException("every JVM has SHA-256", e);
     }

@@ -5,6 +5,7 @@ import java.util.Collections;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
@@ -33,17 +34,17 @@ public final class LiveKeys {
             accept(key, before);
           }
         });
-    SourceSettings defaults = readEntry("", Settings.DEFAULTS_FIELD, "*", false);
+    SourceSettings defaults = readEntry("", Settings.DEFAULTS_FIELD, false);
     List<SourceSettings> overrides = new ArrayList<>();
     for (int index : sourceIndexes()) {
       String prefix = Settings.SOURCES + index + ".";
-      String name = accepted.get(prefix + "name");
-      if (name == null) {
-        problems.put(prefix + "name", "is missing");
+      if (!accepted.containsKey(prefix + Settings.NAME)
+          && !accepted.containsKey(prefix + Settings.TOPIC)) {
+        problems.put(prefix + Settings.NAME, "is missing");
         accepted.keySet().removeIf(key -> key.startsWith(prefix));
       } else {
         boolean inheritsHoldBack = defaults.has(Setting.QUIET_HOLD_BACK);
-        overrides.add(readEntry(prefix, Settings.sourceField(index), name, inheritsHoldBack));
+        overrides.add(readEntry(prefix, Settings.sourceField(index), inheritsHoldBack));
       }
     }
     settings = new Settings(defaults, overrides);
@@ -84,7 +85,7 @@ public final class LiveKeys {
       if (!value.equals("true") && !value.equals("false")) {
         throw new IllegalArgumentException("must be true or false");
       }
-    } else if (!perSource || !name.equals("name")) {
+    } else if (!perSource || !(name.equals(Settings.NAME) || name.equals(Settings.TOPIC))) {
       Setting setting =
           Setting.withKey(name)
               .filter(known -> known.key().equals(name))
@@ -106,8 +107,7 @@ public final class LiveKeys {
         .toArray();
   }
 
-  private SourceSettings readEntry(
-      String prefix, String field, String glob, boolean inheritsHoldBack) {
+  private SourceSettings readEntry(String prefix, String field, boolean inheritsHoldBack) {
     String holdBack = prefix + Setting.QUIET_HOLD_BACK.key();
     // No default is safe: only the user knows how far a producer can lag.
     if (!inheritsHoldBack
@@ -122,7 +122,11 @@ public final class LiveKeys {
         values.put(setting, setting.canonical(value.strip()));
       }
     }
-    return new SourceSettings(field, glob, values);
+    return new SourceSettings(
+        field,
+        accepted.getOrDefault(prefix + Settings.NAME, "*"),
+        accepted.get(prefix + Settings.TOPIC),
+        values);
   }
 
   public Settings settings() {
@@ -146,9 +150,27 @@ public final class LiveKeys {
   /** What an agent that knows this version of the keys reports once it runs with these. */
   public String digest(int version) {
     SortedMap<String, String> known = new TreeMap<>(accepted);
-    known
-        .keySet()
-        .removeIf(key -> Setting.withKey(key).filter(s -> s.since() > version).isPresent());
+    known.keySet().removeIf(key -> since(key) > version);
     return Digest.of(known);
+  }
+
+  /**
+   * The first version of the keys that has this one. An agent that knows no topics must not see any
+   * of an entry that has one, which it would apply to other sources too.
+   */
+  public int since(String key) {
+    Matcher ofSource = OF_SOURCE.matcher(key);
+    return ofSource.matches()
+            && accepted.containsKey(Settings.SOURCES + ofSource.group(1) + "." + Settings.TOPIC)
+        ? 2
+        : Setting.withKey(key).map(Setting::since).orElse(1);
+  }
+
+  /** The entry of the list of sources that a key belongs to. */
+  public Optional<SourceSettings> entryOf(String key) {
+    Matcher ofSource = OF_SOURCE.matcher(key);
+    String field =
+        ofSource.matches() ? Settings.sourceField(Integer.parseInt(ofSource.group(1))) : "";
+    return settings.overrides().stream().filter(entry -> entry.field().equals(field)).findFirst();
   }
 }

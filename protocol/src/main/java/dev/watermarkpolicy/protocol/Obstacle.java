@@ -11,6 +11,8 @@ public enum Obstacle {
   WATERMARKS_DISABLED("WatermarksDisabled"),
   DOWNSTREAM_ASSIGNER("DownstreamAssigner"),
   LEGACY_SOURCE("LegacySource"),
+  NO_KAFKA_RECORD("NoKafkaRecord"),
+  LATE_TOPIC_SUBSCRIBED("LateTopicSubscribed"),
   HOOK_DOES_NOT_FIT("HookDoesNotFit");
 
   private final String label;

@@ -11,6 +11,7 @@ public enum ReportField {
   // The report.
   SOURCE("source"),
   KIND("kind"),
+  TOPICS("topics"),
   SETTINGS_DIGEST("settings"),
   KEYS_VERSION("keys"),
   SETTINGS_ERROR("settingsError"),
@@ -32,6 +33,8 @@ public enum ReportField {
   FILTERS_HEARTBEATS("filtersHeartbeats"),
   LAG_UNKNOWN("lagUnknown"),
   DELETED_TOPICS("deletedTopics"),
+  KEEPS_LATE("keepsLate"),
+  LATE_TOPIC_FAULTS("lateTopicFaults"),
   UNSUPPORTED("unsupported"),
   /** Added by the operator, from the job's plan. */
   REBALANCED("rebalanced"),
@@ -42,6 +45,12 @@ public enum ReportField {
   LATE("late"),
   DISORDER("disorder"),
   GAPS("gaps"),
+  /** Recent disorder, for each bound in the partition that is worst for it, in {@link #PARTS}. */
+  WORST_DISORDER("worstDisorder"),
+  PAUSES("pauses"),
+  DELAY("delayMs"),
+  KEPT("kept"),
+  NOT_KEPT("notKept"),
   IDLE("idle"),
   SPLITS("splits"),
   SPLIT_ID("id"),
@@ -55,6 +64,9 @@ public enum ReportField {
 
   /** The value of {@link #VERSION}. A reader ignores members that it does not know. */
   public static final int FORMAT = 1;
+
+  /** A share of 1, where shares are whole numbers. */
+  public static final long PARTS = 1_000_000_000;
 
   private final String json;
 

@@ -16,6 +16,7 @@ public enum Setting {
   DECLARED_OUT_OF_ORDERNESS(
       "declaredOutOfOrderness", "declared-out-of-orderness", Setting::duration),
   NEVER_WAIT("neverWait", "never-wait", value -> oneOf(value, "true", "false"), 2),
+  LATE_RECORDS("lateRecords", "late-records", value -> oneOf(value, "Drop", Setting.KEEP), 2),
   /** No field of a policy: the operator writes it in place of a bound that is yet to be tried. */
   MIN_OUT_OF_ORDERNESS("minOutOfOrderness", "min-out-of-orderness", Setting::duration, 2),
   /** A field of the spec itself, which holds for every source. */
@@ -26,6 +27,7 @@ public enum Setting {
 
   static final String PER_EVENT = "PerEvent";
   static final String PROCESSING = "Processing";
+  static final String KEEP = "Keep";
 
   private final String field;
   private final String key;

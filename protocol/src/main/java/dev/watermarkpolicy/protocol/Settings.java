@@ -1,6 +1,7 @@
 package dev.watermarkpolicy.protocol;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -10,6 +11,8 @@ import org.jspecify.annotations.Nullable;
 /** Settings for every source, and overrides by name. */
 public final class Settings {
   public static final String SOURCES = "sources.";
+  public static final String NAME = "name";
+  public static final String TOPIC = "topic";
   public static final String DEFAULTS_FIELD = "spec.watermark";
 
   private final SourceSettings defaults;
@@ -32,18 +35,25 @@ public final class Settings {
     return overrides;
   }
 
-  /** What a source of this name runs with. */
-  public SourceSettings forSource(String name) {
-    return overrides.stream()
-        .filter(override -> override.matches(name))
-        .findFirst()
-        .map(override -> override.over(defaults))
-        .orElse(defaults);
+  /** What this source runs with. */
+  public SourceSettings forSource(SourceId source) {
+    return entryFor(source).map(override -> override.over(defaults)).orElse(defaults);
+  }
+
+  /** The first override that chooses this source. */
+  public Optional<SourceSettings> entryFor(SourceId source) {
+    return overrides.stream().filter(override -> override.matches(source)).findFirst();
+  }
+
+  /** The defaults, and then each override without them. */
+  public List<SourceSettings> asWritten() {
+    return Stream.concat(Stream.of(defaults), overrides.stream()).collect(Collectors.toList());
   }
 
   /** Each set of settings that some source might run with. */
   public List<SourceSettings> possible() {
-    boolean defaultsUnused = overrides.stream().anyMatch(override -> override.glob().equals("*"));
+    boolean defaultsUnused =
+        overrides.stream().anyMatch(override -> override.example().equals(SourceId.named("*")));
     return Stream.concat(
             defaultsUnused ? Stream.empty() : Stream.of(defaults),
             overrides.stream().map(override -> override.over(defaults)))
@@ -57,11 +67,20 @@ public final class Settings {
 
   /** The keys that {@link LiveKeys} reads back as these settings. */
   public SortedMap<String, String> keys() {
+    return keysFrom(0);
+  }
+
+  /** With the overrides numbered from this index. */
+  public SortedMap<String, String> keysFrom(int first) {
     SortedMap<String, String> keys = new TreeMap<>();
     defaults.values().forEach((setting, value) -> keys.put(setting.key(), value));
     for (int i = 0; i < overrides.size(); i++) {
-      String prefix = SOURCES + i + ".";
-      keys.put(prefix + "name", overrides.get(i).glob());
+      String prefix = SOURCES + (first + i) + ".";
+      keys.put(prefix + NAME, overrides.get(i).glob());
+      String topic = overrides.get(i).topic();
+      if (topic != null) {
+        keys.put(prefix + TOPIC, topic);
+      }
       overrides
           .get(i)
           .values()

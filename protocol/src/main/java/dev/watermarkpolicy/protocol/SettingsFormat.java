@@ -3,6 +3,7 @@ package dev.watermarkpolicy.protocol;
 import java.io.IOException;
 import java.io.StringReader;
 import java.io.UncheckedIOException;
+import java.util.List;
 import java.util.Properties;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -20,15 +21,21 @@ public final class SettingsFormat {
 
   /** Text that reads back as exactly the accepted keys, whatever their values hold. */
   public static String write(LiveKeys keys) {
+    return write(keys, List.of());
+  }
+
+  /** For a session cluster, some of whose jobs have keys of their own. */
+  public static String write(LiveKeys keys, List<SessionJobKeys> jobs) {
     StringBuilder file = new StringBuilder();
-    keys.accepted()
-        .forEach(
-            (key, value) -> {
-              int since = Setting.withKey(key).map(Setting::since).orElse(1);
-              file.append(since > 1 ? "#since-" + since + " " : "");
-              file.append(key).append('=').append(escape(value)).append('\n');
-            });
+    keys.accepted().forEach((key, value) -> file.append(line(keys.since(key), key, value)));
+    for (int i = 0; i < jobs.size(); i++) {
+      jobs.get(i).at(i).forEach((key, value) -> file.append(line(2, key, value)));
+    }
     return file.toString();
+  }
+
+  private static String line(int since, String key, String value) {
+    return (since > 1 ? "#since-" + since + " " : "") + key + "=" + escape(value) + "\n";
   }
 
   /** Throws an IllegalArgumentException for a malformed Unicode escape. */

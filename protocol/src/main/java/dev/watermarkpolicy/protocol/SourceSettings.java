@@ -2,6 +2,7 @@ package dev.watermarkpolicy.protocol;
 
 import java.time.Duration;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -11,18 +12,44 @@ import org.jspecify.annotations.Nullable;
 public final class SourceSettings {
   private final String field;
   private final String glob;
+  private final @Nullable String topic;
   private final Map<Setting, String> values = new EnumMap<>(Setting.class);
 
   /**
    * Takes each value in its canonical form.
    *
    * @param field where a policy sets them
+   * @param topic a glob that one of a source's topics must match too
    */
-  public SourceSettings(String field, String glob, Map<Setting, String> values) {
+  public SourceSettings(
+      String field, String glob, @Nullable String topic, Map<Setting, String> values) {
     this.field = field;
     // A YAML block scalar ends in a line break, which nobody means as part of a name.
     this.glob = glob.strip();
+    this.topic = topic == null ? null : topic.strip();
     this.values.putAll(values);
+  }
+
+  public SourceSettings(String field, String glob, Map<Setting, String> values) {
+    this(field, glob, null, values);
+  }
+
+  /** For the same sources. */
+  public SourceSettings with(Map<Setting, String> others) {
+    return new SourceSettings(field, glob, topic, others);
+  }
+
+  public @Nullable String topic() {
+    return topic;
+  }
+
+  /** A source that this entry chooses, if its globs are taken for names. */
+  public SourceId example() {
+    return new SourceId(glob, topic == null ? List.of() : List.of(topic));
+  }
+
+  public boolean keepsLate() {
+    return Setting.KEEP.equals(values.get(Setting.LATE_RECORDS));
   }
 
   public String field() {
@@ -78,8 +105,9 @@ public final class SourceSettings {
     return field + "." + setting.field();
   }
 
-  public boolean matches(String name) {
-    return new Glob(glob).matches(name);
+  public boolean matches(SourceId source) {
+    return new Glob(glob).matches(source.name())
+        && (topic == null || source.topics().stream().anyMatch(new Glob(topic)::matches));
   }
 
   /** These settings, with the defaults for those that are unset. */
@@ -90,19 +118,19 @@ public final class SourceSettings {
       merged.remove(Setting.MIN_OUT_OF_ORDERNESS);
     }
     merged.putAll(values);
-    return new SourceSettings(field, glob, merged);
+    return with(merged);
   }
 
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof SourceSettings
         && field.equals(((SourceSettings) other).field)
-        && glob.equals(((SourceSettings) other).glob)
+        && example().equals(((SourceSettings) other).example())
         && values.equals(((SourceSettings) other).values);
   }
 
   @Override
   public int hashCode() {
-    return Objects.hash(field, glob, values);
+    return Objects.hash(field, example(), values);
   }
 }

@@ -20,7 +20,8 @@ class SettingsTest {
   void aKeyThatTheOperatorHidesFromEarlierAgentsCounts() {
     LiveKeys hidden = read("idle-timeout=9s\n#since-2 max-producer-lag=5s\n# never-wait=true");
 
-    assertThat(millis(hidden.settings().forSource("orders"), Setting.MAX_PRODUCER_LAG))
+    assertThat(
+            millis(hidden.settings().forSource(SourceId.named("orders")), Setting.MAX_PRODUCER_LAG))
         .isEqualTo(5000);
     assertThat(hidden.digest(2)).isEqualTo(read("idle-timeout=9s\nmax-producer-lag=5s").digest(2));
     assertThat(hidden.digest(1)).isEqualTo(read("idle-timeout=9s").digest(1));
@@ -41,7 +42,8 @@ class SettingsTest {
     "PT0.25S, 250"
   })
   void durationsAreTakenAsPeopleWriteThem(String text, long millis) {
-    SourceSettings source = read("idle-timeout=" + text).settings().forSource("any");
+    SourceSettings source =
+        read("idle-timeout=" + text).settings().forSource(SourceId.named("any"));
     assertThat(millis(source, Setting.IDLE_TIMEOUT)).isEqualTo(millis);
   }
 
@@ -70,7 +72,8 @@ class SettingsTest {
         .singleElement()
         .asString()
         .contains(message);
-    assertThat(millis(keys.settings().forSource("any"), Setting.MAX_FUTURE_SKEW)).isEqualTo(60_000);
+    assertThat(millis(keys.settings().forSource(SourceId.named("any")), Setting.MAX_FUTURE_SKEW))
+        .isEqualTo(60_000);
   }
 
   @Test
@@ -89,7 +92,8 @@ class SettingsTest {
   void aLineBreakAfterANameIsNoPartOfIt() {
     Settings settings = read("sources.0.name=orders\\n\nsources.0.idle-timeout=5s").settings();
 
-    assertThat(millis(settings.forSource("orders"), Setting.IDLE_TIMEOUT)).isEqualTo(5000);
+    assertThat(millis(settings.forSource(SourceId.named("orders")), Setting.IDLE_TIMEOUT))
+        .isEqualTo(5000);
   }
 
   @Test
@@ -104,10 +108,11 @@ class SettingsTest {
             sources.2.out-of-orderness=5s
             """)
             .settings();
-    SourceSettings payments = settings.forSource("payments.eu");
+    SourceSettings payments = settings.forSource(SourceId.named("payments.eu"));
     assertThat(millis(payments, Setting.OUT_OF_ORDERNESS)).isEqualTo(5000);
     assertThat(millis(payments, Setting.IDLE_TIMEOUT)).isEqualTo(10_000);
-    assertThat(millis(settings.forSource("Payments"), Setting.IDLE_TIMEOUT)).isEqualTo(1000);
+    assertThat(millis(settings.forSource(SourceId.named("Payments")), Setting.IDLE_TIMEOUT))
+        .isEqualTo(1000);
   }
 
   @ParameterizedTest

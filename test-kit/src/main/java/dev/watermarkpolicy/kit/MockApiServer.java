@@ -30,6 +30,22 @@ public final class MockApiServer implements AutoCloseable {
   public static final CustomResourceDefinitionContext DEPLOYMENTS =
       withStatus("flink.apache.org", "v1beta1", "FlinkDeployment", "flinkdeployments");
 
+  public static final CustomResourceDefinitionContext SESSION_JOBS =
+      withStatus("flink.apache.org", "v1beta1", "FlinkSessionJob", "flinksessionjobs");
+  public static final CustomResourceDefinitionContext CLUSTER_POLICIES =
+      custom(
+              "watermarkpolicy.dev",
+              "v1alpha1",
+              "ClusterWatermarkPolicy",
+              "clusterwatermarkpolicies")
+          .withScope("Cluster")
+          .withStatusSubresource(true)
+          .build();
+  public static final CustomResourceDefinitionContext REPORTS =
+      custom("watermarkpolicy.dev", "v1alpha1", "WatermarkReport", "watermarkreports").build();
+  public static final List<CustomResourceDefinitionContext> KINDS =
+      List.of(POLICIES, DEPLOYMENTS, SESSION_JOBS, CLUSTER_POLICIES, REPORTS);
+
   // Held, because a level is lost with its logger.
   private static final Logger REQUEST_LOG = Logger.getLogger(MockWebServer.class.getName());
 
@@ -43,7 +59,7 @@ public final class MockApiServer implements AutoCloseable {
   private final KubernetesClient client;
 
   public MockApiServer() {
-    this(new KubernetesCrudDispatcher(List.of(POLICIES, DEPLOYMENTS)));
+    this(new KubernetesCrudDispatcher(KINDS));
   }
 
   public MockApiServer(KubernetesCrudDispatcher store) {
@@ -119,13 +135,16 @@ public final class MockApiServer implements AutoCloseable {
 
   private static CustomResourceDefinitionContext withStatus(
       String group, String version, String kind, String plural) {
+    return custom(group, version, kind, plural).withStatusSubresource(true).build();
+  }
+
+  private static CustomResourceDefinitionContext.Builder custom(
+      String group, String version, String kind, String plural) {
     return new CustomResourceDefinitionContext.Builder()
         .withGroup(group)
         .withVersion(version)
         .withKind(kind)
         .withPlural(plural)
-        .withScope("Namespaced")
-        .withStatusSubresource(true)
-        .build();
+        .withScope("Namespaced");
   }
 }

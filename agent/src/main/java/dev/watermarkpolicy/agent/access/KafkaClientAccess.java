@@ -6,6 +6,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Kafka's client classes, as one job bundles them. */
 public final class KafkaClientAccess {
@@ -57,7 +58,7 @@ public final class KafkaClientAccess {
     }
   }
 
-  private Class<?> sibling(String suffix) {
+  Class<?> sibling(String suffix) {
     return Classes.sibling(consumerClass, CONSUMER, suffix);
   }
 
@@ -69,7 +70,7 @@ public final class KafkaClientAccess {
     return create(newPartition, topic, number);
   }
 
-  private static Object create(Constructor<?> constructor, Object... arguments) {
+  static Object create(Constructor<?> constructor, @Nullable Object... arguments) {
     try {
       return constructor.newInstance(arguments);
     } catch (ReflectiveOperationException e) {

@@ -1,9 +1,7 @@
 package dev.watermarkpolicy.agent.access;
 
-import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.regex.Pattern;
 
 /** {@code KafkaSourceEnumerator} and its subscribers: which partitions go to which subtask. */
 public final class KafkaEnumeratorAccess {
@@ -21,18 +19,11 @@ public final class KafkaEnumeratorAccess {
             Integer.class,
             client.partitionClass,
             int.class);
-    Class<?> type = subscriber.getClass();
-    if (type.getName().endsWith(".subscriber.TopicListSubscriber")) {
-      List<?> topics = TypedField.<List<?>>of(type, "topics", List.class).get(subscriber);
-      isSubscribed = partition -> topics.contains(client.topic.get(partition));
-    } else if (type.getName().endsWith(".subscriber.TopicPatternSubscriber")) {
-      Pattern pattern = TypedField.<Pattern>of(type, "topicPattern", Pattern.class).get(subscriber);
-      isSubscribed = partition -> pattern.matcher(client.topic.get(partition)).matches();
-    } else if (type.getName().endsWith(".subscriber.PartitionSetSubscriber")) {
-      isSubscribed =
-          TypedField.<Set<?>>of(type, "subscribedPartitions", Set.class).get(subscriber)::contains;
-    } else {
-      throw new IllegalStateException(type.getName() + " is not the connector's");
-    }
+    SubscriberAccess subscription = new SubscriberAccess(subscriber);
+    Set<?> chosen = subscription.partitions;
+    isSubscribed =
+        chosen != null
+            ? chosen::contains
+            : partition -> subscription.reads(client.topic.get(partition));
   }
 }

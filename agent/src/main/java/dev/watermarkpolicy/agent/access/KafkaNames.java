@@ -10,6 +10,7 @@ public final class KafkaNames {
   public static final String SPLIT_READER =
       ".connector.kafka.source.reader.KafkaPartitionSplitReader";
 
+  public static final String PRODUCER_METADATA = ".clients.producer.internals.ProducerMetadata";
   static final String SPLIT_STATE = ".connector.kafka.source.split.KafkaPartitionSplitState";
   static final String ENUMERATOR = ".connector.kafka.source.enumerator.KafkaSourceEnumerator";
 

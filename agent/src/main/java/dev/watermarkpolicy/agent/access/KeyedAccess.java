@@ -52,7 +52,7 @@ public final class KeyedAccess {
         .anyMatch(tag -> tag != null && tag.find(operator) != null);
   }
 
-  private static Object logic(Object operator) {
+  static Object logic(Object operator) {
     return operator instanceof AbstractUdfStreamOperator
         ? ((AbstractUdfStreamOperator<?, ?>) operator).getUserFunction()
         : operator;

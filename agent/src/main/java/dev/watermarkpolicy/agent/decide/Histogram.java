@@ -7,11 +7,16 @@ final class Histogram {
   private static final int PRECISION_BITS = 5;
   private static final long LARGEST = (1L << 32) - 1;
 
-  private final long[] counts = new long[bucketOf(LARGEST) + 1];
+  static final int BUCKETS = bucketOf(LARGEST) + 1;
 
-  /** A negative value is one that overflowed, and counts as the largest. */
+  private final long[] counts = new long[BUCKETS];
+
   void add(long millis) {
-    counts[bucketOf(millis < 0 ? LARGEST : Math.min(millis, LARGEST))]++;
+    counts[bucketOf(millis)]++;
+  }
+
+  void set(int bucket, long count) {
+    counts[bucket] = count;
   }
 
   /** The counts by the inclusive upper edge of their bucket, without the empty ones. */
@@ -25,7 +30,9 @@ final class Histogram {
     return json.toString();
   }
 
-  private static int bucketOf(long millis) {
+  /** A negative value is one that overflowed, and counts as the largest. */
+  static int bucketOf(long value) {
+    long millis = value < 0 ? LARGEST : Math.min(value, LARGEST);
     int shift = Math.max(0, 63 - Long.numberOfLeadingZeros(millis) - PRECISION_BITS);
     return (shift << PRECISION_BITS) + (int) (millis >>> shift);
   }

@@ -17,6 +17,7 @@ final class Obstacles {
     if (!job.kind.makesWatermarks()
         || setting == Setting.DECLARED_OUT_OF_ORDERNESS
         || setting == Setting.MAX_PRODUCER_LAG
+        || (setting == Setting.LATE_RECORDS && !asked.keepsLate())
         || (setting == Setting.TIME && !asked.processingTime())) {
       return null;
     }
@@ -31,6 +32,8 @@ final class Obstacles {
     switch (setting) {
       case TIME:
         return Obstacle.PROCESSING_TIME_IN_SQL;
+      case LATE_RECORDS:
+        return toCopies(asked, job);
       case MAX_FUTURE_SKEW:
         return job.hasTimestamps ? null : Obstacle.NO_TIMESTAMPS;
       case EMIT:
@@ -47,6 +50,20 @@ final class Obstacles {
       default:
         return null;
     }
+  }
+
+  private static @Nullable Obstacle toCopies(SourceSettings asked, SourceAsWritten job) {
+    if (job.toCopies != null) {
+      return job.toCopies;
+    }
+    if (!job.hasTimestamps) {
+      return Obstacle.NO_TIMESTAMPS;
+    }
+    // In SQL a row's time is known only as its watermark plus the bound.
+    return job.bound.certainty == OwnBound.Certainty.UNKNOWN
+            && !asked.has(Setting.DECLARED_OUT_OF_ORDERNESS)
+        ? Obstacle.BOUND_UNKNOWN
+        : null;
   }
 
   private static @Nullable Obstacle toNeverWait(SourceAsWritten job) {

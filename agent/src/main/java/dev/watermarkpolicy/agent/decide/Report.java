@@ -4,6 +4,7 @@ import dev.watermarkpolicy.protocol.JsonWriter;
 import dev.watermarkpolicy.protocol.ReportField;
 import dev.watermarkpolicy.protocol.Setting;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** What one subtask tells the operator. A value that is absent or unknown is NONE, or left out. */
@@ -49,11 +50,13 @@ public final class Report {
   }
 
   /** Until the settings are in force it only names the source, so as to claim nothing. */
-  public String json(boolean inForce, @Nullable String kafkaGroup) {
+  public String json(
+      boolean inForce, @Nullable String kafkaGroup, Map<String, String> lateTopicFaults) {
     JsonWriter json =
         new JsonWriter()
             .raw(ReportField.VERSION, ReportField.FORMAT)
-            .text(ReportField.SOURCE, rules.job.source)
+            .text(ReportField.SOURCE, rules.job.source.name())
+            .texts(ReportField.TOPICS, rules.job.source.topics())
             .text(ReportField.KIND, rules.job.kind.label());
     if (!inForce) {
       return json.toString();
@@ -81,6 +84,8 @@ public final class Report {
         .flag(ReportField.FILTERS_HEARTBEATS, rules.filtersHeartbeats)
         .texts(ReportField.LAG_UNKNOWN, lagUnknown)
         .texts(ReportField.DELETED_TOPICS, deletedTopics)
+        .flag(ReportField.KEEPS_LATE, rules.keepsLate)
+        .texts(ReportField.LATE_TOPIC_FAULTS, lateTopicFaults)
         .texts(ReportField.UNSUPPORTED, rules.unsupported);
     return json.toString();
   }

@@ -34,6 +34,7 @@ public final class Rules {
   final long spareTimeoutMs;
   final long producerLagMs;
   final boolean neverWait;
+  final boolean keepsLate;
 
   /** How long before a confirmation the others' progress is taken. */
   final long holdBackMs;
@@ -84,6 +85,7 @@ public final class Rules {
       honoured.retainAll(Set.of(Setting.EMIT));
     }
     perEvent = honoured.contains(Setting.EMIT) && asked.perEvent();
+    keepsLate = honoured.contains(Setting.LATE_RECORDS) && asked.keepsLate();
     periodicOnly = honoured.contains(Setting.EMIT) && !perEvent;
     idleTimeoutMs = millis(Setting.IDLE_TIMEOUT, asked, honoured, NONE);
     quietAfterMs = millis(Setting.QUIET_AFTER, asked, honoured, NONE);

@@ -1,7 +1,10 @@
 package dev.watermarkpolicy.agent.decide;
 
+import dev.watermarkpolicy.protocol.Obstacle;
+import dev.watermarkpolicy.protocol.SourceId;
 import dev.watermarkpolicy.protocol.SourceKind;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** One source or assigner as the job was written, and how far the hooks reach it. */
 public final class SourceAsWritten {
@@ -12,7 +15,7 @@ public final class SourceAsWritten {
     HOOK_DOES_NOT_FIT
   }
 
-  final String source;
+  final SourceId source;
   final long intervalMs;
 
   // These are set only on a copy that has not been handed out yet.
@@ -24,9 +27,10 @@ public final class SourceAsWritten {
   boolean hasTimestamps = true;
   boolean wrapsSql;
   boolean endsInAssigners;
+  @Nullable Obstacle toCopies = Obstacle.NO_KAFKA_RECORD;
 
   /** A source of which only the name and kind are known so far. */
-  public SourceAsWritten(String source, SourceKind kind, long intervalMs) {
+  public SourceAsWritten(SourceId source, SourceKind kind, long intervalMs) {
     this.source = source;
     this.kind = kind;
     this.intervalMs = intervalMs;
@@ -41,6 +45,7 @@ public final class SourceAsWritten {
     copy.hasTimestamps = hasTimestamps;
     copy.wrapsSql = wrapsSql;
     copy.endsInAssigners = endsInAssigners;
+    copy.toCopies = toCopies;
     change.accept(copy);
     return copy;
   }
@@ -80,6 +85,15 @@ public final class SourceAsWritten {
   /** A source whose records all pass an assigner in its own task, which its settings then reach. */
   public SourceAsWritten endingInAssigners() {
     return with(job -> job.endsInAssigners = true);
+  }
+
+  /** With what keeps its records from being copied, if anything does. */
+  public SourceAsWritten withObstacleToCopies(@Nullable Obstacle obstacle) {
+    return obstacle == toCopies ? this : with(job -> job.toCopies = obstacle);
+  }
+
+  public SourceId id() {
+    return source;
   }
 
   public boolean makesWatermarks() {

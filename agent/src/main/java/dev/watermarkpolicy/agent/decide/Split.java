@@ -2,6 +2,7 @@ package dev.watermarkpolicy.agent.decide;
 
 import static java.lang.Long.MIN_VALUE;
 
+import dev.watermarkpolicy.agent.merge.Confirmation;
 import dev.watermarkpolicy.agent.merge.Merge;
 import dev.watermarkpolicy.agent.support.Time;
 import org.jspecify.annotations.Nullable;
@@ -14,12 +15,19 @@ public final class Split {
   /** Event times further from 1970 are no dates, and sums with them could overflow. */
   private static final long FARTHEST_DATE = Long.MAX_VALUE / 8;
 
+  private static final long SHORTEST_PAUSE_MS = 1000;
+
   final String id;
   final Merge.Input input;
   final Silence silence = new Silence();
   final Distance distance = new Distance();
   private final FutureLimit futureLimit;
   private final Traffic traffic;
+  private final LateLimit lateLimit;
+  final RecentDisorder recent = new RecentDisorder();
+
+  /** The last silence, until the split has come as far as it would have without it. */
+  private @Nullable Pause pause;
 
   /** Whether it has been read as far as the log went when that was first asked. */
   boolean caughtUp;
@@ -45,7 +53,9 @@ public final class Split {
   private long heartbeat = MIN_VALUE;
   private long generated = MIN_VALUE;
 
-  Split(String id, Merge.Input input, FutureLimit futureLimit, Traffic traffic) {
+  Split(
+      String id, Merge.Input input, FutureLimit futureLimit, Traffic traffic, LateLimit lateLimit) {
+    this.lateLimit = lateLimit;
     this.id = id;
     this.input = input;
     this.futureLimit = futureLimit;
@@ -60,6 +70,10 @@ public final class Split {
     if (yielded > limit && isBeyondFutureLimit(yielded)) {
       return recordAhead(yielded);
     }
+    lateLimit.check(this, yielded);
+    if (pause != null) {
+      followPause(pause, yielded);
+    }
     if (yielded > newest) {
       newest = yielded;
     } else if (yielded == MIN_VALUE) {
@@ -69,6 +83,7 @@ public final class Split {
       return true;
     } else if (yielded < newest) {
       traffic.disorder.add(newest - yielded);
+      recent.add(newest - yielded);
     }
     inRange++;
     if (yielded < oldestUncounted) {
@@ -78,6 +93,28 @@ public final class Split {
       traffic.late++;
     }
     return true;
+  }
+
+  private void followPause(Pause last, long yielded) {
+    if (yielded >= last.expected) {
+      pause = null;
+    } else if (yielded >= newest) {
+      // One that is out of order is counted as that.
+      last.delayed(yielded);
+      if (last.records == 1) {
+        traffic.add(last);
+      }
+    }
+  }
+
+  /** Adds to a silence, and notes what a record would have yielded by now. */
+  void silentFor(long millis, Rules rules, long now) {
+    silence.millis += millis;
+    long expected =
+        silence.millis < SHORTEST_PAUSE_MS ? Confirmation.UNLIMITED : distance.expectedAt(now);
+    if (expected != Confirmation.UNLIMITED) {
+      pause = new Pause(silence.millis, plus(expected, -rules.toWatermark));
+    }
   }
 
   private boolean isBeyondFutureLimit(long yielded) {
@@ -189,6 +226,7 @@ public final class Split {
   private void countInRange() {
     if (inRange != inRangeCounted) {
       traffic.records += inRange - inRangeCounted;
+      recent.records += (double) (inRange - inRangeCounted);
       futureLimit.sawInRange(inRange - inRangeCounted, caughtUp || !silence.watched);
       inRangeCounted = inRange;
       heardOtherwise = true;

@@ -13,6 +13,8 @@ final class Splits {
   final Merge merge;
   private final Time time;
   private final FutureLimit futureLimit;
+  private final LateLimit lateLimit;
+  private long halvedAt;
 
   /** Keeps the event time of splits that are gone. */
   private final Split finished;
@@ -22,7 +24,9 @@ final class Splits {
 
   private @Nullable LowestSplit lowest;
 
-  Splits(Time time, FutureLimit futureLimit) {
+  Splits(Time time, FutureLimit futureLimit, LateLimit lateLimit) {
+    this.lateLimit = lateLimit;
+    halvedAt = time.monotonicMillis();
     this.time = time;
     this.futureLimit = futureLimit;
     merge = new Merge(time);
@@ -32,7 +36,7 @@ final class Splits {
   }
 
   private Split create(String id) {
-    return new Split(id, merge.add(), futureLimit, traffic);
+    return new Split(id, merge.add(), futureLimit, traffic, lateLimit);
   }
 
   Split add(String id) {
@@ -85,12 +89,17 @@ final class Splits {
   /** Takes stock of each split's records, silence and watermark. */
   void count(Rules rules, Backlog backlog) {
     long waited = backlog.takeWaitedMillis();
+    long now = time.monotonicMillis();
+    if (now - halvedAt >= RecentDisorder.HALF_LIFE_MS) {
+      halvedAt = now;
+      all.forEach(split -> split.recent.halve());
+    }
     for (Split split : all) {
       if (split.count(rules, time) || backlog.isPaused(split.id)) {
         split.silence.end();
         split.input.wake();
       } else {
-        split.silence.millis += waited;
+        split.silentFor(waited, rules, now);
       }
       merge.advance(split.input, split.trustedWatermark(rules));
     }

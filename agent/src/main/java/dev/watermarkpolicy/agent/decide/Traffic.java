@@ -3,15 +3,18 @@ package dev.watermarkpolicy.agent.decide;
 import dev.watermarkpolicy.protocol.JsonWriter;
 import dev.watermarkpolicy.protocol.ReportField;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 
 /** What one subtask has seen since it opened, from which the operator diagnoses and recommends. */
 final class Traffic {
   private static final int MOST_SPLITS = 64;
+  private static final int MOST_PAUSES = 16;
 
   long records;
   long late;
@@ -23,7 +26,17 @@ final class Traffic {
   /** The silence that each sign of life ended. */
   final Histogram gaps = new Histogram();
 
-  String json(long now, boolean idle, List<Split> splits, ToLongFunction<Split> watermark) {
+  private final List<Pause> pauses = new CopyOnWriteArrayList<>();
+
+  /** Keeps those that delayed most records. */
+  void add(Pause pause) {
+    if (pauses.size() == MOST_PAUSES) {
+      pauses.remove(Collections.min(pauses, Comparator.comparingLong(it -> it.records)));
+    }
+    pauses.add(pause);
+  }
+
+  JsonWriter json(long now, boolean idle, List<Split> splits, ToLongFunction<Split> watermark) {
     // Each watermark is read once, as the task moves them on during the sort.
     List<Map.Entry<Split, Long>> sorted = new ArrayList<>();
     splits.forEach(split -> sorted.add(Map.entry(split, watermark.applyAsLong(split))));
@@ -38,11 +51,14 @@ final class Traffic {
         .raw(ReportField.LATE, late)
         .raw(ReportField.DISORDER, disorder.json())
         .raw(ReportField.GAPS, gaps.json())
+        .raw(ReportField.WORST_DISORDER, RecentDisorder.ofWorst(splits).json())
+        .raw(
+            ReportField.PAUSES,
+            pauses.stream().map(Pause::json).collect(Collectors.joining(",", "[", "]")))
         .flag(ReportField.IDLE, idle)
         .raw(
             ReportField.SPLITS,
-            sorted.stream().map(Traffic::json).collect(Collectors.joining(",", "[", "]")))
-        .toString();
+            sorted.stream().map(Traffic::json).collect(Collectors.joining(",", "[", "]")));
   }
 
   private static String json(Map.Entry<Split, Long> entry) {

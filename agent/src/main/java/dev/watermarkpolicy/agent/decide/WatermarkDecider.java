@@ -4,6 +4,7 @@ import static java.lang.Long.MIN_VALUE;
 
 import dev.watermarkpolicy.agent.merge.Confirmation;
 import dev.watermarkpolicy.agent.support.Time;
+import dev.watermarkpolicy.protocol.JsonWriter;
 import java.util.List;
 
 /**
@@ -20,6 +21,7 @@ public final class WatermarkDecider {
   private final FutureLimit futureLimit;
   private final Splits splits;
   private final Confirmer confirmer;
+  private final LateLimit lateLimit;
 
   private Rules rules;
   private boolean idle;
@@ -28,14 +30,21 @@ public final class WatermarkDecider {
   private long lastStamp = MIN_VALUE + 1;
 
   public WatermarkDecider(
-      Rules rules, Time time, SteadyOffset offset, Backlog backlog, SubtaskOutput subtaskOutput) {
+      Rules rules,
+      Time time,
+      SteadyOffset offset,
+      Backlog backlog,
+      SubtaskOutput subtaskOutput,
+      LateLimit lateLimit) {
+    this.lateLimit = lateLimit;
     this.time = time;
     this.backlog = backlog;
     this.subtaskOutput = subtaskOutput;
     this.rules = rules;
     futureLimit = new FutureLimit(time, offset);
     futureLimit.apply(rules);
-    splits = new Splits(time, futureLimit);
+    splits = new Splits(time, futureLimit, lateLimit);
+    lateLimit.apply(rules, futureLimit.offsetMs);
     confirmer = new Confirmer(time, backlog, splits);
     stampsArrival = rules.processingTime;
   }
@@ -51,8 +60,10 @@ public final class WatermarkDecider {
       splits.count(before, backlog);
       lastStamp = Math.max(lastStamp, Math.max(emitted, splits.merge.highest()) + 1);
     }
+    lateLimit.follow(before, splits.inUse(), emitted, futureLimit.offsetMs);
     rules = next;
     futureLimit.apply(next);
+    lateLimit.apply(next, futureLimit.offsetMs);
     stampsArrival = next.processingTime;
     splits.apply(before, next);
     if (!next.decidesLike(before)) {
@@ -152,10 +163,15 @@ public final class WatermarkDecider {
       // Flink ignores a subtask that the job's own timeout has made idle.
       subtaskOutput.markActive();
       subtaskOutput.confirm(all.runningOn(quiet.runOnMs, quiet.runOnTo));
+      lateLimit.reach(quiet.runOnTo);
     } else if (all != null) {
       subtaskOutput.confirm(all);
     }
     List<Split> inUse = splits.inUse();
+    lateLimit.follow(rules, inUse, emitted, futureLimit.offsetMs);
+    if (all != null) {
+      lateLimit.confirmed(all, rules, futureLimit.offsetMs);
+    }
     if (emitted > before && (quiet != null || inUse.stream().anyMatch(Split::isIdle))) {
       // Asking took time, which the watermark makes up for by not waiting in a network buffer.
       subtaskOutput.flush();
@@ -172,8 +188,14 @@ public final class WatermarkDecider {
   private void emit(long watermark) {
     if (watermark > emitted) {
       emitted = watermark;
+      lateLimit.reach(watermark);
       subtaskOutput.emit(watermark);
     }
+  }
+
+  /** The job's own idle timeout has passed for this split. */
+  public void markedIdleByJob(Split split) {
+    lateLimit.markedIdleByJob(split);
   }
 
   /** Whether records have come, and none of them had a timestamp. */
@@ -198,7 +220,7 @@ public final class WatermarkDecider {
   }
 
   /** For any thread. */
-  public String trafficJson() {
+  public JsonWriter trafficJson() {
     return splits.traffic.json(time.epochMillis(), idle, splits.inUse(), this::lastWatermark);
   }
 

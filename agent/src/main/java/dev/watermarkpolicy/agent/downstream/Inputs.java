@@ -38,19 +38,21 @@ public final class Inputs {
     return new MergePoint(time, MergeAccess.Indexed.INPUTS.get(inputs).length);
   }
 
-  public static long merged(Object inputs) {
+  private static long merged(Object inputs) {
     return ((IndexedCombinedWatermarkStatus) inputs).getCombinedWatermark();
   }
 
-  public static void watermarkReceived(Object state, int index, long watermark) {
+  public static void watermarkReceived(Object state, Object inputs, int index, long watermark) {
     if (state instanceof MergePoint) {
+      ((MergePoint) state).mergedBefore = merged(inputs);
       ((MergePoint) state).watermark(index, watermark);
       ((MergePoint) state).idleByJob(index, false);
     }
   }
 
-  public static void statusReceived(Object state, int index, boolean idle) {
+  public static void statusReceived(Object state, Object inputs, int index, boolean idle) {
     if (state instanceof MergePoint) {
+      ((MergePoint) state).mergedBefore = merged(inputs);
       ((MergePoint) state).idleByJob(index, idle);
     }
   }
@@ -84,10 +86,11 @@ public final class Inputs {
    * Takes back a step to the end of time while an input is only idle, as {@link UnfinishedGuard}
    * does for channels, and tells whether the watermark still advanced.
    */
-  public static boolean advanced(Object state, Object inputs, long before) {
-    if (!(state instanceof MergePoint) || !Watermarks.isFinished(merged(inputs))) {
-      return true;
+  public static boolean advanced(Object state, Object inputs, boolean advanced) {
+    if (!advanced || !(state instanceof MergePoint) || !Watermarks.isFinished(merged(inputs))) {
+      return advanced;
     }
+    long before = ((MergePoint) state).mergedBefore;
     boolean anyUnfinished = false;
     long highest = before;
     for (Object input : MergeAccess.Indexed.INPUTS.get(inputs)) {

@@ -17,6 +17,9 @@ final class MergePoint {
   /** The last watermark that was given in each input's name, and so is not that input's own. */
   private final long[] given;
 
+  /** In an operator, Flink's merged watermark before the update that is under way. */
+  long mergedBefore = Long.MIN_VALUE;
+
   MergePoint(Time time, int size) {
     merge = new Merge(time);
     given = new long[size];

@@ -48,7 +48,9 @@ final class AssignerInput {
                 (SourceOperator<?, ?>) head,
                 starved,
                 wiring::scheduleAnswer,
-                (reader, ofKafka) -> {})
+                (reader, ofKafka) ->
+                    subtask.late.readBy(
+                        held.neverHoldsAny() ? ofKafka : null, (SourceOperator<?, ?>) head))
             : null;
     source = held.neverHoldsAny() ? chained : null;
     OperatorOutput subtaskOutput = wiring.subtaskOutput();

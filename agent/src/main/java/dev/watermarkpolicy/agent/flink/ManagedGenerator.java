@@ -143,6 +143,7 @@ final class ManagedGenerator<T> implements WatermarkGenerator<T>, HeartbeatTarge
     public void markIdle() {
       if (!decider.rules().usesProcessingTime()) {
         markedIdleByJob = true;
+        decider.markedIdleByJob(split);
         output.markIdle();
       }
     }

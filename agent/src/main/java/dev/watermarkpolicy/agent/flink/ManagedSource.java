@@ -58,6 +58,7 @@ final class ManagedSource<T> implements WatermarkGeneratorSupplier<T> {
             wiring::scheduleAnswer,
             (reader, kafka) -> {
               SourceAsWritten.Heartbeats heartbeats = KafkaReaders.heartbeats(reader);
+              subtask.late.readBy(kafka, operator);
               subtask.describe(job -> job.withHeartbeats(heartbeats));
               if (kafka != null) {
                 subtask.readsAs(kafka.properties().get("group.id"));

@@ -8,6 +8,7 @@ import dev.watermarkpolicy.agent.decide.SourceAsWritten;
 import dev.watermarkpolicy.agent.downstream.Routes;
 import dev.watermarkpolicy.agent.kafka.KafkaReaders;
 import dev.watermarkpolicy.protocol.SourceKind;
+import org.apache.flink.streaming.api.operators.AbstractUdfStreamOperator;
 import org.apache.flink.streaming.api.operators.SourceOperator;
 
 /** Called from Flink's source operators. */
@@ -50,24 +51,25 @@ public final class Sources {
     }
   }
 
-  public static void splitOutputWanted(Object strategy, String split) {
+  public static void splitOutputWanted(Object strategy, Object split) {
     if (strategy instanceof ManagedSource) {
-      ((ManagedSource<?>) strategy).onSplitOutputWanted(split);
+      ((ManagedSource<?>) strategy).onSplitOutputWanted((String) split);
     }
   }
 
-  public static void splitOutputReleased(Object strategy, String split) {
+  public static void splitOutputReleased(Object strategy, Object split) {
     if (strategy instanceof ManagedSource) {
-      ((ManagedSource<?>) strategy).onSplitOutputReleased(split);
+      ((ManagedSource<?>) strategy).onSplitOutputReleased((String) split);
     }
   }
 
   /** An {@code addSource} function is out of reach, which its report says. */
-  public static void legacyRunning(Object source, Object function) {
+  public static void legacyRunning(Object source) {
     Attachment.attach(
         source,
         SourceKind.LEGACY,
         (subtask, gauges) -> {
+          Object function = ((AbstractUdfStreamOperator<?, ?>) source).getUserFunction();
           if (Classes.endingIn(function.getClass(), ".FlinkKafkaConsumerBase") != null) {
             subtask.describe(
                 job -> job.withHeartbeats(SourceAsWritten.Heartbeats.HOOK_DOES_NOT_FIT));

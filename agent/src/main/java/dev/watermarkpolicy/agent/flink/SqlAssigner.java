@@ -15,6 +15,7 @@ import dev.watermarkpolicy.protocol.SourceKind;
 import org.apache.flink.api.common.eventtime.Watermark;
 import org.apache.flink.api.common.eventtime.WatermarkOutput;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
 
@@ -140,6 +141,9 @@ public final class SqlAssigner extends ObservedExpression {
     }
     subtask.run(
         () -> {
+          if (WatermarkStatus.IDLE.equals(SqlAssignerAccess.STATUS.find(operator))) {
+            decider.markedIdleByJob(decider.main());
+          }
           bound.checkNextRecord();
           decider.tick();
         });

@@ -1,6 +1,7 @@
 package dev.watermarkpolicy.agent.flink;
 
 import dev.watermarkpolicy.agent.decide.Backlog;
+import dev.watermarkpolicy.agent.decide.LateLimit;
 import dev.watermarkpolicy.agent.decide.Report;
 import dev.watermarkpolicy.agent.decide.Rules;
 import dev.watermarkpolicy.agent.decide.SourceAsWritten;
@@ -9,7 +10,7 @@ import dev.watermarkpolicy.agent.decide.SteadyOffset;
 import dev.watermarkpolicy.agent.decide.SubtaskOutput;
 import dev.watermarkpolicy.agent.decide.WatermarkDecider;
 import dev.watermarkpolicy.agent.settings.AgentSettings;
-import dev.watermarkpolicy.agent.settings.LiveSettings;
+import dev.watermarkpolicy.agent.settings.JobIdentity;
 import dev.watermarkpolicy.agent.support.Faults;
 import dev.watermarkpolicy.agent.support.Log;
 import dev.watermarkpolicy.agent.support.Time;
@@ -20,14 +21,18 @@ import org.jspecify.annotations.Nullable;
 
 /** One subtask of a source or assigner: keeps its rules in step with the settings, and reports. */
 final class Subtask {
+  final LateRecords late;
   private final SteadyOffset offset;
+  private final JobIdentity identity;
   private volatile SourceAsWritten job;
   private volatile boolean understood;
   private boolean stoodDown;
   private volatile @Nullable WatermarkDecider decider;
   private volatile @Nullable String kafkaGroup;
 
-  Subtask(SourceAsWritten job, SteadyOffset offset) {
+  Subtask(SourceAsWritten job, JobIdentity identity, SteadyOffset offset, LateLimit lateLimit) {
+    this.identity = identity;
+    this.late = new LateRecords(lateLimit);
     this.job = job;
     this.offset = offset;
   }
@@ -43,9 +48,11 @@ final class Subtask {
   }
 
   WatermarkDecider manage(Time time, Backlog backlog, SubtaskOutput subtaskOutput) {
+    AgentSettings settings = identity.settings();
+    followLateRecords(settings);
     WatermarkDecider created =
         new WatermarkDecider(
-            new Rules(LiveSettings.get(), job), time, offset, backlog, subtaskOutput);
+            new Rules(settings, job), time, offset, backlog, subtaskOutput, late.limit);
     decider = created;
     understood = true;
     return created;
@@ -86,14 +93,20 @@ final class Subtask {
   /** Only on the task's thread. */
   void refresh() {
     WatermarkDecider current = decider;
-    AgentSettings settings = LiveSettings.get();
+    AgentSettings settings = identity.settings();
     if (current != null) {
       job = job.withTimestamps(!current.lacksTimestamps());
+      followLateRecords(settings);
       if (!current.rules().areFor(settings, job)) {
         current.apply(new Rules(settings, job));
       }
       current.followClock();
     }
+  }
+
+  private void followLateRecords(AgentSettings settings) {
+    boolean wanted = job.isManageable() && settings.keys.settings().forSource(job.id()).keepsLate();
+    job = job.withObstacleToCopies(late.follow(wanted));
   }
 
   @Nullable WatermarkDecider decider() {
@@ -106,7 +119,7 @@ final class Subtask {
     // A source that no setting can change may have no timer to refresh its rules.
     return current != null && (described.isManageable() || described.onlyConfirms())
         ? current.report()
-        : Report.of(new Rules(LiveSettings.get(), described));
+        : Report.of(new Rules(identity.settings(), described));
   }
 
   /** Even with no traffic to tell of it has its time, which shows the attempt that it is from. */
@@ -114,11 +127,11 @@ final class Subtask {
     WatermarkDecider current = decider;
     return current == null || !job.makesWatermarks()
         ? new JsonWriter().raw(ReportField.AT, Time.SYSTEM.epochMillis()).toString()
-        : current.trafficJson();
+        : late.addCounts(current.trafficJson()).toString();
   }
 
   String json() {
     boolean inForce = understood;
-    return report().json(inForce, kafkaGroup);
+    return report().json(inForce, kafkaGroup, late.faults());
   }
 }

@@ -1,15 +1,23 @@
 package dev.watermarkpolicy.agent.flink;
 
+import dev.watermarkpolicy.agent.access.TaskAccess;
+import dev.watermarkpolicy.agent.decide.JobProgress;
+import dev.watermarkpolicy.agent.decide.LateLimit;
 import dev.watermarkpolicy.agent.decide.SourceAsWritten;
-import dev.watermarkpolicy.agent.decide.SteadyOffset;
 import dev.watermarkpolicy.agent.downstream.Routes;
+import dev.watermarkpolicy.agent.kafka.Subscription;
+import dev.watermarkpolicy.agent.settings.JobIdentity;
+import dev.watermarkpolicy.agent.support.Time;
 import dev.watermarkpolicy.agent.support.Woven;
+import dev.watermarkpolicy.protocol.SessionJobKeys;
+import dev.watermarkpolicy.protocol.SourceId;
 import dev.watermarkpolicy.protocol.SourceKind;
-import java.lang.ref.WeakReference;
-import java.util.HashMap;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.List;
-import java.util.Map;
+import org.apache.flink.runtime.execution.Environment;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.SourceOperator;
 
 /** Makes the {@link Subtask} of one of Flink's operators. */
 final class Subtasks {
@@ -21,8 +29,6 @@ final class Subtasks {
           "org.apache.flink.streaming.runtime.tasks.ChainingOutput",
           "org.apache.flink.streaming.runtime.io.RecordWriterOutput");
 
-  private static final Map<String, WeakReference<SteadyOffset>> OFFSETS = new HashMap<>();
-
   private Subtasks() {}
 
   static Subtask of(AbstractStreamOperator<?> operator, SourceKind kind) {
@@ -31,9 +37,48 @@ final class Subtasks {
     boolean assigner = kind.isAssigner();
     String name = assigner ? SourceNames.ofAssigner(own, head) : SourceNames.ofSource(own);
     long interval = Math.max(0, operator.getExecutionConfig().getAutoWatermarkInterval());
-    String key =
-        operator.getContainingTask().getEnvironment().getJobID() + "/" + operator.getOperatorID();
-    return new Subtask(new SourceAsWritten(name, kind, interval), sharedOffset(key));
+    Environment task = operator.getContainingTask().getEnvironment();
+    JobIdentity identity =
+        new JobIdentity(
+            task.getJobID().toString(),
+            task.getJobConfiguration().toMap().getOrDefault(SessionJobKeys.MARK, ""));
+    identity.bindToThisTask();
+    JobProgress progress = Jobs.progress(task);
+    Object id = operator.getOperatorID();
+    Subtask subtask =
+        new Subtask(
+            new SourceAsWritten(
+                new SourceId(
+                    name,
+                    topics(
+                        assigner
+                            ? TaskAccess.Task.HEAD.get(operator.getContainingTask())
+                            : operator)),
+                kind,
+                interval),
+            identity,
+            Jobs.offset(task, id),
+            new LateLimit(progress, Time.SYSTEM, Jobs.isRestored(task)));
+    progress.join(id, TaskAccess.Task.parallelism(task));
+    try {
+      operator
+          .getContainingTask()
+          .getCancelables()
+          .registerCloseable(
+              () -> {
+                progress.leave(id);
+                subtask.late.close();
+              });
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return subtask;
+  }
+
+  private static List<String> topics(Object source) {
+    return source instanceof SourceOperator
+        ? Subscription.topicsOf(((SourceOperator<?, ?>) source).getSourceReader())
+        : List.of();
   }
 
   /** Throws unless these classes are woven, and all fits that passes silence downstream. */
@@ -46,16 +91,5 @@ final class Subtasks {
         }
       }
     }
-  }
-
-  private static synchronized SteadyOffset sharedOffset(String operator) {
-    OFFSETS.values().removeIf(reference -> reference.get() == null);
-    WeakReference<SteadyOffset> known = OFFSETS.get(operator);
-    SteadyOffset offset = known == null ? null : known.get();
-    if (offset == null) {
-      offset = new SteadyOffset();
-      OFFSETS.put(operator, new WeakReference<>(offset));
-    }
-    return offset;
   }
 }

@@ -1,50 +1,141 @@
 package dev.watermarkpolicy.agent.hook;
 
-import static net.bytebuddy.matcher.ElementMatchers.isBridge;
-import static net.bytebuddy.matcher.ElementMatchers.named;
-import static net.bytebuddy.matcher.ElementMatchers.not;
+import dev.watermarkpolicy.agent.access.MergeAccess;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.ClassVisitor;
+import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.FieldVisitor;
+import org.objectweb.asm.MethodVisitor;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Type;
 
-import net.bytebuddy.asm.Advice;
-import net.bytebuddy.description.method.MethodDescription;
-import net.bytebuddy.description.method.MethodList;
-import net.bytebuddy.description.modifier.Visibility;
-import net.bytebuddy.description.type.TypeDescription;
-import net.bytebuddy.dynamic.DynamicType;
-import net.bytebuddy.matcher.ElementMatcher;
-
-/** The weaving of one class. Each step throws if the class is not as expected, and none is kept. */
+/**
+ * The weaving of one class. It throws if a method or field is not as expected, and none of it is
+ * kept.
+ */
 final class Hook {
-  private final TypeDescription type;
-  private DynamicType.Builder<?> builder;
+  final String name;
+  private final ClassReader reader;
+  private final Map<String, Type> fields = new HashMap<>();
 
-  Hook(TypeDescription type, DynamicType.Builder<?> builder) {
-    this.type = type;
-    this.builder = builder;
+  /** By each method's name and descriptor. */
+  private final Map<String, List<Step>> methods = new HashMap<>();
+
+  private boolean addsField;
+
+  Hook(byte[] bytes) {
+    reader = new ClassReader(bytes);
+    name = reader.getClassName();
+    reader.accept(new Members(), ClassReader.SKIP_CODE);
   }
 
   /** Only for a class that is never serialized. */
-  Hook withField(String name) {
-    builder = builder.defineField(name, Object.class, Visibility.PRIVATE);
+  Hook withAddedField() {
+    addsField = true;
+    fields.put(MergeAccess.ADDED_FIELD, Type.getType(Object.class));
     return this;
   }
 
-  Hook on(String method, Class<?> advice) {
-    return on(named(method), Advice.to(advice));
+  /** Adds steps to each method of this name. */
+  Hook on(String method, Step... steps) {
+    return onMatching(method + "\\(.*", steps);
   }
 
-  Hook on(ElementMatcher.Junction<MethodDescription> matcher, Advice advice) {
-    if (methods(matcher).isEmpty()) {
-      throw new IllegalStateException("no method where " + matcher);
+  /** Adds steps to each method whose name and descriptor match this pattern. */
+  Hook onMatching(String pattern, Step... steps) {
+    Pattern wanted = Pattern.compile(pattern);
+    boolean found = false;
+    for (Map.Entry<String, List<Step>> method : methods.entrySet()) {
+      if (wanted.matcher(method.getKey()).matches()) {
+        Collections.addAll(method.getValue(), steps);
+        found = true;
+      }
     }
-    builder = builder.visit(advice.on(matcher.and(not(isBridge()))));
+    if (!found) {
+      throw new IllegalStateException("no method " + pattern);
+    }
     return this;
   }
 
-  MethodList<?> methods(ElementMatcher.Junction<MethodDescription> matcher) {
-    return type.getDeclaredMethods().filter(matcher.and(not(isBridge())));
+  Type typeOfField(String field) {
+    Type type = fields.get(field);
+    if (type == null) {
+      throw new IllegalStateException("no field " + field);
+    }
+    return type;
   }
 
   byte[] bytes() {
-    return builder.make().getBytes();
+    ClassWriter writer = new ClassWriter(reader, ClassWriter.COMPUTE_MAXS);
+    reader.accept(new Weaving(writer), 0);
+    return writer.toByteArray();
+  }
+
+  private final class Members extends ClassVisitor {
+    Members() {
+      super(Opcodes.ASM9);
+    }
+
+    @Override
+    public @Nullable FieldVisitor visitField(
+        int access,
+        String field,
+        String descriptor,
+        @Nullable String signature,
+        @Nullable Object value) {
+      fields.put(field, Type.getType(descriptor));
+      return null;
+    }
+
+    @Override
+    public @Nullable MethodVisitor visitMethod(
+        int access,
+        String method,
+        String descriptor,
+        @Nullable String signature,
+        String @Nullable [] thrown) {
+      if ((access & Opcodes.ACC_SYNTHETIC) == 0) {
+        methods.put(method.concat(descriptor), new ArrayList<>());
+      }
+      return null;
+    }
+  }
+
+  private final class Weaving extends ClassVisitor {
+    Weaving(ClassWriter writer) {
+      super(Opcodes.ASM9, writer);
+    }
+
+    @Override
+    public MethodVisitor visitMethod(
+        int access,
+        String method,
+        String descriptor,
+        @Nullable String signature,
+        String @Nullable [] thrown) {
+      MethodVisitor code = super.visitMethod(access, method, descriptor, signature, thrown);
+      List<Step> steps = methods.getOrDefault(method.concat(descriptor), List.of());
+      return steps.isEmpty() ? code : new WovenMethod(Hook.this, code, access, descriptor, steps);
+    }
+
+    @Override
+    public void visitEnd() {
+      if (addsField) {
+        super.visitField(
+            Opcodes.ACC_PRIVATE,
+            MergeAccess.ADDED_FIELD,
+            Type.getDescriptor(Object.class),
+            null,
+            null);
+      }
+      super.visitEnd();
+    }
   }
 }

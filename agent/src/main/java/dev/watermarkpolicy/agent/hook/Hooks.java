@@ -1,14 +1,35 @@
 package dev.watermarkpolicy.agent.hook;
 
-import static net.bytebuddy.matcher.ElementMatchers.nameEndsWith;
-import static net.bytebuddy.matcher.ElementMatchers.nameStartsWith;
-import static net.bytebuddy.matcher.ElementMatchers.named;
-import static net.bytebuddy.matcher.ElementMatchers.takesArgument;
-import static net.bytebuddy.matcher.ElementMatchers.takesArguments;
+import static dev.watermarkpolicy.agent.hook.Call.call;
+import static dev.watermarkpolicy.agent.hook.Step.after;
+import static dev.watermarkpolicy.agent.hook.Step.before;
+import static dev.watermarkpolicy.agent.hook.Step.initialize;
+import static dev.watermarkpolicy.agent.hook.Step.replaceFirstArgument;
+import static dev.watermarkpolicy.agent.hook.Step.replaceResult;
+import static dev.watermarkpolicy.agent.hook.Step.skipIf;
+import static dev.watermarkpolicy.agent.hook.Value.RESULT;
+import static dev.watermarkpolicy.agent.hook.Value.THIS;
+import static dev.watermarkpolicy.agent.hook.Value.argument;
+import static dev.watermarkpolicy.agent.hook.Value.constant;
+import static dev.watermarkpolicy.agent.hook.Value.field;
+import static dev.watermarkpolicy.agent.hook.Value.kafkaHeader;
 
 import dev.watermarkpolicy.agent.access.KafkaNames;
 import dev.watermarkpolicy.agent.access.MergeAccess;
-import net.bytebuddy.asm.Advice;
+import dev.watermarkpolicy.agent.downstream.Channels;
+import dev.watermarkpolicy.agent.downstream.EndOfInput;
+import dev.watermarkpolicy.agent.downstream.Inputs;
+import dev.watermarkpolicy.agent.flink.Assigners;
+import dev.watermarkpolicy.agent.flink.Jobs;
+import dev.watermarkpolicy.agent.flink.Sources;
+import dev.watermarkpolicy.agent.flink.SqlAssigner;
+import dev.watermarkpolicy.agent.kafka.FetchLog;
+import dev.watermarkpolicy.agent.kafka.Heartbeats;
+import dev.watermarkpolicy.agent.kafka.Subscription;
+import dev.watermarkpolicy.agent.keyed.KeyedOperators;
+import dev.watermarkpolicy.agent.late.LateCopies;
+import dev.watermarkpolicy.agent.late.LateProducer;
+import dev.watermarkpolicy.agent.sql.GeneratedCode;
 import org.jspecify.annotations.Nullable;
 
 /** Every class that the agent changes, and how. */
@@ -30,6 +51,8 @@ enum Hooks {
   RECORD_INPUTS("org.apache.flink.streaming.runtime.io.RecordProcessorUtils"),
   TIMERS("org.apache.flink.streaming.api.operators.InternalTimerServiceImpl"),
   WINDOW("org.apache.flink.streaming.runtime.operators.windowing.WindowOperator"),
+  CHAIN("org.apache.flink.streaming.runtime.tasks.RegularOperatorChain"),
+  KAFKA_METADATA(KafkaNames.PRODUCER_METADATA),
   KAFKA_SOURCE(KafkaNames.SOURCE),
   KAFKA_FETCH(KafkaNames.SPLIT_READER),
   KAFKA_EMIT(KafkaNames.EMITTER);
@@ -59,65 +82,137 @@ enum Hooks {
     return internalName.charAt(0) == '/';
   }
 
-  boolean addsField() {
-    return this == CHANNELS || this == INPUTS || this == TIMERS;
-  }
-
   Hook weave(Hook type) {
+    Value state = field(MergeAccess.ADDED_FIELD);
     switch (this) {
       case SOURCE:
-        return type.on("open", SourceAdvice.Open.class)
-            .on("initializeMainOutput", SourceAdvice.MainOutput.class);
+        return type.on("open", after(call(Sources.class, "opened", THIS)))
+            .on(
+                "initializeMainOutput",
+                after(call(Sources.class, "mainOutputCreated", field("eventTimeLogic"))))
+            .on("snapshotState", before(call(LateCopies.class, "checkpointing", THIS)));
       case SPLITS:
-        return type.on("createOutputForSplit", SourceAdvice.CreateSplit.class)
-            .on("releaseOutputForSplit", SourceAdvice.ReleaseSplit.class);
+        Value strategy = field("watermarksFactory");
+        return type.on(
+                "createOutputForSplit",
+                before(call(Sources.class, "splitOutputWanted", strategy, argument(0))))
+            .on(
+                "releaseOutputForSplit",
+                after(call(Sources.class, "splitOutputReleased", strategy, argument(0))));
       case LEGACY_SOURCE:
-        return type.on(
-            named("run").and(takesArguments(3)), Advice.to(SourceAdvice.RunLegacy.class));
+        return type.onMatching(
+            "run\\((L[^;]*;){3}\\)V", before(call(Sources.class, "legacyRunning", THIS)));
       case ASSIGNER:
-        return type.on("open", AssignerAdvice.Open.class);
+        return type.on("open", after(call(Assigners.class, "opened", THIS)));
       case SQL_ASSIGNER:
-        return type.on("open", AssignerAdvice.OpenSql.class)
-            .on("processElement", AssignerAdvice.SqlRecord.class)
-            .on("onProcessingTime", AssignerAdvice.SqlTimer.class);
+        Value expression = field("watermarkGenerator");
+        return type.on("open", after(call(SqlAssigner.class, "opened", THIS)))
+            .on("processElement", after(call(SqlAssigner.class, "recordForwarded", expression)))
+            .on("onProcessingTime", before(call(SqlAssigner.class, "timerFiring", expression)));
       case SQL_CODE:
-        return type.on("newInstance", AssignerAdvice.SqlCode.class);
-      case CHANNELS:
-        return type.withField(MergeAccess.ADDED_FIELD)
-            .on("inputWatermark", DownstreamAdvice.ChannelWatermark.class)
-            .on("inputWatermarkStatus", DownstreamAdvice.ChannelStatus.class)
-            .on(nameStartsWith("findAndOutput"), Advice.to(DownstreamAdvice.ChannelMerge.class));
-      case INPUTS:
-        return type.withField(MergeAccess.ADDED_FIELD)
-            .on(nameStartsWith("update"), Advice.to(DownstreamAdvice.InputMerge.class))
-            .on("updateWatermark", DownstreamAdvice.InputWatermark.class)
-            .on("updateStatus", DownstreamAdvice.InputStatus.class);
-      case TWO_INPUTS:
         return type.on(
-            named("processWatermark").and(takesArguments(2)),
-            Advice.to(DownstreamAdvice.OperatorWatermark.class));
+            "newInstance", after(call(GeneratedCode.class, "instantiated", THIS, RESULT)));
+      case CHANNELS:
+        Step channels = initialize(call(Channels.class, "create", THIS));
+        return type.withAddedField()
+            .on(
+                "inputWatermark",
+                channels,
+                skipIf(call(Channels.class, "takes", state, argument(0), argument(1), argument(2))))
+            .on(
+                "inputWatermarkStatus",
+                channels,
+                before(call(Channels.class, "statusReceived", state, argument(0), argument(1))))
+            .onMatching(
+                "findAndOutput.*",
+                replaceFirstArgument(
+                    call(
+                        Channels.class,
+                        "guard",
+                        state,
+                        argument(0),
+                        field("lastOutputWatermark"))));
+      case INPUTS:
+        Step inputs = initialize(call(Inputs.class, "create", THIS));
+        Step merged = replaceResult(call(Inputs.class, "advanced", state, THIS, RESULT));
+        return type.withAddedField()
+            .on(
+                "updateWatermark",
+                inputs,
+                before(
+                    call(Inputs.class, "watermarkReceived", state, THIS, argument(0), argument(1))),
+                merged)
+            .on(
+                "updateStatus",
+                inputs,
+                before(call(Inputs.class, "statusReceived", state, THIS, argument(0), argument(1))),
+                merged);
+      case TWO_INPUTS:
       case MANY_INPUTS:
-        return type.on("reportWatermark", DownstreamAdvice.OperatorWatermark.class);
+        return type.onMatching(
+            this == TWO_INPUTS ? "processWatermark\\(L[^;]*;I\\)V" : "reportWatermark\\(.*",
+            after(
+                call(Inputs.class, "afterWatermark", field("combinedWatermark"), field("output"))));
       case CHAINED_OUTPUT:
       case NETWORK_OUTPUT:
-        return type.on(
-            named("emitWatermark").and(takesArgument(0, nameEndsWith(".Watermark"))),
-            Advice.to(DownstreamAdvice.Output.class));
+        return type.onMatching(
+            "emitWatermark\\(.*/Watermark;\\)V",
+            before(
+                call(
+                    EndOfInput.class,
+                    "beforeWatermark",
+                    THIS,
+                    argument(0),
+                    field("announcedStatus"))));
       case RECORD_INPUTS:
-        return type.on(nameStartsWith("getRecordProcessor"), Advice.to(KeyedAdvice.Connect.class));
+        return type.onMatching(
+                "getRecordProcessor1?\\(.*",
+                replaceResult(
+                    call(KeyedOperators.class, "connect", argument(0), constant(0), RESULT)))
+            .on(
+                "getRecordProcessor2",
+                replaceResult(
+                    call(KeyedOperators.class, "connect", argument(0), constant(1), RESULT)));
       case TIMERS:
-        return type.withField(MergeAccess.ADDED_FIELD)
-            .on("registerEventTimeTimer", KeyedAdvice.EventTimeTimer.class);
+        return type.withAddedField()
+            .on(
+                "registerEventTimeTimer",
+                initialize(call(KeyedOperators.class, "markOfFirstTimer")));
       case WINDOW:
-        return type.on("sideOutput", KeyedAdvice.SideOutput.class);
-      case KAFKA_SOURCE:
-        return type.on("createReader", KafkaAdvice.CreateReader.class);
-      case KAFKA_FETCH:
-        return type.on("fetch", KafkaAdvice.Fetch.class)
-            .on("handleSplitsChanges", KafkaAdvice.SplitsChange.class);
-      case KAFKA_EMIT:
         return type.on(
-            named("emitRecord"), KafkaAdvice.emit(type.methods(named("emitRecord")).getOnly()));
+            "sideOutput", before(call(KeyedOperators.class, "windowKeptLateRecord", THIS)));
+      case CHAIN:
+        return type.on(
+            "initializeStateAndOpenOperators", after(call(Jobs.class, "operatorsOpened", THIS)));
+      case KAFKA_METADATA:
+        return type.withAddedField()
+            .onMatching(
+                "newMetadataRequestBuilder.*",
+                after(call(LateProducer.class, "metadataRequested", state, RESULT)));
+      case KAFKA_SOURCE:
+        return type.on(
+            "createReader",
+            after(call(Subscription.class, "readerCreated", RESULT, field("subscriber"))));
+      case KAFKA_FETCH:
+        return type.on(
+                "fetch", after(call(FetchLog.class, "fetched", THIS, field("consumer"), RESULT)))
+            .on(
+                "handleSplitsChanges",
+                after(call(FetchLog.class, "splitsChanged", THIS, field("consumer"))));
+      case KAFKA_EMIT:
+        return type.withAddedField()
+            .on(
+                "emitRecord",
+                skipIf(
+                    call(
+                        Heartbeats.class,
+                        "takes",
+                        THIS,
+                        argument(0),
+                        kafkaHeader(Heartbeats.HEADER),
+                        argument(1),
+                        argument(2))),
+                after(call(LateCopies.class, "recordEmitted", state, argument(0))));
     }
     throw new AssertionError(this);
   }

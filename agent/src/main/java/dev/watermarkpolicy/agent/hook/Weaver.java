@@ -4,19 +4,9 @@ import dev.watermarkpolicy.agent.support.Log;
 import dev.watermarkpolicy.agent.support.Woven;
 import java.lang.instrument.ClassFileTransformer;
 import java.security.ProtectionDomain;
-import net.bytebuddy.ByteBuddy;
-import net.bytebuddy.description.type.TypeDescription;
-import net.bytebuddy.dynamic.ClassFileLocator;
-import net.bytebuddy.dynamic.DynamicType;
-import net.bytebuddy.dynamic.scaffold.MethodGraph;
-import net.bytebuddy.dynamic.scaffold.TypeValidation;
-import net.bytebuddy.pool.TypePool;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Weaves the hooks in as their classes load. No class serializes differently for it, and Byte Buddy
- * is not even loaded until a task needs one of them.
- */
+/** Weaves the hooks in as their classes load. No class serializes differently for it. */
 public final class Weaver implements ClassFileTransformer {
   public Weaver() {
     // Whatever transform needs for every class must be loaded before it is first called.
@@ -37,7 +27,7 @@ public final class Weaver implements ClassFileTransformer {
     String name = internalName.replace('/', '.');
     try {
       requireReach(hook, loader);
-      byte[] woven = weave(hook, name, loader, bytes);
+      byte[] woven = hook.weave(new Hook(bytes)).bytes();
       Woven.add(loader, name);
       return woven;
     } catch (RuntimeException | ClassNotFoundException | LinkageError e) {
@@ -54,19 +44,5 @@ public final class Weaver implements ClassFileTransformer {
     if (!reaches) {
       throw new IllegalStateException("its class loader is not the agent's: " + loader);
     }
-  }
-
-  private static byte[] weave(Hooks hook, String name, ClassLoader loader, byte[] bytes) {
-    ClassFileLocator locator =
-        new ClassFileLocator.Compound(
-            ClassFileLocator.Simple.of(name, bytes), ClassFileLocator.ForClassLoader.of(loader));
-    TypeDescription type = TypePool.Default.WithLazyResolution.of(locator).describe(name).resolve();
-    ByteBuddy buddy =
-        new ByteBuddy()
-            .with(TypeValidation.DISABLED)
-            .with(MethodGraph.Compiler.ForDeclaredMethods.INSTANCE);
-    DynamicType.Builder<?> builder =
-        hook.addsField() ? buddy.redefine(type, locator) : buddy.decorate(type, locator);
-    return hook.weave(new Hook(type, builder)).bytes();
   }
 }

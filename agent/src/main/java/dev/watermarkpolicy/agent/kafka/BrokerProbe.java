@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 final class BrokerProbe {
   private static final long SHORTEST_PERIOD_MS = 20;
   private static final long LONGEST_PERIOD_MS = 4000;
+  private static final long WHILE_BEHIND_MS = 3000;
   private static final long FIRST_RETRY_MS = 250;
   private static final long DISCONNECT_AFTER_MS = 60_000;
   private static final long CLOSE_WAIT_MS = 2000;
@@ -32,6 +33,12 @@ final class BrokerProbe {
   /** One subtask. All of this is called on the probe's thread. */
   interface Asker {
     Collection<Object> watched();
+
+    /**
+     * Whether it has long had records unread in all of those, so that an answer would tell it
+     * nothing.
+     */
+    boolean isFarBehind();
 
     /** Null unless it wants to be told all the partitions that the broker has. */
     @Nullable Consumer<List<Object>> listListener();
@@ -48,6 +55,7 @@ final class BrokerProbe {
   private volatile @Nullable Broker broker;
   private volatile boolean closed;
   private long retryMs;
+  private long askedAt = Long.MIN_VALUE;
 
   private BrokerProbe(Object key, Supplier<Broker> connect, long intervalMs, ClassLoader userCode) {
     this.key = key;
@@ -129,6 +137,14 @@ final class BrokerProbe {
     if (partitions.isEmpty() && listeners.isEmpty()) {
       return false;
     }
+    long now = Time.SYSTEM.monotonicMillis();
+    if (listeners.isEmpty()
+        && retryMs == 0
+        && now < askedAt + WHILE_BEHIND_MS
+        && waiting.stream().allMatch(Asker::isFarBehind)) {
+      return true;
+    }
+    askedAt = now;
     try {
       Broker current = broker == null ? connect.get() : broker;
       broker = current;

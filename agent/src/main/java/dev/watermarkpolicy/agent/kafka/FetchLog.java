@@ -35,8 +35,17 @@ public final class FetchLog {
 
   private FetchLog() {}
 
-  /** Called from the connector's split reader after each fetch, and each change of splits. */
-  public static void update(Object splitReader, Object consumer, @Nullable Object batch) {
+  /** Called from the connector's split reader. */
+  public static void fetched(Object splitReader, Object consumer, Object batch) {
+    update(splitReader, consumer, batch);
+  }
+
+  /** Called from the connector's split reader. */
+  public static void splitsChanged(Object splitReader, Object consumer) {
+    update(splitReader, consumer, null);
+  }
+
+  private static void update(Object splitReader, Object consumer, @Nullable Object batch) {
     FetchLog log = OF_SPLIT_READER.computeIfAbsent(splitReader, unused -> new FetchLog());
     if (log.broken) {
       return;

@@ -3,6 +3,7 @@ package dev.watermarkpolicy.agent.kafka;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.watermarkpolicy.agent.access.KafkaEmitterAccess;
+import dev.watermarkpolicy.agent.settings.JobIdentity;
 import dev.watermarkpolicy.agent.support.Log;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
@@ -23,8 +24,17 @@ public final class Heartbeats {
     }
   }
 
-  /** Called from the connector's record emitter, for a record that has the header. */
-  public static void consume(
+  /** Called from the connector's record emitter. Tells whether the record is kept from the job. */
+  public static boolean takes(
+      Object emitter, Object record, @Nullable Object header, Object output, Object splitState) {
+    if (header == null || !JobIdentity.ofThisTask().settings().keys.filtersHeartbeats()) {
+      return false;
+    }
+    consume(emitter, record, header, output, splitState);
+    return true;
+  }
+
+  private static void consume(
       Object emitter, Object record, Object header, Object output, Object splitState) {
     try {
       KafkaEmitterAccess access = KafkaEmitterAccess.of(emitter.getClass());

@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class KafkaBacklog implements Backlog, BrokerProbe.Asker {
   private static final int MOST_DELETED_NAMED = 10;
+  private static final long FAR_BEHIND_MS = 2000;
 
   private final KafkaReader reader;
   private final Assignment assignment;
@@ -35,6 +36,7 @@ public final class KafkaBacklog implements Backlog, BrokerProbe.Asker {
   private volatile EndOffsets latest = EndOffsets.NONE;
   private volatile List<Object> watched = List.of();
   private volatile boolean wantsList;
+  private volatile boolean farBehind;
   private @Nullable BrokerProbe probe;
   private boolean closed;
 
@@ -113,6 +115,15 @@ public final class KafkaBacklog implements Backlog, BrokerProbe.Asker {
     watched = partitions;
     wantsList = !splits.isEmpty() && partitions.isEmpty();
     pursuits.keySet().retainAll(reader.splitIds());
+    farBehind =
+        splits.stream()
+            .flatMap(split -> partitionsOf(split).stream())
+            .map(pursuits::get)
+            .allMatch(
+                pursuit ->
+                    pursuit != null
+                        && pursuit.askedAt > pursuit.drainedAt
+                        && pursuit.askedAt < counted - FAR_BEHIND_MS);
     if (!splits.isEmpty()) {
       joinProbe();
     }
@@ -192,6 +203,11 @@ public final class KafkaBacklog implements Backlog, BrokerProbe.Asker {
   @Override
   public @Nullable Consumer<List<Object>> listListener() {
     return wantsList && !assignment.isKnown() ? assignment::learn : null;
+  }
+
+  @Override
+  public boolean isFarBehind() {
+    return farBehind;
   }
 
   @Override

@@ -13,7 +13,7 @@ import java.util.concurrent.atomic.AtomicInteger;
  * A consumer of the agent's own, which asks for end offsets and reads nothing. It is of the job's
  * own client class, with the job's own properties, so it connects wherever the job does.
  */
-final class KafkaClient implements Broker {
+public final class KafkaClient implements Broker {
   private static final Duration TIMEOUT = Duration.ofSeconds(3);
   private static final AtomicInteger COUNT = new AtomicInteger();
 
@@ -33,7 +33,7 @@ final class KafkaClient implements Broker {
   }
 
   /** The job's properties, without those that only say what it reads or under which name. */
-  static Map<String, String> connection(Map<String, String> job) {
+  public static Map<String, String> connection(Map<String, String> job) {
     Map<String, String> shared = new HashMap<>(job);
     shared
         .keySet()
@@ -86,5 +86,16 @@ final class KafkaClient implements Broker {
   @Override
   public void close() {
     access.close.call(consumer);
+  }
+
+  /** Whether the cluster has no such topic. Throws unless some broker answers in time. */
+  public static boolean lacks(
+      KafkaClientAccess access, Map<String, String> jobProperties, String topic) {
+    KafkaClient client = new KafkaClient(access, jobProperties);
+    try {
+      return !access.listTopics.call(client.consumer, TIMEOUT).containsKey(topic);
+    } finally {
+      client.close();
+    }
   }
 }

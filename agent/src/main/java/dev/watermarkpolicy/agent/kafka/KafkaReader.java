@@ -4,6 +4,7 @@ import dev.watermarkpolicy.agent.access.KafkaReaderAccess;
 import dev.watermarkpolicy.agent.support.Woven;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The partitions of one {@code KafkaSourceReader}, and how far it has read them. */
@@ -11,8 +12,8 @@ public final class KafkaReader {
   /** Stands for the end of a deleted partition: all that was fetched must be emitted, no more. */
   static final long NO_END = -1;
 
-  final Object reader;
-  final KafkaReaderAccess access;
+  public final Object reader;
+  public final KafkaReaderAccess access;
   private final Map<String, Object> splits;
   private final Map<Integer, Object> fetchers;
 
@@ -73,5 +74,12 @@ public final class KafkaReader {
       last = Math.max(last, FetchLog.lastArrival(access.splitReader.get(fetcher)));
     }
     return last;
+  }
+
+  /** Those that it has partitions of. */
+  public Set<String> topics() {
+    return splits.keySet().stream()
+        .map(id -> id.substring(0, id.lastIndexOf('-')))
+        .collect(Collectors.toSet());
   }
 }

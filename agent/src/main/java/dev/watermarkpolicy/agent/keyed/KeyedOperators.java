@@ -71,4 +71,12 @@ public final class KeyedOperators {
     WeakReference<EventTimeGauge> known = GAUGES.get(operator);
     return known == null ? null : known.get();
   }
+
+  /**
+   * Called from a timer service, for what its added field holds once it has had an event-time
+   * timer.
+   */
+  public static Object markOfFirstTimer() {
+    return true;
+  }
 }

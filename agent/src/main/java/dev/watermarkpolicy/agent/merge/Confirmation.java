@@ -102,4 +102,12 @@ public final class Confirmation {
         furthest.runOnMs,
         furthest.runOnTo);
   }
+
+  /**
+   * How far its distance lets the input be passed at most; UNLIMITED if it has none, or may have
+   * outlasted it.
+   */
+  public long keptDistance() {
+    return silentMs < Merge.DISTANCE_KEPT_MS ? expected : UNLIMITED;
+  }
 }

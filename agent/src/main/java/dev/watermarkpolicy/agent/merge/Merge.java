@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Merge {
   /** A distance is kept for this long a silence, or for twice its length if that is more. */
-  private static final long DISTANCE_KEPT_MS = 600_000;
+  static final long DISTANCE_KEPT_MS = 600_000;
 
   private final Time time;
 

@@ -6,7 +6,9 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.watermarkpolicy.agent.settings.AgentSettings;
+import dev.watermarkpolicy.protocol.SourceId;
 import dev.watermarkpolicy.protocol.SourceKind;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -15,7 +17,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 class ReportTest {
   private static final SourceAsWritten SOURCE =
-      new SourceAsWritten("orders", SourceKind.SOURCE, 200)
+      new SourceAsWritten(SourceId.named("orders"), SourceKind.SOURCE, 200)
           .withBound(OwnBound.exactly(3_600_000))
           .withHeartbeats(SourceAsWritten.Heartbeats.FILTERABLE);
   private static final SourceAsWritten SQL =
@@ -35,7 +37,7 @@ class ReportTest {
         Arguments.of(CUSTOM.withTimestamps(false), "max-future-skew=1m", "NoTimestamps"),
         Arguments.of(CUSTOM, filter, "CustomGenerator"),
         Arguments.of(
-            new SourceAsWritten("orders", SourceKind.SOURCE, 0),
+            new SourceAsWritten(SourceId.named("orders"), SourceKind.SOURCE, 0),
             "idle-timeout=1s",
             "WatermarksDisabled"),
         Arguments.of(SOURCE.withHooksThatDoNotFit(), "idle-timeout=1s", "HookDoesNotFit"),
@@ -84,13 +86,15 @@ class ReportTest {
   void aSourcesNameStaysText() throws JsonProcessingException {
     String name = "a\",\"kind\":\"b\\\n\uD83D\uDE00";
     assertThat(
-            report(new SourceAsWritten(name, SourceKind.LEGACY, 200), "").path("source").asText())
+            report(new SourceAsWritten(SourceId.named(name), SourceKind.LEGACY, 200), "")
+                .path("source")
+                .asText())
         .isEqualTo(name);
   }
 
   private static JsonNode report(SourceAsWritten job, String settings)
       throws JsonProcessingException {
     Report report = Report.of(new Rules(AgentSettings.NONE.next(settings), job));
-    return new ObjectMapper().readTree(report.json(true, null));
+    return new ObjectMapper().readTree(report.json(true, null, Map.of()));
   }
 }

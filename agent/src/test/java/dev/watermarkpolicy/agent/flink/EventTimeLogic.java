@@ -6,15 +6,19 @@ import static dev.watermarkpolicy.agent.access.SourceAccess.EventTimeLogic.TIMES
 import dev.watermarkpolicy.agent.access.SourceAccess;
 import dev.watermarkpolicy.agent.access.SqlSourceAccess;
 import dev.watermarkpolicy.agent.decide.Backlog;
+import dev.watermarkpolicy.agent.decide.JobProgress;
+import dev.watermarkpolicy.agent.decide.LateLimit;
 import dev.watermarkpolicy.agent.decide.OwnBound;
 import dev.watermarkpolicy.agent.decide.SourceAsWritten;
 import dev.watermarkpolicy.agent.decide.Split;
 import dev.watermarkpolicy.agent.decide.SteadyOffset;
 import dev.watermarkpolicy.agent.decide.WatermarkDecider;
 import dev.watermarkpolicy.agent.downstream.Route;
+import dev.watermarkpolicy.agent.settings.JobIdentity;
 import dev.watermarkpolicy.agent.sql.BoundFinder;
 import dev.watermarkpolicy.agent.sql.ObservedExpression;
 import dev.watermarkpolicy.agent.support.Time;
+import dev.watermarkpolicy.protocol.SourceId;
 import dev.watermarkpolicy.protocol.SourceKind;
 import org.apache.flink.api.common.eventtime.WatermarkGenerator;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
@@ -55,8 +59,14 @@ final class EventTimeLogic<T> {
     WatermarkStrategy<T> own = (WatermarkStrategy<T>) STRATEGY.get(logic);
     subtaskOutput =
         new OperatorOutput(route, () -> flushes++, silent -> silentForAlignment = silent);
-    SourceAsWritten job = new SourceAsWritten(name, SourceKind.SOURCE, SimulatedJob.INTERVAL);
-    subtask = new Subtask(job.withHeartbeats(SourceAsWritten.Heartbeats.FILTERABLE), offset);
+    SourceAsWritten job =
+        new SourceAsWritten(SourceId.named(name), SourceKind.SOURCE, SimulatedJob.INTERVAL);
+    subtask =
+        new Subtask(
+            job.withHeartbeats(SourceAsWritten.Heartbeats.FILTERABLE),
+            JobIdentity.UNKNOWN,
+            offset,
+            new LateLimit(new JobProgress(), Time.SYSTEM, false));
     decider = subtask.manage(time, backlog, subtaskOutput);
     WatermarkStrategy<T> managed = context -> wrap(own.createWatermarkGenerator(context));
     STRATEGY.set(logic, managed);

@@ -56,6 +56,6 @@ class TrafficTest {
   }
 
   private static JsonNode traffic(SimulatedJob job) throws JsonProcessingException {
-    return new ObjectMapper().readTree(job.decider(0).trafficJson());
+    return new ObjectMapper().readTree(job.decider(0).trafficJson().toString());
   }
 }

@@ -112,6 +112,11 @@ class BrokerProbeTest {
     }
 
     @Override
+    public boolean isFarBehind() {
+      return false;
+    }
+
+    @Override
     public void answered(EndOffsets answer) {
       answers.add(answer);
     }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_16;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.watermarkpolicy.protocol.Setting;
+import dev.watermarkpolicy.protocol.SourceId;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -64,7 +65,8 @@ class SettingsFileTest {
     Files.delete(path);
     file.poll();
     file.poll();
-    assertThat(latest().keys.settings().forSource("any").has(Setting.IDLE_TIMEOUT)).isFalse();
+    assertThat(latest().keys.settings().forSource(SourceId.named("any")).has(Setting.IDLE_TIMEOUT))
+        .isFalse();
   }
 
   private void save(String text) throws IOException {
@@ -81,7 +83,7 @@ class SettingsFileTest {
     return latest()
         .keys
         .settings()
-        .forSource("any")
+        .forSource(SourceId.named("any"))
         .duration(Setting.IDLE_TIMEOUT)
         .orElseThrow()
         .toMillis();

@@ -1,0 +1,47 @@
+package dev.watermarkpolicy.agent.access;
+
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** One of the connector's three kinds of {@code KafkaSubscriber}. */
+public final class SubscriberAccess {
+  /** The topics that it names, in order; none if it has a pattern. */
+  public final List<String> topics;
+
+  public final @Nullable Pattern pattern;
+
+  /** Null unless it names single partitions. */
+  final @Nullable Set<?> partitions;
+
+  /** Throws for a subscriber of the job's own making. */
+  public SubscriberAccess(Object subscriber) {
+    Class<?> type = subscriber.getClass();
+    pattern =
+        type.getName().endsWith(".subscriber.TopicPatternSubscriber")
+            ? TypedField.<Pattern>of(type, "topicPattern", Pattern.class).get(subscriber)
+            : null;
+    partitions =
+        type.getName().endsWith(".subscriber.PartitionSetSubscriber")
+            ? TypedField.<Set<?>>of(type, "subscribedPartitions", Set.class).get(subscriber)
+            : null;
+    Set<String> named = new TreeSet<>();
+    if (partitions != null) {
+      for (Object partition : partitions) {
+        named.add(
+            TypedField.<String>of(partition.getClass(), "topic", String.class).get(partition));
+      }
+    } else if (type.getName().endsWith(".subscriber.TopicListSubscriber")) {
+      named.addAll(TypedField.<List<String>>of(type, "topics", List.class).get(subscriber));
+    } else if (pattern == null) {
+      throw new IllegalStateException(type.getName() + " is not the connector's");
+    }
+    topics = List.copyOf(named);
+  }
+
+  public boolean reads(String topic) {
+    return pattern == null ? topics.contains(topic) : pattern.matcher(topic).matches();
+  }
+}

@@ -1,0 +1,119 @@
+package dev.watermarkpolicy.agent.decide;
+
+import dev.watermarkpolicy.agent.merge.Confirmation;
+import dev.watermarkpolicy.agent.support.Time;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The highest watermark that one subtask's next record can meet downstream, as far as the subtask
+ * can tell. It errs on the high side, since a record behind it is copied and one above it is not.
+ * It is followed even while nothing is copied, so that copying can be switched on at any time.
+ */
+public final class LateLimit {
+  /**
+   * A split that the job marked idle is left out downstream until it is about this near the others.
+   */
+  private static final long REJOINS_WITHIN_MS = 2000;
+
+  private static final int REJOINS_AFTER_TICKS = 10;
+
+  private final JobProgress job;
+  private final Time time;
+  private final boolean restored;
+  private final long startedAt;
+  private final Map<Split, Integer> leftOutByJob = new HashMap<>();
+  private @Nullable LateRecordKeeper keeper;
+  private @Nullable Rules keeping;
+  private boolean restoreCounted;
+  private long limit = Long.MIN_VALUE;
+
+  public LateLimit(JobProgress job, Time time, boolean restored) {
+    this.job = job;
+    this.time = time;
+    this.restored = restored;
+    startedAt = time.epochMillis();
+  }
+
+  public void copyWith(@Nullable LateRecordKeeper next) {
+    keeper = next;
+  }
+
+  /** This runs for every record, before the record has moved its split's watermark. */
+  void check(Split split, long yielded) {
+    Rules rules = keeping;
+    if (rules != null && yielded != Long.MIN_VALUE) {
+      long watermark = Math.max(limit, split.watermark(rules));
+      long eventTime = Split.plus(yielded, rules.toEventTime);
+      if (eventTime <= watermark && keeper != null) {
+        keeper.keepCurrent(eventTime, watermark);
+      }
+    }
+  }
+
+  void apply(Rules rules, long offsetMs) {
+    keeping = rules.keepsLate ? rules : null;
+    if (rules.keepsLate && restored && !restoreCounted && rules.job.kind.isSql()) {
+      restoreCounted = true;
+      // SQL's operators keep a watermark in their state. If none runs here, it was before the
+      // start.
+      if (!job.awaitRestored()) {
+        reach(startedAt + offsetMs - Math.max(rules.boundMs, 0));
+      }
+    }
+    reach(Math.min(job.restored(), startedAt + offsetMs));
+  }
+
+  void reach(long watermark) {
+    limit = Math.max(limit, watermark);
+  }
+
+  /** Takes stock after each decision. */
+  void follow(Rules rules, List<Split> splits, long emitted, long offsetMs) {
+    long lowest = Long.MAX_VALUE;
+    for (Split split : splits) {
+      long watermark = split.watermark(rules);
+      lowest = Math.min(lowest, watermark);
+      job.reached(watermark);
+    }
+    job.reached(emitted);
+    reach(Math.max(lowest, emitted));
+    reach(Math.min(job.restored(), startedAt + offsetMs));
+    leftOutByJob.keySet().retainAll(splits);
+    leftOutByJob.replaceAll((split, near) -> followLeftOut(split, near, rules, offsetMs));
+    leftOutByJob.values().removeIf(near -> near >= REJOINS_AFTER_TICKS);
+  }
+
+  /** Flink passes such a split without limit, so the limit follows the others. */
+  private int followLeftOut(Split split, int ticksNear, Rules rules, long offsetMs) {
+    long now = time.monotonicMillis();
+    long expected = job.isWhole() ? Confirmation.UNLIMITED : split.distance.expectedAt(now);
+    long others = Math.min(expected, othersAt(now, rules, offsetMs));
+    reach(Split.plus(others, rules.job.intervalMs));
+    return split.watermark(rules) >= Split.plus(others, -REJOINS_WITHIN_MS)
+            && split.silence.millis < REJOINS_WITHIN_MS
+        ? ticksNear + 1
+        : 0;
+  }
+
+  /** The job's own idle timeout has passed for this split. */
+  void markedIdleByJob(Split split) {
+    leftOutByJob.put(split, 0);
+  }
+
+  /** The merges downstream have been told that they may pass this subtask. */
+  void confirmed(Confirmation confirmation, Rules rules, long offsetMs) {
+    long kept = confirmation.keptDistance();
+    reach(kept != Confirmation.UNLIMITED ? kept : othersAt(confirmation.asOf, rules, offsetMs));
+  }
+
+  /** Subtasks on other TaskManagers can't be seen, and are taken to be level with the clock. */
+  private long othersAt(long monotonic, Rules rules, long offsetMs) {
+    long clock = time.epochMillis() + offsetMs - (time.monotonicMillis() - monotonic);
+    return job.isWhole()
+        ? job.highest()
+        : Math.max(job.highest(), clock - Math.max(rules.boundMs, 0));
+  }
+}
