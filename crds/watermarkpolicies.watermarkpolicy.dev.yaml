@@ -34,7 +34,7 @@ spec:
       name: Ready
       priority: 0
       type: string
-    - jsonPath: ".status.conditions[?(@.type==\"Ready\")].reason"
+    - jsonPath: ".status.conditions[?(@.type==\"Effective\")].reason"
       name: Reason
       priority: 0
       type: string
@@ -59,8 +59,7 @@ spec:
             description: "Which jobs to cover, their settings, and the budget."
             properties:
               delivery:
-                default: Agent
-                description: "Agent applies the settings inside the TaskManagers. Native uses Flink's own keys only, which give an unguarded idle timeout to SQL jobs."
+                description: "Agent, if unset, applies the settings inside the TaskManagers. Native uses Flink's own keys only, which give an unguarded idle timeout to SQL jobs."
                 enum:
                 - Agent
                 - Native
@@ -102,6 +101,16 @@ spec:
                     maxLength: 32
                     pattern: "(?i)^(([0-9]+([.][0-9]+)? *(ms|millis?|milliseconds?|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?) *)+|P[0-9]+D|P([0-9]+D)?T([0-9]+([.][0-9]+)?[HMS])+)$"
                     type: string
+                  key:
+                    description: "Each heartbeat's key, for consumers that parse keys. A fixed text of ours if unset."
+                    maxLength: 4096
+                    minLength: 1
+                    type: string
+                  keyBase64:
+                    description: "Each heartbeat's key as bytes, for binary formats."
+                    maxLength: 4096
+                    minLength: 1
+                    type: string
                   otherConsumers:
                     description: "Consumer groups that cope with heartbeats. None is sent to a topic that any other group reads, except those that a target's agent reports as its own."
                     items:
@@ -137,7 +146,7 @@ spec:
                 - topics
                 type: object
               latencyBudget:
-                description: "The longest that a window may wait after its end, such as 30s."
+                description: "The longest that a window may wait after its end, such as 30s. Required, unless it is inherited."
                 maxLength: 32
                 pattern: "(?i)^(([0-9]+([.][0-9]+)? *(ms|millis?|milliseconds?|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?) *)+|P[0-9]+D|P([0-9]+D)?T([0-9]+([.][0-9]+)?[HMS])+)$"
                 type: string
@@ -159,8 +168,7 @@ spec:
                 - Enforce
                 type: string
               restart:
-                default: Never
-                description: Whether a job may be restarted to load the agent or a key that needs it. WhenSafe restarts only jobs that keep their state; AllowStateLoss also stateless ones.
+                description: Whether a job may be restarted to load the agent or a key that needs it. Never if unset. WhenSafe restarts only jobs that keep their state; AllowStateLoss also stateless ones.
                 enum:
                 - AllowStateLoss
                 - Never
@@ -206,7 +214,7 @@ spec:
                     type: object
                 type: object
               sources:
-                description: Overrides by source or table name. The first match wins.
+                description: Overrides by a source's name or topic. The first match wins.
                 items:
                   properties:
                     advanceWhenQuiet:
@@ -241,13 +249,19 @@ spec:
                       maxLength: 32
                       pattern: "(?i)^(([0-9]+([.][0-9]+)? *(ms|millis?|milliseconds?|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?) *)+|P[0-9]+D|P([0-9]+D)?T([0-9]+([.][0-9]+)?[HMS])+)$"
                       type: string
+                    lateRecords:
+                      description: "Keep copies each Kafka record that the job may drop as late to the topic <its topic>.late. Drop, if unset, does not."
+                      enum:
+                      - Drop
+                      - Keep
+                      type: string
                     maxFutureSkew:
                       description: A record further ahead than this passes on but moves no watermark. 5m wherever idleTimeout or advanceWhenQuiet is set.
                       maxLength: 32
                       pattern: "(?i)^(([0-9]+([.][0-9]+)? *(ms|millis?|milliseconds?|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?) *)+|P[0-9]+D|P([0-9]+D)?T([0-9]+([.][0-9]+)?[HMS])+)$"
                       type: string
                     name:
-                      description: The source's or table's whole name; * and ? are wildcards.
+                      description: "The source's or table's whole name; * and ? are wildcards. Required, unless topic is set."
                       maxLength: 253
                       minLength: 1
                       type: string
@@ -265,23 +279,28 @@ spec:
                       - Event
                       - Processing
                       type: string
-                  required:
-                  - name
+                    topic:
+                      description: "A Kafka topic that the source subscribes to, or the text of its pattern; * and ? are wildcards."
+                      maxLength: 253
+                      minLength: 1
+                      type: string
                   type: object
                 maxItems: 64
                 type: array
               targetRefs:
-                description: "FlinkDeployments in this namespace, by name. Beats any selector."
+                description: "Jobs in this namespace, by name. Beats any selector."
                 items:
                   properties:
                     kind:
                       default: FlinkDeployment
-                      description: Always FlinkDeployment.
+                      description: The kind of Apache's resource.
                       enum:
+                      - FlinkBlueGreenDeployment
                       - FlinkDeployment
+                      - FlinkSessionJob
                       type: string
                     name:
-                      description: The FlinkDeployment's name.
+                      description: Its name.
                       maxLength: 253
                       pattern: "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$"
                       type: string
@@ -331,6 +350,12 @@ spec:
                     maxLength: 32
                     pattern: "(?i)^(([0-9]+([.][0-9]+)? *(ms|millis?|milliseconds?|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?) *)+|P[0-9]+D|P([0-9]+D)?T([0-9]+([.][0-9]+)?[HMS])+)$"
                     type: string
+                  lateRecords:
+                    description: "Keep copies each Kafka record that the job may drop as late to the topic <its topic>.late. Drop, if unset, does not."
+                    enum:
+                    - Drop
+                    - Keep
+                    type: string
                   maxFutureSkew:
                     description: A record further ahead than this passes on but moves no watermark. 5m wherever idleTimeout or advanceWhenQuiet is set.
                     maxLength: 32
@@ -348,8 +373,6 @@ spec:
                     - Processing
                     type: string
                 type: object
-            required:
-            - latencyBudget
             type: object
             x-kubernetes-validations:
             - message: one of targetRefs and selector is required
@@ -420,7 +443,7 @@ spec:
                       description: The source or operator that it is about.
                       type: string
                     target:
-                      description: The FlinkDeployment's name.
+                      description: "The target's name; NAME.sessionjob for a session job, and with its namespace in a cluster policy."
                       type: string
                   required:
                   - message
@@ -429,10 +452,18 @@ spec:
                   type: object
                 type: array
               effective:
-                description: "Effective targets out of all, such as 2/3."
+                description: "Effective targets out of all that are not superseded, such as 2/3."
                 type: string
               observedGeneration:
                 description: The generation that this status describes; -1 before the first.
+                type: integer
+              omitted:
+                additionalProperties:
+                  type: integer
+                description: "For each list that was cut, how many entries it lacks. The WatermarkReports have them all."
+                type: object
+              optedOut:
+                description: "How many jobs would be targets, but for their annotation that opts out."
                 type: integer
               recommendations:
                 description: "Advice for at most 50 sources, from what the agent measures. Nothing applies it."
@@ -454,10 +485,10 @@ spec:
                       description: "Recommended, NoChangeNeeded, or why there is no advice."
                       type: string
                     source:
-                      description: "The name that sources[].name is matched against."
+                      description: "The source's name, and its topics if another has that name too."
                       type: string
                     target:
-                      description: The FlinkDeployment's name.
+                      description: "The target's name; NAME.sessionjob for a session job, and with its namespace in a cluster policy."
                       type: string
                   required:
                   - job
@@ -516,6 +547,7 @@ spec:
                             - Injected
                             - OnTrial
                             - Overridden
+                            - Superseded
                             - Unknown
                             - Unsupported
                             type: string
@@ -530,7 +562,7 @@ spec:
                       description: "Why, in full, with the next step."
                       type: string
                     name:
-                      description: The FlinkDeployment's name.
+                      description: "The target's name; NAME.sessionjob for a session job, and with its namespace in a cluster policy."
                       type: string
                     reason:
                       description: "Why, in one word."
@@ -573,6 +605,7 @@ spec:
                       - Injected
                       - OnTrial
                       - Overridden
+                      - Superseded
                       - Unknown
                       - Unsupported
                       type: string
@@ -586,6 +619,9 @@ spec:
                   - state
                   type: object
                 type: array
+              unhealthy:
+                description: How many targets have a problem among their diagnoses.
+                type: integer
               worstWait:
                 description: "The longest wait over all targets: a duration, unbounded or unknown."
                 type: string

@@ -144,6 +144,8 @@
             <configuration>
               <customResourceClasses>
                 <customResourceClass>dev.watermarkpolicy.api.WatermarkPolicy</customResourceClass>
+                <customResourceClass>dev.watermarkpolicy.api.ClusterWatermarkPolicy</customResourceClass>
+                <customResourceClass>dev.watermarkpolicy.api.WatermarkReport</customResourceClass>
               </customResourceClasses>
               <classpath>WITH_ALL_DEPENDENCIES</classpath>
             </configuration>
@@ -180,6 +182,26 @@
                   </excludes>
                 </filter>
               </filters>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-assembly-plugin</artifactId>
+        <version>3.7.1</version>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>single</goal>
+            </goals>
+            <configuration>
+              <finalName>kubectl-watermark</finalName>
+              <appendAssemblyId>false</appendAssemblyId>
+              <attach>false</attach>
+              <descriptors>
+                <descriptor>src/assembly/plugin.xml</descriptor>
+              </descriptors>
             </configuration>
           </execution>
         </executions>

@@ -29,18 +29,17 @@ public final class AdmissionHandler implements HttpHandler {
 
   private final AgentNeeds needs;
   private final BooleanSupplier synced;
-  private final AgentImage image;
+
   private final Counter injected;
   private final Counter unchanged;
   private final Counter skipped;
   private final Counter denied;
   private final Counter failed;
 
-  public AdmissionHandler(
-      AgentNeeds needs, BooleanSupplier synced, AgentImage image, MeterRegistry registry) {
+  public AdmissionHandler(AgentNeeds needs, BooleanSupplier synced, MeterRegistry registry) {
     this.needs = new RecentNeeds(needs, System::nanoTime);
     this.synced = synced;
-    this.image = image;
+
     injected = reviews(registry, "injected");
     unchanged = reviews(registry, "unchanged");
     skipped = reviews(registry, "skipped");
@@ -94,7 +93,7 @@ public final class AdmissionHandler implements HttpHandler {
         TaskManagers.jobOf(pod).filter(name -> request.path("operation").asText().equals("CREATE"));
     PodMutation mutation =
         job.flatMap(name -> needs.of(namespace, name))
-            .map(need -> PodMutation.of(pod, need, image))
+            .map(need -> PodMutation.of(pod, need))
             .orElse(null);
     response.put("allowed", !(mutation instanceof PodMutation.Deny));
     if (mutation instanceof PodMutation.Inject inject && !inject.patch().isEmpty()) {

@@ -2,18 +2,14 @@ package dev.watermarkpolicy.admission;
 
 import dev.watermarkpolicy.api.Names;
 
-/** Where the agent's files are: in our image, and in a TaskManager's pod. */
-final class AgentPaths {
-  static final String IMAGE_OPERATOR_JAR = "/app/watermark-operator.jar";
-  static final String IMAGE_AGENT_JAR = "/app/watermark-agent.jar";
-
+/** Where the agent's files are in a TaskManager's pod. */
+public final class AgentPaths {
   static final String MAIN_CONTAINER = "flink-main-container";
-  static final String INIT_CONTAINER = "watermark-agent";
 
-  static final String AGENT_VOLUME = "watermark-agent";
+  public static final String AGENT_VOLUME = "watermark-agent";
   static final String AGENT_DIRECTORY = "/opt/watermark-agent";
-  static final String AGENT_FILE = "watermark-agent.jar";
-  static final String AGENT_JAR = AGENT_DIRECTORY + "/" + AGENT_FILE;
+
+  static final String AGENT_JAR = AGENT_DIRECTORY + "/" + AgentJar.FILE;
 
   // Mounted as a directory, because the kubelet never updates a file mounted by subPath.
   static final String SETTINGS_VOLUME = "watermark-policy";

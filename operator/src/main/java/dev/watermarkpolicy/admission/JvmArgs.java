@@ -10,34 +10,49 @@ import java.util.Optional;
  * Appends the agent's flag to {@code JVM_ARGS}, which Flink's start scripts extend and hand to the
  * TaskManager's JVM, keeping whatever the variable held.
  *
- * <p>A value from {@code valueFrom}, {@code envFrom} or the image is known only inside the
- * container. A new {@code env} entry would hide it, and {@code $(JVM_ARGS)} does not see the image
- * and stays as text when nothing defines it, which the JVM takes for its main class. So unless the
- * pod spells the value out, the flag is appended as the container starts, by the bash that Flink's
- * scripts need anyway.
+ * <p>A JVM does not start if its agent's jar is missing, and a value from {@code valueFrom}, {@code
+ * envFrom} or the image is known only inside the container. So the flag is appended as the
+ * container starts, and only if the jar is there, by the bash that Flink's scripts need anyway.
  */
 final class JvmArgs {
   private static final String NAME = "JVM_ARGS";
   private static final String SCRIPT =
-      "export JVM_ARGS=\"$JVM_ARGS " + AgentPaths.FLAG + "\"; exec \"$@\"";
+      "[ -r "
+          + AgentPaths.AGENT_JAR
+          + " ] && export JVM_ARGS=\"$JVM_ARGS "
+          + AgentPaths.FLAG
+          + "\"; exec \"$@\"";
 
   private JvmArgs() {}
 
   /** Adds to the patch, or says why the flag can't be added. */
-  static Optional<String> append(JsonNode container, String path, Patch patch) {
+  static Optional<String> append(JsonNode container, String path, Need need, Patch patch) {
     JsonNode command = container.path("command");
-    for (JsonNode word : command) {
-      if (word.asText().equals(SCRIPT)) {
-        return Optional.empty();
-      }
+    if (command.valueStream().anyMatch(word -> word.asText().equals(SCRIPT))) {
+      return Optional.empty();
     }
     for (JsonNode variable : container.path("env")) {
       String value = variable.path("value").asText().replace(AgentPaths.FLAG, "");
-      if (value.contains("-javaagent:") && value.contains(AgentPaths.AGENT_FILE)) {
+      if (value.contains("-javaagent:") && value.contains(AgentJar.FILE)) {
         return Optional.of(variable.path("name").asText() + " loads another copy of the agent");
       }
     }
+    if (command instanceof ArrayNode words && !words.isEmpty()) {
+      patch.add(
+          path + "/command",
+          NODES.arrayNode().add("bash").add("-c").add(SCRIPT).add("watermark-agent").addAll(words));
+      return Optional.empty();
+    }
+    return need.jar() == AgentJar.Presence.PRESENT || need.required()
+        ? appendToVariable(container, path, patch)
+        : Optional.of(
+            "the ConfigMap "
+                + need.jarConfigMap()
+                + " is missing, and the container has no command to check for it in");
+  }
 
+  /** For a container that runs its image's entry point, which can't be known here. */
+  private static Optional<String> appendToVariable(JsonNode container, String path, Patch patch) {
     int index = Patch.indexOf(container.path("env"), NAME);
     JsonNode variable = container.path("env").path(index);
     if (index >= 0 && !variable.hasNonNull("valueFrom")) {
@@ -45,10 +60,6 @@ final class JvmArgs {
       if (!value.contains(AgentPaths.FLAG)) {
         patch.add(path + "/env/" + index + "/value", NODES.textNode(value + " " + AgentPaths.FLAG));
       }
-    } else if (command instanceof ArrayNode words && !words.isEmpty()) {
-      patch.add(
-          path + "/command",
-          NODES.arrayNode().add("bash").add("-c").add(SCRIPT).add("watermark-agent").addAll(words));
     } else if (index < 0 && container.path("envFrom").isEmpty()) {
       patch.ensure(
           path + "/env", NODES.objectNode().put("name", NAME).put("value", AgentPaths.FLAG));

@@ -5,5 +5,7 @@ package dev.watermarkpolicy.admission;
  *
  * @param configMapName the ConfigMap that holds the job's settings
  * @param required whether the job would lose or corrupt data without the agent
+ * @param jarConfigMap the one that holds the agent's jar
  */
-public record Need(String configMapName, boolean required) {}
+public record Need(
+    String configMapName, boolean required, String jarConfigMap, AgentJar.Presence jar) {}

@@ -8,7 +8,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.watermarkpolicy.api.Names;
 import java.util.Optional;
 
-/** What becomes of one TaskManager pod: a pure function of the pod, its job and the image. */
+/** What becomes of one TaskManager pod: a pure function of the pod and its job. */
 sealed interface PodMutation {
   /** The patch is empty for a pod that has all of the agent already. */
   record Inject(ArrayNode patch) implements PodMutation {}
@@ -23,7 +23,7 @@ sealed interface PodMutation {
    * Each piece is added only where it is missing, since the API server calls again after another
    * webhook has changed the pod.
    */
-  static PodMutation of(JsonNode pod, Need need, AgentImage image) {
+  static PodMutation of(JsonNode pod, Need need) {
     JsonNode containers = pod.path("spec").path("containers");
     int index = Patch.indexOf(containers, AgentPaths.MAIN_CONTAINER);
     if (index < 0) {
@@ -32,30 +32,18 @@ sealed interface PodMutation {
     JsonNode main = containers.get(index);
     String path = "/spec/containers/" + index;
     Patch patch = new Patch(pod);
-    Optional<String> obstacle = clash(pod, main, need).or(() -> JvmArgs.append(main, path, patch));
+    Optional<String> obstacle =
+        clash(pod, main, need).or(() -> JvmArgs.append(main, path, need, patch));
     if (obstacle.isPresent()) {
       return without(pod, need, obstacle.get());
     }
 
-    ObjectNode jar = named(AgentPaths.AGENT_VOLUME);
-    jar.putObject("emptyDir");
-    ObjectNode settings = named(AgentPaths.SETTINGS_VOLUME);
-    // A new job's pod can come before its settings ConfigMap. Most may start, and read the file
-    // when it comes.
-    settings
-        .putObject("configMap")
-        .put("name", need.configMapName())
-        .put("optional", !need.required());
-    patch.ensure("/spec/volumes", jar);
-    patch.ensure("/spec/volumes", settings);
+    patch.ensure("/spec/volumes", volume(AgentPaths.AGENT_VOLUME, need.jarConfigMap(), need));
+    patch.ensure("/spec/volumes", volume(AgentPaths.SETTINGS_VOLUME, need.configMapName(), need));
     patch.ensure(
         path + "/volumeMounts", mount(AgentPaths.AGENT_VOLUME, AgentPaths.AGENT_DIRECTORY));
     patch.ensure(
         path + "/volumeMounts", mount(AgentPaths.SETTINGS_VOLUME, AgentPaths.SETTINGS_DIRECTORY));
-    patch.ensure("/spec/initContainers", InitContainer.beside(main, image));
-    for (String secret : image.pullSecrets()) {
-      patch.ensure("/spec/imagePullSecrets", named(secret));
-    }
     patch.annotate(Names.AGENT_ANNOTATION, "injected");
     return new Inject(patch.operations());
   }
@@ -64,7 +52,9 @@ sealed interface PodMutation {
   private static Optional<String> clash(JsonNode pod, JsonNode main, Need need) {
     for (JsonNode volume : pod.path("spec").path("volumes")) {
       String name = volume.path("name").asText();
-      if ((name.equals(AgentPaths.AGENT_VOLUME) && !volume.has("emptyDir"))
+      // Another replica may have given it its own version, during an upgrade.
+      if ((name.equals(AgentPaths.AGENT_VOLUME)
+              && !volume.at("/configMap/name").asText().startsWith(AgentJar.PREFIX))
           || (name.equals(AgentPaths.SETTINGS_VOLUME)
               && !volume.path("configMap").path("name").asText().equals(need.configMapName()))) {
         return Optional.of("the pod has its own volume named " + name);
@@ -79,10 +69,22 @@ sealed interface PodMutation {
         return Optional.of("the pod mounts its own volume " + name + " at " + path);
       }
     }
-    if (Patch.indexOf(pod.path("spec").path("containers"), AgentPaths.INIT_CONTAINER) >= 0) {
-      return Optional.of("the pod has its own container named " + AgentPaths.INIT_CONTAINER);
-    }
-    return Optional.empty();
+    return need.jar() == AgentJar.Presence.ALTERED
+        ? Optional.of(
+            "the ConfigMap "
+                + need.jarConfigMap()
+                + " does not hold the agent's jar, and could not be replaced")
+        : Optional.empty();
+  }
+
+  /**
+   * A pod waits for a missing ConfigMap only if its job must not run without. Settings that come
+   * later are read then.
+   */
+  private static ObjectNode volume(String name, String configMap, Need need) {
+    ObjectNode volume = named(name);
+    volume.putObject("configMap").put("name", configMap).put("optional", !need.required());
+    return volume;
   }
 
   private static PodMutation without(JsonNode pod, Need need, String why) {

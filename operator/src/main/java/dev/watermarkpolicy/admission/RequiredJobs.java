@@ -26,7 +26,12 @@ record RequiredJobs(SortedMap<String, SortedSet<String>> byNamespace) {
         .forEach(
             configMap ->
                 jobs.computeIfAbsent(configMap.getNamespace(), namespace -> new TreeSet<>())
-                    .add(configMap.getLabels().get(Names.DEPLOYMENT_LABEL)));
+                    // The next colour of a blue/green deployment must not start without the agent
+                    // either.
+                    .addAll(
+                        Stream.of(Names.DEPLOYMENT_LABEL, Names.OTHER_COLOUR_LABEL)
+                            .flatMap(label -> Stream.ofNullable(configMap.getLabels().get(label)))
+                            .toList()));
     return new RequiredJobs(jobs);
   }
 

@@ -1,6 +1,7 @@
 package dev.watermarkpolicy.admission;
 
 import dev.watermarkpolicy.api.Names;
+import dev.watermarkpolicy.job.FlinkDeployment;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -44,7 +45,10 @@ public final class UninstallCheckCommand implements Callable<Integer> {
         RequiredJobs.of(
                 RequiredJobs.configMaps(client, namespaces)
                     .flatMap(query -> query.list().getItems().stream()))
-            .names();
+            .names()
+            .stream()
+            .filter(job -> exists(client, job))
+            .toList();
     if (jobs.isEmpty()) {
       out.println("No job requires the watermark agent; it is safe to uninstall.");
       return 0;
@@ -59,5 +63,18 @@ public final class UninstallCheckCommand implements Callable<Integer> {
             + Names.LIVE_PREFIX
             + "heartbeat-filter to false. To uninstall anyway: helm uninstall --no-hooks");
     return 1;
+  }
+
+  /**
+   * The ConfigMap of a job that filters heartbeats outlives it. A session job counts through its
+   * cluster.
+   */
+  private static boolean exists(KubernetesClient client, String job) {
+    return client.raw(
+            "/apis/"
+                + FlinkDeployment.API_VERSION
+                + "/namespaces/"
+                + job.replace("/", "/flinkdeployments/"))
+        != null;
   }
 }

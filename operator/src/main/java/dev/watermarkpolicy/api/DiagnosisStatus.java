@@ -6,7 +6,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Why one job's windows are late or lossy, or why that can't be said. */
 public record DiagnosisStatus(
-    @Required @JsonPropertyDescription("The FlinkDeployment's name.") String target,
+    @Required
+        @JsonPropertyDescription(
+            "The target's name; NAME.sessionjob for a session job, and with its namespace in a cluster policy.")
+        String target,
     @JsonPropertyDescription("The job's name in Flink.") @Nullable String job,
     @JsonPropertyDescription("The source or operator that it is about.") @Nullable String subject,
     @Required @JsonPropertyDescription("The diagnosis, in one word.") String reason,

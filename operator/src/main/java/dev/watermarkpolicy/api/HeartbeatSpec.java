@@ -43,6 +43,13 @@ public record HeartbeatSpec(
     @Size(max = PAYLOAD_LENGTH)
         @JsonPropertyDescription("Each heartbeat's value as fixed bytes, for binary formats.")
         @Nullable String payloadBase64,
+    @Size(min = 1, max = PAYLOAD_LENGTH)
+        @JsonPropertyDescription(
+            "Each heartbeat's key, for consumers that parse keys. A fixed text of ours if unset.")
+        @Nullable String key,
+    @Size(min = 1, max = PAYLOAD_LENGTH)
+        @JsonPropertyDescription("Each heartbeat's key as bytes, for binary formats.")
+        @Nullable String keyBase64,
     @Required
         @JsonPropertyDescription(
             "Who keeps heartbeats out of the results. With Agent none is sent until every target"

@@ -7,6 +7,10 @@ public final class Names {
   public static final String API_VERSION = GROUP + "/" + VERSION;
   public static final String KIND = "WatermarkPolicy";
   public static final String PLURAL = "watermarkpolicies";
+  public static final String CLUSTER_KIND = "ClusterWatermarkPolicy";
+  public static final String CLUSTER_PLURAL = "clusterwatermarkpolicies";
+  public static final String REPORT_KIND = "WatermarkReport";
+  public static final String REPORT_PLURAL = "watermarkreports";
   public static final String FIELD_MANAGER = "flink-watermark-operator";
 
   /** Apache's operator restarts nothing for a key under {@code kubernetes.operator.}. */
@@ -27,7 +31,7 @@ public final class Names {
   /** On a TaskManager pod: {@code injected}, or {@code skipped: <why>}. */
   public static final String AGENT_ANNOTATION = GROUP + "/agent";
 
-  /** On a settings ConfigMap: the name of its FlinkDeployment. */
+  /** On a settings ConfigMap: the id of its target, which for a FlinkDeployment is its name. */
   public static final String DEPLOYMENT_LABEL = GROUP + "/deployment";
 
   /**
@@ -39,12 +43,23 @@ public final class Names {
   /** On a settings ConfigMap: what we must remember even when the FlinkDeployment is replaced. */
   public static final String STATE_ANNOTATION = GROUP + "/ledger";
 
+  /**
+   * On a settings ConfigMap: the uid of the target that it was written for, which need not own it.
+   */
+  public static final String TARGET_UID_ANNOTATION = GROUP + "/target-uid";
+
+  /** On the settings ConfigMap of one colour of a blue/green deployment: the other's name. */
+  public static final String OTHER_COLOUR_LABEL = GROUP + "/other-colour";
+
+  /** On a ConfigMap that holds the agent's jar. */
+  public static final String AGENT_JAR_LABEL = GROUP + "/agent-jar";
+
   /** The settings ConfigMap's one data key. */
   public static final String SETTINGS_FILE = "agent.properties";
 
   private Names() {}
 
-  /** The ConfigMap that settings ConfigMaps a FlinkDeployment's live keys. */
+  /** The ConfigMap that carries a target's live keys. */
   public static String configMapName(String deployment) {
     return deployment + "-watermark-policy";
   }

@@ -7,7 +7,9 @@ import io.fabric8.generator.annotation.Pattern;
 import io.fabric8.generator.annotation.Required;
 import io.fabric8.generator.annotation.Size;
 import io.fabric8.generator.annotation.ValidationRule;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A policy as its author wrote it. */
@@ -16,66 +18,85 @@ import org.jspecify.annotations.Nullable;
     message = PolicySpec.NEEDS_TARGET)
 public record PolicySpec(
     @Size(min = 1, max = 1000)
-        @JsonPropertyDescription("FlinkDeployments in this namespace, by name. Beats any selector.")
+        @JsonPropertyDescription("Jobs in this namespace, by name. Beats any selector.")
         @Nullable List<TargetRef> targetRefs,
     @JsonPropertyDescription("FlinkDeployments in this namespace, by their labels. {} selects all.")
         @Nullable Selector selector,
-    @Required
-        @Pattern(Syntax.DURATION)
-        @Size(max = Syntax.DURATION_LENGTH)
-        @JsonPropertyDescription("The longest that a window may wait after its end, such as 30s.")
-        String latencyBudget,
-    @Pattern(Syntax.DURATION)
-        @Size(max = Syntax.DURATION_LENGTH)
-        @JsonPropertyDescription(
-            "How far one partition's producer may fall behind the rest. Counts as 0 if unset.")
-        @Nullable String maxProducerLag,
-    @Pattern(Syntax.SHARE)
-        @Size(max = Syntax.SHARE_LENGTH)
-        @JsonPropertyDescription("The share of records that may arrive late; 0.1% if unset.")
-        @Nullable String lossBudget,
-    @Pattern(Syntax.DURATION)
-        @Size(max = Syntax.DURATION_LENGTH)
-        @JsonPropertyDescription(
-            "For how long a lower outOfOrderness is tried on a source's records before it applies. 5m if unset; 0s applies it at once.")
-        @Nullable String trial,
-    @Default("Enforce")
-        @JsonPropertyDescription("Enforce applies the settings. Audit reports and applies nothing.")
-        @Nullable Mode mode,
-    @Default("Never")
-        @JsonPropertyDescription(
-            "Whether a job may be restarted to load the agent or a key that needs it. WhenSafe"
-                + " restarts only jobs that keep their state; AllowStateLoss also stateless ones.")
-        @Nullable Restart restart,
-    @Default("Agent")
-        @JsonPropertyDescription(
-            "Agent applies the settings inside the TaskManagers. Native uses Flink's own keys"
-                + " only, which give an unguarded idle timeout to SQL jobs.")
-        @Nullable Delivery delivery,
-    @JsonPropertyDescription(
-            "Settings for every source. An unset field leaves the job's own behaviour.")
-        @Nullable WatermarkSpec watermark,
-    @Size(max = 64)
-        @JsonPropertyDescription("Overrides by source or table name. The first match wins.")
-        @Nullable List<SourceSpec> sources,
+    @Nullable String latencyBudget,
+    @Nullable String maxProducerLag,
+    @Nullable String lossBudget,
+    @Nullable String trial,
+    @Nullable Mode mode,
+    @Nullable Restart restart,
+    @Nullable Delivery delivery,
+    @Nullable WatermarkSpec watermark,
+    @Nullable List<SourceSpec> sources,
     @JsonPropertyDescription("Runs a producer that writes heartbeats to quiet Kafka partitions.")
-        @Nullable HeartbeatSpec heartbeat) {
+        @Nullable HeartbeatSpec heartbeat)
+    implements PolicyFields {
 
   public static final String NEEDS_TARGET = "one of targetRefs and selector is required";
 
-  /** One FlinkDeployment. */
+  /** One of Apache's resources. */
   public record TargetRef(
-      @Default("FlinkDeployment") @JsonPropertyDescription("Always FlinkDeployment.")
+      @Default("FlinkDeployment") @JsonPropertyDescription("The kind of Apache's resource.")
           @Nullable TargetKind kind,
       @Required
           @Pattern(Syntax.RESOURCE_NAME)
           @Size(max = 253)
-          @JsonPropertyDescription("The FlinkDeployment's name.")
+          @JsonPropertyDescription("Its name.")
           String name) {}
 
   public enum TargetKind {
     @JsonProperty("FlinkDeployment")
-    FLINK_DEPLOYMENT
+    FLINK_DEPLOYMENT("FlinkDeployment", ""),
+    @JsonProperty("FlinkSessionJob")
+    FLINK_SESSION_JOB("FlinkSessionJob", ".sessionjob"),
+    @JsonProperty("FlinkBlueGreenDeployment")
+    FLINK_BLUE_GREEN_DEPLOYMENT("FlinkBlueGreenDeployment", ".bluegreen");
+
+    private final String label;
+    private final String suffix;
+
+    TargetKind(String label, String suffix) {
+      this.label = label;
+      this.suffix = suffix;
+    }
+
+    /** The default kind, for any other text. */
+    public static TargetKind named(String label) {
+      return Arrays.stream(values())
+          .filter(kind -> kind.label.equals(label))
+          .findFirst()
+          .orElse(FLINK_DEPLOYMENT);
+    }
+
+    /** The kind that an {@link #id} is of. */
+    public static TargetKind of(String id) {
+      return Arrays.stream(values())
+          .filter(kind -> kind != FLINK_DEPLOYMENT && id.endsWith(kind.suffix))
+          .findFirst()
+          .orElse(FLINK_DEPLOYMENT);
+    }
+
+    public String label() {
+      return label;
+    }
+
+    /**
+     * A name that no resource of another kind has, since Apache's operator takes no FlinkDeployment
+     * with a dot in its name.
+     */
+    public String id(String name) {
+      return name + suffix;
+    }
+
+    /** The resource's name, if the id is of this kind. */
+    public Optional<String> nameIn(String id) {
+      return Optional.of(id)
+          .filter(it -> of(it) == this)
+          .map(it -> it.substring(0, it.length() - suffix.length()));
+    }
   }
 
   public enum Mode {

@@ -17,8 +17,13 @@ public record PolicyStatus(
         @Nullable List<Condition> conditions,
     @JsonPropertyDescription("The longest wait over all targets: a duration, unbounded or unknown.")
         @Nullable String worstWait,
-    @JsonPropertyDescription("Effective targets out of all, such as 2/3.")
+    @JsonPropertyDescription("Effective targets out of all that are not superseded, such as 2/3.")
         @Nullable String effective,
+    @JsonPropertyDescription("How many targets have a problem among their diagnoses.")
+        @Nullable Integer unhealthy,
+    @JsonPropertyDescription(
+            "How many jobs would be targets, but for their annotation that opts out.")
+        @Nullable Integer optedOut,
     @JsonPropertyDescription("The number of targets in each state that has any.")
         @Nullable Map<String, Integer> counts,
     @JsonPropertyDescription("At most 50 targets, problems first.")
@@ -30,11 +35,17 @@ public record PolicyStatus(
             "Advice for at most 50 sources, from what the agent measures. Nothing applies it.")
         @Nullable List<RecommendationStatus> recommendations,
     @JsonPropertyDescription(
+            "For each list that was cut, how many entries it lacks. The WatermarkReports have them all.")
+        @Nullable Map<String, Integer> omitted,
+    @JsonPropertyDescription(
             "The one restart that is under way, or that failed and halts the rest.")
         @Nullable RestartStatus restart) {
 
+  /** The default in the schema: kstatus takes an object with no status as ready. */
+  static final String INITIAL = "{\"observedGeneration\": -1}";
+
   public static final PolicyStatus NONE =
-      new PolicyStatus(-1, null, null, null, null, null, null, null, null);
+      new PolicyStatus(-1, null, null, null, null, null, null, null, null, null, null, null);
 
   public Optional<Condition> condition(String type) {
     return Stream.ofNullable(conditions)

@@ -6,9 +6,13 @@ import org.jspecify.annotations.Nullable;
 
 /** The settings that would suit one source. Nothing applies them. */
 public record RecommendationStatus(
-    @Required @JsonPropertyDescription("The FlinkDeployment's name.") String target,
+    @Required
+        @JsonPropertyDescription(
+            "The target's name; NAME.sessionjob for a session job, and with its namespace in a cluster policy.")
+        String target,
     @Required @JsonPropertyDescription("The job's name in Flink.") String job,
-    @Required @JsonPropertyDescription("The name that sources[].name is matched against.")
+    @Required
+        @JsonPropertyDescription("The source's name, and its topics if another has that name too.")
         String source,
     @Required @JsonPropertyDescription("Recommended, NoChangeNeeded, or why there is no advice.")
         String reason,

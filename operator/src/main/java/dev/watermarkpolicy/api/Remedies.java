@@ -39,6 +39,17 @@ public sealed interface Remedies permits WatermarkSpec, SourceSpec {
   @JsonPropertyDescription("Closes the last windows when all partitions are silent.")
   @Nullable Quiet advanceWhenQuiet();
 
+  @JsonPropertyDescription(
+      "Keep copies each Kafka record that the job may drop as late to the topic <its topic>.late. Drop, if unset, does not.")
+  @Nullable LateRecords lateRecords();
+
+  enum LateRecords {
+    @JsonProperty("Drop")
+    DROP,
+    @JsonProperty("Keep")
+    KEEP
+  }
+
   /** When and how far the watermark moves with no records. */
   record Quiet(
       @Required

@@ -19,7 +19,9 @@ public enum TargetState {
   @JsonProperty("OnTrial")
   ON_TRIAL("OnTrial"),
   @JsonProperty("Effective")
-  EFFECTIVE("Effective");
+  EFFECTIVE("Effective"),
+  @JsonProperty("Superseded")
+  SUPERSEDED("Superseded");
 
   private final String label;
 

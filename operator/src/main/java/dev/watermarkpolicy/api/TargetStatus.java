@@ -7,7 +7,10 @@ import org.jspecify.annotations.Nullable;
 
 /** One target's entry in status. */
 public record TargetStatus(
-    @Required @JsonPropertyDescription("The FlinkDeployment's name.") String name,
+    @Required
+        @JsonPropertyDescription(
+            "The target's name; NAME.sessionjob for a session job, and with its namespace in a cluster policy.")
+        String name,
     @Required @JsonPropertyDescription("Effective only once the running job confirms it.")
         TargetState state,
     @Required @JsonPropertyDescription("Why, in one word.") String reason,
@@ -20,6 +23,10 @@ public record TargetStatus(
         @Nullable List<Source> sources,
     @JsonPropertyDescription("On a session cluster, at most 20 jobs, problems first.")
         @Nullable List<Job> jobs) {
+
+  public TargetStatus withRevision(@Nullable String other) {
+    return new TargetStatus(name, state, reason, message, worstWait, other, sources, jobs);
+  }
 
   /** What one source runs with. */
   public record Source(

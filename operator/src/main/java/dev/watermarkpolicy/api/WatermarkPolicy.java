@@ -30,7 +30,7 @@ import io.fabric8.kubernetes.model.annotation.Version;
     jsonPath = ".status.conditions[?(@.type==\"Ready\")].status")
 @AdditionalPrinterColumn(
     name = "Reason",
-    jsonPath = ".status.conditions[?(@.type==\"Ready\")].reason")
+    jsonPath = ".status.conditions[?(@.type==\"Effective\")].reason")
 @AdditionalPrinterColumn(name = "Mode", jsonPath = ".spec.mode", priority = 1)
 @AdditionalPrinterColumn(name = "Restart", jsonPath = ".spec.restart", priority = 1)
 @AdditionalPrinterColumn(
@@ -48,9 +48,8 @@ public final class WatermarkPolicy extends CustomResource<PolicySpec, PolicyStat
     return super.getSpec();
   }
 
-  // kstatus takes an object with no status as ready.
   @Override
-  @Default("{\"observedGeneration\": -1}")
+  @Default(PolicyStatus.INITIAL)
   @JsonPropertyDescription("What the operator decided, and what the running jobs confirm.")
   public PolicyStatus getStatus() {
     return super.getStatus();

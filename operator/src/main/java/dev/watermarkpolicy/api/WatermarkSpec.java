@@ -13,6 +13,7 @@ public record WatermarkSpec(
     @Nullable Emit emit,
     @Nullable Time time,
     @Nullable Quiet advanceWhenQuiet,
+    @Nullable LateRecords lateRecords,
     @Pattern(Syntax.DURATION)
         @Size(max = Syntax.DURATION_LENGTH)
         @JsonPropertyDescription(

@@ -8,7 +8,9 @@ import dev.watermarkpolicy.explain.Explainer;
 import dev.watermarkpolicy.explain.Explanation;
 import dev.watermarkpolicy.explain.ExplanationText;
 import dev.watermarkpolicy.input.Input;
+import dev.watermarkpolicy.job.Placement;
 import dev.watermarkpolicy.observe.FlinkRest;
+import dev.watermarkpolicy.plan.facts.MatchingPolicies;
 import dev.watermarkpolicy.policy.Policy;
 import dev.watermarkpolicy.policy.Share;
 import dev.watermarkpolicy.policy.ValidatedSpec;
@@ -62,7 +64,7 @@ final class ExplainCommand implements Callable<Integer> {
       arity = "0..1",
       paramLabel = "NAME",
       description =
-          "A FlinkDeployment or WatermarkPolicy. With --rest, a job's name or id; default: all.")
+          "A FlinkDeployment, FlinkSessionJob or WatermarkPolicy; without it, jobs are listed, the worst first. With --rest, a job's name or id; default: all.")
   private @Nullable String name;
 
   @Option(
@@ -101,17 +103,32 @@ final class ExplainCommand implements Callable<Integer> {
       description = "Also show what this policy would do to the job.")
   private @Nullable String policyFile;
 
+  @Option(
+      names = {"-A", "--all-namespaces"},
+      description = "List the jobs of every namespace.")
+  private boolean allNamespaces;
+
+  @Mixin private TlsOptions tls = new TlsOptions();
+
   private @Nullable Policy proposed;
 
   @Override
   public Integer call() {
     proposed = policyFile == null ? null : read(policyFile);
     Explainer alone = explainer(null, null);
+    require(
+        !allNamespaces || (name == null && rest == null && namespace == null),
+        "-A lists every job, so it takes no NAME, --namespace or --rest");
     try {
+      if (name == null && rest == null) {
+        require(proposed == null, "--policy needs the NAME of a job");
+        return list();
+      }
       List<Explanation> jobs =
           rest == null
               ? inCluster()
-              : ExplainSession.of(new FlinkRest(TIMEOUT).at(address(rest)), alone, name);
+              : ExplainSession.of(
+                  new FlinkRest(TIMEOUT, tls.read()).at(address(rest)), alone, name);
       print(jobs);
       return jobs.stream().anyMatch(Explanation::hasProblem)
           ? 1
@@ -129,10 +146,15 @@ final class ExplainCommand implements Callable<Integer> {
 
   private Policy read(String file) {
     Input input = Input.read(List.of(file), InputStream.nullInputStream(), "default");
+    List<Policy> all =
+        input.policies().stream().map(resource -> Policy.read(resource.stored())).toList();
+    List<Policy> own = all.size() == 1 ? all : all.stream().filter(it -> !it.isCluster()).toList();
     require(
-        input.policies().size() == 1,
-        "--policy: " + file + " must hold one WatermarkPolicy; check says what is wrong with it");
-    Policy policy = Policy.read(input.policies().get(0).stored());
+        own.size() == 1,
+        "--policy: "
+            + file
+            + " must hold one WatermarkPolicy, with any cluster policies that it inherits from; check says what is wrong with it");
+    Policy policy = MatchingPolicies.asItHolds(own.get(0), List.of(), all);
     require(
         policy.validated() != null,
         "--policy: " + policy.refusals().stream().map(Finding::text).collect(joining(". ")));
@@ -143,24 +165,42 @@ final class ExplainCommand implements Callable<Integer> {
     String wanted = requireNonNullElse(name, "");
     require(
         wanted.matches(Syntax.RESOURCE_NAME),
-        "NAME must be the name of a FlinkDeployment or WatermarkPolicy, unless --rest is given");
+        "NAME must be the name of a FlinkDeployment, FlinkSessionJob or WatermarkPolicy, unless --rest is given");
+    return ask(
+        cluster ->
+            cluster.find(wanted).stream()
+                .flatMap(
+                    target -> {
+                      Placement placement = target.deployment().placement();
+                      return ExplainSession.of(
+                          cluster.rest(target.deployment()),
+                          explainer(placement.reference(), target.policy()),
+                          placement.isSessionJob() ? placement.jobId() : null)
+                          .stream();
+                    })
+                .toList());
+  }
+
+  private int list() {
+    FleetList fleet = FleetList.of(ask(cluster -> cluster.reports(allNamespaces)));
+    PrintWriter out = spec.commandLine().getOut();
+    if (output.isJson()) {
+      OutputOption.print(fleet, out);
+    } else {
+      fleet.lines().forEach(out::println);
+    }
+    return fleet.exitCode();
+  }
+
+  private <T> T ask(Function<ClusterJobs, T> question) {
     require(
         namespace == null || Input.isNamespace(namespace),
         "--namespace must be at most 63 lower-case letters, digits and '-'");
     try (KubernetesClient client = new KubernetesClientBuilder().withConfig(config()).build()) {
-      ClusterJobs cluster =
+      return question.apply(
           new ClusterJobs(
               client,
-              requireNonNullElse(namespace, requireNonNullElse(client.getNamespace(), "default")));
-      return cluster.find(wanted).stream()
-          .flatMap(
-              target ->
-                  ExplainSession.of(
-                      cluster.rest(target.deployment()),
-                      explainer(target.deployment().name(), target.policy()),
-                      null)
-                      .stream())
-          .toList();
+              requireNonNullElse(namespace, requireNonNullElse(client.getNamespace(), "default"))));
     }
   }
 

@@ -57,7 +57,7 @@ final class HeartbeatCommand implements Callable<Integer> {
     new JvmMemoryMetrics().bindTo(registry);
     var loop = new HeartbeatLoop(config(), credentials, Clock.systemUTC(), registry);
     try (var unused = new Listener(http.address(), null, routes(loop, registry))) {
-      loop.run();
+      UntilStopped.run(loop::run, () -> {});
     }
     return 0;
   }

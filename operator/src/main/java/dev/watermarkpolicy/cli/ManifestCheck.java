@@ -1,6 +1,7 @@
 package dev.watermarkpolicy.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.watermarkpolicy.api.Names;
 import dev.watermarkpolicy.cli.OutputLine.Level;
 import dev.watermarkpolicy.input.Input;
 import dev.watermarkpolicy.input.InputResource;
@@ -11,12 +12,14 @@ import dev.watermarkpolicy.policy.Policy;
 import dev.watermarkpolicy.policy.PolicySchema;
 import dev.watermarkpolicy.report.Finding;
 import dev.watermarkpolicy.report.Reason;
+import dev.watermarkpolicy.report.Text;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Puts the input to the planner, and ties each finding to its place in the files. */
 final class ManifestCheck {
@@ -24,6 +27,8 @@ final class ManifestCheck {
       "Note: the operator tries a lower outOfOrderness on a job's records first. One that is rendered and committed skips that trial.";
 
   private final List<Policy> policies;
+  private final Map<String, Map<String, String>> namespaces;
+  private final List<OfflinePlanner.Review> reviews;
   private final Map<String, InputResource> deployments = new HashMap<>();
   private final List<OutputLine> lines = new ArrayList<>();
 
@@ -31,9 +36,11 @@ final class ManifestCheck {
     input.problems().forEach(problem -> lines.add(OutputLine.of(problem)));
     policies = input.policies().stream().map(policy -> Policy.read(policy.stored())).toList();
     List<FlinkDeployment> targets = input.deployments().stream().map(this::deployment).toList();
-    List<OfflinePlanner.Review> reviews = OfflinePlanner.check(policies, targets);
+    namespaces = input.namespaces();
+    reviews = OfflinePlanner.check(policies, targets, namespaces);
     for (int i = 0; i < reviews.size(); i++) {
       review(input.policies().get(i), reviews.get(i));
+      unknownNamespaces(input.policies().get(i), policies.get(i), input);
     }
   }
 
@@ -49,7 +56,8 @@ final class ManifestCheck {
    * What whoever commits the rendered keys must know, if some policy would have its bound tried.
    */
   Optional<String> skippedTrial() {
-    return policies.stream()
+    return reviews.stream()
+            .map(OfflinePlanner.Review::policy)
             .anyMatch(
                 policy ->
                     !policy.audit()
@@ -61,7 +69,29 @@ final class ManifestCheck {
   }
 
   JsonNode render(InputResource deployment) {
-    return OfflinePlanner.render(deployment.stored(), policies);
+    return OfflinePlanner.render(
+        deployment.stored(), OfflinePlanner.reaching(deployment.namespace(), policies, namespaces));
+  }
+
+  private void unknownNamespaces(InputResource resource, Policy policy, Input input) {
+    List<String> unknown =
+        Stream.concat(
+                input.deployments().stream(),
+                input.policies().stream()
+                    .filter(other -> !other.title().startsWith(Names.CLUSTER_KIND)))
+            .map(InputResource::namespace)
+            .filter(name -> !namespaces.containsKey(name))
+            .distinct()
+            .toList();
+    if (policy.cluster() != null && policy.cluster().namespaces() != null && !unknown.isEmpty()) {
+      lines.add(
+          new OutputLine(
+              Level.WARNING,
+              resource.place("spec.namespaceSelector"),
+              "the input has no Namespace "
+                  + Text.some(unknown)
+                  + ", which is taken to have no labels but its name"));
+    }
   }
 
   private FlinkDeployment deployment(InputResource resource) {
@@ -91,7 +121,9 @@ final class ManifestCheck {
     if (finding.reason() == Reason.MALFORMED_DEPLOYMENT) {
       return;
     }
-    InputResource target = Objects.requireNonNull(deployments.get(policy.namespace() + "/" + name));
+    InputResource target =
+        Objects.requireNonNull(
+            deployments.get(name.contains("/") ? name : policy.namespace() + "/" + name));
     String field = finding.field();
     if (field.startsWith("spec.")) {
       var named = new Finding(finding.reason(), "for " + name + ": " + finding.message());

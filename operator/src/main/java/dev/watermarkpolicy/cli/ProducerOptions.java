@@ -1,6 +1,5 @@
 package dev.watermarkpolicy.cli;
 
-import dev.watermarkpolicy.admission.AgentImage.PullPolicy;
 import dev.watermarkpolicy.controller.heartbeats.ProducerImage;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,5 +28,12 @@ final class ProducerOptions {
 
   @Nullable ProducerImage image() {
     return image.isBlank() ? null : new ProducerImage(image, pullPolicy.name(), pullSecrets);
+  }
+
+  /** Spelt as Kubernetes spells them. */
+  enum PullPolicy {
+    Always,
+    IfNotPresent,
+    Never
   }
 }

@@ -1,9 +1,7 @@
 package dev.watermarkpolicy.cli;
 
-import dev.watermarkpolicy.admission.Need;
 import dev.watermarkpolicy.api.Names;
 import dev.watermarkpolicy.controller.Controllers;
-import dev.watermarkpolicy.controller.cache.Caches;
 import dev.watermarkpolicy.server.DurationFlag;
 import dev.watermarkpolicy.server.Endpoints;
 import dev.watermarkpolicy.server.ServerOptions;
@@ -17,6 +15,7 @@ import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.Callable;
@@ -40,6 +39,15 @@ final class RunCommand implements Callable<Integer> {
   @Mixin private ServerOptions server = new ServerOptions();
 
   @Mixin private ProducerOptions producers = new ProducerOptions();
+  @Mixin private TlsOptions tls = new TlsOptions();
+
+  @Option(
+      names = "--cluster-policies",
+      arity = "1",
+      paramLabel = "true|false",
+      description =
+          "Whether to follow ClusterWatermarkPolicies. Default: unless --namespace is given.")
+  private @Nullable Boolean clusterPolicies;
 
   @Option(
       names = "--namespace",
@@ -84,24 +92,24 @@ final class RunCommand implements Callable<Integer> {
         new Controllers(
             client,
             new Controllers.Options(
-                namespaces, pollInterval, server.admits(), lease, producers.image()),
+                namespaces,
+                Objects.requireNonNullElse(clusterPolicies, namespaces.isEmpty()),
+                pollInterval,
+                tls.read(),
+                server.agentJar(),
+                lease,
+                producers.image()),
             registry,
             Clock.systemUTC());
-    Caches caches = controllers.caches();
     Endpoints endpoints =
-        server.start(
-            client,
-            namespaces,
-            (namespace, name) ->
-                caches
-                    .agentNeed(namespace, name)
-                    .map(need -> new Need(need.configMapName(), need.required())),
-            caches::synced,
-            registry);
+        server.start(client, namespaces, controllers::agentNeed, controllers::ready, registry);
     // The controllers need no orderly end: every write is safe to be the last.
-    Runtime.getRuntime().addShutdownHook(new Thread(endpoints::close));
-    controllers.start();
-    Thread.currentThread().join();
+    UntilStopped.run(
+        () -> {
+          controllers.start();
+          Thread.currentThread().join();
+        },
+        endpoints::close);
     return 0;
   }
 }

@@ -1,13 +1,17 @@
 package dev.watermarkpolicy.controller;
 
+import dev.watermarkpolicy.admission.AgentJar;
+import dev.watermarkpolicy.admission.Need;
 import dev.watermarkpolicy.controller.cache.Caches;
 import dev.watermarkpolicy.controller.cache.RelatedCache;
 import dev.watermarkpolicy.controller.context.ControllerContext;
 import dev.watermarkpolicy.controller.heartbeats.ProducerImage;
 import dev.watermarkpolicy.controller.heartbeats.Producers;
+import dev.watermarkpolicy.controller.write.AgentConfigMaps;
 import dev.watermarkpolicy.observe.FlinkRest;
 import dev.watermarkpolicy.observe.JobReader;
 import dev.watermarkpolicy.observe.Poller;
+import dev.watermarkpolicy.observe.RestTls;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.extended.leaderelection.LeaderCallbacks;
@@ -24,12 +28,13 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The two reconcilers, with their caches and poller, on the operator SDK. */
+/** The reconcilers, with their caches and poller, on the operator SDK. */
 public final class Controllers implements AutoCloseable {
   /** How many resources are reconciled at once. */
   public static final int THREADS = 8;
@@ -39,56 +44,90 @@ public final class Controllers implements AutoCloseable {
   private final Caches caches;
   private final Poller<ResourceID> poller;
   private final Producers producers;
+  private final @Nullable AgentConfigMaps agentJars;
   private final Operator operator;
 
   /**
    * How to run.
    *
    * @param namespaces those to watch; all if empty
+   * @param agentJar absent if this installation serves no admission
    * @param lease the Lease that replicas compete for; absent for a lone operator
    * @param producerImage absent if this installation runs no heartbeat producers
    */
   public record Options(
       Set<String> namespaces,
+      boolean clusterPolicies,
       Duration pollInterval,
-      boolean admissionServed,
+      @Nullable RestTls tls,
+      @Nullable AgentJar agentJar,
       @Nullable ResourceID lease,
       @Nullable ProducerImage producerImage) {}
 
   public Controllers(
       KubernetesClient client, Options options, MeterRegistry registry, Clock clock) {
-    ControllerContext shared = ControllerContext.of(client, options.namespaces(), registry, clock);
-    caches = shared.caches();
+    caches = new Caches(client, options.namespaces(), options.clusterPolicies(), clock);
+    ControllerContext shared =
+        ControllerContext.of(client, caches, options.agentJar(), registry, clock);
+    agentJars = shared.agentJars();
     Duration refresh =
         Collections.min(List.of(options.pollInterval().dividedBy(2), Duration.ofSeconds(1)));
     poller =
         new Poller<>(
-            new FlinkRest(Duration.ofSeconds(10)),
+            new FlinkRest(Duration.ofSeconds(10), options.tls()),
             new JobReader(clock, refresh),
             clock,
             options.pollInterval(),
             shared.healthTrackers()::polled,
-            caches.deployments::propagateEvent);
+            caches.targets::wake);
     producers = new Producers(shared, client, options.namespaces(), options.producerImage());
     operator = new Operator(sdk -> configure(sdk, client, options.lease()));
     operator.register(
-        new DeploymentReconciler(shared, poller, options.admissionServed()),
-        controller -> configure(controller, options));
+        new TargetReconciler.OfDeployments(shared, poller),
+        controller -> configure(controller, options.namespaces()));
+    operator.register(
+        new TargetReconciler.OfSessionJobs(shared, poller),
+        controller -> configure(controller, options.namespaces()));
     // Summing up takes time in proportion to the targets, so it is not done once for each of them.
     operator.register(
-        new PolicyReconciler(shared, client, producers),
+        new PolicyReconciler.OfNamespaces(shared, client, producers),
         controller ->
-            configure(controller, options)
+            configure(controller, options.namespaces())
                 .withRateLimiter(new LinearRateLimiter(Duration.ofSeconds(1), 4)));
+    if (options.clusterPolicies()) {
+      operator.register(
+          new PolicyReconciler.OfCluster(shared, client, producers),
+          controller ->
+              configure(controller, Set.of())
+                  .withRateLimiter(new LinearRateLimiter(Duration.ofSeconds(1), 1)));
+    }
   }
 
-  public Caches caches() {
+  /**
+   * Whether a pod can be admitted: the caches show the cluster, and the jar is where it is needed.
+   */
+  public boolean ready() {
+    return caches.synced() && (agentJars == null || agentJars.hasSupplied());
+  }
+
+  /** What a TaskManager of this deployment that starts now should get. */
+  public Optional<Need> agentNeed(String namespace, String name) {
+    AgentConfigMaps jars = agentJars;
+    return jars == null
+        ? Optional.empty()
+        : caches.agentNeed(namespace, name).map(need -> jars.need(namespace, need));
+  }
+
+  Caches caches() {
     return caches;
   }
 
   public void start() {
     caches.start();
     producers.start();
+    if (agentJars != null) {
+      agentJars.start();
+    }
     operator.start();
   }
 
@@ -98,6 +137,9 @@ public final class Controllers implements AutoCloseable {
     caches.close();
     operator.stop();
     producers.close();
+    if (agentJars != null) {
+      agentJars.close();
+    }
     poller.close();
   }
 
@@ -127,10 +169,8 @@ public final class Controllers implements AutoCloseable {
   }
 
   private static <T extends HasMetadata> ControllerConfigurationOverrider<T> configure(
-      ControllerConfigurationOverrider<T> controller, Options options) {
-    return (options.namespaces().isEmpty()
-            ? controller
-            : controller.settingNamespaces(options.namespaces()))
+      ControllerConfigurationOverrider<T> controller, Set<String> namespaces) {
+    return (namespaces.isEmpty() ? controller : controller.settingNamespaces(namespaces))
         .withGenerationAware(false)
         .withInformerListLimit(RelatedCache.PAGE)
         .withRetry(

@@ -3,17 +3,16 @@ package dev.watermarkpolicy.controller;
 import static java.util.Objects.requireNonNull;
 
 import dev.watermarkpolicy.api.Json;
-import dev.watermarkpolicy.api.Names;
 import dev.watermarkpolicy.api.PolicyStatus;
 import dev.watermarkpolicy.controller.cache.CachedDeployment;
 import dev.watermarkpolicy.controller.cache.CachedPolicy;
 import dev.watermarkpolicy.controller.cache.Caches;
+import dev.watermarkpolicy.controller.cache.Policies;
+import dev.watermarkpolicy.controller.cache.PrimaryCache;
 import dev.watermarkpolicy.controller.cache.SupersededVersions;
 import dev.watermarkpolicy.controller.context.ControllerContext;
 import dev.watermarkpolicy.controller.heartbeats.Producers;
 import dev.watermarkpolicy.controller.status.ControllerMeters;
-import dev.watermarkpolicy.controller.status.HealthTrackers;
-import dev.watermarkpolicy.controller.status.Outcomes;
 import dev.watermarkpolicy.controller.write.EventWriter;
 import dev.watermarkpolicy.controller.write.ResourceWriter;
 import dev.watermarkpolicy.job.FlinkDeployment;
@@ -30,7 +29,6 @@ import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -38,7 +36,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Sums up one policy's targets in its status and Events, and restarts them one at a time. */
-final class PolicyReconciler extends SyncedReconciler<CachedPolicy> {
+abstract class PolicyReconciler<T extends CachedPolicy> extends SyncedReconciler<T> {
   /**
    * How long a status may wait for targets that are still being looked at, so that it does not
    * flicker.
@@ -53,44 +51,62 @@ final class PolicyReconciler extends SyncedReconciler<CachedPolicy> {
   private final KubernetesClient client;
   private final ResourceWriter writer;
   private final EventWriter events;
-  private final Outcomes outcomes;
-  private final HealthTrackers healthTrackers;
+  private final ControllerContext shared;
   private final ControllerMeters meters;
   private final Producers producers;
   private final Clock clock;
 
-  PolicyReconciler(ControllerContext shared, KubernetesClient client, Producers producers) {
-    super(shared.caches(), shared.caches().policies, shared.meters());
+  /** The SDK reads a reconciler's kind from its class. */
+  static final class OfNamespaces extends PolicyReconciler<CachedPolicy.OfNamespace> {
+    OfNamespaces(ControllerContext shared, KubernetesClient client, Producers producers) {
+      super(shared, shared.caches().policies.ofNamespaces, client, producers);
+    }
+  }
+
+  static final class OfCluster extends PolicyReconciler<CachedPolicy.OfCluster> {
+    OfCluster(ControllerContext shared, KubernetesClient client, Producers producers) {
+      super(shared, shared.caches().policies.ofCluster, client, producers);
+    }
+  }
+
+  private PolicyReconciler(
+      ControllerContext shared,
+      PrimaryCache<T> primary,
+      KubernetesClient client,
+      Producers producers) {
+    super(shared.caches(), primary, shared.meters());
     this.client = client;
     this.producers = producers;
     this.writer = shared.writer();
     this.events = shared.events();
-    this.outcomes = shared.outcomes();
-    this.healthTrackers = shared.healthTrackers();
+    this.shared = shared;
     this.meters = shared.meters();
     this.clock = shared.clock();
     this.writtenVersions = new SupersededVersions(clock);
-    caches.policies.onChange(
+    primary.onChange(
         (before, after) ->
             before
                 .filter(gone -> after.isEmpty())
-                .map(ResourceID::fromResource)
+                .map(gone -> Policies.id(gone.policy))
                 .ifPresent(this::forget));
   }
 
   @Override
-  Optional<Duration> reconcile(ResourceID id, CachedPolicy cached) {
+  Optional<Duration> reconcile(T cached) {
+    ResourceID id = Policies.id(cached.policy);
     if (writtenVersions.isStale(id, cached) || producers.isStale(id)) {
       return AGAIN;
     }
-    Policy policy = cached.policy;
-    List<Outcome> targets = targets(policy);
+    PolicyTargets all = PolicyTargets.of(cached.policy, shared);
+    Policy policy = all.policy();
+    List<Outcome> targets = all.outcomes();
     // First, since stopping a producer must wait for nothing.
-    Finding heartbeats = producers.reconcile(id, policy, targets).orElse(null);
+    Finding heartbeats =
+        policy.isCluster() ? null : producers.reconcile(id, policy, targets).orElse(null);
     boolean pending = targets.stream().anyMatch(outcome -> outcome.has(Reason.PENDING));
     Instant now = clock.instant();
     if (pending
-        && cached.status.observedGeneration() == policy.generation()
+        && cached.status.conditions() != null
         && now.isBefore(waitingSince.computeIfAbsent(id, key -> now).plus(PATIENCE))) {
       return AGAIN;
     }
@@ -98,18 +114,18 @@ final class PolicyReconciler extends SyncedReconciler<CachedPolicy> {
 
     PolicyStatus.RestartStatus claim = cached.status.restart();
     RestartQueue turn = RestartQueue.next(policy, claim, claimed(policy, claim), targets, now);
-    CachedPolicy written = report(id, cached, targets, heartbeats, turn);
+    CachedPolicy written = report(id, cached, all, heartbeats, turn);
     restart(turn)
         .ifPresent(
             why ->
                 report(
                     id,
                     written,
-                    targets,
+                    all,
                     heartbeats,
                     RestartQueue.failed(policy, requireNonNull(turn.claim()), why)));
     boolean restarting = turn.claim() != null && turn.claim().failure() == null;
-    return pending || restarting || !caches.deployments.synced()
+    return pending || restarting || !caches.targets.deployments.synced()
         ? AGAIN
         : heartbeats == null ? DONE : ASK_AGAIN;
   }
@@ -121,47 +137,18 @@ final class PolicyReconciler extends SyncedReconciler<CachedPolicy> {
     producers.policyDeleted(id);
   }
 
-  private List<Outcome> targets(Policy policy) {
-    Map<String, Outcome> targets = new HashMap<>();
-    caches
-        .targets(policy)
-        .forEach(
-            deployment ->
-                targets.put(
-                    deployment.name(),
-                    outcomes.of(policy, deployment).with(healthTrackers.of(policy, deployment))));
-    for (String name : policy.scope().names()) {
-      targets.computeIfAbsent(
-          name,
-          missing ->
-              Outcome.unknown(
-                  policy.edition(),
-                  name,
-                  new Finding(Reason.TARGET_NOT_FOUND, absence(policy, name))));
-    }
-    return List.copyOf(targets.values());
-  }
-
-  private String absence(Policy policy, String name) {
-    if (!caches.deployments.synced()) {
-      return "the cluster has no FlinkDeployment CRD; install Flink's operator";
-    }
-    return caches.deployments.get(new ResourceID(name, policy.namespace())).isPresent()
-        ? "it opts out with the annotation " + Names.IGNORE_ANNOTATION
-        : "there is no such FlinkDeployment in this namespace";
-  }
-
   /** Read past the cache, which may not show our restart yet. */
   private @Nullable FlinkDeployment claimed(
       Policy policy, PolicyStatus.@Nullable RestartStatus claim) {
     if (claim == null || claim.failure() != null) {
       return null;
     }
+    int slash = claim.target().indexOf('/');
     CachedDeployment live =
         client
             .resources(CachedDeployment.class)
-            .inNamespace(policy.namespace())
-            .withName(claim.target())
+            .inNamespace(slash < 0 ? policy.namespace() : claim.target().substring(0, slash))
+            .withName(claim.target().substring(slash + 1))
             .get();
     return live == null ? null : live.deployment;
   }
@@ -169,12 +156,19 @@ final class PolicyReconciler extends SyncedReconciler<CachedPolicy> {
   private CachedPolicy report(
       ResourceID id,
       CachedPolicy cached,
-      List<Outcome> targets,
+      PolicyTargets targets,
       @Nullable Finding heartbeats,
       RestartQueue turn) {
     StatusPlan plan =
-        StatusPlan.of(cached.policy, cached.status, targets, turn, heartbeats, clock.instant());
-    meters.policy(id, cached.policy, plan.status());
+        StatusPlan.of(
+            targets.policy(),
+            cached.status,
+            targets.outcomes(),
+            targets.optedOut(),
+            turn,
+            heartbeats,
+            clock.instant());
+    meters.policy(id, targets.policy(), plan.status());
     if (caches.policies.get(id).isEmpty()) {
       // Deleted meanwhile, and forgotten before its series were set.
       meters.forgetPolicy(id);
@@ -184,13 +178,6 @@ final class PolicyReconciler extends SyncedReconciler<CachedPolicy> {
     }
     // Before the status, which says that they were told.
     plan.events().forEach(event -> events.tell(cached, event));
-    plan.onTargets()
-        .forEach(
-            (name, planned) ->
-                caches
-                    .deployments
-                    .get(new ResourceID(name, cached.policy.namespace()))
-                    .ifPresent(target -> planned.forEach(event -> events.tell(target, event))));
     CachedPolicy written = writer.status(cached, plan.status());
     writtenVersions.add(id, cached);
     return written;
@@ -202,7 +189,7 @@ final class PolicyReconciler extends SyncedReconciler<CachedPolicy> {
     try {
       if (edit != null) {
         caches
-            .deployments
+            .targets
             .get(Caches.id(edit.deployment()))
             .ifPresent(cached -> writer.edit(cached, edit));
       }

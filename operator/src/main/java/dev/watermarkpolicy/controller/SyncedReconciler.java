@@ -35,7 +35,7 @@ abstract class SyncedReconciler<T extends CachedResource> implements Reconciler<
   }
 
   /** Reconciles one resource, and says when to look again if nothing happens before. */
-  abstract Optional<Duration> reconcile(ResourceID id, T resource);
+  abstract Optional<Duration> reconcile(T resource);
 
   @Override
   public final UpdateControl<T> reconcile(T queued, Context<T> context) {
@@ -44,10 +44,7 @@ abstract class SyncedReconciler<T extends CachedResource> implements Reconciler<
     Optional<Duration> again;
     try {
       // The resource may have changed while it waited in the queue.
-      again =
-          caches
-              .whileSynced(() -> primary.get(id).flatMap(resource -> reconcile(id, resource)))
-              .orElse(AGAIN);
+      again = caches.whileSynced(() -> primary.get(id).flatMap(this::reconcile)).orElse(AGAIN);
     } catch (KubernetesClientException e) {
       if (!ResourceWriter.overtaken(e)) {
         meters.failed(queued.getKind());

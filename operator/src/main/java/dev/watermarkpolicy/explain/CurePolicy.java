@@ -4,15 +4,18 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.watermarkpolicy.api.Json;
 import dev.watermarkpolicy.api.Names;
+import dev.watermarkpolicy.api.PolicySpec.TargetKind;
 import dev.watermarkpolicy.health.Cure;
 import dev.watermarkpolicy.policy.Policy;
 import dev.watermarkpolicy.policy.ValidatedSpec;
 import dev.watermarkpolicy.protocol.Durations;
 import dev.watermarkpolicy.protocol.Setting;
+import dev.watermarkpolicy.protocol.Settings;
 import dev.watermarkpolicy.protocol.SourceSettings;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A cure as the policy's own fields. */
@@ -22,14 +25,19 @@ final class CurePolicy {
   /** A merge patch for a policy that sets the job's watermarks, and otherwise a whole policy. */
   static ObjectNode of(Cure cure, @Nullable Policy policy, ValidatedSpec validated, String target) {
     ObjectNode resource = Json.MAPPER.createObjectNode();
-    boolean patch = policy != null && !policy.audit();
+    boolean patch = policy != null && !policy.audit() && !policy.isCluster();
     if (!patch) {
       resource.put("apiVersion", Names.API_VERSION).put("kind", Names.KIND);
       resource
           .putObject("metadata")
           .put("name", policy != null && policy.name().equals(target) ? target + "-cure" : target);
       ObjectNode spec = resource.putObject("spec");
-      spec.putArray("targetRefs").addObject().put("name", target);
+      TargetKind kind = TargetKind.of(target);
+      ObjectNode reference =
+          spec.putArray("targetRefs").addObject().put("name", kind.nameIn(target).orElseThrow());
+      if (kind != TargetKind.FLINK_DEPLOYMENT) {
+        reference.put("kind", kind.label());
+      }
       spec.put("latencyBudget", Durations.write(validated.latencyBudget()));
       if (!validated.maxProducerLag().isZero()) {
         spec.put("maxProducerLag", Durations.write(validated.maxProducerLag()));
@@ -52,18 +60,27 @@ final class CurePolicy {
 
   /** The whole list, since a patch replaces it. The first match wins, so the cure's entry leads. */
   private static void putSources(ArrayNode list, Cure cure, List<SourceSettings> present) {
-    if (!cure.values().isEmpty()) {
-      Map<Setting, String> values = new EnumMap<>(Setting.class);
-      present.stream()
-          .filter(entry -> entry.matches(cure.source()))
-          .findFirst()
-          .ifPresent(entry -> values.putAll(entry.values()));
-      values.putAll(cure.values());
-      put(list.addObject().put("name", cure.source()), values);
-    }
+    Map<Setting, String> values = new EnumMap<>(Setting.class);
     present.stream()
-        .filter(entry -> cure.values().isEmpty() || !entry.glob().equals(cure.source()))
-        .forEach(entry -> put(list.addObject().put("name", entry.glob()), entry.values()));
+        .filter(entry -> entry.matches(cure.source()))
+        .findFirst()
+        .ifPresent(entry -> values.putAll(entry.values()));
+    values.putAll(cure.values());
+    SourceSettings cured = new SourceSettings("", cure.source().name(), cure.topic(), values);
+    Stream<SourceSettings> entries =
+        cure.values().isEmpty()
+            ? present.stream()
+            : Stream.concat(
+                Stream.of(cured),
+                present.stream().filter(entry -> !entry.example().equals(cured.example())));
+    entries.forEach(
+        entry -> {
+          ObjectNode item = list.addObject().put(Settings.NAME, entry.glob());
+          if (entry.topic() != null) {
+            item.put(Settings.TOPIC, entry.topic());
+          }
+          put(item, entry.values());
+        });
   }
 
   private static void put(ObjectNode settings, Map<Setting, String> values) {

@@ -3,6 +3,7 @@ package dev.watermarkpolicy.explain;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.watermarkpolicy.api.Syntax;
 import dev.watermarkpolicy.explain.Explanation.*;
+import dev.watermarkpolicy.explain.Explanation.Lane;
 import dev.watermarkpolicy.explain.Explanation.OperatorEntry;
 import dev.watermarkpolicy.health.Advisor;
 import dev.watermarkpolicy.health.Diagnoser;
@@ -27,6 +28,7 @@ import dev.watermarkpolicy.sample.Partition;
 import dev.watermarkpolicy.sample.Sample;
 import dev.watermarkpolicy.sample.SourceVertex;
 import dev.watermarkpolicy.sample.Subtask;
+import dev.watermarkpolicy.sample.Traffic;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
@@ -137,9 +139,9 @@ public record Explainer(
     SourceVertex source = c.source();
     SourceReport report = source.report();
     Optional<Recommendation> advice =
-        all.stream().filter(r -> r.source().equals(source.name())).findFirst();
+        all.stream().filter(r -> r.source().equals(sample.label(source))).findFirst();
     return new SourceEntry(
-        source.name(),
+        sample.label(source),
         report == null
             ? null
             : new Tuning(
@@ -168,7 +170,8 @@ public record Explainer(
                         write(Advisor.smallestBound(sample, source, validated).orElse(null)),
                         r.message()))
             .orElse(null),
-        proposed ? Forecast.of(sample, source, validated) : null);
+        proposed ? Forecast.of(sample, source, validated) : null,
+        sample.trafficOf(source).map(Traffic::copies).orElse(null));
   }
 
   private static Stream<Lane> lanes(SourceFacts c, Subtask subtask) {

@@ -2,6 +2,7 @@ package dev.watermarkpolicy.explain;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.watermarkpolicy.sample.Traffic;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -58,7 +59,8 @@ public record Explanation(
       List<Lane> partitions,
       List<Trade> trade,
       @Nullable Advice recommendation,
-      @Nullable Forecast underPolicy) {}
+      @Nullable Forecast underPolicy,
+      Traffic.@Nullable Copies lateCopies) {}
 
   /** A bound is absent where it is unknown, an idle timeout where there is none. */
   public record Tuning(@Nullable String outOfOrderness, @Nullable String idleTimeout) {}

@@ -93,6 +93,9 @@ public final class ExplanationText {
                   : "idleTimeout " + readable(advice.idleTimeout(), "") + ": ")
               + advice.message());
     }
+    if (source.lateCopies() != null) {
+      field("Late records", source.lateCopies().text());
+    }
     if (source.underPolicy() != null) {
       field("With policy", source.underPolicy().text());
     }

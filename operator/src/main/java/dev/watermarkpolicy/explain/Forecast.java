@@ -3,6 +3,7 @@ package dev.watermarkpolicy.explain;
 import dev.watermarkpolicy.job.SourceReport;
 import dev.watermarkpolicy.policy.Budget;
 import dev.watermarkpolicy.policy.Share;
+import dev.watermarkpolicy.policy.SilenceWait;
 import dev.watermarkpolicy.policy.SourceTiming;
 import dev.watermarkpolicy.policy.ValidatedSpec;
 import dev.watermarkpolicy.sample.Sample;
@@ -16,20 +17,16 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a policy would do to one source, going by its records since the job started.
  *
- * @param lateShare at most so many would have been behind their partition's watermark
- * @param passedPauses pauses that outlasted the idle timeout; a record that such a pause only
- *     delayed is late too
+ * @param lateShare of its records, by the bound and the idle timeout together
+ * @param passedPauses pauses that outlasted the idle timeout
  */
 public record Forecast(
     double lateShare, boolean withinLossBudget, long passedPauses, String worstWait) {
+
   /** Null without the agent, or before it has seen a record. */
   static @Nullable Forecast of(Sample sample, SourceVertex source, ValidatedSpec validated) {
     SourceReport report = source.report();
-    Traffic traffic =
-        sample.traffic().stream()
-            .filter(it -> it.source().equals(source.id()))
-            .findFirst()
-            .orElse(null);
+    Traffic traffic = sample.trafficOf(source).orElse(null);
     if (report == null
         || traffic == null
         || report.written().outOfOrderness() == null
@@ -39,19 +36,21 @@ public record Forecast(
     SourceReport.AsWritten own = report.written();
     SourceTiming timing =
         SourceTiming.of(
-                validated.settings().forSource(source.name()),
+                validated.settings().forSource(report.id()),
                 source.name(),
                 own.outOfOrderness(),
                 own.idleTimeout(),
                 own.interval())
             .rebalanced(own.rebalanced());
+    Duration idle = timing.idleTimeout();
     double late =
         timing.processingTime()
             ? 0
-            : traffic
-                .disorder()
-                .lateShare(Objects.requireNonNull(timing.bound()).toMillis(), source.isSql());
-    Duration idle = timing.idleTimeout();
+            : traffic.lateShare(
+                Objects.requireNonNull(timing.bound()),
+                idle,
+                SilenceWait.holdBack(validated.maxProducerLag(), own.interval()),
+                source.isSql());
     return new Forecast(
         late,
         late <= validated.lossBudget().ratio(),
@@ -60,15 +59,11 @@ public record Forecast(
   }
 
   String text() {
-    return "at most %s would be late, %s the loss budget%s. The wait for %s"
+    return "up to %s would be late, %s the loss budget%s. The wait for %s"
         .formatted(
             new Share(lateShare),
             withinLossBudget ? "within" : "over",
-            passedPauses == 0
-                ? ""
-                : "; "
-                    + passedPauses
-                    + " pauses outlasted the idle timeout, and what they only delayed would be late too",
+            passedPauses == 0 ? "" : "; " + passedPauses + " pauses outlasted the idle timeout",
             worstWait);
   }
 }

@@ -59,11 +59,10 @@ public final class Advisor {
     for (SourceVertex source : sample.sources()) {
       Advisor advisor = new Advisor(sample, source, validated);
       SourceTiming timing = source.timing();
-      Optional<Traffic> traffic =
-          sample.traffic().stream().filter(t -> t.source().equals(source.id())).findFirst();
+      Optional<Traffic> traffic = sample.trafficOf(source);
       Optional<Recommendation> last =
           earlier.stream()
-              .filter(r -> r.job().equals(sample.name()) && r.source().equals(source.name()))
+              .filter(r -> r.job().equals(sample.name()) && r.source().equals(sample.label(source)))
               .findFirst();
       if (sample.traffic().isEmpty()) {
         all.add(advisor.none(Reason.NEEDS_AGENT, "only the agent can measure disorder and gaps"));
@@ -136,8 +135,15 @@ public final class Advisor {
   private Recommendation advise(
       SourceTiming timing, Traffic traffic, Optional<Recommendation> last) {
     Duration inForce = Objects.requireNonNullElse(timing.bound(), Duration.ZERO);
+    // No source needs more than its worst partition, so what goes beyond that is long past.
+    Duration worst =
+        Duration.ofMillis(
+            traffic.worst().smallestBound(validated.lossBudget().ratio(), source.isSql()));
     Optional<Duration> smallest =
-        source.sharesOneWatermark() ? Optional.empty() : smallestBound(sample, source, validated);
+        source.sharesOneWatermark()
+            ? Optional.empty()
+            : smallestBound(sample, source, validated)
+                .map(whole -> Collections.min(List.of(whole, worst)));
     Duration lag = validated.maxProducerLag();
     Duration shortest =
         Collections.max(List.of(SilenceWait.shortestTimeout(lag), timing.interval()));
@@ -165,43 +171,78 @@ public final class Advisor {
               "the bound that keeps late records within %s does not fit the latencyBudget of %s; raise one of the two"
                   .formatted(validated.lossBudget(), Durations.show(validated.latencyBudget())));
     }
-    // The idle timeout first gets what outlasts the longest pause, as far as half of the margin
-    // goes.
-    Duration forPauses =
-        Collections.min(List.of(Duration.ofMillis(traffic.gaps().covering(0)), spare.dividedBy(2)));
+    // The margin goes to the worst partition's disorder and longest pause, and what is left in
+    // halves.
+    Duration pause = Duration.ofMillis(traffic.gaps().covering(0));
+    Duration forDisorder = smallest.isEmpty() ? Duration.ZERO : share(worst.minus(least), spare);
+    Duration forPauses = share(pause.plus(pause.dividedBy(10)), spare.minus(forDisorder));
     Duration bound =
-        smallest.isEmpty() ? least : least.plus(whole(spare.minus(forPauses).dividedBy(2)));
+        smallest.isEmpty()
+            ? least
+            : least
+                .plus(forDisorder)
+                .plus(whole(spare.minus(forDisorder).minus(forPauses).dividedBy(2)));
     Duration idle = shortest.plus(spareBeside.apply(bound));
+    double forDelay =
+        traffic.lateShare(bound, idle, SilenceWait.holdBack(lag, timing.interval()), source.isSql())
+            - traffic.disorder().lateShare(bound.toMillis(), source.isSql());
+    if (forDelay > validated.lossBudget().ratio()) {
+      return none(
+          Reason.BUDGETS_CONFLICT,
+          "a partition's records were delayed for longer than any idle timeout that fits the latencyBudget of %s; raise it, or mend that producer"
+              .formatted(Durations.show(validated.latencyBudget())));
+    }
     Recommendation fresh =
         new Recommendation(
             sample.name(),
-            source.name(),
+            sample.label(source),
             Reason.RECOMMENDED,
             smallest.isEmpty() ? null : bound,
             idle,
-            "%d records in %s %s; this takes all the margin that the latencyBudget allows"
+            "%d records in %s %s, and the longest pause was %s; this takes all the margin that the latencyBudget allows"
                 .formatted(
                     traffic.disorder().total(),
                     TimeFormat.span(sample.at() - sample.started()),
                     smallest
-                        .map(it -> "needed a bound of " + Durations.show(it))
+                        .map(
+                            it ->
+                                "needed a bound of "
+                                    + Durations.show(it)
+                                    + ", or "
+                                    + Durations.show(worst)
+                                    + " in the worst partition")
                         .orElse(
                             source.sharesOneWatermark()
                                 ? "tell nothing of the bound: "
                                     + ONE_WATERMARK
                                     + ", and an idleTimeout gives each its own"
-                                : "are too few to judge the bound by")));
-    return last.filter(it -> stillHolds(it, fresh, least)).orElse(fresh);
+                                : "are too few to judge the bound by"),
+                    TimeFormat.span(pause.toMillis())));
+    return last.filter(
+            it ->
+                stillHolds(
+                    it, fresh, least.plus(forDisorder), Collections.min(List.of(pause, idle))))
+        .orElse(fresh);
   }
 
   /** Status changes only with real news. */
-  private static boolean stillHolds(Recommendation last, Recommendation fresh, Duration least) {
+  private static boolean stillHolds(
+      Recommendation last, Recommendation fresh, Duration least, Duration pause) {
     Duration bound = last.outOfOrderness();
     return last.reason() == fresh.reason()
         && (bound == null
             ? fresh.outOfOrderness() == null
                 && Objects.equals(last.idleTimeout(), fresh.idleTimeout())
-            : bound.compareTo(least) >= 0);
+            : bound.compareTo(least) >= 0
+                && Objects.requireNonNullElse(last.idleTimeout(), Duration.ZERO).compareTo(pause)
+                    >= 0);
+  }
+
+  /** All that is wanted if that fits, and otherwise half of what there is. */
+  private static Duration share(Duration wanted, Duration spare) {
+    return wanted.isNegative()
+        ? Duration.ZERO
+        : wanted.compareTo(spare) <= 0 ? wanted : spare.dividedBy(2);
   }
 
   private static Duration whole(Duration margin) {
@@ -214,6 +255,6 @@ public final class Advisor {
   }
 
   private Recommendation none(Reason reason, String why) {
-    return new Recommendation(sample.name(), source.name(), reason, null, null, why);
+    return new Recommendation(sample.name(), sample.label(source), reason, null, null, why);
   }
 }

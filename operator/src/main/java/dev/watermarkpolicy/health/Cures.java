@@ -64,7 +64,10 @@ final class Cures {
   static Step neverWait(SourceFacts c) {
     // Sources are chosen by name, and a stream that shares it must still be waited for.
     boolean unique =
-        c.pair.now().sources().stream().filter(s -> s.name().equals(c.source.name())).count() == 1;
+        c.pair.now().sources().stream()
+                .filter(s -> c.pair.now().label(s).equals(c.pair.now().label(c.source)))
+                .count()
+            == 1;
     return unique
         ? offer(
             c,
@@ -203,7 +206,11 @@ final class Cures {
     }
     boolean covered = setting == Setting.IDLE_TIMEOUT && forAll.isPresent();
     Cure cure =
-        new Cure(c.source.name(), covered ? Map.of() : Map.of(setting, value), forAll.orElse(null));
+        new Cure(
+            c.source.sourceId(),
+            c.pair.now().needsTopic(c.source) ? c.source.sourceId().topics().get(0) : null,
+            covered ? Map.of() : Map.of(setting, value),
+            forAll.orElse(null));
     return new Step(text, c.validated.usesAgent() && fits(c, cure) ? List.of(cure) : List.of());
   }
 
@@ -219,11 +226,11 @@ final class Cures {
   private static boolean fits(SourceFacts c, Cure cure) {
     List<SourceTiming> timings = new ArrayList<>();
     for (SourceVertex source : c.pair.now().sources()) {
-      Map<Setting, String> values = c.validated.settings().forSource(source.name()).values();
+      Map<Setting, String> values = c.validated.settings().forSource(source.sourceId()).values();
       if (cure.idleTimeout() != null) {
         values.putIfAbsent(Setting.IDLE_TIMEOUT, Durations.write(cure.idleTimeout()));
       }
-      if (source.name().equals(cure.source())) {
+      if (source.sourceId().equals(cure.source())) {
         values.putAll(cure.values());
       }
       SourceSettings settings = new SourceSettings(Settings.DEFAULTS_FIELD, "*", values);

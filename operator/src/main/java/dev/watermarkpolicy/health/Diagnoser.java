@@ -52,7 +52,9 @@ public record Diagnoser(
       List.of(
           TimestampRules::watermarkInFuture,
           TimestampRules::timeZoneOffset,
-          SilenceRules::topicDeleted);
+          SilenceRules::topicDeleted,
+          LateTopicRules::notKept,
+          LateTopicRules::kept);
 
   private interface Rule extends Function<SourceFacts, Optional<Diagnosis>> {}
 
@@ -69,7 +71,11 @@ public record Diagnoser(
     String unmeasured = WaitingOperators.whyUnmeasurable(now);
     if (unmeasured != null) {
       found.add(Diagnosis.notMeasured(now.name(), unmeasured));
-      job.sources().forEach(c -> SilenceRules.lagUnknown(c).ifPresent(found::add));
+      job.sources()
+          .forEach(
+              c ->
+                  apply(List.of(SilenceRules::lagUnknown, LateTopicRules::notKept), c)
+                      .forEach(found::add));
       return new Diagnoser(job.sources(), Map.of(), null, loss, List.copyOf(found));
     }
     for (SourceFacts c : job.sources()) {

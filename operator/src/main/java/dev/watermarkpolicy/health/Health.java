@@ -1,6 +1,9 @@
 package dev.watermarkpolicy.health;
 
+import dev.watermarkpolicy.api.DiagnosisStatus;
 import dev.watermarkpolicy.api.PolicyStatus;
+import dev.watermarkpolicy.api.RecommendationStatus;
+import dev.watermarkpolicy.api.TargetReport;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -16,18 +19,28 @@ public record Health(
 
   /** What an earlier status says of a target. */
   public static Health read(PolicyStatus status, String target) {
-    return new Health(
-        false,
+    return read(
         Stream.ofNullable(status.diagnoses())
             .flatMap(List::stream)
-            .filter(entry -> entry.target().equals(target))
-            .flatMap(entry -> Diagnosis.read(entry).stream())
-            .toList(),
+            .filter(entry -> entry.target().equals(target)),
         Stream.ofNullable(status.recommendations())
             .flatMap(List::stream)
-            .filter(entry -> entry.target().equals(target))
-            .flatMap(entry -> Recommendation.read(entry).stream())
-            .toList());
+            .filter(entry -> entry.target().equals(target)));
+  }
+
+  /** What an earlier report says. */
+  public static Health read(TargetReport report) {
+    return read(
+        Stream.ofNullable(report.diagnoses()).flatMap(List::stream),
+        Stream.ofNullable(report.recommendations()).flatMap(List::stream));
+  }
+
+  private static Health read(
+      Stream<DiagnosisStatus> diagnoses, Stream<RecommendationStatus> advice) {
+    return new Health(
+        false,
+        diagnoses.flatMap(entry -> Diagnosis.read(entry).stream()).toList(),
+        advice.flatMap(entry -> Recommendation.read(entry).stream()).toList());
   }
 
   /** For a target that can't be asked. Its traffic, and so the advice, has not changed by that. */

@@ -3,9 +3,11 @@ package dev.watermarkpolicy.health;
 import dev.watermarkpolicy.policy.Policy;
 import dev.watermarkpolicy.policy.ValidatedSpec;
 import dev.watermarkpolicy.report.Reason;
+import dev.watermarkpolicy.sample.Traffic;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One target's health under one policy, kept from poll to poll. */
 public final class HealthTracker {
@@ -21,16 +23,17 @@ public final class HealthTracker {
   private long polls;
   private double lag = Double.NaN;
   private double late = Double.NaN;
+  private Traffic.@Nullable Copies copies;
 
   /** Starts with nothing known. */
   public HealthTracker(Policy policy) {
-    advisedFor = policy.edition();
+    advisedFor = policy.editionWithDefaults();
     restart();
   }
 
   /** Goes on from what an earlier operator wrote, so that a change of leader is no news. */
   public HealthTracker(Policy policy, Health earlier) {
-    advisedFor = policy.edition();
+    advisedFor = policy.editionWithDefaults();
     earlier.diagnoses().forEach(debounce::assume);
     advice = earlier.recommendations();
   }
@@ -65,6 +68,12 @@ public final class HealthTracker {
     debounce.see(found, round.waiting()::contains);
     settled |= round.waiting().isEmpty() && (!debounce.isInDoubt() || polls > 2 * Debounce.TO_END);
     advise(round, policy, validated);
+    copies =
+        round.samples().stream()
+            .flatMap(sample -> sample.traffic().stream())
+            .flatMap(traffic -> Stream.ofNullable(traffic.copies()))
+            .reduce((a, b) -> new Traffic.Copies(a.kept() + b.kept(), a.lost() + b.lost()))
+            .orElse(null);
     lag =
         diagnosed.stream()
             .flatMap(diagnoser -> Stream.ofNullable(diagnoser.lag()))
@@ -93,11 +102,17 @@ public final class HealthTracker {
     return late;
   }
 
+  /** Absent unless late records are copied. */
+  public Traffic.@Nullable Copies copies() {
+    return copies;
+  }
+
   private void advise(JobTracker.Round round, Policy policy, ValidatedSpec validated) {
     if (round.samples().isEmpty()) {
       return;
     }
-    List<Recommendation> earlier = policy.edition().equals(advisedFor) ? advice : List.of();
+    List<Recommendation> earlier =
+        policy.editionWithDefaults().equals(advisedFor) ? advice : List.of();
     advice =
         round.samples().stream()
             .flatMap(
@@ -112,6 +127,6 @@ public final class HealthTracker {
                         .stream())
             .distinct()
             .toList();
-    advisedFor = policy.edition();
+    advisedFor = policy.editionWithDefaults();
   }
 }

@@ -23,6 +23,16 @@ final class LossRules {
         .map(
             count -> {
               String operator = count.operator().name();
+              boolean kept =
+                  job.feeding(count.operator())
+                      .allMatch(
+                          c ->
+                              c.copies()
+                                  .filter(
+                                      copies ->
+                                          copies.lost() == 0
+                                              && c.source.alerts().lateTopicFaults().isEmpty())
+                                  .isPresent());
               Cures.Step step =
                   job.feeding(count.operator())
                       .sorted(Comparator.comparing(c -> -pair.counted(c.source).share()))
@@ -42,7 +52,8 @@ final class LossRules {
                           + operator
                           + " too late than the lossBudget of "
                           + budget
-                          + " allows",
+                          + " allows"
+                          + (kept ? "; the results lack them, and the late topic has them" : ""),
                       count.text(),
                       step.text())
                   .along(List.of(operator), step.cures());

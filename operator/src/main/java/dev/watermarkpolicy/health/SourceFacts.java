@@ -11,6 +11,7 @@ import dev.watermarkpolicy.sample.Partition;
 import dev.watermarkpolicy.sample.Sample;
 import dev.watermarkpolicy.sample.SourceVertex;
 import dev.watermarkpolicy.sample.Subtask;
+import dev.watermarkpolicy.sample.Traffic;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -83,6 +84,10 @@ public final class SourceFacts {
 
   Optional<Histogram> disorder() {
     return pair.now().disorder(source);
+  }
+
+  Optional<Traffic.Copies> copies() {
+    return pair.now().trafficOf(source).map(Traffic::copies);
   }
 
   public SourceVertex source() {

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * All that the producer is told, as the JSON file that its pod mounts.
  *
  * @param jsonPointer where a record's event time is; none for Kafka's record timestamp
+ * @param key absent for a fixed text of ours
  * @param knownGroups the consumer groups that may read the topics
  */
 public record HeartbeatConfig(
@@ -19,6 +20,7 @@ public record HeartbeatConfig(
     @Nullable String jsonPointer,
     boolean wallClock,
     Payload payload,
+    @Nullable Payload key,
     List<String> knownGroups) {
 
   public HeartbeatConfig {
@@ -36,7 +38,15 @@ public record HeartbeatConfig(
     List<String> all =
         Stream.concat(knownGroups.stream(), groups.stream()).distinct().sorted().toList();
     return new HeartbeatConfig(
-        bootstrapServers, topics, intervalMs, holdBackMs, jsonPointer, wallClock, payload, all);
+        bootstrapServers,
+        topics,
+        intervalMs,
+        holdBackMs,
+        jsonPointer,
+        wallClock,
+        payload,
+        key,
+        all);
   }
 
   public EventTime eventTime() {

@@ -1,7 +1,9 @@
 package dev.watermarkpolicy.input;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.watermarkpolicy.api.Json;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -12,6 +14,7 @@ final class DocumentSorter {
   private final Map<String, InputResource> policies = new LinkedHashMap<>();
   private final Map<String, InputResource> deployments = new LinkedHashMap<>();
   private final List<Problem> problems = new ArrayList<>();
+  private final Map<String, Map<String, String>> namespaces = new HashMap<>();
   private boolean sawResource;
 
   void report(Problem problem) {
@@ -41,6 +44,9 @@ final class DocumentSorter {
       keep(kind.get(), resource);
     } else if (tree.path("kind").isTextual()) {
       sawResource = true;
+      if (tree.path("kind").asText().equals("Namespace")) {
+        namespaces.put(resource.name(), Json.strings(tree.at("/metadata/labels")));
+      }
     } else if (tree.isArray() && tree.valueStream().anyMatch(item -> item.has("kind"))) {
       report(
           Problem.error(
@@ -58,7 +64,10 @@ final class DocumentSorter {
       report(Problem.error(Place.of(arguments), "no Kubernetes resource found"));
     }
     return new Input(
-        List.copyOf(policies.values()), List.copyOf(deployments.values()), List.copyOf(problems));
+        List.copyOf(policies.values()),
+        List.copyOf(deployments.values()),
+        Map.copyOf(namespaces),
+        List.copyOf(problems));
   }
 
   private void keep(ResourceKind kind, InputResource resource) {
@@ -67,7 +76,7 @@ final class DocumentSorter {
     found.addAll(Metadata.problems(resource));
     for (TreeBuilder.Duplicate key : resource.duplicates()) {
       found.add(
-          kind == ResourceKind.POLICY
+          kind != ResourceKind.DEPLOYMENT
               ? Problem.error(place(resource, key), twice(key) + "; keep one")
               : Problem.warning(place(resource, key), twice(key) + "; kubectl takes the later"));
     }
@@ -76,7 +85,7 @@ final class DocumentSorter {
       return;
     }
     InputResource earlier =
-        (kind == ResourceKind.POLICY ? policies : deployments)
+        (kind != ResourceKind.DEPLOYMENT ? policies : deployments)
             .putIfAbsent(resource.title(), resource);
     if (earlier != null && !earlier.stored().equals(resource.stored())) {
       report(

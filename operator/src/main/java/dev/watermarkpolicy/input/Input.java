@@ -2,11 +2,18 @@ package dev.watermarkpolicy.input;
 
 import java.io.InputStream;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 
-/** The policies and FlinkDeployments in what the user named, in order, and what was amiss there. */
+/**
+ * The policies, FlinkDeployments and Namespaces' labels in what the user named, in order, and what
+ * was amiss there.
+ */
 public record Input(
-    List<InputResource> policies, List<InputResource> deployments, List<Problem> problems) {
+    List<InputResource> policies,
+    List<InputResource> deployments,
+    Map<String, Map<String, String>> namespaces,
+    List<Problem> problems) {
 
   /**
    * Reads files, folders and, for {@code -}, standard input.

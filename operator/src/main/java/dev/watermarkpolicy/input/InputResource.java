@@ -2,6 +2,7 @@ package dev.watermarkpolicy.input;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.watermarkpolicy.api.Names;
 import java.util.List;
 
 /** One Kubernetes resource of the input: a whole document, or an item of a list. */
@@ -30,7 +31,10 @@ public final class InputResource {
   /** As in {@code WatermarkPolicy shop/orders}. */
   public String title() {
     String kind = written.path("kind").asText("");
-    return name().isEmpty() ? kind : (kind + " " + namespace() + "/" + name()).strip();
+    return name().isEmpty()
+        ? kind
+        : (kind + " " + (kind.equals(Names.CLUSTER_KIND) ? "" : namespace() + "/") + name())
+            .strip();
   }
 
   /** A copy of the resource as the API server would hold it: with its namespace. */

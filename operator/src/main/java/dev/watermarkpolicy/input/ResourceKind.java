@@ -7,9 +7,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** The two kinds that are read. All others are passed over, so a typo here must not go unseen. */
+/** The kinds that are read. All others are passed over, so a typo here must not go unseen. */
 enum ResourceKind {
   POLICY(Names.KIND, Names.GROUP, Names.VERSION, "latencyBudget"),
+  CLUSTER_POLICY(Names.CLUSTER_KIND, Names.GROUP, Names.VERSION, "namespaceSelector"),
   DEPLOYMENT("FlinkDeployment", "flink.apache.org", "v1beta1", "flinkVersion");
 
   private final String kind;
@@ -26,7 +27,12 @@ enum ResourceKind {
 
   /** The kind that a resource is, or was meant to be. */
   static Optional<ResourceKind> meantBy(JsonNode resource) {
-    return Stream.of(values()).filter(kind -> kind.isMeantBy(resource)).findFirst();
+    if (resource.path("kind").asText().equals(Names.REPORT_KIND)) {
+      return Optional.empty();
+    }
+    return Stream.of(CLUSTER_POLICY, POLICY, DEPLOYMENT)
+        .filter(kind -> kind.isMeantBy(resource))
+        .findFirst();
   }
 
   List<Problem> typos(InputResource resource) {
@@ -40,11 +46,12 @@ enum ResourceKind {
     String writtenGroup = resource.path("apiVersion").asText("").split("/", 2)[0];
     boolean nearGroup = isNear(writtenGroup, group);
     boolean hasTelltale = resource.path("spec").has(telltale);
-    if (isNear(writtenKind, kind)) {
+    if (isNear(writtenKind, kind)
+        && (this != CLUSTER_POLICY || !isNear(writtenKind, POLICY.kind))) {
       // Another vendor may have a kind of the same name in its own group.
-      return nearGroup || !writtenGroup.contains(".") || (this == POLICY && hasTelltale);
+      return nearGroup || !writtenGroup.contains(".") || (this != DEPLOYMENT && hasTelltale);
     }
-    // Our group has no other kind; Flink's has.
+    // Any other kind in our group is a slip; Flink's has more.
     return (this == POLICY && nearGroup) || (writtenKind.isEmpty() && hasTelltale);
   }
 

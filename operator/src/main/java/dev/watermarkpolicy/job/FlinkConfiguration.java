@@ -44,7 +44,10 @@ public record FlinkConfiguration(Map<String, String> ours, Map<String, String> t
     theirs
         .keySet()
         .removeIf(
-            key -> !FlinkKeys.mayBeOurs(key) && !FlinkKeys.IGNORE_UNCLAIMED_STATE.contains(key));
+            key ->
+                !FlinkKeys.mayBeOurs(key)
+                    && !FlinkKeys.IGNORE_UNCLAIMED_STATE.contains(key)
+                    && !key.equals(FlinkKeys.REST_TLS));
     return new FlinkConfiguration(
         Map.copyOf(ours), Map.copyOf(theirs), all.isObject() ? all.size() : -1);
   }
@@ -52,6 +55,11 @@ public record FlinkConfiguration(Map<String, String> ours, Map<String, String> t
   /** A key's value, whoever set it. */
   public Optional<String> get(String key) {
     return Optional.ofNullable(theirs.getOrDefault(key, ours.get(key)));
+  }
+
+  /** Sources are matched in order, so two writers can't share the list. */
+  public boolean hasTheirSources() {
+    return theirs.keySet().stream().anyMatch(FlinkKeys::isOfSources);
   }
 
   /** Whether someone else has switched this key on. */

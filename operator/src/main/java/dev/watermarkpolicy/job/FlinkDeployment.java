@@ -6,12 +6,14 @@ import dev.watermarkpolicy.api.Names;
 import dev.watermarkpolicy.report.Finding;
 import dev.watermarkpolicy.report.Reason;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
 import org.apache.flink.kubernetes.operator.api.CrdConstants;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The little of a FlinkDeployment that we decide on. It is read as a JSON tree, because the
- * published classes fail on newer versions and on nested configuration.
+ * The little of a FlinkDeployment, or of a FlinkSessionJob, that we decide on. It is read as a JSON
+ * tree, because the published classes fail on newer versions and on nested configuration.
  *
  * @param annotations those in our group
  * @param hasAnnotations whether it has any at all
@@ -28,7 +30,8 @@ public record FlinkDeployment(
     boolean deleting,
     @Nullable Finding obstacle,
     FlinkConfiguration configuration,
-    Lifecycle lifecycle) {
+    Lifecycle lifecycle,
+    Placement placement) {
 
   public static final String KIND = CrdConstants.KIND_FLINK_DEPLOYMENT;
   public static final String API_VERSION = CrdConstants.API_GROUP + "/" + CrdConstants.API_VERSION;
@@ -51,7 +54,49 @@ public record FlinkDeployment(
         metadata.hasNonNull("deletionTimestamp"),
         obstacle(resource),
         FlinkConfiguration.read(resource),
-        Lifecycle.read(resource));
+        Lifecycle.read(resource, Placement.read(resource)),
+        Placement.read(resource));
+  }
+
+  /** Its name among the targets of its namespace, which can be of two kinds. */
+  public String id() {
+    return placement.isSessionJob() ? placement.reference() : name;
+  }
+
+  public String kind() {
+    return placement.isSessionJob() ? placement.kind().label() : KIND;
+  }
+
+  /** As if these keys of the named policy were in its spec. */
+  public FlinkDeployment holding(Map<String, String> keys, String policy) {
+    Map<String, String> ours = new TreeMap<>(keys);
+    ours.keySet().removeAll(configuration.theirs().keySet());
+    return new FlinkDeployment(
+        namespace,
+        name,
+        uid,
+        resourceVersion,
+        labels,
+        annotationsFor(ours, policy),
+        hasAnnotations,
+        deleting,
+        obstacle,
+        new FlinkConfiguration(Map.copyOf(ours), configuration.theirs(), configuration.size()),
+        lifecycle,
+        placement);
+  }
+
+  /** Its annotations of our group, once they record these keys as the named policy's. */
+  public Map<String, String> annotationsFor(Map<String, String> ours, String policy) {
+    Map<String, String> next = new TreeMap<>(annotations);
+    next.keySet().removeAll(Set.of(Names.KEYS_ANNOTATION, Names.POLICY_ANNOTATION));
+    if (!ours.isEmpty()) {
+      next.put(Names.KEYS_ANNOTATION, Json.write(new TreeMap<>(ours)));
+      if (!policy.isEmpty()) {
+        next.put(Names.POLICY_ANNOTATION, policy);
+      }
+    }
+    return Map.copyOf(next);
   }
 
   public boolean optedOut() {
@@ -79,17 +124,13 @@ public record FlinkDeployment(
           "spec.flinkConfiguration",
           "must be a map of keys to values");
     }
-    if (resource.at("/metadata/name").asText().length() > LONGEST_LABEL) {
+    Placement placement = Placement.read(resource);
+    if ((placement.isSessionJob() ? placement.reference() : placement.cluster()).length()
+        > LONGEST_LABEL) {
       return new Finding(
-          Reason.MALFORMED_DEPLOYMENT, "metadata.name", "is too long to label a pod with");
-    }
-    if (resource
-        .at("/metadata/ownerReferences")
-        .findValuesAsText("kind")
-        .contains("FlinkBlueGreenDeployment")) {
-      return new Finding(
-          Reason.BLUE_GREEN_CHILD,
-          "its FlinkBlueGreenDeployment rewrites it, so keys of ours would not last");
+          Reason.MALFORMED_DEPLOYMENT,
+          "metadata.name",
+          "is too long to label a " + (placement.isSessionJob() ? "ConfigMap" : "pod") + " with");
     }
     return null;
   }

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.watermarkpolicy.api.Names;
+import dev.watermarkpolicy.protocol.SessionJobKeys;
 import dev.watermarkpolicy.protocol.Settings;
 import java.util.List;
 import java.util.Map;
@@ -25,8 +26,10 @@ public final class FlinkKeys {
           "execution.savepoint.ignore-unclaimed-state",
           "execution.state-recovery.ignore-unclaimed-state");
 
+  public static final String REST_TLS = "security.ssl.rest.enabled";
+
   private static final Set<String> WRITTEN =
-      Set.of(INTERVAL, SQL_IDLE_TIMEOUT, DRAIN, RESTART_NONCE);
+      Set.of(INTERVAL, SQL_IDLE_TIMEOUT, DRAIN, RESTART_NONCE, SessionJobKeys.MARK);
 
   private FlinkKeys() {}
 

@@ -31,7 +31,7 @@ public record Lifecycle(
 
   private static final String SUSPENDED = "suspended";
 
-  static Lifecycle read(JsonNode resource) {
+  static Lifecycle read(JsonNode resource, Placement placement) {
     JsonNode spec = resource.path("spec");
     JsonNode job = spec.path("job");
     JsonNode status = resource.path("status");
@@ -44,13 +44,17 @@ public record Lifecycle(
             || (deployed.at("/job/state").asText().equals(SUSPENDED)
                 && state.equals(ReconciliationState.DEPLOYED.name()));
     return new Lifecycle(
-        !job.isObject(),
+        !job.isObject() || placement.isSessionJob(),
         job.path("state").asText().equals(SUSPENDED) && stopped,
         Set.of("savepoint", "last-state").contains(job.path("upgradeMode").asText()),
         job.path("allowNonRestoredState").asBoolean(),
         spec.hasNonNull("restartNonce") ? spec.path("restartNonce").asLong() : null,
         state,
-        status.path("jobManagerDeploymentStatus").asText(""),
+        // A session job has no JobManager of its own, and its cluster's can be asked once it is
+        // submitted.
+        placement.jobId().isEmpty()
+            ? status.path("jobManagerDeploymentStatus").asText("")
+            : JobManagerDeploymentStatus.READY.name(),
         status.at("/jobStatus/state").asText(""),
         Text.clip(status.path("error").asText(""), 300),
         !reconciled.isEmpty()

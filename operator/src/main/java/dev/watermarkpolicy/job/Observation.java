@@ -36,7 +36,12 @@ public sealed interface Observation {
   record Pending() implements Observation {}
 
   /** It did not answer, or not with anything that we can read. */
-  record Unreachable(String why) implements Observation {}
+  record Unreachable(String why, boolean lasting) implements Observation {
+    /** Not yet for longer than a restart takes. */
+    public Unreachable(String why) {
+      this(why, false);
+    }
+  }
 
   /** It answered. */
   record Answered(@Override List<JobView> jobs) implements Observation {}

@@ -6,6 +6,8 @@ import dev.watermarkpolicy.protocol.ReportField;
 import dev.watermarkpolicy.report.Text;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -38,6 +40,12 @@ public record ReportJson(JsonNode json) {
 
   List<String> texts(ReportField field) {
     return get(field).valueStream().map(text -> Text.clip(text.asText(), TEXT_BYTES)).toList();
+  }
+
+  Map<String, String> textsByName(ReportField field) {
+    Map<String, String> texts = new TreeMap<>();
+    get(field).forEachEntry((name, text) -> texts.put(Text.clip(name, TEXT_BYTES), text.asText()));
+    return texts;
   }
 
   @Nullable Duration millis(ReportField field) {

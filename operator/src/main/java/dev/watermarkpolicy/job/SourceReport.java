@@ -33,8 +33,10 @@ import dev.watermarkpolicy.api.Json;
 import dev.watermarkpolicy.policy.SourceTiming;
 import dev.watermarkpolicy.protocol.JsonWriter;
 import dev.watermarkpolicy.protocol.LiveKeys;
+import dev.watermarkpolicy.protocol.ReportField;
 import dev.watermarkpolicy.protocol.Setting;
 import dev.watermarkpolicy.protocol.Settings;
+import dev.watermarkpolicy.protocol.SourceId;
 import dev.watermarkpolicy.protocol.SourceKind;
 import java.time.Duration;
 import java.util.Comparator;
@@ -72,6 +74,7 @@ public record SourceReport(
     @Nullable Duration skewNeeded,
     boolean filtersHeartbeats,
     @Nullable String kafkaGroup,
+    Map<String, String> lateTopicFaults,
     Map<String, String> unsupported) {
 
   /** The end of the name of the gauge that holds a report. */
@@ -79,7 +82,7 @@ public record SourceReport(
 
   /** What the job's own code and configuration give a source, whatever the settings. */
   public record AsWritten(
-      String source,
+      SourceId source,
       SourceKind kind,
       Duration interval,
       @Nullable Duration outOfOrderness,
@@ -106,7 +109,9 @@ public record SourceReport(
     return Optional.of(
         new SourceReport(
             new AsWritten(
-                requireNonNullElse(report.text(SOURCE), "(unnamed)"),
+                new SourceId(
+                    requireNonNullElse(report.text(SOURCE), "(unnamed)"),
+                    report.texts(ReportField.TOPICS)),
                 SourceKind.labelled(report.get(KIND).asText()),
                 requireNonNullElse(report.millis(INTERVAL), SourceTiming.DEFAULT_INTERVAL),
                 report.millis(OWN_OUT_OF_ORDERNESS),
@@ -130,6 +135,7 @@ public record SourceReport(
             report.millis(SKEW_NEEDED),
             report.get(FILTERS_HEARTBEATS).asBoolean(),
             report.text(KAFKA_GROUP),
+            report.textsByName(ReportField.LATE_TOPIC_FAULTS),
             Json.strings(report.get(UNSUPPORTED))));
   }
 
@@ -142,6 +148,7 @@ public record SourceReport(
     return new JsonWriter()
         .raw(VERSION, FORMAT)
         .text(SOURCE, source())
+        .texts(ReportField.TOPICS, id().topics())
         .text(KIND, written.kind.label())
         .millis(INTERVAL, written.interval.toMillis())
         .millis(
@@ -166,7 +173,7 @@ public record SourceReport(
             other ->
                 new SourceReport(
                     new AsWritten(
-                        source(),
+                        id(),
                         written.kind,
                         written.interval,
                         other.written.outOfOrderness,
@@ -187,15 +194,22 @@ public record SourceReport(
                     skewNeeded,
                     filtersHeartbeats,
                     kafkaGroup,
+                    lateTopicFaults,
                     unsupported))
         .orElse(this);
   }
 
   public boolean isOfSameSource(SourceReport other) {
-    return source().equals(other.source()) && written.kind == other.written.kind;
+    return source().equals(other.source())
+        && (id().topics().isEmpty() || other.id().topics().isEmpty() || id().equals(other.id()))
+        && written.kind == other.written.kind;
   }
 
   public String source() {
+    return written.source.name();
+  }
+
+  public SourceId id() {
     return written.source;
   }
 

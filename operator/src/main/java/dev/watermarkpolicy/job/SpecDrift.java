@@ -16,12 +16,16 @@ import java.util.stream.Stream;
 final class SpecDrift {
   private static final String CONFIGURATION = "spec.flinkConfiguration.";
 
-  /** What Flink's operator changes without an upgrade, and what its autoscaler adds in memory. */
+  /**
+   * What Flink's operator changes without an upgrade, and what its autoscaler and its tuning of
+   * memory change by themselves.
+   */
   private static final Pattern IGNORED =
       Pattern.compile(
           Pattern.quote(CONFIGURATION)
               + "(kubernetes\\.operator|job\\.autoscaler|parallelism\\.default|pipeline\\.jobvertex-parallelism-overrides).*"
               + "|spec\\.job\\.(upgradeMode|allowNonRestoredState|initialSavepointPath|(savepointTrigger|checkpointTrigger|autoscalerReset)Nonce)"
+              + "|spec\\.flinkConfiguration\\.taskmanager\\.memory\\..*|spec\\.taskManager\\.(resource|resources\\.(requests|limits))\\.memory"
               + "|.*podTemplate\\.(apiVersion|kind)");
 
   /** Taking one of these away is no change. */

@@ -25,6 +25,7 @@ import java.util.TreeMap;
 public record StoredState(
     Map<String, String> keys,
     String policy,
+    Inherited inherited,
     List<SourceReport> sources,
     List<Trial> trials,
     boolean heartbeatFilter,
@@ -34,6 +35,16 @@ public record StoredState(
     List<String> announced,
     long sequence) {
 
+  /**
+   * That some of the keys came from a cluster policy; both are empty if none did.
+   *
+   * @param from that policy's name
+   * @param by the edition of the policy that inherited them
+   */
+  public record Inherited(String from, String by) {
+    public static final Inherited NOTHING = new Inherited("", "");
+  }
+
   public static final StoredState EMPTY = read("{}");
 
   public static StoredState read(String json) {
@@ -41,6 +52,7 @@ public record StoredState(
     return new StoredState(
         Map.copyOf(Json.strings(node.path("keys"))),
         node.path("policy").asText(),
+        new Inherited(node.at("/inherited/from").asText(), node.at("/inherited/by").asText()),
         node.path("sources")
             .valueStream()
             .flatMap(source -> SourceReport.read(source).stream())
@@ -58,6 +70,7 @@ public record StoredState(
     ObjectNode node = Json.MAPPER.createObjectNode();
     node.putPOJO("keys", new TreeMap<>(keys))
         .put("policy", policy)
+        .putPOJO("inherited", inherited)
         .put("heartbeatFilter", heartbeatFilter)
         .putPOJO("removals", removals)
         .put("restart", restart)
@@ -70,6 +83,12 @@ public record StoredState(
     return Json.write(node);
   }
 
+  /** What the other colour of a blue/green deployment starts from. */
+  public StoredState handedOver() {
+    return new StoredState(
+        keys, policy, inherited, sources, trials, heartbeatFilter, List.of(), "", "", List.of(), 0);
+  }
+
   /** This, one step on from {@code before} if it differs. */
   public StoredState after(StoredState before) {
     return numbered(before.sequence).equals(before) ? before : numbered(before.sequence + 1);
@@ -79,6 +98,7 @@ public record StoredState(
     return new StoredState(
         keys,
         policy,
+        inherited,
         sources,
         trials,
         heartbeatFilter,

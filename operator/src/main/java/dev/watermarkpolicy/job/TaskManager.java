@@ -6,9 +6,15 @@ import java.util.Optional;
  * A TaskManager pod that is not on its way out.
  *
  * @param admission what admission wrote on it, or empty if admission never saw it
+ * @param startedBeforeJar whether the ConfigMap with the agent's jar is gone, or is newer than its
+ *     process
  */
-public record TaskManager(String name, String admission) {
+public record TaskManager(String name, String admission, boolean startedBeforeJar) {
   private static final String SKIPPED = "skipped:";
+
+  public TaskManager(String name, String admission) {
+    this(name, admission, false);
+  }
 
   public boolean hasAgent() {
     return admission.equals("injected");

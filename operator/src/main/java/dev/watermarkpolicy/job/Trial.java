@@ -4,8 +4,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.time.Duration;
 
 /**
- * How far one source is with trying a lower bound. It is stored, so its members' names are a
- * format.
+ * How far one vertex of a source is with trying a lower bound. It is stored, so its members' names
+ * are a format.
  *
  * @param seen what the trial has counted, with its length as the time
  * @param last the job's own counts when they were last added
@@ -15,6 +15,7 @@ import java.time.Duration;
  */
 public record Trial(
     String source,
+    String vertex,
     long boundMs,
     Counts seen,
     Counts last,
@@ -31,13 +32,14 @@ public record Trial(
     }
   }
 
-  public static Trial begin(String source, Duration bound) {
-    return new Trial(source, bound.toMillis(), Counts.NONE, Counts.NONE, 0, "", 0);
+  public static Trial begin(String source, String vertex, Duration bound) {
+    return new Trial(source, vertex, bound.toMillis(), Counts.NONE, Counts.NONE, 0, "", 0);
   }
 
   static Trial read(JsonNode json) {
     return new Trial(
         json.path("source").asText(),
+        json.path("vertex").asText(),
         json.path("boundMs").asLong(),
         Counts.read(json.path("seen")),
         Counts.read(json.path("last")),
@@ -57,7 +59,7 @@ public record Trial(
     if (jobStarted == 0
         || (now.millis > before.millis
             && (now.records < before.records || now.late < before.late))) {
-      return new Trial(source, boundMs, seen, now, started, "", 0);
+      return new Trial(source, vertex, boundMs, seen, now, started, "", 0);
     }
     if (now.millis - before.millis < Math.max(1, step) || now.records == before.records) {
       return this;
@@ -67,11 +69,11 @@ public record Trial(
             seen.millis + now.millis - before.millis,
             seen.records + now.records - before.records,
             seen.late + now.late - before.late);
-    return new Trial(source, boundMs, sum, now, started, "", 0);
+    return new Trial(source, vertex, boundMs, sum, now, started, "", 0);
   }
 
   public Trial failed(String edition, long needed) {
-    return new Trial(source, boundMs, seen, last, jobStarted, edition, needed);
+    return new Trial(source, vertex, boundMs, seen, last, jobStarted, edition, needed);
   }
 
   public boolean hasFailed() {

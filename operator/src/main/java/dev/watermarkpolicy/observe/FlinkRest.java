@@ -1,5 +1,7 @@
 package dev.watermarkpolicy.observe;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
@@ -9,6 +11,7 @@ import com.fasterxml.jackson.databind.node.MissingNode;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.ConnectException;
+import java.net.HttpURLConnection;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -23,9 +26,13 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 import java.util.function.Predicate;
+import javax.net.ssl.SSLException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /**
  * GETs from Flink's REST API. It holds no thread while it waits, so a hung JobManager delays no
@@ -55,34 +62,67 @@ public final class FlinkRest {
           });
 
   private final AtomicLong heldByAll = new AtomicLong();
-  private final HttpClient http;
+  private final @Nullable RestTls tls;
+  private volatile HttpClient http;
+  private List<Long> tlsVersion = List.of();
   private final Duration timeout;
 
   public FlinkRest(Duration timeout) {
+    this(timeout, null);
+  }
+
+  /**
+   * With {@code tls}, a JobManager that redirects to TLS is asked again that way, at the same
+   * address.
+   */
+  public FlinkRest(Duration timeout, @Nullable RestTls tls) {
     this.timeout = timeout;
-    this.http =
-        HttpClient.newBuilder()
-            .version(HttpClient.Version.HTTP_1_1)
-            .followRedirects(HttpClient.Redirect.NEVER)
-            .proxy(HttpClient.Builder.NO_PROXY)
-            .connectTimeout(timeout)
-            .executor(READERS)
-            .build();
+    this.tls = tls;
+    this.http = builder(timeout).build();
+  }
+
+  private static HttpClient.Builder builder(Duration timeout) {
+    return HttpClient.newBuilder()
+        .version(HttpClient.Version.HTTP_1_1)
+        .followRedirects(HttpClient.Redirect.NEVER)
+        .proxy(HttpClient.Builder.NO_PROXY)
+        .connectTimeout(timeout)
+        .executor(READERS);
+  }
+
+  /**
+   * A mounted Secret is renewed in place. Until its files can be read again, the last ones serve.
+   */
+  private synchronized void followRenewal(RestTls files) {
+    List<Long> version = files.version();
+    if (!version.equals(tlsVersion)) {
+      tlsVersion = version;
+      try {
+        http = builder(timeout).sslContext(files.context()).build();
+      } catch (IOException e) {
+        LoggerFactory.getLogger(FlinkRest.class)
+            .warn("Keeping the last certificates: {}", e.getMessage());
+      }
+    }
   }
 
   /** The API at this address, which may have a path of its own, as behind an Ingress. */
   public Rest at(URI base) {
+    if (tls != null) {
+      followRenewal(tls);
+    }
     HeldBytes held = new HeldBytes(heldByAll);
+    AtomicReference<URI> address = new AtomicReference<>(base);
     return new Rest() {
       @Override
       public CompletableFuture<JsonNode> get(String path) {
-        return json(base, path, held::add);
+        return json(address, path, held::add);
       }
 
       @Override
       public CompletableFuture<List<String>> ids(String path, Predicate<String> wanted) {
         MetricIds ids = new MetricIds(wanted);
-        return send(base, path, chunk -> held.add(ids.read(chunk))).thenApply(found -> ids.kept);
+        return send(address, path, chunk -> held.add(ids.read(chunk))).thenApply(found -> ids.kept);
       }
 
       @Override
@@ -103,10 +143,11 @@ public final class FlinkRest {
 
   /** The reply's JSON; a missing node if there is no such thing, as when a job has just ended. */
   CompletableFuture<JsonNode> get(URI base, String path) {
-    return json(base, path, bytes -> {});
+    return json(new AtomicReference<>(base), path, bytes -> {});
   }
 
-  private CompletableFuture<JsonNode> json(URI base, String path, IntConsumer held) {
+  private CompletableFuture<JsonNode> json(
+      AtomicReference<URI> base, String path, IntConsumer held) {
     ByteArrayOutputStream body = new ByteArrayOutputStream();
     return send(
             base,
@@ -119,7 +160,24 @@ public final class FlinkRest {
   }
 
   /** Hands the body on as it comes, and tells whether there is such a thing. */
-  private CompletableFuture<Boolean> send(URI base, String path, Consumer<byte[]> body) {
+  private CompletableFuture<Boolean> send(
+      AtomicReference<URI> address, String path, Consumer<byte[]> body) {
+    URI base = requireNonNull(address.get());
+    return status(base, path, body)
+        .thenCompose(
+            status -> {
+              if (status != HttpURLConnection.HTTP_MOVED_PERM
+                  || tls == null
+                  || !base.getScheme().equals("http")) {
+                return CompletableFuture.completedFuture(isFound(status));
+              }
+              // Never to where the reply points.
+              address.set(URI.create(base.toString().replaceFirst("http", "https")));
+              return send(address, path, body);
+            });
+  }
+
+  private CompletableFuture<Integer> status(URI base, String path, Consumer<byte[]> body) {
     AtomicLong size = new AtomicLong();
     AtomicBoolean over = new AtomicBoolean();
     Consumer<byte[]> limited =
@@ -146,7 +204,7 @@ public final class FlinkRest {
                     : HttpResponse.BodySubscribers.discarding());
     // A request's own timeout ends with the headers, and a body can trickle for ever.
     return exchange
-        .thenApply(response -> isFound(response.statusCode()))
+        .thenApply(HttpResponse::statusCode)
         .orTimeout(timeout.toMillis(), TimeUnit.MILLISECONDS)
         .whenComplete(
             (found, failure) -> {
@@ -166,11 +224,14 @@ public final class FlinkRest {
       if (cause instanceof TimeoutException || cause instanceof HttpTimeoutException) {
         return "it does not answer in time";
       }
+      if (cause instanceof SSLException) {
+        return "TLS fails; its certificate must be signed by the CA that was given, and it may want a client certificate";
+      }
       if (cause instanceof ConnectException) {
         return "it takes no connection";
       }
     }
-    return "it does not answer plain HTTP, and may be TLS only";
+    return "it closes the connection, as when it wants TLS or a client certificate";
   }
 
   private static boolean isFound(int status) {
@@ -178,7 +239,9 @@ public final class FlinkRest {
       throw new BadReply(
           "it answers with HTTP "
               + status
-              + (status / 100 == 3 ? ", a redirect, as when it is TLS only" : ""));
+              + (status / 100 == 3
+                  ? ", a redirect, as when it is TLS only; that takes --flink-ca, or flinkRest in the chart"
+                  : ""));
     }
     return status == 200;
   }

@@ -31,6 +31,7 @@ public final class Poller<K> implements AutoCloseable {
   /** New settings take a ConfigMap's delay to arrive; ask more often for that long. */
   private static final Duration EAGER_FOR = Duration.ofMinutes(2);
 
+  private static final Duration LONGER_THAN_A_RESTART = Duration.ofMinutes(2);
   private static final Duration EAGER_INTERVAL = Duration.ofSeconds(5);
 
   private static final Logger LOG = LoggerFactory.getLogger(Poller.class);
@@ -75,7 +76,21 @@ public final class Poller<K> implements AutoCloseable {
    *
    * @param incarnation anything whose change makes what was seen so far worthless
    */
-  public record Subject(URI address, boolean checkpoints, Object incarnation) {}
+  public record Subject(URI address, Jobs jobs, boolean checkpoints, Object incarnation) {}
+
+  /**
+   * Which of a JobManager's jobs are the subject's, by id.
+   *
+   * @param only empty for all
+   * @param except those that are subjects of their own
+   */
+  public record Jobs(String only, List<String> except) {
+    public static final Jobs ALL = new Jobs("", List.of());
+
+    boolean include(String id) {
+      return only.isEmpty() ? !except.contains(id) : only.equals(id);
+    }
+  }
 
   /** The latest observation of this subject. The first call starts the polling. */
   public Observation observe(K key, Subject subject) {
@@ -97,9 +112,9 @@ public final class Poller<K> implements AutoCloseable {
     }
   }
 
-  public Map<String, Disorder> disorder(K key) {
+  public List<Disorder> disorder(K key) {
     Watch watch = watches.get(key);
-    return watch == null ? Map.of() : watch.disorder;
+    return watch == null ? List.of() : watch.disorder;
   }
 
   /** Asks more often for a while, because an answer is about to change. */
@@ -134,9 +149,10 @@ public final class Poller<K> implements AutoCloseable {
     final Subject subject;
     volatile Observation latest = new Observation.Pending();
     volatile boolean followsDisorder;
-    volatile Map<String, Disorder> disorder = Map.of();
+    volatile List<Disorder> disorder = List.of();
     private final Listings listings = new Listings();
     private Instant eagerUntil = Instant.MIN;
+    private Instant answeredAt = clock.instant();
     private @Nullable Future<?> next;
     private boolean asking;
     private boolean stopped;
@@ -177,13 +193,15 @@ public final class Poller<K> implements AutoCloseable {
         asking = true;
         next =
             reader
+                .only(job -> subject.jobs().include(job.get(0)))
                 .poll(rest.at(subject.address()), subject.checkpoints(), listings)
                 .thenAcceptAsync(this::answered, timer);
       }
     }
 
     private void answered(Poll poll) {
-      boolean differs = !poll.observation().equals(latest);
+      Observation observation = withDuration(poll.observation());
+      boolean differs = !observation.equals(latest);
       // Watches that began together, as under a new leader, would otherwise stay in step.
       double share =
           latest instanceof Observation.Pending
@@ -198,16 +216,25 @@ public final class Poller<K> implements AutoCloseable {
       }
       synchronized (this) {
         if (differs) {
-          latest = poll.observation();
+          latest = observation;
         }
         asking = false;
         next = null;
         pollAfter(Duration.ofMillis((long) (pause().toMillis() * share)));
       }
-      disorder = followsDisorder ? Disorder.of(poll.samples()) : Map.of();
+      disorder = followsDisorder ? Disorder.of(poll.samples()) : List.of();
       if (differs || followsDisorder) {
         changed.accept(key);
       }
+    }
+
+    private Observation withDuration(Observation seen) {
+      if (!(seen instanceof Observation.Unreachable unreachable)) {
+        answeredAt = clock.instant();
+        return seen;
+      }
+      return new Observation.Unreachable(
+          unreachable.why(), clock.instant().isAfter(answeredAt.plus(LONGER_THAN_A_RESTART)));
     }
 
     private Duration pause() {

@@ -22,6 +22,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -87,7 +88,12 @@ final class SourceSampler {
             vertex.reports().stream()
                 .flatMap(r -> Stream.ofNullable(r.skewNeeded()))
                 .max(Comparator.naturalOrder())
-                .orElse(null)));
+                .orElse(null),
+            vertex.reports().stream()
+                .flatMap(r -> r.lateTopicFaults().entrySet().stream())
+                .collect(
+                    Collectors.toMap(
+                        Map.Entry::getKey, Map.Entry::getValue, (first, other) -> first))));
   }
 
   private WatermarkOrigin origin(@Nullable SourceReport report, List<Subtask> all) {
@@ -127,14 +133,41 @@ final class SourceSampler {
     if (measured.stream().anyMatch(ReportJson.MISSING::equals)) {
       return Optional.empty();
     }
-    SortedMap<Long, Long> gaps = buckets(ReportField.GAPS);
+    SortedMap<Long, Long> gaps = buckets(measured, ReportField.GAPS);
+    Histogram disorder =
+        new Histogram(buckets(measured, ReportField.DISORDER), sum(ReportField.RECORDS));
+    boolean byPartition = measured.stream().allMatch(json -> json.has(ReportField.WORST_DISORDER));
     return Optional.of(
         new Traffic(
             vertex.id(),
-            new Histogram(
-                buckets(ReportField.DISORDER),
-                measured.stream().mapToLong(json -> json.get(ReportField.RECORDS).asLong()).sum()),
-            new Histogram(gaps, gaps.values().stream().mapToLong(Long::longValue).sum())));
+            disorder,
+            byPartition
+                ? Histogram.worstOf(
+                    measured.stream()
+                        .map(
+                            json ->
+                                new Histogram(
+                                    buckets(List.of(json), ReportField.WORST_DISORDER),
+                                    ReportField.PARTS))
+                        .toList())
+                : disorder,
+            new Histogram(gaps, gaps.values().stream().mapToLong(Long::longValue).sum()),
+            measured.stream()
+                .flatMap(json -> json.objects(ReportField.PAUSES))
+                .map(
+                    pause ->
+                        new Traffic.Pause(
+                            pause.get(ReportField.SILENT).asLong(),
+                            pause.get(ReportField.RECORDS).asLong(),
+                            pause.get(ReportField.DELAY).asLong()))
+                .toList(),
+            measured.stream().anyMatch(json -> json.has(ReportField.KEPT))
+                ? new Traffic.Copies(sum(ReportField.KEPT), sum(ReportField.NOT_KEPT))
+                : null));
+  }
+
+  private long sum(ReportField count) {
+    return measured.stream().mapToLong(json -> json.get(count).asLong()).sum();
   }
 
   private static @Nullable Long time(Metrics metrics, ReportJson agent) {
@@ -183,7 +216,7 @@ final class SourceSampler {
         partitions);
   }
 
-  private SortedMap<Long, Long> buckets(ReportField histogram) {
+  private static SortedMap<Long, Long> buckets(List<ReportJson> measured, ReportField histogram) {
     SortedMap<Long, Long> counts = new TreeMap<>();
     for (ReportJson json : measured) {
       json.get(histogram)

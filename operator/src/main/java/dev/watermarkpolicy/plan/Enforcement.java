@@ -2,6 +2,7 @@ package dev.watermarkpolicy.plan;
 
 import dev.watermarkpolicy.api.TargetState;
 import dev.watermarkpolicy.job.Observation;
+import dev.watermarkpolicy.job.StoredState;
 import dev.watermarkpolicy.job.Trial;
 import dev.watermarkpolicy.plan.confirmation.Confirmation;
 import dev.watermarkpolicy.plan.confirmation.HeartbeatFiltering;
@@ -16,6 +17,7 @@ import dev.watermarkpolicy.plan.keys.OwnKeys;
 import dev.watermarkpolicy.plan.outcome.Outcome;
 import dev.watermarkpolicy.plan.restarts.RestartDecision;
 import dev.watermarkpolicy.policy.BudgetVerdict;
+import dev.watermarkpolicy.policy.Inheritance;
 import dev.watermarkpolicy.policy.Policy;
 import dev.watermarkpolicy.policy.ValidatedSpec;
 import dev.watermarkpolicy.report.Finding;
@@ -28,8 +30,11 @@ import org.jspecify.annotations.Nullable;
 
 /** What the winning policy does to a deployment, and where that leaves it. */
 record Enforcement(
-    Edit edit, OverwriteDetector overwrites, Outcome outcome, @Nullable List<Trial> trials) {
-  /** Where nothing new is injected, the trials stay as they are stored. */
+    Edit edit, OverwriteDetector overwrites, Outcome outcome, @Nullable Accepted accepted) {
+  /** What is to be remembered of settings that are injected. */
+  record Accepted(List<Trial> trials, StoredState.Inherited inherited) {}
+
+  /** Where nothing new is injected, what is stored stays. */
   Enforcement(Edit edit, OverwriteDetector overwrites, Outcome outcome) {
     this(edit, overwrites, outcome, null);
   }
@@ -52,10 +57,38 @@ record Enforcement(
 
   private static Enforcement keepLastAccepted(
       Policy policy, MatchingPolicies claims, Facts facts, Outcome outcome) {
+    Optional<Proposal> own = withoutDefaults(policy, facts);
+    if (own.isPresent()) {
+      return new Enforcement(
+          OwnKeys.inject(own.get(), facts.deployment()),
+          OverwriteDetector.kept(facts),
+          outcome,
+          new Accepted(own.get().trials().trials(), StoredState.Inherited.NOTHING));
+    }
     Edit edit = OwnKeys.keepLastAccepted(claims, facts);
     OverwriteDetector overwrites = OverwriteDetector.over(policy, edit.ours(), facts);
     return new Enforcement(
         overwrites.stopped() ? Edit.none(facts.deployment()) : edit, overwrites, outcome);
+  }
+
+  /**
+   * A policy that was accepted only with a cluster policy's defaults keeps its own fields when that
+   * one goes.
+   */
+  private static Optional<Proposal> withoutDefaults(Policy policy, Facts facts) {
+    StoredState.Inherited inherited = facts.stored().inherited();
+    boolean gone =
+        inherited.by().equals(policy.edition())
+            && facts.policies().stream()
+                .noneMatch(
+                    other ->
+                        other.name().equals(inherited.from())
+                            && !other.audit()
+                            && (other.scope().selects(facts.deployment().labels())
+                                || !other.scope().readable()));
+    return gone
+        ? policy.ownValues().map(values -> Proposal.of(policy, values, facts))
+        : Optional.empty();
   }
 
   private static List<TargetFinding> refused(List<Finding> refusals) {
@@ -85,7 +118,7 @@ record Enforcement(
           new Enforcement(
               OwnKeys.restore(claims, facts).orElse(Edit.none(facts.deployment())),
               OverwriteDetector.kept(facts),
-              Outcome.pending(policy(), facts.deployment().name())));
+              Outcome.pending(policy(), facts.deployment())));
     }
 
     Optional<Enforcement> refuseOverBudget() {
@@ -156,7 +189,14 @@ record Enforcement(
               .holding(
                   injection,
                   restart.filter(open -> !futile).map(RestartDecision::restart).orElse(null)),
-          proposal.trials().trials());
+          new Accepted(proposal.trials().trials(), inherited()));
+    }
+
+    private StoredState.Inherited inherited() {
+      Inheritance from = policy().inheritance();
+      return from == null
+          ? StoredState.Inherited.NOTHING
+          : new StoredState.Inherited(from.parent(), policy().edition());
     }
 
     /** What the settings in the spec will not achieve. */

@@ -3,6 +3,7 @@ package dev.watermarkpolicy.plan;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.watermarkpolicy.api.Names;
+import dev.watermarkpolicy.api.PolicySpec.TargetKind;
 import dev.watermarkpolicy.job.FlinkDeployment;
 import dev.watermarkpolicy.job.FlinkKeys;
 import dev.watermarkpolicy.plan.facts.Facts;
@@ -51,26 +52,55 @@ public final class OfflinePlanner {
   /**
    * One review for each policy, in their order. Missing targets count only if any deployment is
    * given.
+   *
+   * @param namespaces the labels of those that are known
    */
-  public static List<Review> check(List<Policy> policies, List<FlinkDeployment> deployments) {
+  public static List<Review> check(
+      List<Policy> policies,
+      List<FlinkDeployment> deployments,
+      Map<String, Map<String, String>> namespaces) {
     Map<String, List<Outcome>> outcomes = new HashMap<>();
     for (FlinkDeployment deployment : deployments) {
-      Planner.plan(Facts.offline(deployment, policies))
+      Planner.plan(
+              Facts.offline(deployment, reaching(deployment.namespace(), policies, namespaces)))
           .outcomes()
           .forEach(
               (policy, outcome) ->
                   outcomes
                       .computeIfAbsent(
-                          deployment.namespace() + "/" + policy, p -> new ArrayList<>())
+                          (policy.startsWith(Policy.CLUSTER_PREFIX) ? "" : deployment.namespace())
+                              + "/"
+                              + policy,
+                          p -> new ArrayList<>())
                       .add(outcome));
     }
     return policies.stream()
         .map(
             policy ->
                 review(
-                    policy,
+                    MatchingPolicies.asItHolds(
+                        policy,
+                        deployments.stream()
+                            .filter(it -> MatchingPolicies.asksFor(policy, it))
+                            .toList(),
+                        policy.isCluster()
+                            ? List.of(policy)
+                            : reaching(policy.namespace(), policies, namespaces)),
                     outcomes.getOrDefault(policy.namespace() + "/" + policy.name(), List.of()),
                     deployments))
+        .toList();
+  }
+
+  /** Leaves out the cluster policies that are for other namespaces. */
+  public static List<Policy> reaching(
+      String namespace, List<Policy> policies, Map<String, Map<String, String>> namespaces) {
+    return policies.stream()
+        .filter(
+            policy ->
+                policy.cluster() == null
+                    || policy
+                        .cluster()
+                        .reaches(namespace, namespaces.getOrDefault(namespace, Map.of())))
         .toList();
   }
 
@@ -126,7 +156,9 @@ public final class OfflinePlanner {
               .map(FlinkDeployment::name)
               .collect(Collectors.toSet());
       policy.scope().names().stream()
-          .filter(name -> !present.contains(name))
+          // Other kinds are passed over in the input.
+          .filter(
+              name -> !present.contains(name) && TargetKind.of(name) == TargetKind.FLINK_DEPLOYMENT)
           .forEach(
               name ->
                   findings.add(
@@ -142,7 +174,8 @@ public final class OfflinePlanner {
             new Finding(
                 Reason.TARGET_NOT_FOUND,
                 "spec.selector",
-                "matches no FlinkDeployment of the input in namespace " + policy.namespace()));
+                "matches no FlinkDeployment of the input"
+                    + (policy.isCluster() ? "" : " in namespace " + policy.namespace())));
       }
     }
     return new Review(policy, Conditions.verdict(policy, outcomes), findings, targets);

@@ -1,17 +1,18 @@
 package dev.watermarkpolicy.plan;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.watermarkpolicy.api.Names;
 import dev.watermarkpolicy.api.TargetState;
 import dev.watermarkpolicy.job.FlinkConfiguration;
 import dev.watermarkpolicy.job.FlinkDeployment;
 import dev.watermarkpolicy.job.Observation;
-import dev.watermarkpolicy.job.SettingsConfigMap;
 import dev.watermarkpolicy.plan.confirmation.HeartbeatFiltering;
 import dev.watermarkpolicy.plan.facts.Facts;
 import dev.watermarkpolicy.plan.facts.MatchingPolicies;
 import dev.watermarkpolicy.plan.facts.Proposal;
 import dev.watermarkpolicy.plan.facts.TargetFinding;
 import dev.watermarkpolicy.plan.keys.Edit;
-import dev.watermarkpolicy.plan.keys.OverwriteDetector;
 import dev.watermarkpolicy.plan.keys.OwnKeys;
 import dev.watermarkpolicy.plan.outcome.DeploymentEvents;
 import dev.watermarkpolicy.plan.outcome.Outcome;
@@ -25,44 +26,82 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 
-/** Plans one deployment. The reconciler, admission and the command line all come here. */
+/** Plans one target. The reconciler, admission and the command line all come here. */
 public final class Planner {
-  private Planner() {}
+  private static final TargetFinding ONLY_LIMITS =
+      new TargetFinding(
+          TargetState.SUPERSEDED, Reason.SUPERSEDED, "this policy only limits the others");
+  private static final TargetFinding NOT_BY_ITS_PARENT =
+      new TargetFinding(
+          TargetState.UNSUPPORTED,
+          Reason.BLUE_GREEN_CHILD,
+          "it is one colour of a FlinkBlueGreenDeployment; name that in targetRefs, with its kind");
+
+  private final Facts facts;
+  private final FlinkDeployment deployment;
+  private final MatchingPolicies claims;
+  private final Map<String, Outcome> outcomes = new HashMap<>();
+
+  private Planner(Facts facts) {
+    this.facts = facts;
+    this.deployment = facts.deployment();
+    this.claims = MatchingPolicies.on(deployment, facts.policies());
+  }
 
   public static Plan plan(Facts facts) {
-    FlinkDeployment deployment = facts.deployment();
-    MatchingPolicies claims = MatchingPolicies.on(deployment, facts.policies());
-    Map<String, Outcome> outcomes = new HashMap<>();
-    Finding obstacle = deployment.obstacle();
+    Finding obstacle = facts.deployment().obstacle();
     if (obstacle != null) {
-      TargetFinding unsupported = new TargetFinding(TargetState.UNSUPPORTED, obstacle);
-      claims
-          .all()
-          .forEach(
-              p ->
-                  outcomes.put(
-                      p.name(),
-                      Outcome.of(
-                          p,
-                          deployment,
-                          BudgetVerdict.unknown(obstacle.text()),
-                          List.of(unsupported))));
-      Edit none = Edit.none(deployment);
-      return new Plan(
-          none, DeploymentEvents.of(facts, claims, none, outcomes).fresh(), null, outcomes);
+      return new Planner(facts).leaveAlone(obstacle);
     }
-    claims.auditing().forEach(policy -> outcomes.put(policy.name(), audit(policy, facts)));
+    if (!facts.deployment().placement().isColour()) {
+      return new Planner(facts).plan();
+    }
+    Plan plan = new Planner(facts.withKeysFromConfigMap()).plan();
+    return new Plan(
+        Edit.none(facts.deployment()),
+        plan.events(),
+        plan.configMap(),
+        plan.outcomes(),
+        plan.judging(),
+        plan.settings());
+  }
+
+  /** Whether the target's JobManager has anything to tell us. */
+  public static boolean worthAsking(FlinkDeployment deployment, Collection<Policy> policies) {
+    FlinkConfiguration configuration = deployment.configuration();
+    return deployment.lifecycle().jobManagerReady()
+        && deployment.obstacle() == null
+        && (policies.stream().anyMatch(policy -> MatchingPolicies.asksFor(policy, deployment))
+            || !configuration.liveKeysWith(configuration.ours()).isEmpty());
+  }
+
+  private Plan leaveAlone(Finding obstacle) {
+    claims
+        .all()
+        .forEach(
+            policy -> standsAside(policy, new TargetFinding(TargetState.UNSUPPORTED, obstacle)));
+    Edit none = Edit.none(deployment);
+    return new Plan(
+        none,
+        DeploymentEvents.of(facts, claims, none, outcomes).fresh(),
+        null,
+        outcomes,
+        judging(),
+        List.of());
+  }
+
+  private Plan plan() {
+    claims.auditing().forEach(policy -> outcomes.put(policy.name(), audit(policy)));
+    claims.limiting().forEach(policy -> standsAside(policy, ONLY_LIMITS));
+    claims.unsupported().forEach(policy -> standsAside(policy, NOT_BY_ITS_PARENT));
     claims.enforcing().stream()
         .skip(1)
-        .forEach(loser -> outcomes.put(loser.name(), lost(loser, claims, deployment)));
-    Optional<Policy> winner = claims.winner();
-    Optional<Enforcement> enforcement = winner.map(policy -> Enforcement.of(policy, claims, facts));
-    enforcement.ifPresent(e -> outcomes.put(winner.orElseThrow().name(), e.outcome()));
-
+        .forEach(loser -> standsAside(loser, claims.beaten(loser, deployment)));
+    Optional<Enforcement> enforcement = claims.winner().map(this::enforce).map(this::orDefaults);
     Edit edit = enforcement.map(Enforcement::edit).orElseGet(() -> OwnKeys.withdraw(deployment));
+
     HeartbeatFiltering filtering = HeartbeatFiltering.of(facts, facts.agentKeys(edit.ours()));
     outcomes.replaceAll((policy, outcome) -> outcome.with(filtering));
     DeploymentEvents events = DeploymentEvents.of(facts, claims, edit, outcomes);
@@ -70,43 +109,56 @@ public final class Planner {
         facts.configMap() != null
             || !edit.ours().isEmpty()
             || !edit.liveKeys().isEmpty()
+            || !facts.neighbours().sessionJobs().isEmpty()
             || enforcement.filter(e -> e.outcome().restart() != null).isPresent();
-    SettingsConfigMap configMap =
+    List<Policy> judging = judging();
+    return new Plan(
+        edit,
+        events.fresh(),
         inConfigMap
-            ? SettingsConfigMapPlan.of(
-                facts,
-                edit,
-                enforcement.map(Enforcement::overwrites).orElse(OverwriteDetector.NONE),
-                enforcement
-                    .map(e -> Objects.requireNonNullElse(e.trials(), facts.stored().trials()))
-                    .orElse(List.of()),
-                events)
-            : null;
-    return new Plan(edit, events.fresh(), configMap, Map.copyOf(outcomes));
+            ? SettingsConfigMapPlan.of(facts, edit, enforcement.orElse(null), events)
+            : null,
+        Map.copyOf(outcomes),
+        judging,
+        judging.isEmpty() ? List.of() : SettingOrigins.of(judging.get(0), claims, edit, facts));
   }
 
-  /** Whether the deployment's JobManager has anything to tell us. */
-  public static boolean worthAsking(FlinkDeployment deployment, Collection<Policy> policies) {
-    FlinkConfiguration configuration = deployment.configuration();
-    return deployment.lifecycle().jobManagerReady()
-        && deployment.obstacle() == null
-        && (!MatchingPolicies.on(deployment, policies).all().isEmpty()
-            || !configuration.liveKeysWith(configuration.ours()).isEmpty());
+  private Enforcement enforce(Policy policy) {
+    Enforcement enforcement = Enforcement.of(policy, claims, facts);
+    outcomes.put(policy.name(), enforcement.outcome());
+    return enforcement;
   }
 
-  private static Outcome lost(Policy loser, MatchingPolicies claims, FlinkDeployment deployment) {
-    TargetFinding conflicted =
-        new TargetFinding(TargetState.CONFLICTED, claims.conflict(loser, deployment));
-    return Outcome.of(
-        loser,
-        deployment,
-        BudgetVerdict.unknown("another policy decides its settings"),
-        List.of(conflicted));
+  /**
+   * A job whose own policy is refused, and that has no settings from one, gets the cluster's
+   * defaults.
+   */
+  private Enforcement orDefaults(Enforcement own) {
+    String holder = own.edit().annotations().getOrDefault(Names.POLICY_ANNOTATION, "");
+    boolean hasNone =
+        own.outcome().isRefused() && (holder.isEmpty() || holder.startsWith(Policy.CLUSTER_PREFIX));
+    return claims
+        .defaults()
+        .filter(defaults -> hasNone && !claims.enforcing().get(0).isCluster())
+        .map(this::enforce)
+        .orElse(own);
   }
 
-  private static Outcome audit(Policy policy, Facts facts) {
+  private List<Policy> judging() {
+    return claims.all().stream()
+        .filter(policy -> !requireNonNull(outcomes.get(policy.name())).has(Reason.SUPERSEDED))
+        .toList();
+  }
+
+  private void standsAside(Policy policy, TargetFinding why) {
+    outcomes.put(
+        policy.name(),
+        Outcome.of(policy, deployment, BudgetVerdict.unknown(why.finding().text()), List.of(why)));
+  }
+
+  private Outcome audit(Policy policy) {
     if (facts.observation() instanceof Observation.Pending) {
-      return Outcome.pending(policy, facts.deployment().name());
+      return Outcome.pending(policy, deployment);
     }
     List<TargetFinding> findings = new ArrayList<>();
     findings.add(
@@ -114,11 +166,11 @@ public final class Planner {
             TargetState.UNKNOWN, Reason.AUDIT_ONLY, "mode is Audit, so nothing is applied"));
     ValidatedSpec validated = policy.validated();
     if (validated == null) {
-      return Outcome.of(policy, facts.deployment(), policy.verdict(), findings);
+      return Outcome.of(policy, deployment, policy.verdict(), findings);
     }
     Proposal proposal = Proposal.of(policy, validated, facts);
     findings.addAll(proposal.overridden());
     findings.addAll(TargetFinding.all(TargetState.UNKNOWN, proposal.verdict().excesses().stream()));
-    return Outcome.of(policy, facts.deployment(), proposal.verdict(), findings).seeing(facts, null);
+    return Outcome.of(policy, deployment, proposal.verdict(), findings).seeing(facts, null);
   }
 }

@@ -5,7 +5,6 @@ import dev.watermarkpolicy.job.FlinkDeployment;
 import dev.watermarkpolicy.job.SettingsConfigMap;
 import dev.watermarkpolicy.job.SourceReport;
 import dev.watermarkpolicy.job.StoredState;
-import dev.watermarkpolicy.job.Trial;
 import dev.watermarkpolicy.plan.facts.Facts;
 import dev.watermarkpolicy.plan.keys.Edit;
 import dev.watermarkpolicy.plan.keys.OverwriteDetector;
@@ -18,6 +17,7 @@ import dev.watermarkpolicy.protocol.SourceSettings;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Works out a deployment's settings ConfigMap. It follows the live keys, whoever set them. */
@@ -28,11 +28,15 @@ final class SettingsConfigMapPlan {
   private SettingsConfigMapPlan() {}
 
   static SettingsConfigMap of(
-      Facts facts,
-      Edit edit,
-      OverwriteDetector overwrites,
-      List<Trial> trials,
-      DeploymentEvents events) {
+      Facts facts, Edit edit, @Nullable Enforcement enforcement, DeploymentEvents events) {
+    OverwriteDetector overwrites =
+        enforcement == null ? OverwriteDetector.NONE : enforcement.overwrites();
+    Enforcement.Accepted accepted =
+        enforcement == null
+            ? new Enforcement.Accepted(List.of(), StoredState.Inherited.NOTHING)
+            : Objects.requireNonNullElse(
+                enforcement.accepted(),
+                new Enforcement.Accepted(facts.stored().trials(), facts.stored().inherited()));
     FlinkDeployment deployment = facts.deployment();
     LiveKeys keys = facts.agentKeys(edit.ours());
     // With no keys no pod gets the agent, so the job would never correct what it last reported.
@@ -41,13 +45,14 @@ final class SettingsConfigMapPlan {
         new StoredState(
             edit.ours(),
             edit.annotations().getOrDefault(Names.POLICY_ANNOTATION, ""),
+            accepted.inherited(),
             sources.stream()
                 .map(SourceReport::forBudget)
                 .distinct()
                 .sorted(Comparator.comparing(SourceReport::source))
                 .limit(MOST_SOURCES_STORED)
                 .toList(),
-            trials,
+            accepted.trials(),
             keys.filtersHeartbeats(),
             overwrites.removals(),
             deployment.restartMark().isEmpty()
@@ -58,8 +63,10 @@ final class SettingsConfigMapPlan {
             0);
     return new SettingsConfigMap(
         deployment.uid(),
-        SettingsFormat.write(keys),
-        keys.filtersHeartbeats() || raisesBound(keys.settings(), facts),
+        SettingsFormat.write(keys, facts.neighbours().sessionJobs()),
+        keys.filtersHeartbeats()
+            || facts.neighbours().sessionJobRequiresAgent()
+            || raisesBound(keys.settings(), facts),
         stored.after(facts.stored()));
   }
 
@@ -70,7 +77,7 @@ final class SettingsConfigMapPlan {
         reports.stream()
             .anyMatch(
                 report ->
-                    raises(settings.forSource(report.source()), report.written().outOfOrderness()));
+                    raises(settings.forSource(report.id()), report.written().outOfOrderness()));
     if (raised || facts.observation().isComplete()) {
       return raised;
     }

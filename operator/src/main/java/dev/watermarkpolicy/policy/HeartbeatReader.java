@@ -11,8 +11,10 @@ import dev.watermarkpolicy.protocol.Durations;
 import dev.watermarkpolicy.report.Finding;
 import dev.watermarkpolicy.report.Reason;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Reads {@code spec.heartbeat}, and refuses one that would harm a consumer or move nothing. */
 final class HeartbeatReader {
@@ -68,7 +70,26 @@ final class HeartbeatReader {
         pointer,
         spec.timestamp() == HeartbeatSpec.Timestamp.WALL_CLOCK,
         new Payload(spec.payload(), spec.payloadBase64()),
+        key(),
         names("otherConsumers", groups, GROUP, "must be a group id of 1 to 255 characters"));
+  }
+
+  private @Nullable Payload key() {
+    if (spec.key() == null && spec.keyBase64() == null) {
+      return null;
+    }
+    Payload key = new Payload(spec.key(), spec.keyBase64());
+    String field = spec.key() == null ? "keyBase64" : "key";
+    try {
+      if (spec.key() != null && spec.keyBase64() != null) {
+        refuse(field, "can't be set beside keyBase64");
+      } else if (!Arrays.equals(key.at(0), key.at(ANY_SECOND))) {
+        refuse(field, "takes no placeholder, or a compacted topic would keep every heartbeat");
+      }
+    } catch (IllegalArgumentException e) {
+      refuse(field, String.valueOf(e.getMessage()));
+    }
+    return key;
   }
 
   private Duration interval() {

@@ -29,7 +29,7 @@ final class PolicyRules {
 
   private static Stream<Finding> belowProducerLag(ValidatedSpec validated, Setting setting) {
     String lag = Durations.show(validated.maxProducerLag());
-    return asWritten(validated)
+    return validated.settings().asWritten().stream()
         .flatMap(
             source ->
                 source
@@ -46,7 +46,7 @@ final class PolicyRules {
   }
 
   private static Stream<Finding> processingTime(ValidatedSpec validated) {
-    return asWritten(validated)
+    return validated.settings().asWritten().stream()
         .filter(source -> source.processingTime() && validated.usesAgent())
         .map(
             source ->
@@ -65,7 +65,7 @@ final class PolicyRules {
         .flatMap(
             i ->
                 overrides.subList(0, i).stream()
-                    .filter(earlier -> covers(earlier, overrides.get(i).glob()))
+                    .filter(earlier -> covers(earlier, overrides.get(i)))
                     .limit(1)
                     .map(
                         earlier ->
@@ -78,9 +78,11 @@ final class PolicyRules {
   }
 
   // A ? stands for one character, so it does not cover a later *.
-  private static boolean covers(SourceSettings earlier, String glob) {
-    return earlier.glob().equals(glob)
-        || (earlier.matches(glob) && !(earlier.glob().contains("?") && glob.contains("*")));
+  private static boolean covers(SourceSettings earlier, SourceSettings later) {
+    return earlier.example().equals(later.example())
+        || (earlier.matches(later.example())
+            && !(earlier.example().toString().contains("?")
+                && later.example().toString().contains("*")));
   }
 
   private static Stream<Finding> needsAgent(ValidatedSpec validated) {
@@ -102,10 +104,5 @@ final class PolicyRules {
                 "spec.delivery",
                 "Flink's own idle timeout reaches SQL only, and can drop records during a replay, from"
                     + " a lagging producer or after one dated in the future; delivery: Agent guards against all three"));
-  }
-
-  private static Stream<SourceSettings> asWritten(ValidatedSpec validated) {
-    return Stream.concat(
-        Stream.of(validated.settings().defaults()), validated.settings().overrides().stream());
   }
 }

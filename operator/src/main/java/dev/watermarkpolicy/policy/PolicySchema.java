@@ -22,11 +22,8 @@ import java.util.Map;
 
 /** What the API server would reject in a policy, found by walking the CRD's own schema. */
 public final class PolicySchema {
-  public static final String CRD_RESOURCE =
-      "/META-INF/fabric8/" + Names.PLURAL + "." + Names.GROUP + "-v1.yml";
-
-  private static final JsonNode FIELDS =
-      load().at("/spec/versions/0/schema/openAPIV3Schema/properties");
+  private static final JsonNode FIELDS = load(Names.PLURAL);
+  private static final JsonNode CLUSTER_FIELDS = load(Names.CLUSTER_PLURAL);
   private static final List<String> TOP =
       List.of("apiVersion", "kind", "metadata", "spec", "status");
 
@@ -39,8 +36,12 @@ public final class PolicySchema {
     PolicySchema walk = new PolicySchema();
     JsonNode spec = policy.path("spec");
     walk.unknownFields("", policy, TOP);
-    walk.member("spec", spec, FIELDS.path("spec"), true);
-    if (spec.isObject() && !spec.hasNonNull("targetRefs") && !spec.hasNonNull("selector")) {
+    boolean cluster = policy.path("kind").asText().equals(Names.CLUSTER_KIND);
+    walk.member("spec", spec, (cluster ? CLUSTER_FIELDS : FIELDS).path("spec"), true);
+    if (!cluster
+        && spec.isObject()
+        && !spec.hasNonNull("targetRefs")
+        && !spec.hasNonNull("selector")) {
       walk.reject("spec", PolicySpec.NEEDS_TARGET);
     }
     return List.copyOf(walk.found);
@@ -170,9 +171,17 @@ public final class PolicySchema {
     return array.valueStream().map(JsonNode::asText).toList();
   }
 
-  private static JsonNode load() {
-    try (InputStream crd = requireNonNull(PolicySchema.class.getResourceAsStream(CRD_RESOURCE))) {
-      return new YAMLMapper().readTree(crd);
+  /** Where the build puts the CRD of this plural. */
+  public static String crdResource(String plural) {
+    return "/META-INF/fabric8/" + plural + "." + Names.GROUP + "-v1.yml";
+  }
+
+  private static JsonNode load(String plural) {
+    try (InputStream crd =
+        requireNonNull(PolicySchema.class.getResourceAsStream(crdResource(plural)))) {
+      return new YAMLMapper()
+          .readTree(crd)
+          .at("/spec/versions/0/schema/openAPIV3Schema/properties");
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -2,6 +2,7 @@ package dev.watermarkpolicy.policy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.watermarkpolicy.api.Json;
+import dev.watermarkpolicy.api.PolicySpec;
 import dev.watermarkpolicy.api.Selector;
 import dev.watermarkpolicy.report.Finding;
 import dev.watermarkpolicy.report.Reason;
@@ -12,31 +13,27 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The FlinkDeployments that a policy asks for.
+ * The jobs that a policy asks for.
  *
+ * @param names each as {@link PolicySpec.TargetKind#id} gives it
  * @param readable false if the policy is so malformed that it might mean others too
  */
 public record Scope(Set<String> names, @Nullable Selector selector, boolean readable) {
+  private static final Selector ALL = new Selector(null, null);
+
   /** Reads what it can, so that a fault elsewhere in the policy does not release its targets. */
-  static Scope read(JsonNode spec, List<Finding> problems) {
+  static Scope read(JsonNode spec, boolean cluster, List<Finding> problems) {
     Set<String> names = new TreeSet<>();
-    spec.path("targetRefs").forEach(ref -> names.add(ref.path("name").asText()));
+    for (JsonNode ref : cluster ? List.<JsonNode>of() : spec.path("targetRefs")) {
+      names.add(
+          PolicySpec.TargetKind.named(ref.path("kind").asText()).id(ref.path("name").asText()));
+    }
     Selector selector =
-        faulty(problems, "spec.selector")
-            ? null
-            : Json.bind(spec.path("selector"), Selector.class).orElse(null);
-    if (selector != null && selector.matchExpressions() != null) {
-      List<Selector.Requirement> requirements = selector.matchExpressions();
-      for (int i = 0; i < requirements.size(); i++) {
-        if (!requirements.get(i).wellFormed()) {
-          problems.add(
-              new Finding(
-                  Reason.INVALID_POLICY,
-                  "spec.selector.matchExpressions[" + i + "].values",
-                  "In and NotIn need values, and Exists and DoesNotExist take none"));
-          selector = null;
-        }
-      }
+        cluster && spec.isObject() && !spec.hasNonNull("selector")
+            ? ALL
+            : selector(spec, "selector", problems);
+    if (faulty(problems, "spec.namespaceSelector") && cluster) {
+      selector = null;
     }
     boolean readable =
         (selector != null || !names.isEmpty())
@@ -45,11 +42,33 @@ public record Scope(Set<String> names, @Nullable Selector selector, boolean read
     return new Scope(names, selector, readable);
   }
 
+  /** Absent if it is unset or can't be read. */
+  static @Nullable Selector selector(JsonNode spec, String name, List<Finding> problems) {
+    String field = "spec." + name;
+    Selector selector =
+        faulty(problems, field) ? null : Json.bind(spec.path(name), Selector.class).orElse(null);
+    List<Selector.Requirement> requirements =
+        selector == null || selector.matchExpressions() == null
+            ? List.of()
+            : selector.matchExpressions();
+    for (int i = 0; i < requirements.size(); i++) {
+      if (!requirements.get(i).wellFormed()) {
+        problems.add(
+            new Finding(
+                Reason.INVALID_POLICY,
+                field + ".matchExpressions[" + i + "].values",
+                "In and NotIn need values, and Exists and DoesNotExist take none"));
+        selector = null;
+      }
+    }
+    return selector;
+  }
+
   public boolean selects(Map<String, String> labels) {
     return selector != null && selector.matches(labels);
   }
 
-  private static boolean faulty(List<Finding> problems, String field) {
+  static boolean faulty(List<Finding> problems, String field) {
     return problems.stream().anyMatch(p -> p.field().startsWith(field));
   }
 }

@@ -23,6 +23,13 @@ public record SilenceWait(Duration bound, Duration lag, Duration timeout, Durati
     return Collections.max(List.of(lag, Duration.ofMillis(1)));
   }
 
+  /**
+   * How far before a confirmation the others' progress is taken, when a silent partition is passed.
+   */
+  public static Duration holdBack(Duration lag, Duration interval) {
+    return Collections.max(List.of(lag, interval));
+  }
+
   /** The longest timeout that fits the budget beside the other terms, if any does. */
   public Optional<Duration> longestTimeout(Duration budget) {
     return Optional.of(budget.minus(total()).plus(timeout))

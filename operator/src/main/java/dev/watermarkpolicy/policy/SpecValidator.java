@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 final class SpecValidator {
   private final List<Finding> problems;
 
-  private SpecValidator(List<Finding> problems) {
+  SpecValidator(List<Finding> problems) {
     this.problems = problems;
   }
 
@@ -40,15 +40,26 @@ final class SpecValidator {
   private ValidatedSpec validated(PolicySpec spec) {
     Duration budget =
         parse("spec.latencyBudget", spec.latencyBudget(), Durations::positive)
-            .orElse(Duration.ZERO);
+            .orElse(Durations.LONGEST);
     Duration lag =
         parse("spec.maxProducerLag", spec.maxProducerLag(), Durations::parse).orElse(Duration.ZERO);
     WatermarkSpec watermark =
         requireNonNullElse(
-            spec.watermark(), new WatermarkSpec(null, null, null, null, null, null, null));
+            spec.watermark(), new WatermarkSpec(null, null, null, null, null, null, null, null));
     List<SourceSettings> overrides = new ArrayList<>();
     for (SourceSpec source : requireNonNullElse(spec.sources(), List.<SourceSpec>of())) {
-      overrides.add(settings(Settings.sourceField(overrides.size()), source.name(), source, lag));
+      String field = Settings.sourceField(overrides.size());
+      if (source.name() == null && source.topic() == null) {
+        problems.add(
+            new Finding(
+                Reason.INVALID_POLICY, field + ".name", "is required, unless topic is set"));
+      }
+      overrides.add(
+          new SourceSettings(
+              field,
+              requireNonNullElse(source.name(), "*"),
+              source.topic(),
+              values(field, source, lag)));
     }
     return new ValidatedSpec(
         budget,
@@ -60,13 +71,15 @@ final class SpecValidator {
         requireNonNullElse(spec.delivery(), PolicySpec.Delivery.AGENT),
         parse("spec.watermark.interval", watermark.interval(), Durations::positive).orElse(null),
         new Settings(
-            settings(Settings.DEFAULTS_FIELD, "*", watermark, lag), List.copyOf(overrides)),
+            new SourceSettings(
+                Settings.DEFAULTS_FIELD, "*", values(Settings.DEFAULTS_FIELD, watermark, lag)),
+            List.copyOf(overrides)),
         spec.heartbeat() == null
             ? null
             : HeartbeatReader.read(spec, spec.heartbeat(), lag, problems));
   }
 
-  private SourceSettings settings(String field, String glob, Remedies remedies, Duration lag) {
+  private Map<Setting, String> values(String field, Remedies remedies, Duration lag) {
     JsonNode written = Json.MAPPER.valueToTree(remedies);
     Map<Setting, String> values = new EnumMap<>(Setting.class);
     for (Setting setting : Setting.values()) {
@@ -82,10 +95,10 @@ final class SpecValidator {
         .map(after -> Collections.max(List.of(after, lag)))
         .ifPresent(
             holdBack -> values.putIfAbsent(Setting.QUIET_HOLD_BACK, Durations.write(holdBack)));
-    return new SourceSettings(field, glob, values);
+    return values;
   }
 
-  private <T> Optional<T> parse(String field, @Nullable String text, Function<String, T> parser) {
+  <T> Optional<T> parse(String field, @Nullable String text, Function<String, T> parser) {
     try {
       return Optional.ofNullable(text).map(parser);
     } catch (IllegalArgumentException e) {

@@ -4,8 +4,18 @@ package dev.watermarkpolicy.report;
  * One thing worth telling a user.
  *
  * @param field the path of the field that it is about, or empty
+ * @param passing whether it may well be over in a moment, as during a restart
  */
-public record Finding(Reason reason, String field, String message) {
+public record Finding(Reason reason, String field, String message, boolean passing) {
+  public Finding(Reason reason, String field, String message) {
+    this(reason, field, message, false);
+  }
+
+  /** Whether it is worth an Event. */
+  public boolean isNews() {
+    return !passing && reason.severity() != Reason.Severity.QUIET;
+  }
+
   public Finding(Reason reason, String message) {
     this(reason, "", message);
   }

@@ -11,6 +11,7 @@ public enum Reason {
   // The policy itself.
   POLICY_ACCEPTED(Severity.NORMAL),
   INVALID_POLICY(Severity.REFUSAL),
+  LIMIT_EXCEEDED(Severity.REFUSAL),
   WITHIN_BUDGET(Severity.QUIET),
   BUDGET_EXCEEDED(Severity.REFUSAL),
   BUDGET_UNKNOWN(Severity.QUIET),
@@ -26,6 +27,7 @@ public enum Reason {
   SETTINGS_REMOVED(Severity.NORMAL),
   AUDIT_ONLY(Severity.QUIET),
   NOTHING_TO_APPLY(Severity.QUIET),
+  SUPERSEDED(Severity.QUIET),
   CONFLICTED(Severity.WARNING),
   OVERRIDDEN(Severity.WARNING),
   KEYS_CONTESTED(Severity.WARNING),
@@ -71,6 +73,8 @@ public enum Reason {
   LAG_OVER_BUDGET(Severity.WARNING),
   LATE_RECORDS_DROPPED(Severity.WARNING),
   LATE_RECORDS_IN_SIDE_OUTPUT(Severity.QUIET),
+  LATE_RECORDS_KEPT(Severity.QUIET),
+  LATE_RECORDS_NOT_KEPT(Severity.WARNING),
   NO_EVENT_TIME(Severity.WARNING),
   WATERMARK_DELAYED(Severity.WARNING),
   CLOCKS_DISAGREE(Severity.WARNING),
@@ -97,6 +101,8 @@ public enum Reason {
   NO_TIMESTAMPS(Severity.WARNING),
   WATERMARKS_DISABLED(Severity.WARNING),
   DOWNSTREAM_ASSIGNER(Severity.WARNING),
+  NO_KAFKA_RECORD(Severity.WARNING),
+  LATE_TOPIC_SUBSCRIBED(Severity.WARNING),
   HOOK_DOES_NOT_FIT(Severity.WARNING),
 
   // Heartbeats.

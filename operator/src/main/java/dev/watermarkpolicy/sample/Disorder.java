@@ -1,41 +1,34 @@
 package dev.watermarkpolicy.sample;
 
-import java.util.HashMap;
+import dev.watermarkpolicy.protocol.Digest;
+import dev.watermarkpolicy.protocol.SourceId;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.SortedMap;
-import java.util.TreeMap;
 
 /**
- * How far out of order the records of all sources of one name have come.
+ * How far out of order the records of one source's vertex have come.
  *
- * @param started when their job started, from which the histogram counts
+ * @param vertex the same for as long as the job's graph is
+ * @param started when its job started, from which the histogram counts
  */
-public record Disorder(long started, long at, Histogram histogram) {
-  /** By the sources' names. */
-  public static Map<String, Disorder> of(List<Sample> samples) {
-    Map<String, Disorder> all = new HashMap<>();
+public record Disorder(SourceId source, String vertex, long started, long at, Histogram histogram) {
+  public static List<Disorder> of(List<Sample> samples) {
+    List<Disorder> all = new ArrayList<>();
     for (Sample sample : samples) {
+      // The jobs of a session cluster can have one name and one graph.
+      boolean unique =
+          samples.stream().filter(other -> other.name().equals(sample.name())).count() == 1;
       for (SourceVertex source : sample.sources()) {
+        String vertex = Digest.of((unique ? sample.name() : sample.id()) + source.id());
         sample
             .disorder(source)
             .ifPresent(
                 seen ->
-                    all.merge(
-                        source.name(),
-                        new Disorder(sample.started(), sample.at(), seen),
-                        Disorder::plus));
+                    all.add(
+                        new Disorder(
+                            source.sourceId(), vertex, sample.started(), sample.at(), seen)));
       }
     }
     return all;
-  }
-
-  private Disorder plus(Disorder other) {
-    SortedMap<Long, Long> counts = new TreeMap<>(histogram.counts());
-    other.histogram.counts().forEach((edge, count) -> counts.merge(edge, count, Long::sum));
-    return new Disorder(
-        Math.max(started, other.started),
-        Math.min(at, other.at),
-        new Histogram(counts, histogram.total() + other.histogram.total()));
   }
 }

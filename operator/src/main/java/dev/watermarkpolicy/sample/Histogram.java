@@ -1,7 +1,11 @@
 package dev.watermarkpolicy.sample;
 
+import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.TreeSet;
 
 /**
  * Durations in buckets.
@@ -44,5 +48,27 @@ public record Histogram(SortedMap<Long, Long> counts, long total) {
 
   public double lateShare(long bound, boolean sql) {
     return total == 0 ? 0 : (double) lateUnder(bound, sql) / total;
+  }
+
+  /**
+   * For each edge, the largest share that any of these has above it. They all have the same total.
+   */
+  public static Histogram worstOf(List<Histogram> parts) {
+    NavigableSet<Long> edges = new TreeSet<>();
+    parts.forEach(part -> edges.addAll(part.counts.keySet()));
+    long[] above = new long[parts.size()];
+    long worst = 0;
+    SortedMap<Long, Long> counts = new TreeMap<>();
+    for (long edge : edges.descendingSet()) {
+      long before = worst;
+      for (int i = 0; i < above.length; i++) {
+        above[i] += parts.get(i).counts.getOrDefault(edge, 0L);
+        worst = Math.max(worst, above[i]);
+      }
+      if (worst > before) {
+        counts.put(edge, worst - before);
+      }
+    }
+    return new Histogram(counts, parts.get(0).total);
   }
 }

@@ -1,5 +1,6 @@
 package dev.watermarkpolicy.sample;
 
+import dev.watermarkpolicy.report.Text;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -38,6 +39,21 @@ public record Sample(
     return sources.stream().filter(source -> source.id().equals(vertex)).findFirst();
   }
 
+  /** Whether it takes its topics to tell a source from another of its name. */
+  public boolean needsTopic(SourceVertex source) {
+    return !source.sourceId().topics().isEmpty()
+        && sources.stream()
+            .anyMatch(
+                other ->
+                    other.name().equals(source.name())
+                        && !other.sourceId().equals(source.sourceId()));
+  }
+
+  /** A source's name, with its topics where those are needed. */
+  public String label(SourceVertex source) {
+    return needsTopic(source) ? Text.clip(source.sourceId().toString(), 256) : source.name();
+  }
+
   public Optional<DownstreamVertex> stage(String vertex) {
     return stages.stream().filter(stage -> stage.id().equals(vertex)).findFirst();
   }
@@ -63,10 +79,11 @@ public record Sample(
     return new Sample(id, name, at, exact, started, replacements, stages, traffic);
   }
 
+  public Optional<Traffic> trafficOf(SourceVertex source) {
+    return traffic.stream().filter(t -> t.source().equals(source.id())).findFirst();
+  }
+
   public Optional<Histogram> disorder(SourceVertex source) {
-    return traffic.stream()
-        .filter(t -> t.source().equals(source.id()))
-        .map(Traffic::disorder)
-        .findFirst();
+    return trafficOf(source).map(Traffic::disorder);
   }
 }

@@ -2,8 +2,10 @@ package dev.watermarkpolicy.sample;
 
 import dev.watermarkpolicy.job.SourceReport;
 import dev.watermarkpolicy.policy.SourceTiming;
+import dev.watermarkpolicy.protocol.SourceId;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +31,14 @@ public record SourceVertex(
    * @param skewNeeded while most records are in the future, the skew that would admit them
    */
   public record Alerts(
-      List<String> lagUnknown, List<String> deletedTopics, @Nullable Duration skewNeeded) {}
+      List<String> lagUnknown,
+      List<String> deletedTopics,
+      @Nullable Duration skewNeeded,
+      Map<String, String> lateTopicFaults) {}
+
+  public SourceId sourceId() {
+    return report == null ? SourceId.named(name) : report.id();
+  }
 
   public Optional<Subtask> subtask(int index) {
     // Subtasks are in order, and all there unless some have finished.

@@ -1,7 +1,7 @@
 package dev.watermarkpolicy.server;
 
 import dev.watermarkpolicy.admission.AdmissionHandler;
-import dev.watermarkpolicy.admission.AgentImage;
+import dev.watermarkpolicy.admission.AgentJar;
 import dev.watermarkpolicy.admission.AgentNeeds;
 import dev.watermarkpolicy.admission.Registration;
 import dev.watermarkpolicy.admission.Webhooks;
@@ -9,10 +9,9 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -32,22 +31,10 @@ public final class ServerOptions {
   @Mixin private HttpOptions http = new HttpOptions();
 
   @Option(
-      names = "--agent-image",
-      paramLabel = "IMAGE",
-      description = "Serve admission, and copy the agent into pods from this image.")
-  private @Nullable String agentImage;
-
-  @Option(
-      names = "--agent-pull-policy",
-      paramLabel = "POLICY",
-      description = "${COMPLETION-CANDIDATES}. Default: ${DEFAULT-VALUE}.")
-  private AgentImage.PullPolicy pullPolicy = AgentImage.PullPolicy.IfNotPresent;
-
-  @Option(
-      names = "--agent-pull-secret",
-      paramLabel = "NAME",
-      description = "A Secret in each job's namespace to pull that image with. Repeatable.")
-  private List<String> pullSecrets = new ArrayList<>();
+      names = "--agent-jar",
+      paramLabel = "FILE",
+      description = "Serve admission, and give pods this jar through a ConfigMap.")
+  private @Nullable Path agentJar;
 
   @Option(
       names = "--admission-port",
@@ -83,9 +70,13 @@ public final class ServerOptions {
       description = "How long to go on answering after being told to stop. Default: 0s.")
   private Duration shutdownDelay = Duration.ZERO;
 
-  /** Whether new TaskManagers get the agent from this installation. */
-  public boolean admits() {
-    return agentImage != null;
+  /** What new TaskManagers get from this installation; absent if it serves no admission. */
+  public @Nullable AgentJar agentJar() {
+    try {
+      return agentJar == null ? null : AgentJar.read(agentJar);
+    } catch (IOException e) {
+      throw new ParameterException(spec.commandLine(), "--agent-jar: " + e.getMessage(), e);
+    }
   }
 
   /**
@@ -103,12 +94,11 @@ public final class ServerOptions {
       throws IOException {
     validate();
     Endpoints.Admission admission = null;
-    if (agentImage != null) {
-      AgentImage image = new AgentImage(agentImage, pullPolicy, pullSecrets);
+    if (agentJar != null) {
       admission =
           new Endpoints.Admission(
               new InetSocketAddress(http.address().getAddress(), admissionPort),
-              new AdmissionHandler(needs, synced, image, registry),
+              new AdmissionHandler(needs, synced, registry),
               registration(client, namespaces));
     }
     return new Endpoints(http.address(), admission, synced, shutdownDelay, registry);
@@ -126,13 +116,13 @@ public final class ServerOptions {
     boolean loopback = http.address().getAddress().isLoopbackAddress();
     require(
         admissionPort >= 0 && admissionPort <= 65535, "--admission-port must be from 0 to 65535");
-    require(agentImage == null || !agentImage.isBlank(), "--agent-image must not be empty");
+
     require(
         (webhookName == null) == (webhookNamespace == null),
         "--webhook-name and --webhook-namespace go together");
-    require(webhookName == null || admits(), "--webhook-name needs --agent-image");
+    require(webhookName == null || agentJar != null, "--webhook-name needs --agent-jar");
     require(
-        !admits() || webhookName != null || loopback,
+        agentJar == null || webhookName != null || loopback,
         "--bind-address must be loopback unless --webhook-name gives admission its TLS");
     require(
         certificateLifetime.compareTo(SHORTEST_LIFETIME) >= 0,

@@ -11,7 +11,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fabric8.zjsonpatch.JsonPatch;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermission;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -23,15 +22,16 @@ import org.junit.jupiter.params.provider.ValueSource;
 class PodMutationTest {
   private static final String FLAG =
       "-javaagent:/opt/watermark-agent/watermark-agent.jar=/etc/watermark-policy/agent.properties";
-  private static final AgentImage IMAGE =
-      new AgentImage("operator:1", AgentImage.PullPolicy.IfNotPresent, List.of());
-  private static final Need WANTED = new Need("orders-watermark-policy", false);
-  private static final Need REQUIRED = new Need("orders-watermark-policy", true);
+  private static final Need WANTED = need(false, AgentJar.Presence.PRESENT);
+  private static final Need REQUIRED = need(true, AgentJar.Presence.PRESENT);
+
+  private static Need need(boolean required, AgentJar.Presence jar) {
+    return new Need("orders-watermark-policy", required, "watermark-agent-0123", jar);
+  }
 
   @Test
   void addsTheAgentAndChangesNothingElse() {
-    ObjectNode pod = taskManager("env: [{name: JVM_ARGS, value: -Dzone=$(ZONE)}]");
-
+    ObjectNode pod = taskManager("{command: null, env: [{name: JVM_ARGS, value: -Dzone=$(ZONE)}]}");
     ObjectNode expected = pod.deepCopy();
     expected.withObject("/metadata/annotations").put("watermarkpolicy.dev/agent", "injected");
     expected.withObject("/spec/containers/1/env/0").put("value", "-Dzone=$(ZONE) " + FLAG);
@@ -41,31 +41,14 @@ class PodMutationTest {
         .add(yaml("{name: watermark-policy, mountPath: /etc/watermark-policy, readOnly: true}"));
     expected
         .withArray("/spec/volumes")
-        .add(yaml("{name: watermark-agent, emptyDir: {}}"))
+        .add(
+            yaml(
+                "{name: watermark-agent, configMap: {name: watermark-agent-0123, optional: true}}"))
         .add(
             yaml(
                 "{name: watermark-policy, configMap: {name: orders-watermark-policy, optional: true}}"));
-    expected
-        .withArray("/spec/initContainers")
-        .add(
-            yaml(
-                """
-                name: watermark-agent
-                image: operator:1
-                imagePullPolicy: IfNotPresent
-                command: [java, -Xmx16m, -XX:+UseSerialGC, -XX:-UsePerfData, -cp,
-                  /app/watermark-operator.jar, dev.watermarkpolicy.admission.CopyAgent,
-                  /app/watermark-agent.jar, /opt/watermark-agent/watermark-agent.jar]
-                volumeMounts: [{name: watermark-agent, mountPath: /opt/watermark-agent}]
-                securityContext:
-                  allowPrivilegeEscalation: false
-                  readOnlyRootFilesystem: true
-                  capabilities: {drop: [ALL]}
-                resources:
-                  requests: {cpu: "1", memory: 2Gi}
-                  limits: {cpu: "1", memory: 2Gi}
-                """));
-    assertThat(inject(pod, WANTED, IMAGE)).isEqualTo(expected);
+
+    assertThat(inject(pod, WANTED)).isEqualTo(expected);
   }
 
   @ParameterizedTest
@@ -78,23 +61,21 @@ class PodMutationTest {
         "envFrom: [{secretRef: {name: s}}]"
       })
   void aSecondPassChangesNothing(String container) {
-    AgentImage image = new AgentImage("operator:1", IMAGE.pullPolicy(), List.of("a", "b", "a"));
-    JsonNode once = inject(taskManager(container), WANTED, image);
+    JsonNode once = inject(taskManager(container), WANTED);
 
-    assertThat(once.at("/spec/imagePullSecrets")).isEqualTo(yaml("[{name: a}, {name: b}]"));
     assertThat(once.toString()).containsOnlyOnce("-javaagent:");
-    assertThat(((PodMutation.Inject) PodMutation.of(once, WANTED, image)).patch()).isEmpty();
+    assertThat(((PodMutation.Inject) PodMutation.of(once, WANTED)).patch()).isEmpty();
   }
 
   @Test
   void putsTheFlagBackAfterAnotherWebhookReplacedIt() {
-    JsonNode pod = inject(taskManager("env: [{name: JVM_ARGS, value: -Da}]"), WANTED, IMAGE);
+    JsonNode pod =
+        inject(taskManager("{command: null, env: [{name: JVM_ARGS, value: -Da}]}"), WANTED);
     mainContainer(pod).withArray("env").add(yaml("{name: JVM_ARGS, value: -Dtheirs}"));
 
-    JsonNode again = inject(pod, WANTED, IMAGE);
+    JsonNode again = inject(pod, WANTED);
 
     assertThat(mainContainer(again).at("/env/1/value").asText()).isEqualTo("-Dtheirs " + FLAG);
-    assertThat(again.at("/spec/initContainers")).hasSize(1);
   }
 
   /** Runs the patched command, with JVM_ARGS as the kubelet or the image would have set it. */
@@ -108,18 +89,24 @@ class PodMutationTest {
           env: [{name: JVM_ARGS, valueFrom: {secretKeyRef: {name: s, key: k}}}]   | -Dp=$(exit) "a;b" *
           env: [{name: JAVA_TOOL_OPTIONS, value: -Dother}]                        | -Dfrom=image
           """)
-  void keepsOptionsThatOnlyTheContainerCanSee(String container, String own) throws Exception {
+  void keepsTheContainersOptionsAndNamesTheJarOnlyIfItIsThere(
+      String container, String own, @TempDir Path mount) throws Exception {
     ObjectNode pod = taskManager(container);
     mainContainer(pod)
         .set("command", yaml("[sh, -c, 'printf \"%s|%s\" \"$JVM_ARGS\" \"$1\"', sh]"));
 
-    ObjectNode main = mainContainer(inject(pod, WANTED, IMAGE));
+    ObjectNode main = mainContainer(inject(pod, WANTED));
 
     List<String> command = new ArrayList<>();
-    main.get("command").forEach(word -> command.add(word.asText()));
+    main.get("command")
+        .forEach(
+            word -> command.add(word.asText().replace("-r /opt/watermark-agent", "-r " + mount)));
     command.add("an argument");
     ProcessBuilder process = new ProcessBuilder(command);
     process.environment().compute("JVM_ARGS", (name, ambient) -> own);
+    assertThat(new String(process.start().getInputStream().readAllBytes(), UTF_8))
+        .isEqualTo((own == null ? "" : own) + "|an argument");
+    Files.createFile(mount.resolve(AgentJar.FILE));
     assertThat(new String(process.start().getInputStream().readAllBytes(), UTF_8))
         .isEqualTo((own == null ? "" : own) + " " + FLAG + "|an argument");
     assertThat(main.get("env")).isEqualTo(mainContainer(pod).get("env"));
@@ -127,34 +114,8 @@ class PodMutationTest {
   }
 
   @Test
-  void theInitContainerInheritsIdentityButNoPrivilege() {
-    JsonNode pod =
-        taskManager(
-            """
-            securityContext:
-              runAsUser: 9999
-              runAsNonRoot: true
-              seccompProfile: {type: RuntimeDefault}
-              privileged: true
-              capabilities: {add: [SYS_PTRACE]}
-            """);
-
-    assertThat(inject(pod, WANTED, IMAGE).at("/spec/initContainers/0/securityContext"))
-        .isEqualTo(
-            yaml(
-                """
-                runAsUser: 9999
-                runAsNonRoot: true
-                seccompProfile: {type: RuntimeDefault}
-                allowPrivilegeEscalation: false
-                readOnlyRootFilesystem: true
-                capabilities: {drop: [ALL]}
-                """));
-  }
-
-  @Test
   void aJobThatRequiresTheAgentWaitsForItsSettings() {
-    assertThat(inject(taskManager(), REQUIRED, IMAGE).at("/spec/volumes/2/configMap"))
+    assertThat(inject(taskManager(), REQUIRED).at("/spec/volumes/2/configMap"))
         .isEqualTo(yaml("{name: orders-watermark-policy, optional: false}"));
   }
 
@@ -174,13 +135,13 @@ class PodMutationTest {
     ObjectNode pod = taskManager(container);
 
     JsonNode skipped =
-        JsonPatch.apply(((PodMutation.Skip) PodMutation.of(pod, WANTED, IMAGE)).patch(), pod);
+        JsonPatch.apply(((PodMutation.Skip) PodMutation.of(pod, WANTED)).patch(), pod);
 
     assertThat(skipped.get("spec")).isEqualTo(pod.get("spec"));
     assertThat(skipped.at("/metadata/annotations/watermarkpolicy.dev~1agent").asText())
         .startsWith("skipped: ")
         .contains(why);
-    assertThat(((PodMutation.Deny) PodMutation.of(pod, REQUIRED, IMAGE)).why()).contains(why);
+    assertThat(((PodMutation.Deny) PodMutation.of(pod, REQUIRED)).why()).contains(why);
   }
 
   @Test
@@ -188,23 +149,23 @@ class PodMutationTest {
     ObjectNode pod = taskManager();
     pod.withArray("/spec/volumes").add(yaml("{name: watermark-policy, configMap: {name: mine}}"));
 
-    assertThat(PodMutation.of(pod, REQUIRED, IMAGE))
+    assertThat(PodMutation.of(pod, REQUIRED))
         .isEqualTo(new PodMutation.Deny("the pod has its own volume named watermark-policy"));
   }
 
   @Test
-  void theCopyCanRunAgainAndAnyUserCanReadIt(@TempDir Path directory) throws Exception {
-    Path source = Files.writeString(directory.resolve("source.jar"), "agent");
-    Path target = directory.resolve("target.jar");
-
-    CopyAgent.main(new String[] {source.toString(), target.toString()});
-    CopyAgent.main(new String[] {source.toString(), target.toString()});
-
-    assertThat(target).hasContent("agent");
-    assertThat(Files.getPosixFilePermissions(target)).contains(PosixFilePermission.OTHERS_READ);
+  void aJarThatIsMissingOrAlteredNeverKeepsAJobFromStartingUnlessItIsRequired() {
+    assertThat(PodMutation.of(taskManager(), need(false, AgentJar.Presence.MISSING)))
+        .isInstanceOf(PodMutation.Inject.class);
+    assertThat(PodMutation.of(taskManager("command: null"), need(false, AgentJar.Presence.MISSING)))
+        .isInstanceOf(PodMutation.Skip.class);
+    assertThat(PodMutation.of(taskManager(), need(false, AgentJar.Presence.ALTERED)))
+        .isInstanceOf(PodMutation.Skip.class);
+    assertThat(PodMutation.of(taskManager(), need(true, AgentJar.Presence.ALTERED)))
+        .isInstanceOf(PodMutation.Deny.class);
   }
 
-  private static JsonNode inject(JsonNode pod, Need need, AgentImage image) {
-    return JsonPatch.apply(((PodMutation.Inject) PodMutation.of(pod, need, image)).patch(), pod);
+  private static JsonNode inject(JsonNode pod, Need need) {
+    return JsonPatch.apply(((PodMutation.Inject) PodMutation.of(pod, need)).patch(), pod);
   }
 }

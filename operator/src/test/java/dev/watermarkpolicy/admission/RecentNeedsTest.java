@@ -9,7 +9,8 @@ import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
 class RecentNeedsTest {
-  private static final Need NEED = new Need("orders-watermark-policy", false);
+  private static final Need NEED =
+      new Need("orders-watermark-policy", false, "jar", AgentJar.Presence.PRESENT);
 
   private final Map<String, Need> planned = new HashMap<>();
   private long nanos;

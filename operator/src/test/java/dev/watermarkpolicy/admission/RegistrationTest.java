@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.watermarkpolicy.api.Names;
+import dev.watermarkpolicy.testing.Manifests;
+import dev.watermarkpolicy.testing.MockNamespace;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
 import io.fabric8.kubernetes.api.model.LabelSelectorRequirement;
@@ -132,11 +134,15 @@ class RegistrationTest {
   void uninstallIsRefusedByNameForTheWatchedNamespacesOnly() {
     configMap("shop", "orders", true);
     configMap("bank", "ledger", false);
+    configMap("shop", "deleted", true);
+    new MockNamespace(client, "shop").create(Manifests.deployment("orders"));
     StringWriter said = new StringWriter();
 
     assertThat(UninstallCheckCommand.check(client, Set.of("bank"), new PrintWriter(said))).isZero();
     assertThat(UninstallCheckCommand.check(client, Set.of(), new PrintWriter(said))).isOne();
-    assertThat(said.toString()).contains("shop/orders", "--no-hooks").doesNotContain("ledger");
+    assertThat(said.toString())
+        .contains("shop/orders", "--no-hooks")
+        .doesNotContain("ledger", "deleted");
   }
 
   private ServingCertificate register() {

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLGenerator;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import dev.watermarkpolicy.kit.Project;
 import dev.watermarkpolicy.policy.PolicySchema;
 import io.fabric8.crd.generator.annotation.AdditionalPrinterColumn;
 import java.io.IOException;
@@ -16,11 +17,21 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 class CrdTest {
-  private static final Path FILE = Path.of("../crds/watermarkpolicies.watermarkpolicy.dev.yaml");
+  private static final Map<String, Class<?>> KINDS =
+      Map.of(
+          Names.PLURAL,
+          WatermarkPolicy.class,
+          Names.CLUSTER_PLURAL,
+          ClusterWatermarkPolicy.class,
+          Names.REPORT_PLURAL,
+          WatermarkReport.class);
   private static final YAMLMapper YAML =
       YAMLMapper.builder()
           .enable(YAMLGenerator.Feature.MINIMIZE_QUOTES)
@@ -28,20 +39,41 @@ class CrdTest {
           .build();
   private static final String UPDATE = "mvn test -Dcrd.update";
 
-  @Test
-  void theCommittedCrdIsWhatTheTypesGenerate() throws IOException {
+  static Set<String> plurals() {
+    return KINDS.keySet();
+  }
+
+  /** The chart has copies and not links, which Flux leaves out of a GitRepository. */
+  @ParameterizedTest
+  @MethodSource("plurals")
+  void theCommittedCrdsAreWhatTheTypesGenerate(String plural) throws IOException {
     String generated =
-        "# Generated from the Java types: " + UPDATE + "\n" + YAML.writeValueAsString(generated());
-    if (Boolean.getBoolean("crd.update")) {
-      Files.writeString(FILE, generated);
+        "# Generated from the Java types: "
+            + UPDATE
+            + "\n"
+            + YAML.writeValueAsString(generated(plural));
+    for (Path folder : List.of(Project.ROOT.resolve("crds"), Project.CHART.resolve("files/crds"))) {
+      Path file = folder.resolve(plural + "." + Names.GROUP + ".yaml");
+      if (Boolean.getBoolean("crd.update")) {
+        Files.createDirectories(folder);
+        Files.writeString(file, generated);
+      }
+      assertThat(file).as("run " + UPDATE).hasContent(generated);
     }
-    assertThat(FILE).as("run " + UPDATE).hasContent(generated);
   }
 
   @Test
-  void everyFieldHasADescription() throws IOException {
+  void theChartHasNoLink() throws IOException {
+    try (Stream<Path> files = Files.walk(Project.CHART)) {
+      assertThat(files).isNotEmpty().noneMatch(Files::isSymbolicLink);
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource("plurals")
+  void everyFieldHasADescription(String plural) throws IOException {
     List<String> undescribed =
-        generated().at("/spec/versions/0/schema").findParents("openAPIV3Schema").stream()
+        generated(plural).at("/spec/versions/0/schema").findParents("openAPIV3Schema").stream()
             .flatMap(schema -> fields("", schema.path("openAPIV3Schema")))
             .filter(field -> !field.getValue().has("description"))
             .map(Map.Entry::getKey)
@@ -52,7 +84,7 @@ class CrdTest {
   @Test
   void aPolicyWithNoStatusYetIsNotTakenAsReady() throws IOException {
     assertThat(
-            generated()
+            generated(Names.PLURAL)
                 .at("/spec/versions/0/schema/openAPIV3Schema/properties/status/default")
                 .toString())
         .isEqualTo("{\"observedGeneration\":-1}");
@@ -71,11 +103,12 @@ class CrdTest {
   }
 
   /** The generator sorts the columns by path; this puts them back in their declared order. */
-  static JsonNode generated() throws IOException {
-    try (InputStream in = PolicySchema.class.getResourceAsStream(PolicySchema.CRD_RESOURCE)) {
+  static JsonNode generated(String plural) throws IOException {
+    try (InputStream in =
+        PolicySchema.class.getResourceAsStream(PolicySchema.crdResource(plural))) {
       JsonNode crd = YAML.readTree(in);
       List<String> order =
-          Arrays.stream(WatermarkPolicy.class.getAnnotationsByType(AdditionalPrinterColumn.class))
+          Arrays.stream(KINDS.get(plural).getAnnotationsByType(AdditionalPrinterColumn.class))
               .map(AdditionalPrinterColumn::name)
               .toList();
       ArrayNode columns = (ArrayNode) crd.at("/spec/versions/0/additionalPrinterColumns");

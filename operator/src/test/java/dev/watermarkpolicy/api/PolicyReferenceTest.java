@@ -19,7 +19,8 @@ class PolicyReferenceTest {
   void theDocsNameEveryFieldOfTheSpec() throws IOException {
     String reference = Files.readString(DOCS.resolve("policy.md"));
     JsonNode spec =
-        CrdTest.generated().at("/spec/versions/0/schema/openAPIV3Schema/properties/spec");
+        CrdTest.generated(Names.PLURAL)
+            .at("/spec/versions/0/schema/openAPIV3Schema/properties/spec");
     List<String> missing =
         CrdTest.fields("", spec)
             .map(Map.Entry::getKey)

@@ -118,7 +118,7 @@ class ExplainCommandTest {
     assertThat(flink.requests).allMatch(request -> request.startsWith("GET /api"));
 
     assertThat(Invocation.of("", "explain", "q", kubeconfig).err())
-        .contains("no FlinkDeployment and no valid WatermarkPolicy named q");
+        .contains("no FlinkDeployment, FlinkSessionJob or WatermarkPolicy named q");
     assertThat(Invocation.of("", "explain", "p", kubeconfig, "--context=other").err())
         .contains("no context other");
   }

@@ -1,8 +1,10 @@
 package dev.watermarkpolicy.controller;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.watermarkpolicy.admission.AgentJar;
 import dev.watermarkpolicy.controller.heartbeats.ProducerImage;
 import dev.watermarkpolicy.kit.MockApiServer;
 import dev.watermarkpolicy.testing.MockNamespace;
@@ -18,6 +20,8 @@ import org.junit.jupiter.api.AfterEach;
 
 /** The controllers, in this JVM, against the mock API server. */
 abstract class ControllersOnMock {
+  static final AgentJar JAR = AgentJar.of("the agent".getBytes(UTF_8));
+
   final MockApiServer cluster = new MockApiServer();
   final MockNamespace shop = new MockNamespace(cluster.client(), "shop");
 
@@ -41,8 +45,10 @@ abstract class ControllersOnMock {
             cluster.client(),
             new Controllers.Options(
                 Set.of(),
-                Duration.ofMillis(200),
                 true,
+                Duration.ofMillis(200),
+                null,
+                JAR,
                 lease,
                 new ProducerImage("operator:test", "Never", List.of("pull"))),
             meters,
@@ -63,7 +69,7 @@ abstract class ControllersOnMock {
     stopOperator();
     cluster.writes.clear();
     startOperator();
-    eventually().until(() -> meters.find("watermarkpolicy.reconcile").timers().size() == 2);
+    eventually().until(() -> meters.find("watermarkpolicy.reconcile").timers().size() >= 2);
     // Longer than the pause of a reconcile that has to wait for a cache or a poll.
     eventually()
         .during(Duration.ofSeconds(3))

@@ -92,8 +92,8 @@ class ControllersTest extends ControllersOnMock {
       eventually().until(caches::synced);
       CompletableFuture<Void> stopped = CompletableFuture.runAsync(this::stopOperator);
       while (!stopped.isDone()) {
-        names.forEach(name -> caches.deployments.propagateEvent(new ResourceID(name, "shop")));
-        caches.policies.propagateEvent(new ResourceID("p", "shop"));
+        names.forEach(name -> caches.targets.wake(new ResourceID(name, "shop")));
+        caches.policies.wake(new ResourceID("p", "shop"));
         LockSupport.parkNanos(500_000);
       }
       stopped.join();

@@ -104,7 +104,7 @@ class ProducersTest extends ControllersOnMock {
 
       status = new ProducerStatus("UnknownConsumer", "read by audit");
       awaitCondition("False UnknownConsumer: read by audit");
-      assertThat(condition("Ready")).startsWith("False UnknownConsumer");
+      assertThat(condition("Ready")).startsWith("True");
 
       flink.reports = subtask -> subtask == 0 ? report : null;
       awaitCondition("False HeartbeatsHeld");

@@ -75,12 +75,18 @@ class TakeoverTest extends ControllersOnMock {
                 .build())
         .create();
     Caches caches = startOperator(new ResourceID("leader", "shop")).caches();
-    eventually().until(() -> caches.candidates(new ResourceID("orders", "shop")).size() == 1);
+    eventually().until(() -> caches.policies.get(new ResourceID("p", "shop")).isPresent());
 
     shop.all(POLICIES).withName("p").delete();
     cluster.writes.clear();
 
-    eventually().until(() -> caches.candidates(new ResourceID("orders", "shop")).isEmpty());
-    eventually().during(Duration.ofSeconds(2)).until(cluster.writes::isEmpty);
+    eventually().until(() -> caches.policies.get(new ResourceID("p", "shop")).isEmpty());
+    eventually()
+        .during(Duration.ofSeconds(2))
+        .untilAsserted(
+            () ->
+                assertThat(cluster.writes)
+                    .as("every replica supplies the jar")
+                    .allMatch(write -> write.startsWith("POST") && write.contains("/configmaps")));
   }
 }

@@ -7,6 +7,7 @@ import dev.watermarkpolicy.health.Cure;
 import dev.watermarkpolicy.policy.Policy;
 import dev.watermarkpolicy.policy.ValidatedSpec;
 import dev.watermarkpolicy.protocol.Setting;
+import dev.watermarkpolicy.protocol.SourceId;
 import dev.watermarkpolicy.testing.Manifests;
 import java.util.List;
 import java.util.Map;
@@ -15,7 +16,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class CurePolicyTest {
   private static final Cure NEVER_WAIT =
-      new Cure("rates", Map.of(Setting.NEVER_WAIT, "true"), null);
+      new Cure(SourceId.named("rates"), null, Map.of(Setting.NEVER_WAIT, "true"), null);
   private static final String SOURCES =
       "sources: [{name: 'ra*', outOfOrderness: 5s, advanceWhenQuiet: {after: 9s}}, {name: pay, emit: PerEvent}]";
 
@@ -34,12 +35,12 @@ class CurePolicyTest {
     assertThat(cured.refusals()).isEmpty();
     assertThat(cured.audit()).isFalse();
     assertThat(cured.validated().maxProducerLag()).isEqualTo(before.maxProducerLag());
-    assertThat(cured.validated().settings().forSource("rates").values())
-        .containsAllEntriesOf(before.settings().forSource("rates").values())
+    assertThat(cured.validated().settings().forSource(SourceId.named("rates")).values())
+        .containsAllEntriesOf(before.settings().forSource(SourceId.named("rates")).values())
         .containsEntry(Setting.NEVER_WAIT, "true");
     for (String other : List.of("radio", "pay", "orders")) {
-      assertThat(cured.validated().settings().forSource(other).values())
-          .isEqualTo(before.settings().forSource(other).values());
+      assertThat(cured.validated().settings().forSource(SourceId.named(other)).values())
+          .isEqualTo(before.settings().forSource(SourceId.named(other)).values());
     }
   }
 }

@@ -7,9 +7,11 @@ import dev.watermarkpolicy.policy.SilenceWait;
 import dev.watermarkpolicy.report.Finding;
 import dev.watermarkpolicy.report.Reason;
 import dev.watermarkpolicy.sample.Histogram;
+import dev.watermarkpolicy.sample.Traffic;
 import dev.watermarkpolicy.testing.Manifests;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.SortedMap;
@@ -110,6 +112,42 @@ class AdvisorTest {
     SimulatedJob job = new SimulatedJob("{lossBudget: 1%}");
     job.droppedPerPoll = 500;
     job.disorder.put(40_000L, 2000L);
+
+    assertThat(advice(job, 3).reason()).isEqualTo(Reason.BUDGETS_CONFLICT);
+  }
+
+  @Test
+  void theWorstPartitionsDisorderAndPauseComeBeforeAnyMargin() {
+    SimulatedJob job = new SimulatedJob("{lossBudget: 1%, latencyBudget: 60s}");
+    job.droppedPerPoll = 500;
+    job.disorder.put(4000L, 2000L);
+    job.worst = new Histogram(new TreeMap<>(Map.of(35_000L, 50L)), 100);
+    job.longestPause = 20_000;
+
+    Recommendation advice = advice(job, 3);
+
+    assertThat(advice.outOfOrderness()).isGreaterThanOrEqualTo(Duration.ofSeconds(35));
+    assertThat(advice.idleTimeout()).isGreaterThan(Duration.ofSeconds(20));
+    assertThat(advice.message()).contains("35s in the worst partition", "longest pause was 20s");
+  }
+
+  @Test
+  void disorderThatIsLongPastDoesNotCount() {
+    SimulatedJob job = new SimulatedJob("{lossBudget: 1%}");
+    job.droppedPerPoll = 500;
+    job.disorder.put(600_000L, 2000L);
+    job.worst = new Histogram(new TreeMap<>(Map.of(5000L, 50L)), 100);
+
+    assertThat(advice(job, 3).outOfOrderness())
+        .isBetween(Duration.ofSeconds(5), Duration.ofSeconds(30));
+  }
+
+  @Test
+  void anOutageThatNoTimeoutOutlastsIsAConflict() {
+    SimulatedJob job = new SimulatedJob("{lossBudget: 1%}");
+    job.droppedPerPoll = 500;
+    job.longestPause = 120_000;
+    job.pauses = List.of(new Traffic.Pause(120_000, 1200, 120_000));
 
     assertThat(advice(job, 3).reason()).isEqualTo(Reason.BUDGETS_CONFLICT);
   }

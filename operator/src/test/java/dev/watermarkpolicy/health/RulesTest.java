@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.watermarkpolicy.policy.Policy;
 import dev.watermarkpolicy.protocol.Durations;
 import dev.watermarkpolicy.sample.DownstreamVertex;
+import dev.watermarkpolicy.sample.Traffic;
 import dev.watermarkpolicy.testing.Manifests;
 import java.time.Duration;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
@@ -171,5 +173,21 @@ class RulesTest {
     job.use = DownstreamVertex.Use.NONE;
     job.lanes.get(2).flows = false;
     assertThat(job.polls(3)).containsExactly("NotMeasured");
+  }
+
+  @Test
+  void keptRecordsAreToldFromLostOnes() {
+    SimulatedJob job = new SimulatedJob();
+    job.droppedPerPoll = 100;
+    job.copies = new Traffic.Copies(300, 0);
+    assertThat(job.polls(5)).containsExactly("LateRecordsDropped!", "LateRecordsKept");
+    assertThat(job.text()).contains("the late topic has them");
+
+    job.copies = new Traffic.Copies(300, 40);
+    job.lateTopicFaults = Map.of("orders.late", "TopicNotFound");
+    assertThat(job.polls(5)).containsExactly("LateRecordsDropped!", "LateRecordsNotKept!");
+    assertThat(job.text()).doesNotContain("the late topic has them");
+    assertThat(job.tracker.health().diagnoses().get(1).text())
+        .contains("orders.late", "does not exist", "40 lost", "create it");
   }
 }

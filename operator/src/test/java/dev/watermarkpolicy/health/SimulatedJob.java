@@ -59,6 +59,14 @@ final class SimulatedJob {
   List<String> lagUnknown = List.of();
   List<String> deletedTopics = List.of();
   Duration skewNeeded;
+  Map<String, String> lateTopicFaults = Map.of();
+  Traffic.Copies copies;
+
+  /** The recent disorder of the worst partition, where that is not the whole source's. */
+  Histogram worst;
+
+  long longestPause = 2400;
+  List<Traffic.Pause> pauses = List.of();
   Policy policy;
   HealthTracker tracker;
   JobTracker watch = new JobTracker(false);
@@ -177,7 +185,7 @@ final class SimulatedJob {
             null,
             agent ? timing : null,
             agent ? WatermarkOrigin.STRATEGY : WatermarkOrigin.UNKNOWN,
-            new SourceVertex.Alerts(lagUnknown, deletedTopics, skewNeeded));
+            new SourceVertex.Alerts(lagUnknown, deletedTopics, skewNeeded, lateTopicFaults));
     DownstreamVertex window =
         new DownstreamVertex(
             "w",
@@ -193,7 +201,10 @@ final class SimulatedJob {
         new Traffic(
             "s",
             new Histogram(disorder, source.records()),
-            new Histogram(new TreeMap<>(Map.of(2400L, 10L)), 10));
+            worst == null ? new Histogram(disorder, source.records()) : worst,
+            new Histogram(new TreeMap<>(Map.of(longestPause, 10L)), 10),
+            pauses,
+            copies);
     return new Sample(
         "j",
         "count",

@@ -22,7 +22,15 @@ final class SimulatedTopic {
         Stream.<List<RecordReading>>generate(ArrayList::new).limit(partitions).toList();
     config =
         new HeartbeatConfig(
-            "", List.of("t"), 1000, HOLD_BACK, "/ts", wallClock, new Payload("", null), List.of());
+            "",
+            List.of("t"),
+            1000,
+            HOLD_BACK,
+            "/ts",
+            wallClock,
+            new Payload("", null),
+            null,
+            List.of());
     restart();
   }
 

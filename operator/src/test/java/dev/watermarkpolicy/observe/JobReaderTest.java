@@ -144,7 +144,7 @@ class JobReaderTest {
         arguments("it answers with HTTP 301, a redirect", reply(301, "{}")),
         arguments(
             "a reply is over the limit of 8 MiB", reply(200, " ".repeat(FlinkRest.MAX_BYTES + 1))),
-        arguments("it does not answer plain HTTP", (HttpHandler) exchange -> exchange.close()));
+        arguments("it closes the connection", (HttpHandler) exchange -> exchange.close()));
   }
 
   private static HttpHandler reply(int status, String body) {

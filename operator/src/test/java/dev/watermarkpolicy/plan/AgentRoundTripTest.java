@@ -15,10 +15,12 @@ import dev.watermarkpolicy.job.SourceReport;
 import dev.watermarkpolicy.policy.Policy;
 import dev.watermarkpolicy.policy.SourceTiming;
 import dev.watermarkpolicy.policy.ValidatedSpec;
+import dev.watermarkpolicy.protocol.SourceId;
 import dev.watermarkpolicy.protocol.SourceKind;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 
@@ -44,12 +46,14 @@ class AgentRoundTripTest {
       List<SourceReport> reports = new ArrayList<>();
       for (String name : NAMES) {
         SourceAsWritten source =
-            new SourceAsWritten(name, SourceKind.SOURCE, 200).withBound(OwnBound.exactly(5000));
+            new SourceAsWritten(SourceId.named(name), SourceKind.SOURCE, 200)
+                .withBound(OwnBound.exactly(5000));
         SourceReport report =
-            SourceReport.read(Report.of(new Rules(agent, source)).json(true, null)).orElseThrow();
+            SourceReport.read(Report.of(new Rules(agent, source)).json(true, null, Map.of()))
+                .orElseThrow();
         SourceTiming planned =
             SourceTiming.of(
-                validated.settings().forSource(name),
+                validated.settings().forSource(SourceId.named(name)),
                 name,
                 Duration.ofSeconds(5),
                 null,

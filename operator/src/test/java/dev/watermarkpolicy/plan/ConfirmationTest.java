@@ -12,6 +12,7 @@ import dev.watermarkpolicy.job.Observation;
 import dev.watermarkpolicy.job.SourceReport;
 import dev.watermarkpolicy.job.TaskManager;
 import dev.watermarkpolicy.plan.outcome.Outcome;
+import dev.watermarkpolicy.protocol.SourceId;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -89,7 +90,7 @@ class ConfirmationTest {
         .runsWithAgent("{}")
         .sees(job(vertex("v", List.of(), cluster.report("{}")), vertex("r", List.of(), rules)));
     assertThat(cluster.targetFinding()).isEqualTo("Effective/Effective");
-    assertThat(cluster.outcome().sources()).containsExactly("orders", "rules");
+    assertThat(cluster.outcome().sources()).map(SourceId::name).containsExactly("orders", "rules");
   }
 
   @Test

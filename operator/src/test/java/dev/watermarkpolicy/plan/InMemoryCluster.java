@@ -10,6 +10,7 @@ import dev.watermarkpolicy.job.SettingsConfigMap;
 import dev.watermarkpolicy.job.SourceReport;
 import dev.watermarkpolicy.job.TaskManager;
 import dev.watermarkpolicy.plan.facts.Facts;
+import dev.watermarkpolicy.plan.facts.Neighbours;
 import dev.watermarkpolicy.plan.keys.Edit;
 import dev.watermarkpolicy.plan.outcome.Outcome;
 import dev.watermarkpolicy.policy.Policy;
@@ -31,7 +32,8 @@ final class InMemoryCluster {
   SettingsConfigMap configMap;
   List<TaskManager> pods = List.of();
   Observation observation = new Observation.None();
-  Map<String, Disorder> disorder = Map.of();
+  List<Disorder> disorder = List.of();
+  Neighbours neighbours = Neighbours.NONE;
   boolean admissionServed = true;
   Instant now = Instant.parse("2026-06-01T00:00:00Z");
 
@@ -39,7 +41,15 @@ final class InMemoryCluster {
 
   /** Creates or edits a policy: the smallest useful one, with these changes. */
   InMemoryCluster policy(String name, String changes) {
-    ObjectNode policy = Manifests.policy(name, changes);
+    return store(name, Manifests.policy(name, changes));
+  }
+
+  /** Creates or edits a cluster policy with this spec. */
+  InMemoryCluster clusterPolicy(String name, String spec) {
+    return store("cluster/" + name, Manifests.clusterPolicy(name, spec));
+  }
+
+  private InMemoryCluster store(String name, ObjectNode policy) {
     ObjectNode before = policies.get(name);
     now = now.plusSeconds(1);
     policy
@@ -102,6 +112,7 @@ final class InMemoryCluster {
             FlinkDeployment.read(deployment),
             policies.values().stream().map(Policy::read).toList(),
             configMap,
+            neighbours,
             pods,
             observation,
             disorder,

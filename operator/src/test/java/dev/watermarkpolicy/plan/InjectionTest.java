@@ -160,7 +160,8 @@ class InjectionTest {
     Map<String, Outcome> outcomes = cluster.reconcile().outcomes();
     assertThat(cluster.liveKeys()).containsEntry("idle-timeout", "2s");
     assertThat(outcomes.get("a").status().message())
-        .isEqualTo("policy z wins over a, because targetRefs beats a selector");
+        .isEqualTo("policy z is more specific, and decides its settings");
+    assertThat(outcomes.get("a").status().state()).isEqualTo(TargetState.SUPERSEDED);
     assertThat(outcomes.get("p").status().message()).endsWith("it is older");
     assertThat(outcomes.get("p").status().state()).isEqualTo(TargetState.CONFLICTED);
     cluster

@@ -51,6 +51,16 @@ class RestartDecisionTest {
                 w.policy("p", "{restart: AllowStateLoss}")
                     .edit("{spec: {job: null}}")
                     .runsWithoutAgent()),
+        held(
+            RestartBlocker.BLUE_GREEN,
+            "the next colour",
+            w ->
+                w.policy(
+                        "p",
+                        "{restart: WhenSafe, targetRefs: [{kind: FlinkBlueGreenDeployment, name: shop}]}")
+                    .edit(
+                        "{metadata: {ownerReferences: [{kind: FlinkBlueGreenDeployment, name: shop}]}}")
+                    .runsWithoutAgent()),
         held(RestartBlocker.NOT_PERMITTED, "restart: Never", w -> w.policy("p", "{}")),
         held(
             RestartBlocker.HALTED,

@@ -28,6 +28,7 @@ class StatusPlanTest {
             Policy.read(cluster.policies.get("p")),
             status,
             outcomes,
+            0,
             new RestartQueue(null, null, null),
             null,
             cluster.now);
@@ -48,7 +49,7 @@ class StatusPlanTest {
     cluster.runsWithoutAgent();
     assertThat(report()).containsExactly("PolicyAccepted", "SettingsInjected", "AwaitingRestart");
     assertThat(conditions())
-        .isEqualTo("Accepted=True WithinBudget=True Effective=False Healthy=Unknown Ready=False");
+        .isEqualTo("Accepted=True WithinBudget=True Effective=False Healthy=Unknown Ready=True");
     cluster.runsWithAgent("{}");
     assertThat(report()).containsExactly("Effective");
     assertThat(conditions())
@@ -72,9 +73,10 @@ class StatusPlanTest {
   }
 
   @Test
-  void aSelectorThatMatchesNothingIsToldOnce() {
+  void aSelectorThatMatchesNothingIsReadyAndToldOnce() {
     assertThat(report(List.of())).containsExactly("PolicyAccepted", "TargetNotFound");
     assertThat(report(List.of())).isEmpty();
+    assertThat(conditions()).endsWith("Ready=True");
   }
 
   @Test
@@ -82,18 +84,18 @@ class StatusPlanTest {
     cluster.policy("p", "{sources: [{name: 'order', outOfOrderness: 9s}]}").reconcile();
     cluster.runsWithAgent("{}");
     assertThat(report()).contains("SourceNotFound");
-    assertThat(status.condition("Ready").orElseThrow().message())
+    assertThat(status.condition("Effective").orElseThrow().message())
         .isEqualTo("spec.sources[0].name matches none of the sources: orders");
   }
 
   @Test
-  void unknownLagIsReportedAndNotReady() {
+  void unknownLagIsUnhealthyAndFailsNoRelease() {
     report();
     cluster.runsWithAgent("{}");
     Diagnosis held = new Diagnosis(Reason.LAG_UNKNOWN, true, "count", "orders", "held", "", "");
     assertThat(report(List.of(cluster.outcome().with(new Health(true, List.of(held), List.of())))))
         .contains("LagUnknown");
-    assertThat(conditions()).endsWith("Healthy=False Ready=False");
+    assertThat(conditions()).endsWith("Healthy=False Ready=True");
   }
 
   @Test

@@ -12,10 +12,12 @@ import dev.watermarkpolicy.job.SettingsConfigMap;
 import dev.watermarkpolicy.job.SourceReport;
 import dev.watermarkpolicy.job.StoredState;
 import dev.watermarkpolicy.protocol.LiveKeys;
+import dev.watermarkpolicy.protocol.SourceId;
 import dev.watermarkpolicy.protocol.SourceSettings;
 import dev.watermarkpolicy.sample.Disorder;
 import dev.watermarkpolicy.sample.Histogram;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -40,6 +42,12 @@ class TrialTest {
   private long now = HOUR;
   private long records;
 
+  /** Of "name", "name#copy" or "name/topic". */
+  private static SourceId id(String source) {
+    String[] parts = source.replaceFirst("#.*", "").split("/", -1);
+    return new SourceId(parts[0], List.of(parts).subList(1, parts.length));
+  }
+
   private void minutes(int count) {
     for (int poll = 0; poll < 2 * count; poll++) {
       records += 1000;
@@ -49,12 +57,13 @@ class TrialTest {
 
   private void poll() {
     now += 30_000;
-    cluster.disorder = new HashMap<>();
+    cluster.disorder = new ArrayList<>();
     for (String source : ownBounds.keySet()) {
       Histogram seen =
           new Histogram(
-              new TreeMap<>(Map.of(disorder.getOrDefault(source, 500L), records / 10)), records);
-      cluster.disorder.put(source, new Disorder(started, now, seen));
+              new TreeMap<>(Map.of(disorder.getOrDefault(source, 500L), records / 10)),
+              source.endsWith("#busy") ? 1000 * records : records);
+      cluster.disorder.add(new Disorder(id(source), source, started, now, seen));
     }
     report().reconcile();
     report().reconcile();
@@ -66,14 +75,19 @@ class TrialTest {
             .map(
                 own ->
                     cluster.report(
-                        "{source: %s, kind: %s, ownOutOfOrdernessMs: %d}"
-                            .formatted(own.getKey(), kind, own.getValue())))
+                        "{source: %s, topics: %s, kind: %s, ownOutOfOrdernessMs: %d}"
+                            .formatted(
+                                id(own.getKey()).name(),
+                                id(own.getKey()).topics(),
+                                kind,
+                                own.getValue())))
             .toArray(SourceReport[]::new);
     return cluster.runsWithAgent("{}").sees(job(vertex("v", List.of(), reports)));
   }
 
   private Duration inForce(String source) {
-    SourceSettings settings = LiveKeys.of(cluster.configMap.keys()).settings().forSource(source);
+    SourceSettings settings =
+        LiveKeys.of(cluster.configMap.keys()).settings().forSource(id(source));
     return settings.bound(Duration.ofMillis(ownBounds.getOrDefault(source, HOUR))).orElseThrow();
   }
 
@@ -142,7 +156,7 @@ class TrialTest {
     cluster.policy("p", DEFAULT_TRIAL).reconcile();
     minutes(3);
     cluster.observation = new Observation.None();
-    cluster.disorder = Map.of();
+    cluster.disorder = List.of();
     cluster.reconcile();
     assertThat(StoredState.read(cluster.configMap.stored().write()))
         .isEqualTo(cluster.configMap.stored());
@@ -157,7 +171,7 @@ class TrialTest {
 
     cluster.deployment = asInGit;
     cluster.observation = new Observation.None();
-    cluster.disorder = Map.of();
+    cluster.disorder = List.of();
     cluster.reconcile();
     assertThat(inForce("orders")).hasSeconds(3);
   }
@@ -219,20 +233,53 @@ class TrialTest {
 
     assertThat(inForce("orders")).hasSeconds(2);
     assertThat(inForce("ordinals")).hasHours(1);
-    assertThat(LiveKeys.of(cluster.configMap.keys()).settings().forSource("orders").perEvent())
+    assertThat(
+            LiveKeys.of(cluster.configMap.keys())
+                .settings()
+                .forSource(SourceId.named("orders"))
+                .perEvent())
         .isTrue();
   }
 
   @Test
-  void besideTheUsersOwnListOfSourcesAllMustPass() {
+  void besideTheUsersOwnListOfSourcesOnlyThoseThatPassedAreLowered() {
+    ownBounds.put("theirs", HOUR);
     cluster
-        .userSets(Names.LIVE_PREFIX + "sources.0.name", "x")
+        .userSets(Names.LIVE_PREFIX + "sources.0.name", "theirs")
         .policy("p", DEFAULT_TRIAL)
         .reconcile();
     minutes(4);
     assertThat(inForce("orders")).hasHours(1);
     minutes(2);
+
     assertThat(inForce("orders")).hasSeconds(3);
+    assertThat(inForce("added by an upgrade")).hasHours(1);
+    assertThat(inForce("theirs")).hasHours(1);
+    assertThat(cluster.outcome().status().message()).contains("source theirs keeps its bound");
+  }
+
+  @Test
+  void aBusySourceDoesNotHideASparseOneOfTheSameName() {
+    ownBounds.put("orders#busy", HOUR);
+    disorder.put("orders", 60_000L);
+    cluster.policy("p", DEFAULT_TRIAL).reconcile();
+    minutes(6);
+
+    assertThat(inForce("orders")).hasHours(1);
+    assertThat(cluster.targetFinding()).isEqualTo("OnTrial/WouldLoseRecords");
+  }
+
+  @Test
+  void sourcesOfOneNameHaveAVerdictForEachTopic() {
+    ownBounds.clear();
+    ownBounds.putAll(Map.of("kafka/orders", HOUR, "kafka/devices", HOUR));
+    disorder.put("kafka/devices", 60_000L);
+    cluster.policy("p", DEFAULT_TRIAL).reconcile();
+    minutes(6);
+
+    assertThat(inForce("kafka/orders")).hasSeconds(3);
+    assertThat(inForce("kafka/devices")).hasHours(1);
+    assertThat(inForce("kafka/added")).hasHours(1);
   }
 
   @Test

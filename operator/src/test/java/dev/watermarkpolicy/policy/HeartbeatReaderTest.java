@@ -40,6 +40,7 @@ class HeartbeatReaderTest {
                     null,
                     true,
                     new Payload(null, "AP8="),
+                    null,
                     List.of("audit")),
                 false,
                 "kafka"));

@@ -2,6 +2,7 @@ package dev.watermarkpolicy.policy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.watermarkpolicy.protocol.SourceId;
 import dev.watermarkpolicy.protocol.SourceSettings;
 import dev.watermarkpolicy.report.Finding;
 import dev.watermarkpolicy.report.Reason;
@@ -31,7 +32,7 @@ class PolicyTest {
           {targetRefs: null}                         | spec: one of targetRefs and selector is required
           {targetRefs: []}                           | spec.targetRefs: must not be empty
           {targetRefs: orders}                       | spec.targetRefs: must be a list
-          {targetRefs: [{name: a, kind: Pod}]}       | spec.targetRefs[0].kind: must be one of FlinkDeployment
+          {targetRefs: [{name: a, kind: Pod}]}       | spec.targetRefs[0].kind: must be one of FlinkBlueGreenDeployment, FlinkDeployment
           {mode: audit}                              | spec.mode: must be one of Audit, Enforce
           {selector: {matchLabels: {a: 1}}}          | spec.selector.matchLabels.a: must be text, not 1
           {selector: {matchExpressions: [{key: a, operator: In}]}} | spec.selector.matchExpressions[0].values: In and NotIn need values
@@ -104,6 +105,7 @@ class PolicyTest {
     "Pay*,pay,false"
   })
   void aGlobMatchesTheWholeName(String glob, String name, boolean matches) {
-    assertThat(new SourceSettings("", glob, Map.of()).matches(name)).isEqualTo(matches);
+    assertThat(new SourceSettings("", glob, Map.of()).matches(SourceId.named(name)))
+        .isEqualTo(matches);
   }
 }

@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.watermarkpolicy.admission.AgentJar;
 import dev.watermarkpolicy.admission.Need;
 import dev.watermarkpolicy.admission.Pods;
 import io.fabric8.zjsonpatch.JsonPatch;
@@ -30,9 +31,13 @@ class EndpointsTest {
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final HttpClient HTTP =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
-  private static final String ADMISSION = "--http-port=0 --admission-port=0 --agent-image=op:1";
+  private static final String ADMISSION = "--http-port=0 --admission-port=0 --agent-jar=pom.xml";
   private static final Map<String, Need> NEEDS =
-      Map.of("shop/orders", new Need("m", false), "bank/orders", new Need("m", true));
+      Map.of(
+          "shop/orders",
+          new Need("m", false, "jar", AgentJar.Presence.PRESENT),
+          "bank/orders",
+          new Need("m", true, "jar", AgentJar.Presence.PRESENT));
 
   private volatile boolean synced = true;
   private Endpoints endpoints;
@@ -63,7 +68,7 @@ class EndpointsTest {
 
   @Test
   void patchesATargetsTaskManagerAndCountsIt() throws Exception {
-    endpoints = start(ADMISSION + " --agent-pull-policy=Always --agent-pull-secret=registry-login");
+    endpoints = start(ADMISSION);
     ObjectNode pod = Pods.taskManager();
 
     JsonNode response = review("shop", pod);
@@ -71,9 +76,8 @@ class EndpointsTest {
     assertThat(response.get("uid").asText()).isEqualTo("u1");
     assertThat(response.get("allowed").asBoolean()).isTrue();
     JsonNode patched = JsonPatch.apply(JSON.readTree(response.get("patch").binaryValue()), pod);
-    assertThat(patched.at("/spec/initContainers/0/image").asText()).isEqualTo("op:1");
-    assertThat(patched.at("/spec/initContainers/0/imagePullPolicy").asText()).isEqualTo("Always");
-    assertThat(patched.at("/spec/imagePullSecrets/0/name").asText()).isEqualTo("registry-login");
+    assertThat(patched.at("/spec/volumes").findValuesAsText("name")).contains("m", "jar");
+    assertThat(patched.at("/spec/initContainers")).isEmpty();
     assertThat(get("/metrics").body())
         .contains("watermark_admission_reviews_total{outcome=\"injected\"} 1");
   }
@@ -135,9 +139,9 @@ class EndpointsTest {
 
   @ParameterizedTest
   @CsvSource({
-    "--agent-image=i --bind-address=0.0.0.0, --bind-address must be loopback",
-    "--agent-image=i --webhook-name=w, go together",
-    "--webhook-name=w --webhook-namespace=n, needs --agent-image",
+    "--agent-jar=pom.xml --bind-address=0.0.0.0, --bind-address must be loopback",
+    "--agent-jar=pom.xml --webhook-name=w, go together",
+    "--webhook-name=w --webhook-namespace=n, needs --agent-jar",
     "--certificate-lifetime=1s, at least 20s",
     "--shutdown-delay=5, --shutdown-delay",
     "--http-port=70000, --http-port"

@@ -71,6 +71,12 @@ public final class Manifests {
     return policy.set("spec", merge(yaml(SMALLEST), changes));
   }
 
+  public static ObjectNode clusterPolicy(String name, String spec) {
+    return yaml(
+        "{apiVersion: %s, kind: ClusterWatermarkPolicy, metadata: {name: %s}, spec: %s}"
+            .formatted(Names.API_VERSION, name, spec));
+  }
+
   /** An application cluster that keeps its state, before Flink's operator has seen it. */
   public static ObjectNode deployment(String name) {
     return yaml(

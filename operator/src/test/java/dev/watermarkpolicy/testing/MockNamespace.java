@@ -4,8 +4,10 @@ import static dev.watermarkpolicy.kit.MockApiServer.DEPLOYMENTS;
 import static dev.watermarkpolicy.kit.MockApiServer.POLICIES;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.watermarkpolicy.api.Names;
+import dev.watermarkpolicy.kit.MockApiServer;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResourceList;
@@ -43,6 +45,12 @@ public record MockNamespace(KubernetesClient client, String name) {
 
   public ObjectNode deployment(String deployment) {
     return tree(all(DEPLOYMENTS).withName(deployment).require());
+  }
+
+  /** A missing node if the target has no report. */
+  public JsonNode report(String target) {
+    GenericKubernetesResource found = all(MockApiServer.REPORTS).withName(target).get();
+    return found == null ? MissingNode.getInstance() : tree(found).path("report");
   }
 
   public SortedMap<String, String> liveKeys(String deployment) {
@@ -173,7 +181,11 @@ public record MockNamespace(KubernetesClient client, String name) {
     GenericKubernetesResource generic =
         client.getKubernetesSerialization().convertValue(resource, GenericKubernetesResource.class);
     generic.getMetadata().setNamespace(name);
-    return all(generic.getKind().equals(Names.KIND) ? POLICIES : DEPLOYMENTS).resource(generic);
+    return all(MockApiServer.KINDS.stream()
+            .filter(kind -> kind.getKind().equals(generic.getKind()))
+            .findFirst()
+            .orElseThrow())
+        .resource(generic);
   }
 
   private ObjectNode tree(GenericKubernetesResource resource) {

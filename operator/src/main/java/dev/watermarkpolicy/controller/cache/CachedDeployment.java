@@ -14,14 +14,11 @@ import org.apache.flink.kubernetes.operator.api.CrdConstants;
 @Version(CrdConstants.API_VERSION)
 @Kind(FlinkDeployment.KIND)
 @Plural("flinkdeployments")
-public final class CachedDeployment extends CachedResource {
+public final class CachedDeployment extends CachedTarget {
   private static final long serialVersionUID = 1L;
-
-  public final transient FlinkDeployment deployment;
 
   @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
   public CachedDeployment(JsonNode resource) {
     super(resource);
-    deployment = FlinkDeployment.read(resource);
   }
 }

@@ -2,12 +2,17 @@ package dev.watermarkpolicy.controller.cache;
 
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.watermarkpolicy.admission.AgentPaths;
 import dev.watermarkpolicy.api.Names;
 import dev.watermarkpolicy.job.TaskManager;
+import io.fabric8.kubernetes.api.model.Namespaced;
 import io.fabric8.kubernetes.model.annotation.Group;
 import io.fabric8.kubernetes.model.annotation.Kind;
 import io.fabric8.kubernetes.model.annotation.Plural;
 import io.fabric8.kubernetes.model.annotation.Version;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -16,27 +21,50 @@ import org.jspecify.annotations.Nullable;
 @Version("v1")
 @Kind("Pod")
 @Plural("pods")
-final class CachedPod extends CachedResource {
+final class CachedPod extends CachedResource implements Namespaced {
   private static final long serialVersionUID = 1L;
 
   final String app;
 
-  /** Absent once the pod has ended or is being deleted. */
-  final transient @Nullable TaskManager taskManager;
+  /** The ConfigMap that it has the agent's jar from, or empty. */
+  final String agentJar;
+
+  private final String admission;
+  private final boolean gone;
+  private final @Nullable Instant started;
 
   @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
   CachedPod(JsonNode pod) {
     super(pod);
     JsonNode metadata = pod.path("metadata");
     app = metadata.at("/labels/app").asText();
-    boolean gone =
+    gone =
         metadata.hasNonNull("deletionTimestamp")
             || Set.of("Succeeded", "Failed").contains(pod.at("/status/phase").asText());
-    taskManager =
-        gone
-            ? null
-            : new TaskManager(
-                metadata.path("name").asText(),
-                metadata.path("annotations").path(Names.AGENT_ANNOTATION).asText());
+    admission = metadata.path("annotations").path(Names.AGENT_ANNOTATION).asText();
+    agentJar =
+        pod.at("/spec/volumes")
+            .valueStream()
+            .filter(volume -> volume.path("name").asText().equals(AgentPaths.AGENT_VOLUME))
+            .map(volume -> volume.at("/configMap/name").asText())
+            .findFirst()
+            .orElse("");
+    started =
+        pod.at("/status/containerStatuses").findValuesAsText("startedAt").stream()
+            .map(Instant::parse)
+            .max(Comparator.naturalOrder())
+            .orElse(null);
+  }
+
+  /** Nothing once the pod has ended or is being deleted. */
+  Optional<TaskManager> taskManager(Optional<CachedAgentJar> jar) {
+    Instant since = started;
+    boolean beforeJar =
+        since != null
+            && !agentJar.isEmpty()
+            && jar.filter(it -> it.created.isBefore(since)).isEmpty();
+    return gone
+        ? Optional.empty()
+        : Optional.of(new TaskManager(getMetadata().getName(), admission, beforeJar));
   }
 }

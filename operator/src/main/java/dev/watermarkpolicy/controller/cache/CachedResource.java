@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.JsonDeserializer;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.fabric8.kubernetes.api.model.Namespaced;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.ObjectReference;
 import io.fabric8.kubernetes.api.model.ObjectReferenceBuilder;
@@ -14,7 +13,7 @@ import io.fabric8.kubernetes.api.model.ObjectReferenceBuilder;
  * it. Reading never fails, so one malformed resource can't stop an informer.
  */
 @JsonDeserialize(using = JsonDeserializer.None.class)
-public abstract class CachedResource implements HasMetadata, Namespaced {
+public abstract class CachedResource implements HasMetadata {
   private static final long serialVersionUID = 1L;
 
   private final ObjectMeta metadata = new ObjectMeta();

@@ -2,6 +2,7 @@ package dev.watermarkpolicy.controller.cache;
 
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.databind.JsonNode;
+import io.fabric8.kubernetes.api.model.Namespaced;
 import io.fabric8.kubernetes.model.annotation.Group;
 import io.fabric8.kubernetes.model.annotation.Kind;
 import io.fabric8.kubernetes.model.annotation.Plural;
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 @Version("v1")
 @Kind("Service")
 @Plural("services")
-final class CachedService extends CachedResource {
+final class CachedService extends CachedResource implements Namespaced {
   private static final long serialVersionUID = 1L;
 
   final String app;

@@ -3,21 +3,25 @@ package dev.watermarkpolicy.controller.cache;
 import dev.watermarkpolicy.api.Names;
 import dev.watermarkpolicy.job.FlinkDeployment;
 import dev.watermarkpolicy.job.Observation;
+import dev.watermarkpolicy.job.Placement;
+import dev.watermarkpolicy.job.SettingsConfigMap;
 import dev.watermarkpolicy.job.TaskManager;
 import dev.watermarkpolicy.plan.AgentNeed;
 import dev.watermarkpolicy.plan.Planner;
 import dev.watermarkpolicy.plan.facts.Facts;
 import dev.watermarkpolicy.plan.facts.MatchingPolicies;
+import dev.watermarkpolicy.plan.facts.Neighbours;
 import dev.watermarkpolicy.policy.Policy;
+import dev.watermarkpolicy.protocol.SessionJobKeys;
 import io.fabric8.kubernetes.api.model.ConfigMap;
-import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
+import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
-import java.net.HttpURLConnection;
 import java.net.URI;
 import java.time.Clock;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -25,6 +29,7 @@ import java.util.Set;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The caches of all that we watch. Every replica keeps them, since every replica admits pods. */
@@ -32,25 +37,32 @@ public final class Caches implements AutoCloseable {
   private static final String FLINK =
       "type in (flink-native-kubernetes,flink-standalone-kubernetes)";
 
-  public final PrimaryCache<CachedPolicy> policies =
-      new PrimaryCache<>(cached -> lookupKeys(cached.policy));
-  public final PrimaryCache<CachedDeployment> deployments =
-      new PrimaryCache<>(cached -> List.of(cached.deployment.namespace()));
+  /** Each is most of a megabyte while it is read. */
+  private static final long JARS_IN_A_PAGE = 4;
 
+  public final Policies policies;
+  public final Targets targets = new Targets();
+  public final RelatedCache<CachedReport> reports;
+  public final RelatedCache<CachedAgentJar> agentJars;
   private final RelatedCache<ConfigMap> configMaps;
   private final RelatedCache<CachedPod> pods;
   private final RelatedCache<CachedService> services;
-  private final KubernetesClient client;
-  private final Set<String> namespaces;
+  private final MissingCrds missing;
+  private final boolean followsClusterPolicies;
   private final Clock clock;
   private final ReadWriteLock use = new ReentrantReadWriteLock();
   private volatile boolean complete;
   private volatile boolean closed;
 
-  public Caches(KubernetesClient client, Set<String> namespaces, Clock clock) {
-    this.client = client;
-    this.namespaces = namespaces;
+  public Caches(
+      KubernetesClient client,
+      Set<String> namespaces,
+      boolean followsClusterPolicies,
+      Clock clock) {
+    this.followsClusterPolicies = followsClusterPolicies;
     this.clock = clock;
+    missing = new MissingCrds(client, namespaces, clock);
+    policies = new Policies(client);
     configMaps =
         new RelatedCache<>(
             client,
@@ -63,39 +75,57 @@ public final class Caches implements AutoCloseable {
             client, CachedPod.class, "component=taskmanager," + FLINK, namespaces, pod -> pod.app);
     services =
         new RelatedCache<>(client, CachedService.class, FLINK, namespaces, service -> service.app);
-    policies.onChange(
-        (before, after) -> {
-          if (!before.map(cached -> cached.policy).equals(after.map(cached -> cached.policy))) {
-            Stream.concat(before.stream(), after.stream())
-                .flatMap(cached -> targets(cached.policy))
-                .map(Caches::id)
-                .distinct()
-                .forEach(deployments::propagateEvent);
-          }
-        });
+    reports =
+        new RelatedCache<>(
+            client, CachedReport.class, "", namespaces, report -> report.getMetadata().getName());
+    agentJars =
+        new RelatedCache<>(
+            client,
+            CachedAgentJar.class,
+            Names.AGENT_JAR_LABEL,
+            namespaces,
+            jar -> jar.getMetadata().getName(),
+            JARS_IN_A_PAGE);
+    policies.ofNamespaces.onChange(this::policyChanged);
+    policies.ofCluster.onChange(this::policyChanged);
+    targets.deployments.onChange(this::targetChanged);
+    targets.sessionJobs.onChange(this::targetChanged);
   }
 
   public void start() {
     Stream.of(configMaps, pods, services)
-        .forEach(related -> related.start(deployments::propagateEvent));
+        .forEach(related -> related.start(this::wakeWithNeighbours));
+    reports.start(targets::wake);
+    agentJars.start(jar -> {});
+    if (followsClusterPolicies) {
+      policies.namespaces.start(namespace -> wakeInheritors(namespace.getName()));
+    }
   }
 
-  /**
-   * Whether the caches show the cluster. One that has no FlinkDeployment CRD has no jobs to show.
-   */
+  /** Whether the caches show the cluster. A kind whose CRD is not installed has nothing to show. */
   public boolean synced() {
-    if (closed) {
+    if (closed || complete) {
+      return !closed;
+    }
+    if (!policies.ofNamespaces.synced()
+        || !Stream.of(configMaps, pods, services, agentJars).allMatch(RelatedCache::synced)
+        || (followsClusterPolicies && !policies.namespaces.synced())) {
       return false;
     }
-    if (!complete
-        && policies.synced()
-        && configMaps.synced()
-        && pods.synced()
-        && services.synced()) {
-      complete = deployments.synced();
-      return complete || flinkIsMissing();
-    }
-    return complete;
+    List<Class<? extends HasMetadata>> unfilled = new ArrayList<>();
+    Map.of(
+            CachedDeployment.class, targets.deployments.synced(),
+            CachedSessionJob.class, targets.sessionJobs.synced(),
+            CachedReport.class, reports.synced(),
+            CachedPolicy.OfCluster.class, !followsClusterPolicies || policies.ofCluster.synced())
+        .forEach(
+            (type, filled) -> {
+              if (!filled) {
+                unfilled.add(type);
+              }
+            });
+    complete = unfilled.isEmpty();
+    return unfilled.stream().allMatch(missing::lacks);
   }
 
   /** Does the work if the caches show the cluster, and keeps them open until it ends. */
@@ -111,60 +141,111 @@ public final class Caches implements AutoCloseable {
   /** Whether a TaskManager of this deployment that starts now should get the agent. */
   public Optional<AgentNeed> agentNeed(String namespace, String name) {
     ResourceID id = new ResourceID(name, namespace);
-    return deployments
+    return targets
+        .deployments
         .get(id)
         .map(
             cached ->
                 new Facts(
                     cached.deployment,
-                    candidates(id),
-                    configMap(id).map(SettingsConfigMaps::read).orElse(null),
+                    policies.candidates(cached.deployment),
+                    settings(id).orElse(null),
+                    neighbours(cached.deployment),
                     List.of(),
                     new Observation.None(),
-                    Map.of(),
+                    List.of(),
                     true,
                     false,
                     clock.instant()))
         .flatMap(facts -> Planner.plan(facts).agentNeed());
   }
 
-  /** The policies that might ask for a deployment. */
-  public List<Policy> candidates(ResourceID deployment) {
-    return Stream.of(key(deployment), deployment.getNamespace().orElseThrow())
-        .flatMap(key -> policies.indexed(key).stream())
-        .map(cached -> cached.policy)
-        .toList();
-  }
-
-  /** The deployments that a policy asks for. */
-  public Stream<FlinkDeployment> targets(Policy policy) {
-    Stream<CachedDeployment> candidates =
-        byNameAlone(policy)
+  /** The targets that a policy chooses, those that opt out included. */
+  public Stream<FlinkDeployment> chosenBy(Policy policy) {
+    Stream<FlinkDeployment> candidates =
+        Policies.byNameAlone(policy)
             ? policy.scope().names().stream()
-                .flatMap(name -> deployments.get(new ResourceID(name, policy.namespace())).stream())
-            : deployments.indexed(policy.namespace()).stream();
-    return candidates
-        .map(cached -> cached.deployment)
-        .filter(deployment -> MatchingPolicies.asksFor(policy, deployment));
+                .flatMap(name -> Placement.idsOf(name).stream())
+                .distinct()
+                .flatMap(name -> targets.get(new ResourceID(name, policy.namespace())).stream())
+                .map(cached -> cached.deployment)
+            : targets.in(policy.namespace());
+    Map<String, Boolean> reached = new HashMap<>();
+    return candidates.filter(
+        target ->
+            MatchingPolicies.chooses(policy, target)
+                && reached.computeIfAbsent(target.namespace(), it -> policies.reaches(policy, it)));
   }
 
-  public Optional<ConfigMap> configMap(ResourceID deployment) {
-    String name = Names.configMapName(deployment.getName());
+  public Neighbours neighbours(FlinkDeployment target) {
+    if (target.placement().isSessionJob()) {
+      return new Neighbours(
+          null,
+          List.of(),
+          false,
+          settings(Targets.clusterOf(target))
+              .filter(it -> it.stored().heartbeatFilter())
+              .isPresent());
+    }
+    List<SessionJobKeys> jobs = new ArrayList<>();
+    boolean required = false;
+    for (FlinkDeployment job : targets.on(id(target)).toList()) {
+      SettingsConfigMap own = settings(id(job)).filter(it -> !it.file().isEmpty()).orElse(null);
+      if (own != null) {
+        jobs.add(new SessionJobKeys(job.name(), job.placement().jobId(), own.keys()));
+        required |= own.agentRequired();
+      }
+    }
+    return new Neighbours(
+        target
+            .placement()
+            .otherColour()
+            .flatMap(name -> settings(new ResourceID(name, target.namespace())))
+            .orElse(null),
+        jobs,
+        required,
+        false);
+  }
+
+  public Optional<ConfigMap> configMap(ResourceID target) {
+    String name = Names.configMapName(target.getName());
     return configMaps
-        .of(deployment)
+        .of(target)
         .filter(map -> map.getMetadata().getName().equals(name))
         .findFirst();
   }
 
-  public List<TaskManager> taskManagers(ResourceID deployment) {
-    return pods.of(deployment)
-        .flatMap(pod -> Stream.ofNullable(pod.taskManager))
+  public List<TaskManager> taskManagers(ResourceID cluster) {
+    return pods.of(cluster)
+        .flatMap(
+            pod ->
+                pod
+                    .taskManager(
+                        agentJars
+                            .of(new ResourceID(pod.agentJar, pod.getMetadata().getNamespace()))
+                            .findFirst())
+                    .stream())
         .sorted(Comparator.comparing(TaskManager::name))
         .toList();
   }
 
-  public Optional<URI> restAddress(ResourceID deployment) {
-    return services.of(deployment).flatMap(service -> Stream.ofNullable(service.rest)).findFirst();
+  public Optional<URI> restAddress(ResourceID cluster) {
+    return services.of(cluster).flatMap(service -> Stream.ofNullable(service.rest)).findFirst();
+  }
+
+  /** Those in which some job's pods are to get the agent. */
+  public Set<String> namespacesWithSettings() {
+    return configMaps
+        .all()
+        .filter(map -> !map.getData().getOrDefault(Names.SETTINGS_FILE, "").isEmpty())
+        .map(map -> map.getMetadata().getNamespace())
+        .collect(Collectors.toSet());
+  }
+
+  public Set<ResourceID> mountedAgentJars() {
+    return pods.all()
+        .map(pod -> new ResourceID(pod.agentJar, pod.getMetadata().getNamespace()))
+        .collect(Collectors.toSet());
   }
 
   /** Waits for the work in hand, and lets no more begin. */
@@ -176,37 +257,74 @@ public final class Caches implements AutoCloseable {
     } finally {
       use.writeLock().unlock();
     }
-    Stream.of(configMaps, pods, services).forEach(RelatedCache::close);
+    Stream.of(configMaps, pods, services, reports, agentJars, policies.namespaces)
+        .forEach(RelatedCache::close);
   }
 
-  public static ResourceID id(FlinkDeployment deployment) {
-    return new ResourceID(deployment.name(), deployment.namespace());
+  public static ResourceID id(FlinkDeployment target) {
+    return new ResourceID(target.id(), target.namespace());
   }
 
-  static String key(ResourceID id) {
-    return id.getNamespace().orElseThrow() + "/" + id.getName();
+  public static String key(ResourceID id) {
+    return id.getNamespace().orElse("") + "/" + id.getName();
   }
 
-  private static boolean byNameAlone(Policy policy) {
-    return policy.scope().selector() == null && policy.scope().readable();
+  private Optional<SettingsConfigMap> settings(ResourceID target) {
+    return configMap(target).map(SettingsConfigMaps::read);
   }
 
-  private static List<String> lookupKeys(Policy policy) {
-    return byNameAlone(policy)
-        ? policy.scope().names().stream()
-            .map(name -> key(new ResourceID(name, policy.namespace())))
-            .toList()
-        : List.of(policy.namespace());
-  }
-
-  private boolean flinkIsMissing() {
-    var all = client.resources(CachedDeployment.class);
-    try {
-      (namespaces.isEmpty() ? all.inAnyNamespace() : all.inNamespace(namespaces.iterator().next()))
-          .list(new ListOptionsBuilder().withLimit(1L).build());
-      return false;
-    } catch (KubernetesClientException e) {
-      return e.getCode() == HttpURLConnection.HTTP_NOT_FOUND;
+  private void policyChanged(
+      Optional<? extends CachedPolicy> before, Optional<? extends CachedPolicy> after) {
+    List<Policy> versions =
+        Stream.concat(before.stream(), after.stream()).map(cached -> cached.policy).toList();
+    if (versions.size() == 2 && versions.get(0).equals(versions.get(1))) {
+      return;
     }
+    if (versions.get(0).isCluster()) {
+      wakeInheritors("");
+    } else {
+      targets.wakeAll(versions.stream().flatMap(this::chosenBy));
+    }
+  }
+
+  /** In all namespaces, for an empty name. */
+  private void wakeInheritors(String namespace) {
+    targets.wakeAll(targets.in(namespace));
+    policies
+        .ofNamespaces
+        .all()
+        .filter(cached -> namespace.isEmpty() || cached.policy.namespace().equals(namespace))
+        .forEach(cached -> policies.wake(Policies.id(cached.policy)));
+  }
+
+  private void targetChanged(
+      Optional<? extends CachedTarget> before, Optional<? extends CachedTarget> after) {
+    for (CachedTarget cached : Stream.concat(before.stream(), after.stream()).toList()) {
+      FlinkDeployment target = cached.deployment;
+      if (target.placement().isSessionJob()) {
+        targets.wake(Targets.clusterOf(target));
+      }
+      if (target.optedOut()) {
+        // It has no outcome that would wake them, and they count it.
+        policies.candidates(target).forEach(policy -> policies.wake(Policies.id(policy)));
+      }
+      if (after.isEmpty()) {
+        targets.done(id(target));
+      }
+    }
+  }
+
+  /**
+   * A session job's keys go into its cluster's file, and it shares that cluster's pods and Service.
+   */
+  private void wakeWithNeighbours(ResourceID id) {
+    targets.wake(id);
+    targets.on(id).map(Caches::id).forEach(targets::wake);
+    targets
+        .get(id)
+        .map(cached -> cached.deployment)
+        .filter(it -> it.placement().isSessionJob())
+        .map(Targets::clusterOf)
+        .ifPresent(targets::wake);
   }
 }

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,6 +52,10 @@ public final class PrimaryCache<T extends HasMetadata> extends SimpleInboundEven
 
   public Optional<T> get(ResourceID id) {
     return running().flatMap(c -> c.get(id));
+  }
+
+  Stream<T> all() {
+    return running().stream().flatMap(ControllerEventSource::list);
   }
 
   List<T> indexed(String key) {

@@ -13,7 +13,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** A cache of resources that each belong to one deployment, over all the watched namespaces. */
+/** A cache of resources that are each found by one name, over all the watched namespaces. */
 public final class RelatedCache<T extends HasMetadata> implements AutoCloseable {
   public static final long PAGE = 200;
 
@@ -29,18 +29,28 @@ public final class RelatedCache<T extends HasMetadata> implements AutoCloseable 
       String selector,
       Set<String> namespaces,
       Function<T, String> deploymentName) {
+    this(client, type, selector, namespaces, deploymentName, PAGE);
+  }
+
+  RelatedCache(
+      KubernetesClient client,
+      Class<T> type,
+      String selector,
+      Set<String> namespaces,
+      Function<T, String> deploymentName,
+      long page) {
     this.deploymentName = deploymentName;
     var all = client.resources(type);
     if (namespaces.isEmpty()) {
       informers.add(
-          all.inAnyNamespace().withLabelSelector(selector).withLimit(PAGE).runnableInformer(0));
+          all.inAnyNamespace().withLabelSelector(selector).withLimit(page).runnableInformer(0));
     }
     namespaces.forEach(
         namespace ->
             informers.add(
                 all.inNamespace(namespace)
                     .withLabelSelector(selector)
-                    .withLimit(PAGE)
+                    .withLimit(page)
                     .runnableInformer(0)));
     for (SharedIndexInformer<T> informer : informers) {
       informer.addIndexers(Map.of(INDEX, resource -> List.of(Caches.key(owner(resource)))));
@@ -79,6 +89,10 @@ public final class RelatedCache<T extends HasMetadata> implements AutoCloseable 
   public Stream<T> of(ResourceID deployment) {
     return informers.stream()
         .flatMap(informer -> informer.getIndexer().byIndex(INDEX, Caches.key(deployment)).stream());
+  }
+
+  public Stream<T> all() {
+    return informers.stream().flatMap(informer -> informer.getStore().list().stream());
   }
 
   @Override

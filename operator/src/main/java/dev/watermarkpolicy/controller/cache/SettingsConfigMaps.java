@@ -9,7 +9,7 @@ import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.fabric8.kubernetes.api.model.OwnerReferenceBuilder;
-import java.util.Optional;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A settings ConfigMap as a ConfigMap, and back. */
@@ -23,47 +23,65 @@ public final class SettingsConfigMaps {
   public static SettingsConfigMap read(ConfigMap map) {
     ObjectMeta metadata = map.getMetadata();
     return new SettingsConfigMap(
-        owner(map).map(OwnerReference::getUid).orElse(""),
+        targetUid(map),
         map.getData().getOrDefault(Names.SETTINGS_FILE, ""),
         "true".equals(metadata.getLabels().get(Names.AGENT_REQUIRED_LABEL)),
         StoredState.read(metadata.getAnnotations().getOrDefault(Names.STATE_ANNOTATION, "")));
   }
 
-  public static Optional<OwnerReference> owner(ConfigMap map) {
+  /** Empty if the ConfigMap is not one of ours. */
+  public static String targetUid(ConfigMap map) {
     return map.getMetadata().getOwnerReferences().stream()
-        .filter(owner -> owner.getKind().equals(FlinkDeployment.KIND))
-        .findFirst();
+        .filter(owner -> owner.getApiVersion().equals(FlinkDeployment.API_VERSION))
+        .map(OwnerReference::getUid)
+        .findFirst()
+        .orElse(map.getMetadata().getAnnotations().getOrDefault(Names.TARGET_UID_ANNOTATION, ""));
   }
 
   /**
-   * The ConfigMap that holds this settings ConfigMap, with whatever others have added to the last
-   * one.
+   * Heartbeats stay in their topic, so the word to filter them must not be collected with the job.
    */
+  public static boolean hasRightOwner(ConfigMap map, SettingsConfigMap wanted) {
+    return map.getMetadata().getOwnerReferences().isEmpty() == wanted.stored().heartbeatFilter();
+  }
+
+  public static OwnerReference ownerReference(FlinkDeployment target) {
+    return new OwnerReferenceBuilder()
+        .withApiVersion(FlinkDeployment.API_VERSION)
+        .withKind(target.kind())
+        .withName(target.name())
+        .withUid(target.uid())
+        .withController(true)
+        .build();
+  }
+
+  /** These settings as a ConfigMap, with whatever others have added to the last one. */
   public static ConfigMap write(
       FlinkDeployment deployment, SettingsConfigMap configMap, @Nullable ConfigMap last) {
     ConfigMap map =
         (last == null ? new ConfigMapBuilder() : new ConfigMapBuilder(last))
             .editOrNewMetadata()
             .withNamespace(deployment.namespace())
-            .withName(Names.configMapName(deployment.name()))
-            .addToLabels(Names.DEPLOYMENT_LABEL, deployment.name())
+            .withName(Names.configMapName(deployment.id()))
+            .addToLabels(Names.DEPLOYMENT_LABEL, deployment.id())
             .addToLabels("app.kubernetes.io/managed-by", Names.FIELD_MANAGER)
             .removeFromLabels(Names.AGENT_REQUIRED_LABEL)
             .addToAnnotations(Names.STATE_ANNOTATION, configMap.stored().write())
+            .addToAnnotations(Names.TARGET_UID_ANNOTATION, deployment.uid())
             .withOwnerReferences(
-                new OwnerReferenceBuilder()
-                    .withApiVersion(FlinkDeployment.API_VERSION)
-                    .withKind(FlinkDeployment.KIND)
-                    .withName(deployment.name())
-                    .withUid(deployment.uid())
-                    .withController(true)
-                    .build())
+                configMap.stored().heartbeatFilter()
+                    ? List.of()
+                    : List.of(ownerReference(deployment)))
             .endMetadata()
             .addToData(Names.SETTINGS_FILE, configMap.file())
             .build();
     if (configMap.agentRequired()) {
       map.getMetadata().getLabels().put(Names.AGENT_REQUIRED_LABEL, "true");
     }
+    deployment
+        .placement()
+        .otherColour()
+        .ifPresent(other -> map.getMetadata().getLabels().put(Names.OTHER_COLOUR_LABEL, other));
     return map;
   }
 }

@@ -1,17 +1,24 @@
 package dev.watermarkpolicy.controller.context;
 
+import dev.watermarkpolicy.admission.AgentJar;
 import dev.watermarkpolicy.controller.cache.Caches;
 import dev.watermarkpolicy.controller.status.ControllerMeters;
 import dev.watermarkpolicy.controller.status.HealthTrackers;
 import dev.watermarkpolicy.controller.status.Outcomes;
+import dev.watermarkpolicy.controller.write.AgentConfigMaps;
 import dev.watermarkpolicy.controller.write.EventWriter;
+import dev.watermarkpolicy.controller.write.ReportWriter;
 import dev.watermarkpolicy.controller.write.ResourceWriter;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Clock;
-import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
-/** What the two reconcilers share. */
+/**
+ * What the reconcilers share.
+ *
+ * @param agentJars absent if this installation serves no admission
+ */
 public record ControllerContext(
     Caches caches,
     Outcomes outcomes,
@@ -19,19 +26,27 @@ public record ControllerContext(
     EventWriter events,
     ControllerMeters meters,
     HealthTrackers healthTrackers,
+    ReportWriter reports,
+    @Nullable AgentConfigMaps agentJars,
     Clock clock) {
   public static ControllerContext of(
-      KubernetesClient client, Set<String> namespaces, MeterRegistry registry, Clock clock) {
-    Caches caches = new Caches(client, namespaces, clock);
-    Outcomes outcomes = new Outcomes(caches.policies::propagateEvent);
+      KubernetesClient client,
+      Caches caches,
+      @Nullable AgentJar jar,
+      MeterRegistry registry,
+      Clock clock) {
+    Outcomes outcomes = new Outcomes(caches.policies::wake);
     ControllerMeters meters = new ControllerMeters(registry, outcomes);
+    EventWriter events = new EventWriter(client, clock, meters);
     return new ControllerContext(
         caches,
         outcomes,
         new ResourceWriter(client, meters),
-        new EventWriter(client, clock, meters),
+        events,
         meters,
         new HealthTrackers(caches, meters, clock),
+        new ReportWriter(client, caches, events, meters, clock),
+        jar == null ? null : new AgentConfigMaps(client, jar, caches, meters, clock),
         clock);
   }
 }

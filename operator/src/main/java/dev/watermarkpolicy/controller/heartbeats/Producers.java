@@ -52,7 +52,7 @@ public final class Producers implements AutoCloseable {
       @Nullable ProducerImage image) {
     this.client = client;
     this.image = image;
-    this.changed = shared.caches().policies::propagateEvent;
+    this.changed = shared.caches().policies::wake;
     this.deployments =
         new RelatedCache<>(
             client,

@@ -4,15 +4,18 @@ import dev.watermarkpolicy.api.Names;
 import dev.watermarkpolicy.api.PolicyStatus;
 import dev.watermarkpolicy.api.TargetState;
 import dev.watermarkpolicy.health.Diagnosis;
+import dev.watermarkpolicy.health.HealthTracker;
 import dev.watermarkpolicy.job.FlinkDeployment;
 import dev.watermarkpolicy.policy.Policy;
 import dev.watermarkpolicy.policy.ValidatedSpec;
+import dev.watermarkpolicy.sample.Traffic;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
@@ -63,16 +66,18 @@ public final class ControllerMeters {
   public void policy(ResourceID id, Policy policy, PolicyStatus status) {
     Tags tags = tags(policy);
     Map<GaugeSeries.Id, Double> values = new HashMap<>();
-    status
-        .condition("Ready")
-        .ifPresent(
-            ready ->
-                values.put(
-                    new GaugeSeries.Id(
-                        "watermarkpolicy.ready",
-                        "1 if the policy is Ready, else 0",
-                        tags.and("reason", ready.reason())),
-                    ready.status().equals("True") ? 1.0 : 0.0));
+    for (String type : List.of("Ready", "Effective")) {
+      status
+          .condition(type)
+          .ifPresent(
+              condition ->
+                  values.put(
+                      new GaugeSeries.Id(
+                          "watermarkpolicy." + type.toLowerCase(Locale.ROOT),
+                          "1 if the policy is " + type + ", else 0",
+                          tags.and("reason", condition.reason())),
+                      condition.status().equals("True") ? 1.0 : 0.0));
+    }
     ValidatedSpec validated = policy.validated();
     if (validated != null) {
       values.put(
@@ -90,17 +95,31 @@ public final class ControllerMeters {
     series.set(id, Map.of());
   }
 
-  void target(Policy policy, String target, double lag, double late, List<Diagnosis> diagnoses) {
-    Tags tags = tags(policy).and("target", target);
+  void target(Policy policy, ResourceID target, HealthTracker tracker, List<Diagnosis> diagnoses) {
+    Tags tags =
+        tags(policy)
+            .and("namespace", target.getNamespace().orElseThrow(), "target", target.getName());
     Map<GaugeSeries.Id, Double> values = new HashMap<>();
     values.put(
         new GaugeSeries.Id(
             "watermarkpolicy.lag.seconds", "How far the job's watermark is behind the clock", tags),
-        lag);
+        tracker.lagSeconds());
     values.put(
         new GaugeSeries.Id(
             "watermarkpolicy.late.ratio", "The share of recent records that were late", tags),
-        late);
+        tracker.lateShare());
+    Traffic.Copies copies = tracker.copies();
+    if (copies != null) {
+      Map.of("kept", copies.kept(), "lost", copies.lost())
+          .forEach(
+              (result, count) ->
+                  values.put(
+                      new GaugeSeries.Id(
+                          "watermarkpolicy.late.copies",
+                          "Late records since the job started that are in a late topic, or could not be written there",
+                          tags.and("result", result)),
+                      (double) count));
+    }
     for (Diagnosis diagnosis : diagnoses) {
       Tags about =
           tags.and(
@@ -112,12 +131,12 @@ public final class ControllerMeters {
     series.set(owner(policy, target), values);
   }
 
-  void forgetTarget(Policy policy, String target) {
+  void forgetTarget(Policy policy, ResourceID target) {
     series.set(owner(policy, target), Map.of());
   }
 
-  private static Object owner(Policy policy, String target) {
-    return List.of(policy.namespace(), policy.name(), target);
+  private static Object owner(Policy policy, ResourceID target) {
+    return List.of(policy.name(), target);
   }
 
   private static Tags tags(Policy policy) {

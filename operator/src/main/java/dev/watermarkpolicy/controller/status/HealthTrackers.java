@@ -3,12 +3,15 @@ package dev.watermarkpolicy.controller.status;
 import static java.util.Objects.requireNonNull;
 
 import dev.watermarkpolicy.api.PolicyStatus;
+import dev.watermarkpolicy.api.TargetReport;
 import dev.watermarkpolicy.controller.cache.Caches;
+import dev.watermarkpolicy.controller.cache.Policies;
 import dev.watermarkpolicy.health.Health;
 import dev.watermarkpolicy.health.HealthTracker;
 import dev.watermarkpolicy.health.JobTracker;
 import dev.watermarkpolicy.job.FlinkDeployment;
 import dev.watermarkpolicy.job.Observation;
+import dev.watermarkpolicy.plan.facts.MatchingPolicies;
 import dev.watermarkpolicy.policy.Policy;
 import dev.watermarkpolicy.sample.Poll;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
@@ -18,8 +21,10 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,12 +53,15 @@ public final class HealthTrackers {
    *
    * @param unasked why its JobManager is not polled, if it is not
    */
-  public void follow(ResourceID id, List<Policy> policies, @Nullable String unasked) {
+  public void follow(FlinkDeployment deployment, List<Policy> policies, @Nullable String unasked) {
+    ResourceID id = Caches.id(deployment);
     leadingSince.compareAndSet(null, clock.instant());
     if (policies.isEmpty()) {
       forget(id);
     } else {
-      targets.computeIfAbsent(id, Target::new).follow(policies, unasked);
+      targets
+          .computeIfAbsent(id, Target::new)
+          .follow(policies, unasked, policy -> open(policy, deployment));
     }
   }
 
@@ -68,7 +76,7 @@ public final class HealthTrackers {
   public void forget(ResourceID id) {
     Target tracked = targets.remove(id);
     if (tracked != null) {
-      tracked.follow(List.of(), null);
+      tracked.follow(List.of(), null, HealthTracker::new);
     }
   }
 
@@ -79,26 +87,40 @@ public final class HealthTrackers {
         : tracked.posted.getOrDefault(policy.uid(), Health.UNSETTLED);
   }
 
-  private HealthTracker open(Policy policy, String target) {
+  /**
+   * It goes on from the target's report, or for another policy than that report's from its status.
+   */
+  private HealthTracker open(Policy policy, FlinkDeployment target) {
     PolicyStatus status =
-        caches.policies.get(id(policy)).map(cached -> cached.status).orElse(PolicyStatus.NONE);
+        caches
+            .policies
+            .get(Policies.id(policy))
+            .map(cached -> cached.status)
+            .orElse(PolicyStatus.NONE);
+    Optional<TargetReport> report =
+        caches
+            .reports
+            .of(Caches.id(target))
+            .flatMap(cached -> cached.about(target).stream())
+            .filter(it -> it.policy().equals(policy.name()))
+            .findFirst();
     boolean judged =
-        status.diagnoses() != null
+        report.isPresent()
+            || status.diagnoses() != null
             || status.condition("Healthy").filter(c -> c.status().equals("True")).isPresent();
     boolean takingOver =
         clock.instant().isBefore(requireNonNull(leadingSince.get()).plus(TAKEOVER));
     if (!judged || !takingOver) {
       return new HealthTracker(policy);
     }
-    Health earlier = Health.read(status, target);
+    Health earlier =
+        report
+            .map(Health::read)
+            .orElseGet(() -> Health.read(status, MatchingPolicies.nameIn(policy, target)));
     // Advice for an older spec was for other budgets.
     boolean edited = status.observedGeneration() != policy.generation();
     return new HealthTracker(
         policy, edited ? new Health(false, earlier.diagnoses(), List.of()) : earlier);
-  }
-
-  private static ResourceID id(Policy policy) {
-    return new ResourceID(policy.name(), policy.namespace());
   }
 
   private final class Target {
@@ -115,20 +137,21 @@ public final class HealthTrackers {
       this.id = id;
     }
 
-    synchronized void follow(List<Policy> next, @Nullable String whyUnasked) {
+    synchronized void follow(
+        List<Policy> next, @Nullable String whyUnasked, Function<Policy, HealthTracker> open) {
       List<Policy> readable = next.stream().filter(policy -> policy.validated() != null).toList();
       for (Policy former : policies) {
         if (readable.stream().noneMatch(policy -> policy.uid().equals(former.uid()))) {
           healthTrackers.remove(former.uid());
           posted.remove(former.uid());
-          meters.forgetTarget(former, id.getName());
+          meters.forgetTarget(former, id);
         }
       }
       policies = readable;
       unasked = whyUnasked;
       for (Policy policy : policies) {
         HealthTracker tracker =
-            healthTrackers.computeIfAbsent(policy.uid(), uid -> open(policy, id.getName()));
+            healthTrackers.computeIfAbsent(policy.uid(), uid -> open.apply(policy));
         if (unasked != null) {
           tracker.restart();
         }
@@ -144,17 +167,21 @@ public final class HealthTrackers {
       for (Policy policy : policies) {
         HealthTracker tracker = requireNonNull(healthTrackers.get(policy.uid()));
         tracker.see(round, policy, requireNonNull(policy.validated()));
-        post(policy, tracker);
+        if (post(policy, tracker)) {
+          caches.targets.wake(id);
+        }
       }
     }
 
-    private void post(Policy policy, HealthTracker tracker) {
+    /** Tells whether that is news. */
+    private boolean post(Policy policy, HealthTracker tracker) {
       Health health = unasked == null ? tracker.health() : tracker.health().whileDown(unasked);
-      meters.target(
-          policy, id.getName(), tracker.lagSeconds(), tracker.lateShare(), health.diagnoses());
+      meters.target(policy, id, tracker, health.diagnoses());
       if (!health.equals(posted.put(policy.uid(), health))) {
-        caches.policies.propagateEvent(id(policy));
+        caches.policies.wake(Policies.id(policy));
+        return true;
       }
+      return false;
     }
   }
 }

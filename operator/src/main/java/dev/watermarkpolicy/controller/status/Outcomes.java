@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.watermarkpolicy.api.TargetState;
 import dev.watermarkpolicy.controller.cache.Caches;
+import dev.watermarkpolicy.controller.cache.Policies;
 import dev.watermarkpolicy.job.FlinkDeployment;
 import dev.watermarkpolicy.plan.outcome.Outcome;
 import dev.watermarkpolicy.policy.Policy;
@@ -38,8 +39,7 @@ public final class Outcomes {
         .filter(policy -> !Objects.equals(before.get(policy), outcomes.get(policy)))
         .forEach(
             policy ->
-                policyChanged.accept(
-                    new ResourceID(policy, deployment.getNamespace().orElseThrow())));
+                policyChanged.accept(Policies.id(policy, deployment.getNamespace().orElseThrow())));
   }
 
   /** The outcome for this very edition of the policy. */
@@ -47,7 +47,7 @@ public final class Outcomes {
     Outcome outcome = byDeployment.getOrDefault(Caches.id(deployment), Map.of()).get(policy.name());
     return outcome != null && outcome.edition().equals(policy.edition())
         ? outcome
-        : Outcome.pending(policy, deployment.name());
+        : Outcome.pending(policy, deployment);
   }
 
   long count(TargetState state) {

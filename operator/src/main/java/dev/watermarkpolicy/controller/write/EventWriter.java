@@ -18,6 +18,7 @@ import java.time.Clock;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.Locale;
+import java.util.Objects;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -45,6 +46,8 @@ public final class EventWriter {
   public void tell(CachedResource subject, PlannedEvent event) {
     ObjectReference regarding = subject.reference();
     Finding finding = event.finding();
+    // Where Kubernetes keeps the Events of resources that have no namespace.
+    String namespace = Objects.requireNonNullElse(regarding.getNamespace(), "default");
     String digest =
         Digest.of(
             String.join(
@@ -71,12 +74,12 @@ public final class EventWriter {
           .events()
           .v1()
           .events()
-          .inNamespace(regarding.getNamespace())
+          .inNamespace(namespace)
           .resource(
               new EventBuilder()
                   .withNewMetadata()
                   .withName(prefix + "." + digest)
-                  .withNamespace(regarding.getNamespace())
+                  .withNamespace(namespace)
                   .endMetadata()
                   .withRegarding(regarding)
                   .withType(finding.reason().isProblem() ? "Warning" : "Normal")

@@ -4,8 +4,8 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import dev.watermarkpolicy.api.Json;
 import dev.watermarkpolicy.api.Names;
 import dev.watermarkpolicy.api.PolicyStatus;
-import dev.watermarkpolicy.controller.cache.CachedDeployment;
 import dev.watermarkpolicy.controller.cache.CachedPolicy;
+import dev.watermarkpolicy.controller.cache.CachedTarget;
 import dev.watermarkpolicy.controller.cache.SettingsConfigMaps;
 import dev.watermarkpolicy.controller.status.ControllerMeters;
 import dev.watermarkpolicy.job.FlinkDeployment;
@@ -57,13 +57,9 @@ public final class ResourceWriter {
         e.getStatus() == null ? String.valueOf(e.getMessage()) : e.getStatus().getMessage(), 500);
   }
 
-  public void edit(CachedDeployment cached, Edit edit) {
-    meters.wrote("FlinkDeployment");
-    client
-        .resources(CachedDeployment.class)
-        .inNamespace(edit.deployment().namespace())
-        .resource(cached)
-        .patch(JSON_PATCH, edit.toJsonPatch().toString());
+  public void edit(CachedTarget cached, Edit edit) {
+    meters.wrote(cached.getKind());
+    client.resource(cached).patch(JSON_PATCH, edit.toJsonPatch().toString());
   }
 
   public CachedPolicy status(CachedPolicy cached, PolicyStatus status) {
@@ -78,10 +74,8 @@ public final class ResourceWriter {
         .put("op", "add")
         .put("path", "/status")
         .set("value", Json.MAPPER.valueToTree(status));
-    meters.wrote("WatermarkPolicy");
+    meters.wrote(cached.getKind());
     return client
-        .resources(CachedPolicy.class)
-        .inNamespace(cached.policy.namespace())
         .resource(cached)
         .subresource("status")
         .patch(PatchContext.of(PatchType.JSON), patch.toString());
@@ -103,10 +97,11 @@ public final class ResourceWriter {
       map.create();
     } catch (KubernetesClientException e) {
       ConfigMap taken = e.getCode() == HttpURLConnection.HTTP_CONFLICT ? map.get() : null;
-      if (taken == null || SettingsConfigMaps.deploymentName(taken).equals(deployment.name())) {
+      if (taken == null || SettingsConfigMaps.deploymentName(taken).equals(deployment.id())) {
         throw e;
       }
-      if (SettingsConfigMaps.owner(taken).isEmpty()) {
+      if (SettingsConfigMaps.targetUid(taken).isEmpty()
+          && !taken.getMetadata().getAnnotations().containsKey(Names.STATE_ANNOTATION)) {
         throw new KubernetesClientException(
             "the ConfigMap "
                 + taken.getMetadata().getName()

@@ -3,8 +3,7 @@ package dev.watermarkpolicy.heartbeat.producer;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.watermarkpolicy.api.Names;
-import dev.watermarkpolicy.heartbeat.EventTime;
-import dev.watermarkpolicy.heartbeat.Payload;
+import dev.watermarkpolicy.heartbeat.HeartbeatConfig;
 import dev.watermarkpolicy.heartbeat.RecordReading;
 import dev.watermarkpolicy.heartbeat.TopicTrack.Beat;
 import java.util.Arrays;
@@ -22,24 +21,35 @@ final class HeartbeatRecords {
 
   private HeartbeatRecords() {}
 
-  static ProducerRecord<byte[], byte[]> of(Beat beat, Payload payload) {
+  static ProducerRecord<byte[], byte[]> of(Beat beat, HeartbeatConfig config) {
     var record =
         new ProducerRecord<>(
-            beat.topic(), beat.partition(), beat.millis(), KEY, payload.at(beat.millis()));
+            beat.topic(),
+            beat.partition(),
+            beat.millis(),
+            key(config),
+            config.payload().at(beat.millis()));
     record.headers().add(HEADER, Long.toString(beat.millis()).getBytes(US_ASCII));
     return record;
   }
 
   /** Nothing for a tombstone, or for the heartbeat of a team's own producer. */
-  static Optional<RecordReading> read(ConsumerRecord<byte[], byte[]> record, EventTime eventTime) {
+  static Optional<RecordReading> read(
+      ConsumerRecord<byte[], byte[]> record, HeartbeatConfig config) {
     Header marker = record.headers().lastHeader(HEADER);
     if (marker == null) {
-      return Optional.ofNullable(record.value()).map(v -> eventTime.read(v, record.timestamp()));
+      return Optional.ofNullable(record.value())
+          .map(v -> config.eventTime().read(v, record.timestamp()));
     }
     return Optional.ofNullable(marker.value())
-        .filter(unused -> Arrays.equals(record.key(), KEY))
+        .filter(
+            unused -> Arrays.equals(record.key(), KEY) || Arrays.equals(record.key(), key(config)))
         .map(value -> new String(value, US_ASCII))
         .filter(text -> text.matches("\\d{1,18}"))
         .map(text -> new RecordReading.Heartbeat(Long.parseLong(text)));
+  }
+
+  private static byte[] key(HeartbeatConfig config) {
+    return config.key() == null ? KEY : config.key().at(0);
   }
 }

@@ -74,7 +74,7 @@ final class TopicRounds {
         clients.consumer(),
         tails,
         (tail, record) ->
-            HeartbeatRecords.read(record, config.eventTime())
+            HeartbeatRecords.read(record, config)
                 .ifPresent(
                     reading -> {
                       meters.read(topic, reading);
@@ -89,7 +89,7 @@ final class TopicRounds {
     var failed = new AtomicBoolean();
     // With the topic gone, each further send would block for the whole timeout.
     for (int i = 0; i < beats.size() && !failed.get(); i++) {
-      var record = HeartbeatRecords.of(beats.get(i), config.payload());
+      var record = HeartbeatRecords.of(beats.get(i), config);
       sends.put(
           beats.get(i),
           clients.producer().send(record, (stored, e) -> failed.compareAndSet(false, e != null)));

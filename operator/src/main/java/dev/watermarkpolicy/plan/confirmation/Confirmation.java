@@ -9,6 +9,7 @@ import dev.watermarkpolicy.plan.facts.Facts;
 import dev.watermarkpolicy.plan.facts.TargetFinding;
 import dev.watermarkpolicy.protocol.LiveKeys;
 import dev.watermarkpolicy.protocol.Setting;
+import dev.watermarkpolicy.report.Finding;
 import dev.watermarkpolicy.report.Reason;
 import dev.watermarkpolicy.report.Text;
 import java.util.ArrayList;
@@ -54,8 +55,14 @@ public final class Confirmation {
         observation instanceof Observation.Unreachable unreachable
             ? new TargetFinding(
                 TargetState.UNKNOWN,
-                Reason.JOB_UNREACHABLE,
-                "Flink's REST API can't confirm the settings: " + unreachable.why())
+                new Finding(
+                    Reason.JOB_UNREACHABLE,
+                    "",
+                    "Flink's REST API "
+                        + (unreachable.lasting() ? "still " : "")
+                        + "can't confirm the settings: "
+                        + unreachable.why(),
+                    !unreachable.lasting()))
             : NOT_RUNNING;
     return List.of(podWithoutAgent().orElse(unseen));
   }
@@ -91,7 +98,10 @@ public final class Confirmation {
   private TargetFinding unreported(JobView.Vertex vertex) {
     return podWithoutAgent()
         .orElse(
-            pods.isEmpty() && vertex.measured() && vertex.reports().isEmpty()
+            vertex.measured()
+                    && (pods.isEmpty()
+                        ? vertex.reports().isEmpty()
+                        : pods.stream().anyMatch(TaskManager::startedBeforeJar))
                 ? NO_AGENT
                 : new TargetFinding(
                     TargetState.UNKNOWN,

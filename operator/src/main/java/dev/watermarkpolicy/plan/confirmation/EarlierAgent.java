@@ -29,12 +29,16 @@ final class EarlierAgent {
     passesSilence = liveKeys.filtersHeartbeats() || liveKeys.settings().passesAnySource();
     unread =
         liveKeys.accepted().keySet().stream()
-            .flatMap(key -> Setting.withKey(key).stream())
             .filter(
-                setting ->
+                key ->
                     job.reports().stream()
-                        .anyMatch(report -> report.keysVersion() < setting.since()))
-            .map(Setting::field)
+                        .anyMatch(report -> report.keysVersion() < liveKeys.since(key)))
+            .map(
+                key ->
+                    Setting.withKey(key)
+                        .filter(setting -> setting.since() > 1)
+                        .map(Setting::field)
+                        .orElse("sources[].topic"))
             .distinct()
             .toList();
   }

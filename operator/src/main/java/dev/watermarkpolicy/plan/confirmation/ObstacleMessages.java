@@ -33,6 +33,10 @@ final class ObstacleMessages {
           "its watermark generator is not given the records' timestamps; remove the setting";
       case LEGACY_SOURCE ->
           "the agent can't see the backlog of an addSource function; move it to fromSource";
+      case NO_KAFKA_RECORD ->
+          "its watermarks are not made where a KafkaSource's record is at hand; pass the strategy to fromSource, or set lateRecords: Drop for it";
+      case LATE_TOPIC_SUBSCRIBED ->
+          "the job's subscription may take in the late topic, and so the copies; narrow its pattern or list of topics";
       case HOOK_DOES_NOT_FIT ->
           "the agent's hook does not fit this version of Flink or its connector, so it runs as written";
     };

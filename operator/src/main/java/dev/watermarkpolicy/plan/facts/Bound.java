@@ -43,13 +43,13 @@ record Bound(Duration value, boolean exact) {
         : Optional.ofNullable(own).map(known -> raisedTo(known).value);
   }
 
-  /** These settings, under this name and with this bound. */
-  SourceSettings into(SourceSettings settings, String glob) {
+  /** These settings, with this bound. */
+  SourceSettings into(SourceSettings settings) {
     Map<Setting, String> values = settings.values();
     values.remove(Setting.OUT_OF_ORDERNESS);
     values.remove(Setting.MIN_OUT_OF_ORDERNESS);
     values.put(
         exact ? Setting.OUT_OF_ORDERNESS : Setting.MIN_OUT_OF_ORDERNESS, Durations.write(value));
-    return new SourceSettings(settings.field(), glob, values);
+    return settings.with(values);
   }
 }

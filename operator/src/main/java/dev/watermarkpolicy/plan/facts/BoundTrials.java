@@ -1,25 +1,24 @@
 package dev.watermarkpolicy.plan.facts;
 
-import dev.watermarkpolicy.api.Names;
+import dev.watermarkpolicy.api.TargetState;
+import dev.watermarkpolicy.job.FlinkConfiguration;
 import dev.watermarkpolicy.job.FlinkKeys;
 import dev.watermarkpolicy.job.SourceReport;
 import dev.watermarkpolicy.job.Trial;
 import dev.watermarkpolicy.policy.Policy;
 import dev.watermarkpolicy.policy.ValidatedSpec;
+import dev.watermarkpolicy.protocol.LiveKeys;
 import dev.watermarkpolicy.protocol.Setting;
 import dev.watermarkpolicy.protocol.Settings;
+import dev.watermarkpolicy.protocol.SourceId;
 import dev.watermarkpolicy.protocol.SourceSettings;
+import dev.watermarkpolicy.report.Reason;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeMap;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps a source's bound from being lowered until its own records have shown that to be safe. The
@@ -28,24 +27,27 @@ import org.jspecify.annotations.Nullable;
 public final class BoundTrials {
   private final List<Trial> trials = new ArrayList<>();
   private final List<TargetFinding> findings = new ArrayList<>();
-
+  private final List<SourceSettings> ownEntries = new ArrayList<>();
   private final Policy policy;
   private final ValidatedSpec validated;
   private final Facts facts;
   private final Settings before;
+  private final Settings theirs;
   private final Settings settings;
 
   BoundTrials(Policy policy, ValidatedSpec validated, Facts facts) {
     this.policy = policy;
     this.validated = validated;
     this.facts = facts;
-    Map<String, String> ours = facts.deployment().configuration().ours();
+    FlinkConfiguration configuration = facts.deployment().configuration();
+    Map<String, String> ours = configuration.ours();
     // Keys that were taken away still say what the job was given.
     this.before =
         facts
             .agentKeys(
                 ours.keySet().stream().anyMatch(FlinkKeys::isLive) ? ours : facts.stored().keys())
             .settings();
+    this.theirs = LiveKeys.of(configuration.liveKeysWith(Map.of())).settings();
     boolean tries = !facts.offline() && !policy.audit() && validated.triesABound();
     this.settings = tries ? tried(validated.settings()) : validated.settings();
   }
@@ -53,6 +55,11 @@ public final class BoundTrials {
   /** The policy's settings, with the bounds that may be in force now. */
   Settings settings() {
     return settings;
+  }
+
+  /** The entries among those that stand for a verdict. */
+  List<SourceSettings> ownEntries() {
+    return List.copyOf(ownEntries);
   }
 
   /** Those that go on or have failed, to be stored. */
@@ -64,53 +71,53 @@ public final class BoundTrials {
     return List.copyOf(findings);
   }
 
-  private Settings tried(Settings wanted) {
-    Set<String> theirs = facts.deployment().configuration().theirs().keySet();
-    boolean theirBound = theirs.contains(Names.LIVE_PREFIX + Setting.OUT_OF_ORDERNESS.key());
-    if (theirs.stream().anyMatch(FlinkKeys::isOfSources)) {
-      return theirBound
-          ? wanted
-          : new Settings(forAllOrNone(wanted.defaults()), wanted.overrides());
-    }
+  private Settings tried(Settings asked) {
+    boolean theirSources = facts.deployment().configuration().hasTheirSources();
+    Settings wanted = theirSources ? new Settings(asked.defaults(), List.of()) : asked;
+    boolean theirBound = theirs.defaults().has(Setting.OUT_OF_ORDERNESS);
     Settings shared =
         new Settings(
             theirBound
                 ? wanted.defaults()
                 : forUnknownSources(wanted.defaults(), before.defaults()),
             wanted.overrides().stream()
-                .map(entry -> forUnknownSources(entry, before.forSource(entry.glob())))
+                .map(entry -> forUnknownSources(entry, before.forSource(entry.example())))
                 .toList());
-    List<SourceSettings> entries = new ArrayList<>();
-    sources()
-        .forEach(
-            (name, reports) -> {
-              SourceSettings entry =
-                  wanted.overrides().stream()
-                      .filter(it -> it.matches(name))
-                      .findFirst()
-                      .orElse(new SourceSettings(Settings.DEFAULTS_FIELD, name, Map.of()));
-              if (theirBound && !entry.has(Setting.OUT_OF_ORDERNESS)) {
-                return;
-              }
-              wanted
-                  .forSource(name)
-                  .duration(Setting.OUT_OF_ORDERNESS)
-                  .map(bound -> decide(name, reports, bound, wanted.forSource(name)))
-                  .filter(bound -> !gives(Bound.of(shared.forSource(name)), bound, reports))
-                  .ifPresent(bound -> entries.add(bound.into(entry, name)));
-            });
-    List<String> named = entries.stream().map(SourceSettings::glob).toList();
-    shared.overrides().stream()
-        .filter(entry -> !named.contains(entry.glob()))
-        .forEach(entries::add);
-    return new Settings(shared.defaults(), entries);
+    for (SourceGroup group : SourceGroup.of(facts.knownSources())) {
+      SourceSettings entry = wanted.entryFor(group.id()).orElse(wanted.defaults().with(Map.of()));
+      if (entry.has(Setting.OUT_OF_ORDERNESS)
+          || !theirs.forSource(group.id()).has(Setting.OUT_OF_ORDERNESS)) {
+        wanted
+            .forSource(group.id())
+            .duration(Setting.OUT_OF_ORDERNESS)
+            .flatMap(bound -> decide(group, bound, wanted))
+            .filter(bound -> !gives(Bound.of(shared.forSource(group.id())), bound, group))
+            .ifPresent(
+                bound ->
+                    ownEntries.add(
+                        new SourceSettings(
+                            entry.field(),
+                            group.name(),
+                            group.topic(),
+                            bound.into(entry).values())));
+      }
+    }
+    List<SourceId> named = ownEntries.stream().map(SourceSettings::example).toList();
+    return new Settings(
+        shared.defaults(),
+        Stream.concat(
+                ownEntries.stream(),
+                shared.overrides().stream().filter(entry -> !named.contains(entry.example())))
+            .toList());
   }
 
   /** What an entry gives a source that has not reported, such as one that the next upgrade adds. */
   private SourceSettings forUnknownSources(SourceSettings entry, SourceSettings earlier) {
     Bound was = Bound.of(earlier);
     // Once the job's sources are known, each that needs the earlier bound has its own entry.
-    boolean known = facts.observation().isComplete() || !facts.stored().sources().isEmpty();
+    boolean known =
+        (facts.observation().isComplete() || !facts.stored().sources().isEmpty())
+            && theirs.overrides().isEmpty();
     return entry
         .duration(Setting.OUT_OF_ORDERNESS)
         .map(
@@ -118,75 +125,62 @@ public final class BoundTrials {
                 known && was.value().compareTo(bound) > 0
                     ? Bound.atLeast(bound)
                     : was.raisedTo(bound))
-        .map(bound -> bound.into(entry, entry.glob()))
+        .map(bound -> bound.into(entry))
         .orElse(entry);
   }
 
-  /**
-   * Where the list of sources is the user's, the one bound is lowered only once all have passed.
-   */
-  private SourceSettings forAllOrNone(SourceSettings defaults) {
-    return defaults
-        .duration(Setting.OUT_OF_ORDERNESS)
-        .map(
-            bound -> {
-              sources().forEach((name, reports) -> decide(name, reports, bound, defaults));
-              return findings.isEmpty() && !sources().isEmpty()
-                  ? Bound.exactly(bound)
-                  : Bound.of(before.defaults()).raisedTo(bound);
-            })
-        .map(bound -> bound.into(defaults, defaults.glob()))
-        .orElse(defaults);
+  /** The bound for an entry of the group's own; none if it can't have one. */
+  private Optional<Bound> decide(SourceGroup group, Duration bound, Settings wanted) {
+    Bound was = Bound.of(before.forSource(group.id()));
+    Optional<Duration> inForce = was.inForce(group.ownBound());
+    boolean rises = inForce.filter(it -> it.compareTo(bound) <= 0).isPresent();
+    Optional<String> obstacle = obstacleToEntry(group, wanted);
+    if (obstacle.isPresent()) {
+      if (!rises) {
+        findings.add(
+            new TargetFinding(
+                TargetState.OVERRIDDEN,
+                Reason.OVERRIDDEN,
+                "source " + group.name() + " keeps its bound, since " + obstacle.get()));
+      }
+      return Optional.empty();
+    }
+    if (rises) {
+      return Optional.of(Bound.exactly(bound));
+    }
+    if (wanted.forSource(group.id()).processingTime()
+        || group.reports().stream()
+            .allMatch(it -> it.unsupported().containsKey(Setting.OUT_OF_ORDERNESS.key()))) {
+      return Optional.of(was.raisedTo(bound));
+    }
+    SourceTrial step = SourceTrial.of(group, bound, policy, validated, facts);
+    trials.addAll(step.parts());
+    if (step.passed()) {
+      return Optional.of(Bound.exactly(bound));
+    }
+    findings.add(step.finding(bound, validated, inForce));
+    return Optional.of(was.raisedTo(bound));
   }
 
-  private Bound decide(
-      String source, List<SourceReport> reports, Duration wanted, SourceSettings asked) {
-    Bound was = Bound.of(before.forSource(source));
-    Optional<Duration> inForce = was.inForce(own(reports));
-    if (inForce.filter(bound -> bound.compareTo(wanted) <= 0).isPresent()) {
-      return Bound.exactly(wanted);
+  private Optional<String> obstacleToEntry(SourceGroup group, Settings wanted) {
+    if (group.reports().stream().anyMatch(report -> theirs.entryFor(report.id()).isPresent())) {
+      return Optional.of("the target's own sources.* keys choose it; lower the bound there");
     }
-    boolean ignored =
-        asked.processingTime()
-            || reports.stream()
-                .allMatch(it -> it.unsupported().containsKey(Setting.OUT_OF_ORDERNESS.key()));
-    if (ignored) {
-      return was.raisedTo(wanted);
-    }
-    boolean sql = reports.stream().anyMatch(report -> report.written().kind().isSql());
-    SourceTrial step = SourceTrial.of(source, sql, wanted, policy, validated, facts);
-    trials.add(step.trial());
-    if (step.passed()) {
-      return Bound.exactly(wanted);
-    }
-    findings.add(step.finding(validated, inForce));
-    return was.raisedTo(wanted);
+    return group.isAlikeIn(wanted)
+        ? Optional.empty()
+        : Optional.of(
+            "sources of that name share a topic and have different entries; give them names of their own");
   }
 
   /**
    * Whether the shared entries already give the source this bound. The first agent knows no least
    * bound.
    */
-  private static boolean gives(Bound shared, Bound needed, List<SourceReport> reports) {
-    Duration own = own(reports);
+  private static boolean gives(Bound shared, Bound needed, SourceGroup group) {
+    Duration own = group.ownBound();
     return shared.equals(needed)
         || (own != null
             && shared.inForce(own).equals(needed.inForce(own))
-            && reports.stream().noneMatch(SourceReport::hasEarlierAgent));
-  }
-
-  /** The largest of those that share a name; absent if any is not known. */
-  private static @Nullable Duration own(List<SourceReport> reports) {
-    List<Duration> known =
-        reports.stream()
-            .flatMap(report -> Stream.ofNullable(report.written().outOfOrderness()))
-            .toList();
-    return known.size() < reports.size() ? null : Collections.max(known);
-  }
-
-  private Map<String, List<SourceReport>> sources() {
-    return facts.knownSources().stream()
-        .filter(SourceReport::makesWatermarks)
-        .collect(Collectors.groupingBy(SourceReport::source, TreeMap::new, Collectors.toList()));
+            && group.reports().stream().noneMatch(SourceReport::hasEarlierAgent));
   }
 }

@@ -20,8 +20,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * All that the planner may know about one deployment.
  *
- * @param policies those of its namespace that might match it
- * @param disorder by source, as last polled; kept only while a bound is on trial
+ * @param policies those of its namespace that might match it, and the cluster policies for that
+ *     namespace
+ * @param disorder as last polled; kept only while a bound is on trial
  * @param offline whether the keys are for the user to commit, and so are never tried
  * @param admissionServed whether a pod that starts now would get the agent
  */
@@ -29,9 +30,10 @@ public record Facts(
     FlinkDeployment deployment,
     Collection<Policy> policies,
     @Nullable SettingsConfigMap configMap,
+    Neighbours neighbours,
     List<TaskManager> taskManagers,
     Observation observation,
-    Map<String, Disorder> disorder,
+    List<Disorder> disorder,
     boolean admissionServed,
     boolean offline,
     Instant now) {
@@ -42,9 +44,10 @@ public record Facts(
         deployment,
         policies,
         null,
+        Neighbours.NONE,
         List.of(),
         new Observation.None(),
-        Map.of(),
+        List.of(),
         false,
         true,
         Instant.EPOCH);
@@ -57,9 +60,38 @@ public record Facts(
         : StoredState.EMPTY;
   }
 
+  /**
+   * For one colour of a blue/green deployment. A new one goes on from the other's keys, verdicts
+   * and filter.
+   */
+  public Facts withKeysFromConfigMap() {
+    SettingsConfigMap other = neighbours.otherColour();
+    boolean hasOwn = configMap != null && configMap.ownerUid().equals(deployment.uid());
+    SettingsConfigMap basis =
+        hasOwn || other == null
+            ? configMap
+            : new SettingsConfigMap(
+                deployment.uid(), other.file(), other.agentRequired(), other.stored().handedOver());
+    StoredState stored = basis == null ? StoredState.EMPTY : basis.stored();
+    return new Facts(
+        deployment.holding(stored.keys(), stored.policy()),
+        policies,
+        basis,
+        neighbours,
+        taskManagers,
+        observation,
+        disorder,
+        admissionServed,
+        offline,
+        now);
+  }
+
   /** What the agent would be given if our keys were these. */
   public LiveKeys agentKeys(Map<String, String> ours) {
     SortedMap<String, String> keys = deployment.configuration().liveKeysWith(ours);
+    if (neighbours.clusterFilters() && !keys.isEmpty()) {
+      keys.putIfAbsent(LiveKeys.HEARTBEAT_FILTER, "true");
+    }
     if (configMap == null) {
       return LiveKeys.of(keys);
     }

@@ -1,65 +1,172 @@
 package dev.watermarkpolicy.plan.facts;
 
+import dev.watermarkpolicy.api.TargetState;
 import dev.watermarkpolicy.job.FlinkDeployment;
+import dev.watermarkpolicy.policy.Inheritance;
 import dev.watermarkpolicy.policy.Policy;
 import dev.watermarkpolicy.policy.Scope;
-import dev.watermarkpolicy.report.Finding;
 import dev.watermarkpolicy.report.Reason;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * The policies that ask for one deployment. One that audits changes nothing, so it takes no part in
- * conflicts.
+ * The policies that ask for one target, each with what it inherits. One that audits changes
+ * nothing, so it takes no part in conflicts, and gives neither defaults nor limits.
  *
  * @param enforcing in order of precedence
+ * @param limiting the cluster policies that set nothing but limits
+ * @param unsupported those that choose a colour of a blue/green deployment, and not its parent
  */
-public record MatchingPolicies(List<Policy> enforcing, List<Policy> auditing) {
+public record MatchingPolicies(
+    List<Policy> enforcing,
+    List<Policy> auditing,
+    List<Policy> limiting,
+    List<Policy> unsupported) {
+  private static final Comparator<Policy> OLDEST_FIRST =
+      Comparator.<Policy, Boolean>comparing(policy -> policy.created().isEmpty())
+          .thenComparing(Policy::created)
+          .thenComparing(Policy::name);
+
+  /** How closely a policy chooses a target; the closer wins. */
+  private enum Rank {
+    NAMED,
+    SELECTED,
+    CLUSTER
+  }
+
+  /** Of cluster policies, only those that reach the target's namespace are to be given. */
   public static MatchingPolicies on(FlinkDeployment deployment, Collection<Policy> policies) {
-    Comparator<Policy> precedence =
-        Comparator.<Policy, Boolean>comparing(
-                policy -> !policy.scope().names().contains(deployment.name()))
-            .thenComparing(policy -> policy.created().isEmpty())
-            .thenComparing(Policy::created)
-            .thenComparing(Policy::name);
-    List<Policy> all =
-        policies.stream().filter(policy -> asksFor(policy, deployment)).sorted(precedence).toList();
-    return new MatchingPolicies(
-        all.stream().filter(p -> !p.audit()).toList(), all.stream().filter(Policy::audit).toList());
+    List<Policy> parents = parents(deployment, policies);
+    MatchingPolicies all =
+        new MatchingPolicies(
+            new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+    policies.stream()
+        .filter(policy -> asksFor(policy, deployment))
+        .sorted(
+            Comparator.<Policy, Rank>comparing(policy -> rank(policy, deployment))
+                .thenComparing(OLDEST_FIRST))
+        .map(policy -> Inheritance.apply(policy, parents))
+        .forEach(policy -> all.listFor(policy, deployment).add(policy));
+    return all;
+  }
+
+  private List<Policy> listFor(Policy policy, FlinkDeployment deployment) {
+    if (policy.audit()) {
+      return auditing;
+    }
+    if (policy.isCluster()) {
+      return policy.givesDefaults() ? enforcing : limiting;
+    }
+    boolean asChild =
+        deployment.placement().isColour()
+            && !policy.scope().names().contains(deployment.placement().reference());
+    return asChild ? unsupported : enforcing;
+  }
+
+  /** The cluster policies whose defaults and limits hold for a target, oldest first. */
+  private static List<Policy> parents(FlinkDeployment deployment, Collection<Policy> policies) {
+    return policies.stream()
+        .filter(
+            policy ->
+                policy.isCluster()
+                    && !policy.audit()
+                    && policy.scope().selects(deployment.labels()))
+        .sorted(OLDEST_FIRST)
+        .toList();
+  }
+
+  /** As {@link #parents}, for a policy that has no target yet. */
+  private static List<Policy> possibleParents(Collection<Policy> policies) {
+    return policies.stream()
+        .filter(policy -> policy.isCluster() && !policy.audit())
+        .sorted(OLDEST_FIRST)
+        .toList();
   }
 
   public static boolean asksFor(Policy policy, FlinkDeployment deployment) {
+    return !deployment.optedOut() && chooses(policy, deployment);
+  }
+
+  /**
+   * Whether or not the target has opted out. A selector reaches a session job through its cluster,
+   * and not by itself.
+   */
+  public static boolean chooses(Policy policy, FlinkDeployment deployment) {
     Scope scope = policy.scope();
-    return policy.namespace().equals(deployment.namespace())
-        && !deployment.optedOut()
-        && (scope.names().contains(deployment.name())
-            || scope.selects(deployment.labels())
+    return (policy.isCluster() || policy.namespace().equals(deployment.namespace()))
+        && (rank(policy, deployment) == Rank.NAMED
+            || (!deployment.placement().isSessionJob() && scope.selects(deployment.labels()))
             || (!scope.readable() && deployment.policy().equals(policy.name())));
   }
 
+  private static Rank rank(Policy policy, FlinkDeployment deployment) {
+    Set<String> names = policy.scope().names();
+    boolean named =
+        names.contains(deployment.id()) || names.contains(deployment.placement().reference());
+    return policy.isCluster() ? Rank.CLUSTER : named ? Rank.NAMED : Rank.SELECTED;
+  }
+
+  /** The name by which a policy's status knows a target. */
+  public static String nameIn(Policy policy, FlinkDeployment deployment) {
+    return policy.isCluster() ? deployment.namespace() + "/" + deployment.id() : deployment.id();
+  }
+
   public List<Policy> all() {
-    return Stream.concat(enforcing.stream(), auditing.stream()).toList();
+    return Stream.of(enforcing, auditing, limiting, unsupported).flatMap(List::stream).toList();
   }
 
   public Optional<Policy> winner() {
     return enforcing.stream().findFirst();
   }
 
-  /** What a policy other than the winner is told. */
-  public Finding conflict(Policy loser, FlinkDeployment deployment) {
+  /** The cluster policy that a job falls back on. */
+  public Optional<Policy> defaults() {
+    return enforcing.stream().filter(Policy::isCluster).findFirst();
+  }
+
+  /** What a policy that enforces, and is not the winner, is told. */
+  public TargetFinding beaten(Policy loser, FlinkDeployment deployment) {
     Policy winner = enforcing.get(0);
-    String why;
-    if (winner.scope().names().contains(deployment.name())
-        && !loser.scope().names().contains(deployment.name())) {
-      why = "targetRefs beats a selector";
-    } else {
-      why = winner.created().equals(loser.created()) ? "its name comes first" : "it is older";
+    if (loser.isCluster() || rank(winner, deployment) != rank(loser, deployment)) {
+      return new TargetFinding(
+          TargetState.SUPERSEDED,
+          Reason.SUPERSEDED,
+          "policy "
+              + winner.name()
+              + (winner.isCluster() ? " is older" : " is more specific")
+              + ", and decides its settings");
     }
-    return new Finding(
+    String why = winner.created().equals(loser.created()) ? "its name comes first" : "it is older";
+    return new TargetFinding(
+        TargetState.CONFLICTED,
         Reason.CONFLICTED,
         "policy " + winner.name() + " wins over " + loser.name() + ", because " + why);
+  }
+
+  /**
+   * A namespace's policy with what it inherits, for its own status. Where that differs among its
+   * targets, one under which it is refused counts.
+   */
+  public static Policy asItHolds(
+      Policy own, List<FlinkDeployment> targets, List<Policy> clusterPolicies) {
+    Stream<List<Policy>> parents =
+        targets.isEmpty()
+            ? Stream.of(possibleParents(clusterPolicies))
+            : targets.stream().map(target -> parents(target, clusterPolicies));
+    Map<List<String>, List<Policy>> distinct = new LinkedHashMap<>();
+    parents.forEach(list -> distinct.putIfAbsent(list.stream().map(Policy::name).toList(), list));
+    return distinct.values().stream()
+        .map(list -> Inheritance.apply(own, list))
+        .min(
+            Comparator.comparing((Policy policy) -> policy.refusals().isEmpty())
+                .thenComparing(Policy::editionWithDefaults))
+        .orElseThrow();
   }
 }

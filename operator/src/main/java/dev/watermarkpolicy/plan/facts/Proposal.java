@@ -43,6 +43,9 @@ public record Proposal(
     BudgetVerdict inForce,
     BoundTrials trials) {
 
+  /** Where the entries for verdicts begin, if the list of sources is the user's. */
+  private static final int AFTER_THEIR_SOURCES = 1000;
+
   public static Proposal of(Policy policy, ValidatedSpec validated, Facts facts) {
     FlinkConfiguration configuration = facts.deployment().configuration();
     List<Finding> overrides = new ArrayList<>();
@@ -50,6 +53,11 @@ public record Proposal(
     BoundTrials trials = new BoundTrials(policy, validated, facts);
     Map<String, String> tried =
         liveKeys(validated.with(trials.settings()), configuration, new ArrayList<>());
+    if (configuration.hasTheirSources()) {
+      new Settings(LiveKeys.NONE.settings().defaults(), trials.ownEntries())
+          .keysFrom(AFTER_THEIR_SOURCES)
+          .forEach((key, value) -> tried.put(Names.LIVE_PREFIX + key, value));
+    }
     Map<String, String> restarting = restartingKeys(validated, facts, overrides);
     // An audit that names no setting judges the job as it runs, whoever has set it.
     boolean judgesInForce = policy.audit() && live.isEmpty();
@@ -91,7 +99,7 @@ public record Proposal(
     if (validated.filtersHeartbeats()) {
       keys.put(Names.LIVE_PREFIX + LiveKeys.HEARTBEAT_FILTER, "true");
     }
-    // Sources are matched in order, so two writers can't share the list.
+
     Map<String, String> theirSources = new HashMap<>(configuration.theirs());
     theirSources.keySet().removeIf(key -> !FlinkKeys.isOfSources(key));
     Map<String, String> ourSources = new HashMap<>(keys);

@@ -10,76 +10,98 @@ import dev.watermarkpolicy.report.Reason;
 import dev.watermarkpolicy.sample.Disorder;
 import dev.watermarkpolicy.sample.Histogram;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Optional;
 
-/** One source's trial of a lower bound, taken one step further. */
-record SourceTrial(Trial trial, boolean passed) {
+/**
+ * The trial of a lower bound, taken one step further. Each vertex of the group is judged by itself,
+ * so that a busy one can't hide a sparse one's late records.
+ */
+record SourceTrial(SourceGroup group, List<Trial> parts, boolean passed) {
   /** Progress is stored so many times in a trial, at most. */
   private static final int STEPS = 10;
 
   static SourceTrial of(
-      String source,
-      boolean sql,
-      Duration bound,
-      Policy policy,
-      ValidatedSpec validated,
-      Facts facts) {
-    Trial trial =
+      SourceGroup group, Duration bound, Policy policy, ValidatedSpec validated, Facts facts) {
+    List<Trial> stored =
         facts.stored().trials().stream()
-            .filter(it -> it.source().equals(source) && it.boundMs() == bound.toMillis())
-            .filter(it -> !it.hasFailed() || it.failedFor().equals(policy.edition()))
-            .findFirst()
-            .orElse(Trial.begin(source, bound));
-    Disorder seen = facts.disorder().get(source);
-    if (trial.hasFailed() || seen == null) {
-      return new SourceTrial(trial, false);
+            .filter(it -> it.source().equals(group.key()) && it.boundMs() == bound.toMillis())
+            .filter(it -> !it.hasFailed() || it.failedFor().equals(policy.editionWithDefaults()))
+            .toList();
+    List<Disorder> seen =
+        facts.disorder().stream().filter(it -> group.includes(it.source())).toList();
+    if (seen.isEmpty() || stored.stream().anyMatch(Trial::hasFailed)) {
+      return new SourceTrial(group, stored, false);
     }
+    List<Trial> parts = new ArrayList<>();
+    for (Disorder vertex : seen) {
+      Trial last =
+          stored.stream()
+              .filter(it -> it.vertex().equals(vertex.vertex()))
+              .findFirst()
+              .orElse(Trial.begin(group.key(), vertex.vertex(), bound));
+      parts.add(advance(last, vertex, group.isSql(), policy, validated));
+    }
+    long length = validated.trial().toMillis();
+    return new SourceTrial(
+        group,
+        parts,
+        facts.observation().isComplete()
+            && parts.stream().allMatch(it -> !it.hasFailed() && it.seen().millis() >= length));
+  }
+
+  private static Trial advance(
+      Trial last, Disorder seen, boolean sql, Policy policy, ValidatedSpec validated) {
     Histogram histogram = seen.histogram();
     long length = validated.trial().toMillis();
-    trial =
-        trial.after(
+    Trial trial =
+        last.after(
             seen.started(),
             new Trial.Counts(
-                seen.at(), histogram.total(), histogram.lateUnder(bound.toMillis(), sql)),
+                seen.at(), histogram.total(), histogram.lateUnder(last.boundMs(), sql)),
             length / STEPS);
-    if (trial.seen().millis() < length) {
-      return new SourceTrial(trial, false);
-    }
     double allowed = validated.lossBudget().ratio() * trial.seen().records();
-    if (trial.seen().late() <= allowed) {
-      return new SourceTrial(trial, true);
-    }
-    long needed = histogram.smallestBound(allowed / Math.max(1, histogram.total()), sql);
-    return new SourceTrial(trial.failed(policy.edition(), needed), false);
+    return trial.seen().millis() < length || trial.seen().late() <= allowed
+        ? trial
+        : trial.failed(
+            policy.editionWithDefaults(),
+            histogram.smallestBound(allowed / Math.max(1, histogram.total()), sql));
   }
 
   /** It holds no figure that moves. */
-  TargetFinding finding(ValidatedSpec validated, Optional<Duration> inForce) {
-    String bound = Durations.show(Duration.ofMillis(trial.boundMs()));
+  TargetFinding finding(Duration wanted, ValidatedSpec validated, Optional<Duration> inForce) {
+    String bound = Durations.show(wanted);
     String keeps =
         "source "
-            + trial.source()
+            + group.name()
             + " keeps "
-            + inForce.map(it -> "its bound of " + Durations.show(it)).orElse("its own bound");
-    if (!trial.hasFailed()) {
-      return new TargetFinding(
-          TargetState.ON_TRIAL,
-          Reason.ON_TRIAL,
-          "%s until %s of its records show that %s keeps within the lossBudget"
-              .formatted(keeps, Durations.show(validated.trial()), bound));
-    }
-    return new TargetFinding(
-        TargetState.ON_TRIAL,
-        Reason.WOULD_LOSE_RECORDS,
-        "%s, since %s would have left %s of its records late, over the lossBudget of %s%s"
-            .formatted(
-                keeps,
-                bound,
-                new Share((double) trial.seen().late() / trial.seen().records()),
-                validated.lossBudget(),
-                trial.neededMs() > trial.boundMs()
-                    ? "; the smallest that would do is "
-                        + Durations.show(Duration.ofMillis(trial.neededMs()))
-                    : ""));
+            + inForce.map(it -> "its bound of " + Durations.show(it)).orElse("its own bound")
+            + (group.topic() == null ? "" : " for " + group.topic());
+    return parts.stream()
+        .filter(Trial::hasFailed)
+        .max(Comparator.comparing(Trial::neededMs))
+        .map(
+            trial ->
+                new TargetFinding(
+                    TargetState.ON_TRIAL,
+                    Reason.WOULD_LOSE_RECORDS,
+                    "%s, since %s would have left %s of its records late, over the lossBudget of %s%s"
+                        .formatted(
+                            keeps,
+                            bound,
+                            new Share((double) trial.seen().late() / trial.seen().records()),
+                            validated.lossBudget(),
+                            trial.neededMs() > trial.boundMs()
+                                ? "; the smallest that would do is "
+                                    + Durations.show(Duration.ofMillis(trial.neededMs()))
+                                : "")))
+        .orElse(
+            new TargetFinding(
+                TargetState.ON_TRIAL,
+                Reason.ON_TRIAL,
+                "%s until %s of its records show that %s keeps within the lossBudget"
+                    .formatted(keeps, Durations.show(validated.trial()), bound)));
   }
 }

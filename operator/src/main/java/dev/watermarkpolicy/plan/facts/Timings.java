@@ -48,7 +48,7 @@ final class Timings {
         .map(
             report -> {
               SourceSettings honoured =
-                  honoured(settings.forSource(report.source()), report, agentKeys);
+                  honoured(settings.forSource(report.id()), report, agentKeys);
               Duration own = report.written().outOfOrderness();
               return SourceTiming.of(
                       honoured,
@@ -76,6 +76,6 @@ final class Timings {
         values.remove(Setting.MIN_OUT_OF_ORDERNESS);
       }
     }
-    return new SourceSettings(settings.field(), settings.glob(), values);
+    return settings.with(values);
   }
 }

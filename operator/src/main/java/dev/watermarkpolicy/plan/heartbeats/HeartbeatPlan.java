@@ -61,7 +61,11 @@ public record HeartbeatPlan(@Nullable PlannedProducer producer, @Nullable Findin
 
   private static Optional<Finding> obstacle(Heartbeat heartbeat, List<Outcome> targets) {
     if (targets.stream()
-        .allMatch(t -> t.has(Reason.TARGET_NOT_FOUND) || t.has(Reason.CONFLICTED))) {
+        .allMatch(
+            t ->
+                t.has(Reason.TARGET_NOT_FOUND)
+                    || t.has(Reason.CONFLICTED)
+                    || t.has(Reason.SUPERSEDED))) {
       return Optional.of(held("the policy decides the settings of no FlinkDeployment"));
     }
     return targets.stream()

@@ -7,7 +7,6 @@ import dev.watermarkpolicy.api.Names;
 import dev.watermarkpolicy.job.FlinkConfiguration;
 import dev.watermarkpolicy.job.FlinkDeployment;
 import java.util.Map;
-import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -31,15 +30,7 @@ public record Edit(
 
   /** Leaves the deployment with these keys of ours, recorded as the named policy's. */
   public static Edit to(FlinkDeployment deployment, Map<String, String> ours, String policy) {
-    Map<String, String> annotations = new TreeMap<>(deployment.annotations());
-    annotations.keySet().removeAll(Set.of(Names.KEYS_ANNOTATION, Names.POLICY_ANNOTATION));
-    if (!ours.isEmpty()) {
-      annotations.put(Names.KEYS_ANNOTATION, Json.write(new TreeMap<>(ours)));
-      if (!policy.isEmpty()) {
-        annotations.put(Names.POLICY_ANNOTATION, policy);
-      }
-    }
-    return new Edit(deployment, Map.copyOf(ours), Map.copyOf(annotations), null);
+    return new Edit(deployment, Map.copyOf(ours), deployment.annotationsFor(ours, policy), null);
   }
 
   public static Edit none(FlinkDeployment deployment) {

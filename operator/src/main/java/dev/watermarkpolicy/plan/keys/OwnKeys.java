@@ -9,6 +9,7 @@ import dev.watermarkpolicy.plan.facts.Facts;
 import dev.watermarkpolicy.plan.facts.MatchingPolicies;
 import dev.watermarkpolicy.plan.facts.Proposal;
 import dev.watermarkpolicy.protocol.LiveKeys;
+import dev.watermarkpolicy.protocol.SessionJobKeys;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -19,11 +20,16 @@ public final class OwnKeys {
 
   public static Edit inject(Proposal proposal, FlinkDeployment deployment) {
     Map<String, String> keys = lasting(deployment);
-    if (deployment.lifecycle().suspended()) {
+    if (deployment.lifecycle().suspended() && !deployment.placement().isColour()) {
       keys.keySet().removeIf(key -> !FlinkKeys.isLive(key));
       keys.putAll(proposal.restarting());
     }
     keys.putAll(proposal.live());
+    if (deployment.placement().isSessionJob()
+        && !proposal.live().isEmpty()
+        && !deployment.configuration().theirs().containsKey(SessionJobKeys.MARK)) {
+      keys.put(SessionJobKeys.MARK, deployment.name());
+    }
     return Edit.to(deployment, keys, proposal.policy().name());
   }
 
@@ -51,15 +57,14 @@ public final class OwnKeys {
         || configuration.ours().keySet().stream().anyMatch(FlinkKeys::isLive)) {
       return Optional.empty();
     }
-    boolean theirSources =
-        configuration.theirs().keySet().stream().anyMatch(FlinkKeys::isOfSources);
+
     Map<String, String> lost = new TreeMap<>(stored.keys());
     lost.keySet()
         .removeIf(
             key ->
-                !FlinkKeys.isLive(key)
+                !(FlinkKeys.isLive(key) || key.equals(SessionJobKeys.MARK))
                     || configuration.theirs().containsKey(key)
-                    || (theirSources && FlinkKeys.isOfSources(key)));
+                    || (configuration.hasTheirSources() && FlinkKeys.isOfSources(key)));
     if (lost.isEmpty()) {
       return Optional.empty();
     }
@@ -78,6 +83,9 @@ public final class OwnKeys {
             key ->
                 FlinkKeys.isLive(key)
                     && !key.equals(Names.LIVE_PREFIX + LiveKeys.HEARTBEAT_FILTER));
+    if (keys.keySet().stream().noneMatch(FlinkKeys::isLive)) {
+      keys.remove(SessionJobKeys.MARK);
+    }
     return keys;
   }
 }

@@ -11,6 +11,7 @@ import dev.watermarkpolicy.plan.facts.Proposal;
 import dev.watermarkpolicy.plan.keys.Edit;
 import dev.watermarkpolicy.policy.Policy;
 import dev.watermarkpolicy.protocol.Digest;
+import dev.watermarkpolicy.protocol.SessionJobKeys;
 import dev.watermarkpolicy.report.Finding;
 import dev.watermarkpolicy.report.Reason;
 import java.util.ArrayList;
@@ -20,6 +21,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /**
  * The Events of one deployment: whatever differs from what its stored state last recorded.
@@ -41,7 +43,8 @@ public record DeploymentEvents(List<PlannedEvent> fresh, List<String> announced)
                   + facts.deployment().policy()));
     }
     List<String> announced = new ArrayList<>();
-    for (Policy policy : claims.enforcing()) {
+    for (Policy policy :
+        Stream.concat(claims.enforcing().stream(), claims.unsupported().stream()).toList()) {
       Outcome outcome = requireNonNull(outcomes.get(policy.name()));
       if (outcome.has(Reason.PENDING)) {
         announced.addAll(stored.announced());
@@ -54,7 +57,7 @@ public record DeploymentEvents(List<PlannedEvent> fresh, List<String> announced)
             Digest.of(
                 told.message()
                     + (finding.reason() == Reason.EFFECTIVE ? outcome.status().revision() : ""));
-        if (finding.reason().severity() != Reason.Severity.QUIET) {
+        if (finding.isNews()) {
           announced.add(digest);
           if (!stored.announced().contains(digest)) {
             fresh.add(told);
@@ -84,7 +87,9 @@ public record DeploymentEvents(List<PlannedEvent> fresh, List<String> announced)
         (key, value) ->
             settings.put(
                 FlinkKeys.isLive(key) ? key.substring(Names.LIVE_PREFIX.length()) : key, value));
-    settings.keySet().removeAll(Set.of(FlinkKeys.DRAIN, FlinkKeys.RESTART_NONCE));
+    settings
+        .keySet()
+        .removeAll(Set.of(FlinkKeys.DRAIN, FlinkKeys.RESTART_NONCE, SessionJobKeys.MARK));
     return settings;
   }
 

@@ -11,12 +11,14 @@ import dev.watermarkpolicy.job.SourceReport;
 import dev.watermarkpolicy.plan.confirmation.Confirmation;
 import dev.watermarkpolicy.plan.confirmation.HeartbeatFiltering;
 import dev.watermarkpolicy.plan.facts.Facts;
+import dev.watermarkpolicy.plan.facts.MatchingPolicies;
 import dev.watermarkpolicy.plan.facts.TargetFinding;
 import dev.watermarkpolicy.plan.keys.Edit;
 import dev.watermarkpolicy.policy.BudgetVerdict;
 import dev.watermarkpolicy.policy.Policy;
 import dev.watermarkpolicy.protocol.Digest;
 import dev.watermarkpolicy.protocol.Durations;
+import dev.watermarkpolicy.protocol.SourceId;
 import dev.watermarkpolicy.report.Finding;
 import dev.watermarkpolicy.report.Reason;
 import dev.watermarkpolicy.report.Text;
@@ -24,6 +26,8 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +36,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param edition the edition of the policy that this was worked out for
  * @param findings what is so of the target, problems first
- * @param sources the names of the sources that have reported
+ * @param sources those that have reported
+ * @param injected whether the target has this edition's keys
  * @param health what polling has found, which is not planned and so is added later
  * @param restart the edit that would restart it, if it needs one and nothing blocks it
  */
@@ -41,11 +46,19 @@ public record Outcome(
     TargetStatus status,
     BudgetVerdict verdict,
     List<Finding> findings,
-    List<String> sources,
+    List<SourceId> sources,
+    boolean injected,
     Health health,
     @Nullable Edit restart,
     HeartbeatFiltering filtering) {
 
+  private static final Set<Reason> KEEP_FROM_WRITING =
+      Set.of(
+          Reason.PENDING,
+          Reason.CONFLICTED,
+          Reason.KEYS_CONTESTED,
+          Reason.WRITE_FAILED,
+          Reason.MALFORMED_DEPLOYMENT);
   private static final int MESSAGE_BYTES = 1024;
   private static final int SOURCES_SHOWN = 10;
   private static final int JOBS_SHOWN = 20;
@@ -55,7 +68,8 @@ public record Outcome(
       FlinkDeployment deployment,
       BudgetVerdict verdict,
       List<TargetFinding> targetFindings) {
-    return of(policy.edition(), deployment.name(), verdict, targetFindings);
+    return of(
+        policy.edition(), MatchingPolicies.nameIn(policy, deployment), verdict, targetFindings);
   }
 
   private static Outcome of(
@@ -92,14 +106,18 @@ public record Outcome(
         verdict,
         findings,
         List.of(),
+        false,
         Health.UNSETTLED,
         null,
         new HeartbeatFiltering(first.finding(), List.of()));
   }
 
   /** For a target that has not been planned for this edition of the policy. */
-  public static Outcome pending(Policy policy, String target) {
-    return unknown(policy.edition(), target, new Finding(Reason.PENDING, "it is being looked at"));
+  public static Outcome pending(Policy policy, FlinkDeployment target) {
+    return unknown(
+        policy.edition(),
+        MatchingPolicies.nameIn(policy, target),
+        new Finding(Reason.PENDING, "it is being looked at"));
   }
 
   /** For a target whose plan could not be carried out, or that is not there. */
@@ -112,7 +130,22 @@ public record Outcome(
   }
 
   public Outcome with(Health found) {
-    return new Outcome(edition, status, verdict, findings, sources, found, restart, filtering);
+    return new Outcome(
+        edition, status, verdict, findings, sources, injected, found, restart, filtering);
+  }
+
+  /** Whether nothing new is injected, because the policy is invalid or over a budget or a limit. */
+  public boolean isRefused() {
+    return !injected && findings.stream().anyMatch(Finding::refuses);
+  }
+
+  /** Why the policy's settings are not written to a target that should have them. */
+  public Optional<Finding> unwritten() {
+    return findings.stream()
+        .filter(
+            finding ->
+                !injected && (finding.refuses() || KEEP_FROM_WRITING.contains(finding.reason())))
+        .findFirst();
   }
 
   public boolean has(Reason reason) {
@@ -157,7 +190,8 @@ public record Outcome(
             jobs),
         verdict,
         findings,
-        reports.stream().map(SourceReport::source).distinct().toList(),
+        reports.stream().map(SourceReport::id).distinct().toList(),
+        injected,
         health,
         restart,
         filtering);
@@ -169,25 +203,19 @@ public record Outcome(
     String revision = settings.isEmpty() ? null : Digest.of(settings);
     return new Outcome(
         edition,
-        new TargetStatus(
-            status.name(),
-            status.state(),
-            status.reason(),
-            status.message(),
-            status.worstWait(),
-            revision,
-            status.sources(),
-            status.jobs()),
+        status.withRevision(revision),
         verdict,
         findings,
         sources,
+        true,
         health,
         neededRestart,
         filtering);
   }
 
   public Outcome with(HeartbeatFiltering seen) {
-    return new Outcome(edition, status, verdict, findings, sources, health, restart, seen);
+    return new Outcome(
+        edition, status, verdict, findings, sources, injected, health, restart, seen);
   }
 
   private static TargetStatus.Job job(JobView job, TargetFinding targetFinding) {

@@ -15,6 +15,8 @@ import java.util.Optional;
 public enum RestartBlocker {
   SESSION_CLUSTER(
       "a session cluster is never restarted, since its jobs would lose their state; restart it yourself when they can stop"),
+  BLUE_GREEN(
+      "its FlinkBlueGreenDeployment would take a write for a change; the next colour starts with the agent, and Flink's own keys belong in the template"),
   NOT_PERMITTED(
       "the policy has restart: Never; suspend and resume the job, or set restart: WhenSafe"),
   HALTED(
@@ -60,6 +62,7 @@ public enum RestartBlocker {
     Lifecycle lifecycle = job.lifecycle;
     return switch (this) {
       case SESSION_CLUSTER -> lifecycle.session();
+      case BLUE_GREEN -> job.colour;
       case NOT_PERMITTED -> job.permission == PolicySpec.Restart.NEVER;
       case HALTED -> job.halted;
       case ALREADY_RESTARTED -> job.alreadyRestarted;
@@ -83,6 +86,7 @@ public enum RestartBlocker {
       PolicySpec.Restart permission,
       Lifecycle lifecycle,
       FlinkConfiguration configuration,
+      boolean colour,
       boolean halted,
       boolean alreadyRestarted,
       boolean agentOutOfReach,

@@ -58,6 +58,7 @@ public record RestartDecision(TargetFinding targetFinding, @Nullable Edit restar
             proposal.validated().restart(),
             deployment.lifecycle(),
             deployment.configuration(),
+            deployment.placement().isColour(),
             proposal.policy().halted(),
             deployment.restartMark().equals(mark) || facts.stored().restart().equals(mark),
             needsAgent && !facts.admissionServed(),

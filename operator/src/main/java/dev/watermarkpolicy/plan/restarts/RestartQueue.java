@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.watermarkpolicy.api.Names;
 import dev.watermarkpolicy.api.PolicyStatus;
 import dev.watermarkpolicy.job.FlinkDeployment;
+import dev.watermarkpolicy.plan.facts.MatchingPolicies;
 import dev.watermarkpolicy.plan.keys.Edit;
 import dev.watermarkpolicy.plan.outcome.Outcome;
 import dev.watermarkpolicy.policy.Policy;
@@ -101,7 +102,7 @@ public record RestartQueue(
             edit ->
                 new RestartQueue(
                     new PolicyStatus.RestartStatus(
-                        edit.deployment().name(),
+                        MatchingPolicies.nameIn(policy, edit.deployment()),
                         requireNonNull(edit.annotations().get(Names.RESTART_ANNOTATION)),
                         Instant.ofEpochSecond(now.getEpochSecond()).toString(),
                         policy.generation(),

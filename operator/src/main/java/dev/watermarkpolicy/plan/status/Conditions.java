@@ -8,17 +8,19 @@ import dev.watermarkpolicy.api.TargetStatus;
 import dev.watermarkpolicy.plan.outcome.Outcome;
 import dev.watermarkpolicy.policy.BudgetVerdict;
 import dev.watermarkpolicy.policy.Policy;
+import dev.watermarkpolicy.protocol.Settings;
+import dev.watermarkpolicy.protocol.SourceId;
 import dev.watermarkpolicy.report.Finding;
 import dev.watermarkpolicy.report.Reason;
 import dev.watermarkpolicy.report.Text;
 import java.time.Instant;
+import java.util.Comparator;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.SortedSet;
-import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -54,10 +56,10 @@ public final class Conditions {
     all.put("WithinBudget", withinBudget);
     all.put(EFFECTIVE, effective);
     all.put(HEALTHY, healthy);
-    Optional<Judged> sending =
-        Optional.ofNullable(heartbeats).map(state -> heartbeatReady(state, policy, before));
-    sending.ifPresent(judged -> all.put(HEARTBEAT_READY, judged));
-    all.put("Ready", ready(accepted, withinBudget, effective, healthy, sending.orElse(effective)));
+    if (heartbeats != null) {
+      all.put(HEARTBEAT_READY, heartbeatReady(heartbeats, policy, before));
+    }
+    all.put("Ready", ready(policy, accepted, outcomes));
     // kstatus reads this as failed, where Ready=False alone is still in progress.
     if (accepted.status.equals(FALSE)) {
       all.put("Stalled", new Judged(TRUE, accepted.reason, accepted.message));
@@ -84,7 +86,11 @@ public final class Conditions {
   public static BudgetVerdict verdict(Policy policy, List<Outcome> outcomes) {
     List<BudgetVerdict> verdicts =
         outcomes.stream()
-            .filter(o -> !o.has(Reason.CONFLICTED) && !o.has(Reason.TARGET_NOT_FOUND))
+            .filter(
+                o ->
+                    !o.has(Reason.CONFLICTED)
+                        && !o.has(Reason.SUPERSEDED)
+                        && !o.has(Reason.TARGET_NOT_FOUND))
             .map(o -> o.verdict().about(o.status().name()))
             .toList();
     return verdicts.isEmpty() || !policy.refusals().isEmpty()
@@ -120,11 +126,16 @@ public final class Conditions {
       return new Judged(
           FALSE,
           Reason.TARGET_NOT_FOUND,
-          "spec.selector matches no FlinkDeployment in this namespace");
+          "spec.selector matches no FlinkDeployment"
+              + (policy.isCluster() ? "" : " in this namespace"));
     }
     Outcome worst = outcomes.get(0);
     TargetStatus target = worst.status();
     Reason reason = worst.findings().get(0).reason();
+    if (target.state() == TargetState.SUPERSEDED) {
+      return new Judged(
+          TRUE, Reason.SUPERSEDED, "other policies decide the settings of all its targets");
+    }
     if (target.state() != TargetState.EFFECTIVE) {
       boolean unknown =
           (target.state() == TargetState.UNKNOWN || target.state() == TargetState.INJECTED)
@@ -137,15 +148,24 @@ public final class Conditions {
             new Judged(TRUE, Reason.EFFECTIVE, "every target's running job confirms its settings"));
   }
 
-  /** An override that matches no source of any job is most likely mistyped. */
+  /**
+   * An override that matches no source of any job is most likely mistyped, unless it is a default
+   * for many.
+   */
   private static Optional<Judged> unmatchedSources(Policy policy, List<Outcome> outcomes) {
-    SortedSet<String> sources = new TreeSet<>();
+    Set<SourceId> sources = new HashSet<>();
     outcomes.forEach(outcome -> sources.addAll(outcome.sources()));
     List<String> unmatched =
         Stream.ofNullable(policy.validated())
             .flatMap(validated -> validated.settings().overrides().stream())
-            .filter(override -> sources.stream().noneMatch(override::matches))
-            .map(override -> override.field() + ".name")
+            .filter(
+                override -> !policy.isCluster() && sources.stream().noneMatch(override::matches))
+            .map(
+                override ->
+                    override.field()
+                        + "."
+                        + (override.topic() == null ? Settings.NAME : Settings.TOPIC))
+            .filter(field -> policy.originOf(field).equals(policy.name()))
             .toList();
     return unmatched.isEmpty()
         ? Optional.empty()
@@ -153,7 +173,9 @@ public final class Conditions {
             new Judged(
                 FALSE,
                 Reason.SOURCE_NOT_FOUND,
-                Text.some(unmatched) + " matches none of the sources: " + Text.some(sources)));
+                Text.some(unmatched)
+                    + " matches none of the sources: "
+                    + Text.some(sources.stream().map(SourceId::toString).sorted().toList())));
   }
 
   private static Judged healthy(HealthSummary.Judgement health) {
@@ -183,22 +205,38 @@ public final class Conditions {
                 state.message()));
   }
 
-  private static Judged ready(
-      Judged accepted, Judged withinBudget, Judged effective, Judged healthy, Judged sending) {
-    // An audit has done its work once it has reported.
-    boolean audit = effective.reason == Reason.AUDIT_ONLY;
-    List<Judged> needed =
-        audit
-            ? List.of(withinBudget, healthy)
-            : List.of(accepted, withinBudget, effective, healthy, sending);
-    return needed.stream()
-        .filter(judged -> judged.status.equals(FALSE))
-        .findFirst()
-        .or(
-            () ->
-                Stream.of(effective, withinBudget, sending)
-                    .filter(judged -> !audit && judged.status.equals(UNKNOWN))
-                    .findFirst())
-        .orElse(new Judged(TRUE, effective.reason, effective.message));
+  /**
+   * What the jobs then do is left out, because Helm and Flux fail or roll back a release that is
+   * not ready.
+   */
+  private static Judged ready(Policy policy, Judged accepted, List<Outcome> outcomes) {
+    if (accepted.status.equals(FALSE)) {
+      return accepted;
+    }
+    if (policy.audit()) {
+      return new Judged(
+          TRUE, Reason.AUDIT_ONLY, "the policy is accepted, and has nothing to write");
+    }
+    return outcomes.stream()
+        .flatMap(
+            outcome ->
+                outcome.unwritten().stream()
+                    .map(
+                        why ->
+                            new Judged(
+                                why.reason() == Reason.PENDING ? UNKNOWN : FALSE,
+                                why.reason(),
+                                outcome.status().name() + ": " + why.text())))
+        .min(Comparator.comparing(Judged::status))
+        .orElse(
+            outcomes.stream().anyMatch(Outcome::injected)
+                ? new Judged(
+                    TRUE,
+                    Reason.SETTINGS_INJECTED,
+                    "the policy is accepted, and its settings are written")
+                : new Judged(
+                    TRUE,
+                    Reason.POLICY_ACCEPTED,
+                    "the policy is accepted, and has no job to write to"));
   }
 }

@@ -15,17 +15,15 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The health of all of a policy's targets, as its status and Events give it. */
 final class HealthSummary {
-
-  private static final int SHOWN = 50;
 
   private final Policy policy;
   private final PolicyStatus before;
@@ -34,11 +32,7 @@ final class HealthSummary {
   private final Set<String> examined = new HashSet<>();
   private boolean settled = true;
 
-  private record Entry(String target, Diagnosis diagnosis) {
-    boolean isSameAs(Entry other) {
-      return target.equals(other.target) && diagnosis.identity().equals(other.diagnosis.identity());
-    }
-  }
+  private record Entry(String target, Diagnosis diagnosis) {}
 
   /** The Healthy condition; {@code healthy} is absent where that is unknown. */
   record Judgement(@Nullable Boolean healthy, Finding finding) {}
@@ -66,13 +60,13 @@ final class HealthSummary {
 
   List<DiagnosisStatus> diagnoses() {
     return entries.stream()
-        .limit(SHOWN)
+        .limit(StatusPlan.SHOWN)
         .map(entry -> entry.diagnosis.status(entry.target))
         .toList();
   }
 
   List<RecommendationStatus> recommendations() {
-    return recommendations.stream().limit(SHOWN).toList();
+    return recommendations.stream().limit(StatusPlan.SHOWN).toList();
   }
 
   Judgement judgement() {
@@ -109,62 +103,40 @@ final class HealthSummary {
                 + validated.lossBudget()));
   }
 
-  /** The problems that have started or ended since the last status, by target. */
-  Map<String, List<Finding>> news() {
-    List<Entry> earlier =
-        Stream.ofNullable(before.diagnoses())
-            .flatMap(List::stream)
-            .flatMap(
-                status ->
-                    Diagnosis.read(status).stream()
-                        .map(diagnosis -> new Entry(status.target(), diagnosis)))
-            .toList();
-    Map<String, List<Finding>> news = new LinkedHashMap<>();
-    entries.stream()
-        .limit(SHOWN)
-        .filter(now -> now.diagnosis.problem())
-        .filter(
-            now ->
-                earlier.stream()
-                    .noneMatch(
-                        was ->
-                            was.isSameAs(now)
-                                && was.diagnosis.message().equals(now.diagnosis.message())))
-        .forEach(
-            now ->
-                add(news, now.target, new Finding(now.diagnosis.reason(), now.diagnosis.text())));
-    earlier.stream()
-        .filter(
-            was ->
-                was.diagnosis.problem()
-                    && examined.contains(was.target)
-                    && entries.stream().noneMatch(was::isSameAs))
-        .forEach(was -> add(news, was.target, ended(was)));
-    return news;
+  int unhealthy() {
+    return (int)
+        entries.stream()
+            .filter(entry -> entry.diagnosis.problem())
+            .map(Entry::target)
+            .distinct()
+            .count();
   }
 
-  private Finding ended(Entry was) {
-    String label = was.diagnosis.reason().label();
-    return entries.stream()
-        .filter(
-            now -> now.target.equals(was.target) && now.diagnosis.reason() == Reason.NOT_MEASURED)
-        .filter(
-            now -> now.diagnosis.job().isEmpty() || now.diagnosis.job().equals(was.diagnosis.job()))
-        .findFirst()
-        .map(
-            now ->
-                new Finding(
-                    Reason.NOT_MEASURED,
-                    label
-                        + " of "
-                        + was.diagnosis.subject()
-                        + " can no longer be seen: "
-                        + now.diagnosis.message()))
-        .orElse(
-            new Finding(Reason.RECOVERED, label + " of " + was.diagnosis.subject() + " has ended"));
+  /** How many entries each list of the status would have, by its name. */
+  Map<String, Integer> totals() {
+    return Map.of("diagnoses", entries.size(), "recommendations", recommendations.size());
   }
 
-  private static void add(Map<String, List<Finding>> news, String target, Finding finding) {
-    news.computeIfAbsent(target, key -> new ArrayList<>()).add(finding);
+  /**
+   * The problems that have started or ended since the last status, as far as its list shows them.
+   */
+  Stream<Finding> news() {
+    Map<String, List<Diagnosis>> now =
+        entries.stream()
+            .collect(
+                Collectors.groupingBy(
+                    Entry::target, Collectors.mapping(Entry::diagnosis, Collectors.toList())));
+    return Stream.concat(
+            diagnoses().stream(), Stream.ofNullable(before.diagnoses()).flatMap(List::stream))
+        .map(DiagnosisStatus::target)
+        .filter(examined::contains)
+        .distinct()
+        .flatMap(
+            target ->
+                HealthNews.between(
+                        Health.read(before, target).diagnoses(),
+                        now.getOrDefault(target, List.of()))
+                    .stream()
+                    .map(finding -> new Finding(finding.reason(), target + ": " + finding.text())));
   }
 }

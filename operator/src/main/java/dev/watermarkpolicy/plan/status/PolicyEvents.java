@@ -116,10 +116,7 @@ final class PolicyEvents {
                           Reason.SETTINGS_INJECTED, "the spec now holds this policy's settings"))
                   : Stream.empty(),
               outcome.findings().stream()
-                  .filter(
-                      f ->
-                          f.reason().severity() != Reason.Severity.QUIET
-                              && !policy.findings().contains(f))
+                  .filter(f -> f.isNews() && !policy.findings().contains(f))
                   .filter(
                       f ->
                           was == null

@@ -3,14 +3,15 @@ package dev.watermarkpolicy.plan.status;
 import dev.watermarkpolicy.api.Json;
 import dev.watermarkpolicy.api.PolicyStatus;
 import dev.watermarkpolicy.api.TargetState;
+import dev.watermarkpolicy.api.TargetStatus;
 import dev.watermarkpolicy.plan.outcome.Outcome;
 import dev.watermarkpolicy.plan.outcome.PlannedEvent;
 import dev.watermarkpolicy.plan.restarts.RestartQueue;
 import dev.watermarkpolicy.policy.Policy;
 import dev.watermarkpolicy.protocol.Digest;
 import dev.watermarkpolicy.report.Finding;
+import dev.watermarkpolicy.report.Reason;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
@@ -19,20 +20,21 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A policy's next status, and the Events that the change from its last one calls for.
- *
- * @param onTargets the Events for FlinkDeployments, by their name
- */
-public record StatusPlan(
-    PolicyStatus status, List<PlannedEvent> events, Map<String, List<PlannedEvent>> onTargets) {
-  private static final int TARGETS_SHOWN = 50;
+/** A policy's next status, and the Events that the change from its last one calls for. */
+public record StatusPlan(PolicyStatus status, List<PlannedEvent> events) {
+  static final int SHOWN = 50;
   private static final int HEALTH_EVENTS = 10;
 
+  /**
+   * The plan for these targets.
+   *
+   * @param optedOut how many more the policy would have, but for their annotation
+   */
   public static StatusPlan of(
       Policy policy,
       PolicyStatus before,
       Collection<Outcome> targets,
+      int optedOut,
       RestartQueue turn,
       @Nullable Finding heartbeats,
       Instant now) {
@@ -45,47 +47,54 @@ public record StatusPlan(
             .toList();
     Map<String, Integer> counts = new TreeMap<>();
     outcomes.forEach(outcome -> counts.merge(outcome.status().state().label(), 1, Integer::sum));
-    List<Outcome> shown = outcomes.stream().limit(TARGETS_SHOWN).toList();
-    HealthSummary health = new HealthSummary(policy, outcomes, before);
+    List<Outcome> own =
+        outcomes.stream().filter(outcome -> !outcome.has(Reason.SUPERSEDED)).toList();
+    List<Outcome> shown = outcomes.stream().limit(SHOWN).toList();
+    HealthSummary health = new HealthSummary(policy, own, before);
+    Map<String, Integer> omitted = new TreeMap<>(health.totals());
+    omitted.put("targets", outcomes.size());
+    omitted.replaceAll((list, total) -> total - SHOWN);
+    omitted.values().removeIf(more -> more <= 0);
     PolicyStatus status =
         new PolicyStatus(
             policy.generation(),
             Conditions.of(policy, outcomes, health.judgement(), heartbeats, before, now),
             Conditions.verdict(policy, outcomes).shownWait(),
-            counts.getOrDefault(TargetState.EFFECTIVE.label(), 0) + "/" + outcomes.size(),
+            counts.getOrDefault(TargetState.EFFECTIVE.label(), 0) + "/" + own.size(),
+            health.unhealthy(),
+            optedOut,
             counts,
-            shown.stream().map(Outcome::status).toList(),
+            shown.stream().map(outcome -> withLastRevision(outcome, before)).toList(),
             health.diagnoses(),
             health.recommendations(),
+            omitted,
             turn.claim());
     String occasion = policy.edition() + Digest.of(Json.write(before));
-    List<Finding> news = new ArrayList<>();
-    Map<String, List<PlannedEvent>> onTargets = new TreeMap<>();
-    health
-        .news()
-        .forEach(
-            (target, findings) -> {
-              findings.forEach(f -> news.add(new Finding(f.reason(), target + ": " + f.text())));
-              onTargets.put(
-                  target,
-                  findings.stream()
-                      .map(
-                          f ->
-                              new PlannedEvent(
-                                  new Finding(
-                                      f.reason(), "policy " + policy.name() + ": " + f.text()),
-                                  occasion))
-                      .toList());
-            });
     return new StatusPlan(
         status,
         Stream.of(
                 PolicyEvents.of(policy, before, status, shown),
-                news.stream().limit(HEALTH_EVENTS),
+                health.news().limit(HEALTH_EVENTS),
                 Stream.ofNullable(turn.finding()))
             .flatMap(findings -> findings)
             .map(finding -> new PlannedEvent(finding, occasion))
-            .toList(),
-        onTargets);
+            .toList());
+  }
+
+  /**
+   * While a target is being looked at its spec has not changed, and must not be news afterwards.
+   */
+  private static TargetStatus withLastRevision(Outcome outcome, PolicyStatus before) {
+    TargetStatus now = outcome.status();
+    return Stream.ofNullable(before.targets())
+        .flatMap(List::stream)
+        .filter(
+            was ->
+                outcome.has(Reason.PENDING)
+                    && now.revision() == null
+                    && was.name().equals(now.name()))
+        .findFirst()
+        .map(was -> now.withRevision(was.revision()))
+        .orElse(now);
   }
 }

@@ -1,0 +1,45 @@
+package dev.watermarkpolicy.admission;
+
+import dev.watermarkpolicy.protocol.Digest;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Base64;
+
+/** The agent's jar, as a ConfigMap holds it. */
+public record AgentJar(String base64, String hash) {
+  public static final String FILE = "watermark-agent.jar";
+  static final String PREFIX = "watermark-agent-";
+
+  /** A ConfigMap holds 1 MiB. */
+  private static final int MOST_BYTES = 1_000_000;
+
+  /** Throws with a message for the user. */
+  public static AgentJar read(Path file) throws IOException {
+    if (!Files.isRegularFile(file) || Files.size(file) > MOST_BYTES) {
+      throw new IOException(file + " must be a file of at most 1 MB");
+    }
+    return of(Files.readAllBytes(file));
+  }
+
+  public static AgentJar of(byte[] bytes) {
+    String base64 = Base64.getEncoder().encodeToString(bytes);
+    return new AgentJar(base64, hash(base64));
+  }
+
+  /** In full, since a ConfigMap that only has the right name must not pass. */
+  public static String hash(String base64) {
+    return Digest.sha256(base64);
+  }
+
+  public String configMapName() {
+    return PREFIX + hash.substring(0, 16);
+  }
+
+  /** What a namespace has under that name. */
+  public enum Presence {
+    PRESENT,
+    MISSING,
+    ALTERED
+  }
+}

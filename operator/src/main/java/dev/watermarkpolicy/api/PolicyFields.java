@@ -1,0 +1,57 @@
+package dev.watermarkpolicy.api;
+
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.generator.annotation.Default;
+import io.fabric8.generator.annotation.Pattern;
+import io.fabric8.generator.annotation.Size;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The fields that a WatermarkPolicy and a ClusterWatermarkPolicy share. */
+public sealed interface PolicyFields permits PolicySpec, ClusterPolicySpec {
+  @Pattern(Syntax.DURATION)
+  @Size(max = Syntax.DURATION_LENGTH)
+  @JsonPropertyDescription(
+      "The longest that a window may wait after its end, such as 30s. Required, unless it is inherited.")
+  @Nullable String latencyBudget();
+
+  @Pattern(Syntax.DURATION)
+  @Size(max = Syntax.DURATION_LENGTH)
+  @JsonPropertyDescription(
+      "How far one partition's producer may fall behind the rest. Counts as 0 if unset.")
+  @Nullable String maxProducerLag();
+
+  @Pattern(Syntax.SHARE)
+  @Size(max = Syntax.SHARE_LENGTH)
+  @JsonPropertyDescription("The share of records that may arrive late; 0.1% if unset.")
+  @Nullable String lossBudget();
+
+  @Pattern(Syntax.DURATION)
+  @Size(max = Syntax.DURATION_LENGTH)
+  @JsonPropertyDescription(
+      "For how long a lower outOfOrderness is tried on a source's records before it applies. 5m if unset; 0s applies it at once.")
+  @Nullable String trial();
+
+  @Default("Enforce")
+  @JsonPropertyDescription("Enforce applies the settings. Audit reports and applies nothing.")
+  PolicySpec.@Nullable Mode mode();
+
+  // These two have no default in the schema, which would hide an inherited value.
+  @JsonPropertyDescription(
+      "Whether a job may be restarted to load the agent or a key that needs it. Never if unset. WhenSafe"
+          + " restarts only jobs that keep their state; AllowStateLoss also stateless ones.")
+  PolicySpec.@Nullable Restart restart();
+
+  @JsonPropertyDescription(
+      "Agent, if unset, applies the settings inside the TaskManagers. Native uses Flink's own keys"
+          + " only, which give an unguarded idle timeout to SQL jobs.")
+  PolicySpec.@Nullable Delivery delivery();
+
+  @JsonPropertyDescription(
+      "Settings for every source. An unset field leaves the job's own behaviour.")
+  @Nullable WatermarkSpec watermark();
+
+  @Size(max = 64)
+  @JsonPropertyDescription("Overrides by a source's name or topic. The first match wins.")
+  @Nullable List<SourceSpec> sources();
+}

@@ -1,0 +1,86 @@
+package dev.watermarkpolicy.cli;
+
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.watermarkpolicy.api.Json;
+import dev.watermarkpolicy.api.TargetReport;
+import dev.watermarkpolicy.report.Text;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** What {@code explain} with no name shows: the jobs' reports, worst first. */
+record FleetList(@JsonInclude List<Entry> reports) {
+  /** The form for {@code -o json}. */
+  record Entry(String namespace, String name, TargetReport report) {}
+
+  static FleetList of(JsonNode list) {
+    return new FleetList(
+        list.path("items")
+            .valueStream()
+            .flatMap(
+                item ->
+                    Json.bind(item.path("report"), TargetReport.class).stream()
+                        .map(
+                            report ->
+                                new Entry(
+                                    item.at("/metadata/namespace").asText(),
+                                    item.at("/metadata/name").asText(),
+                                    report)))
+            .sorted(
+                Comparator.comparing(Entry::report, TargetReport.WORST_FIRST)
+                    .thenComparing(Entry::namespace)
+                    .thenComparing(Entry::name))
+            .toList());
+  }
+
+  /** As for one job. */
+  int exitCode() {
+    if (reports.stream().anyMatch(entry -> entry.report.healthy().equals("False"))) {
+      return 1;
+    }
+    return !reports.isEmpty()
+            && reports.stream().allMatch(entry -> entry.report.healthy().equals("True"))
+        ? 0
+        : 4;
+  }
+
+  List<String> lines() {
+    if (reports.isEmpty()) {
+      return List.of(
+          "No job has a report. A policy with mode: Audit gives each one, and changes nothing.");
+    }
+    List<List<String>> rows =
+        new ArrayList<>(
+            List.of(List.of("NAMESPACE", "NAME", "POLICY", "STATE", "HEALTHY", "REASON")));
+    for (Entry entry : reports) {
+      TargetReport report = entry.report;
+      rows.add(
+          Stream.of(
+                  entry.namespace,
+                  entry.name,
+                  report.policy(),
+                  report.state().label(),
+                  report.healthy(),
+                  report.reason())
+              .map(Text::printable)
+              .toList());
+    }
+    String format =
+        IntStream.range(0, rows.get(0).size())
+            .mapToObj(
+                column ->
+                    "%-"
+                        + rows.stream()
+                            .mapToInt(row -> row.get(column).length())
+                            .max()
+                            .orElseThrow()
+                        + "s")
+            .collect(joining("  "));
+    return rows.stream().map(row -> format.formatted(row.toArray()).stripTrailing()).toList();
+  }
+}

@@ -1,0 +1,105 @@
+package dev.watermarkpolicy.controller.cache;
+
+import dev.watermarkpolicy.job.FlinkDeployment;
+import dev.watermarkpolicy.policy.ClusterTerms;
+import dev.watermarkpolicy.policy.Policy;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.javaoperatorsdk.operator.processing.event.ResourceID;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * The cached policies of both kinds. A cluster policy's id has its prefixed name, and no namespace.
+ */
+public final class Policies {
+  private static final String ALL = "";
+
+  public final PrimaryCache<CachedPolicy.OfNamespace> ofNamespaces =
+      new PrimaryCache<>(cached -> lookupKeys(cached.policy));
+  public final PrimaryCache<CachedPolicy.OfCluster> ofCluster =
+      new PrimaryCache<>(cached -> List.of(ALL));
+  final RelatedCache<CachedNamespace> namespaces;
+
+  Policies(KubernetesClient client) {
+    namespaces =
+        new RelatedCache<>(
+            client,
+            CachedNamespace.class,
+            "",
+            Set.of(),
+            namespace -> namespace.getMetadata().getName());
+  }
+
+  /** Of the policy that a target in this namespace knows by this name. */
+  public static ResourceID id(String name, String namespace) {
+    return new ResourceID(name, name.startsWith(Policy.CLUSTER_PREFIX) ? null : namespace);
+  }
+
+  public static ResourceID id(Policy policy) {
+    return id(policy.name(), policy.namespace());
+  }
+
+  public Optional<? extends CachedPolicy> get(ResourceID id) {
+    return id.getNamespace().isPresent() ? ofNamespaces.get(id) : ofCluster.get(inQueue(id));
+  }
+
+  public void wake(ResourceID id) {
+    if (id.getNamespace().isPresent()) {
+      ofNamespaces.propagateEvent(id);
+    } else {
+      ofCluster.propagateEvent(inQueue(id));
+    }
+  }
+
+  /** Those that might ask for a target. */
+  public List<Policy> candidates(FlinkDeployment target) {
+    String namespace = target.namespace();
+    Stream<Policy> own =
+        Stream.of(
+                namespace + "/" + target.id(),
+                namespace + "/" + target.placement().reference(),
+                namespace)
+            .flatMap(key -> ofNamespaces.indexed(key).stream())
+            .distinct()
+            .map(cached -> cached.policy);
+    return Stream.concat(own, reaching(namespace).stream()).toList();
+  }
+
+  /** The cluster policies that are for a namespace. */
+  public List<Policy> reaching(String namespace) {
+    return ofCluster.indexed(ALL).stream()
+        .map(cached -> cached.policy)
+        .filter(policy -> reaches(policy, namespace))
+        .toList();
+  }
+
+  boolean reaches(Policy policy, String namespace) {
+    ClusterTerms terms = policy.cluster();
+    return terms == null
+        ? policy.namespace().equals(namespace)
+        : terms.reaches(
+            namespace,
+            namespaces
+                .of(new ResourceID(namespace))
+                .findFirst()
+                .map(it -> it.labels)
+                .orElse(Map.of()));
+  }
+
+  static boolean byNameAlone(Policy policy) {
+    return policy.scope().selector() == null && policy.scope().readable();
+  }
+
+  private static ResourceID inQueue(ResourceID id) {
+    return new ResourceID(id.getName().substring(Policy.CLUSTER_PREFIX.length()));
+  }
+
+  private static List<String> lookupKeys(Policy policy) {
+    return byNameAlone(policy)
+        ? policy.scope().names().stream().map(name -> policy.namespace() + "/" + name).toList()
+        : List.of(policy.namespace());
+  }
+}

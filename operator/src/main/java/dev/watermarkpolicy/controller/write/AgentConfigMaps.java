@@ -1,0 +1,214 @@
+package dev.watermarkpolicy.controller.write;
+
+import dev.watermarkpolicy.admission.AgentJar;
+import dev.watermarkpolicy.admission.Need;
+import dev.watermarkpolicy.api.Names;
+import dev.watermarkpolicy.controller.cache.CachedAgentJar;
+import dev.watermarkpolicy.controller.cache.Caches;
+import dev.watermarkpolicy.controller.status.ControllerMeters;
+import dev.watermarkpolicy.plan.AgentNeed;
+import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.javaoperatorsdk.operator.processing.event.ResourceID;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps the agent's jar in each namespace whose jobs need it, and removes the versions that no pod
+ * uses. Every replica supplies its own version, since during an upgrade it admits pods before it
+ * leads. Only the leader removes any.
+ */
+public final class AgentConfigMaps implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(AgentConfigMaps.class);
+  private static final Duration PERIOD = Duration.ofSeconds(5);
+
+  /**
+   * A version must stay unused for this long, since a pod that was just admitted is not in the
+   * cache yet.
+   */
+  private static final Duration GRACE = Duration.ofMinutes(1);
+
+  private final KubernetesClient client;
+  private final AgentJar jar;
+  private final Caches caches;
+  private final ControllerMeters meters;
+  private final Clock clock;
+  private final ScheduledExecutorService timer =
+      Executors.newSingleThreadScheduledExecutor(task -> new Thread(task, "agent-jars"));
+  private final Map<String, Instant> triedAt = new ConcurrentHashMap<>();
+  private final Set<String> altered = ConcurrentHashMap.newKeySet();
+  private final Map<String, Instant> unusedSince = new HashMap<>();
+  private volatile boolean leading;
+  private volatile boolean supplied;
+
+  public AgentConfigMaps(
+      KubernetesClient client, AgentJar jar, Caches caches, ControllerMeters meters, Clock clock) {
+    this.client = client;
+    this.jar = jar;
+    this.caches = caches;
+    this.meters = meters;
+    this.clock = clock;
+  }
+
+  public void start() {
+    var unused = timer.schedule(this::pass, 0, TimeUnit.MILLISECONDS);
+  }
+
+  /** Whether each namespace that needed the jar when this replica started has been given it. */
+  public boolean hasSupplied() {
+    return supplied;
+  }
+
+  public Need need(String namespace, AgentNeed need) {
+    return new Need(
+        need.configMapName(), need.required(), jar.configMapName(), presence(namespace));
+  }
+
+  /** Called by the leader for each job that it has planned. */
+  public void planned(String namespace, boolean needsAgent) {
+    leading = true;
+    if (needsAgent) {
+      supply(namespace);
+    }
+  }
+
+  @Override
+  public void close() {
+    timer.shutdownNow();
+  }
+
+  private AgentJar.Presence presence(String namespace) {
+    return caches
+        .agentJars
+        .of(new ResourceID(jar.configMapName(), namespace))
+        .findFirst()
+        .map(cached -> cached.holds(jar) ? AgentJar.Presence.PRESENT : AgentJar.Presence.ALTERED)
+        .orElse(
+            altered.contains(namespace) ? AgentJar.Presence.ALTERED : AgentJar.Presence.MISSING);
+  }
+
+  private void pass() {
+    try {
+      if (caches.synced()) {
+        Set<String> needing = caches.namespacesWithSettings();
+        needing.forEach(this::supply);
+        supplied = true;
+        if (leading) {
+          sweep(needing);
+        }
+      }
+    } catch (RuntimeException e) {
+      LOG.warn("Could not look after the agent's ConfigMaps: {}", e.toString());
+    }
+    if (!timer.isShutdown()) {
+      var unused =
+          timer.schedule(this::pass, supplied ? PERIOD.toMillis() : 200, TimeUnit.MILLISECONDS);
+    }
+  }
+
+  /** A failure holds up nothing else: most jobs start without the jar, and status then says so. */
+  private void supply(String namespace) {
+    if (presence(namespace) == AgentJar.Presence.PRESENT || !isDue(namespace)) {
+      return;
+    }
+    try {
+      var named =
+          client
+              .resources(CachedAgentJar.class)
+              .inNamespace(namespace)
+              .withName(jar.configMapName());
+      CachedAgentJar found = named.get();
+      if (found != null && found.holds(jar)) {
+        return;
+      }
+      if (found != null) {
+        altered.add(namespace);
+        LOG.warn(
+            "Replacing the ConfigMap {}/{}, which is not as it was written",
+            namespace,
+            jar.configMapName());
+        delete(found);
+      }
+      meters.wrote("ConfigMap");
+      client.configMaps().inNamespace(namespace).resource(configMap()).create();
+      altered.remove(namespace);
+    } catch (KubernetesClientException e) {
+      if (!ResourceWriter.overtaken(e)) {
+        LOG.warn(
+            "Could not put the agent's jar in namespace {}: {}",
+            namespace,
+            ResourceWriter.explain(e));
+      }
+    }
+  }
+
+  private synchronized boolean isDue(String namespace) {
+    boolean due =
+        clock.instant().isAfter(triedAt.getOrDefault(namespace, Instant.EPOCH).plusSeconds(1));
+    if (due) {
+      triedAt.put(namespace, clock.instant());
+    }
+    return due;
+  }
+
+  private ConfigMap configMap() {
+    return new ConfigMapBuilder()
+        .withNewMetadata()
+        .withName(jar.configMapName())
+        .addToLabels(Names.AGENT_JAR_LABEL, "true")
+        .addToLabels("app.kubernetes.io/managed-by", Names.FIELD_MANAGER)
+        .endMetadata()
+        .withImmutable(true)
+        .addToBinaryData(AgentJar.FILE, jar.base64())
+        .build();
+  }
+
+  private void sweep(Set<String> needing) {
+    List<CachedAgentJar> spare =
+        caches
+            .agentJars
+            .all()
+            .filter(
+                it ->
+                    !(it.getMetadata().getName().equals(jar.configMapName())
+                        && needing.contains(it.getMetadata().getNamespace())))
+            .toList();
+    Set<ResourceID> mounted = spare.isEmpty() ? Set.of() : caches.mountedAgentJars();
+    Instant now = clock.instant();
+    Map<String, Instant> before = Map.copyOf(unusedSince);
+    unusedSince.clear();
+    for (CachedAgentJar cached : spare) {
+      if (!mounted.contains(ResourceID.fromResource(cached))) {
+        String uid = cached.getMetadata().getUid();
+        Instant since = before.getOrDefault(uid, now);
+        unusedSince.put(uid, since);
+        if (now.isAfter(since.plus(GRACE))) {
+          delete(cached);
+        }
+      }
+    }
+    triedAt.keySet().retainAll(needing);
+  }
+
+  private void delete(CachedAgentJar cached) {
+    meters.wrote("ConfigMap");
+    client
+        .configMaps()
+        .inNamespace(cached.getMetadata().getNamespace())
+        .withName(cached.getMetadata().getName())
+        .delete();
+  }
+}

@@ -1,0 +1,62 @@
+package dev.watermarkpolicy.health;
+
+import dev.watermarkpolicy.protocol.LateTopic;
+import dev.watermarkpolicy.report.Reason;
+import dev.watermarkpolicy.sample.Traffic;
+import java.util.Map;
+import java.util.Optional;
+
+/** The diagnoses for the copies that {@code lateRecords: Keep} makes. */
+final class LateTopicRules {
+  private LateTopicRules() {}
+
+  static Optional<Diagnosis> notKept(SourceFacts c) {
+    return c.source.alerts().lateTopicFaults().entrySet().stream()
+        .min(Map.Entry.comparingByKey())
+        .map(
+            entry -> {
+              LateTopic.Fault fault = LateTopic.Fault.labelled(entry.getValue());
+              return c.problem(
+                  Reason.LATE_RECORDS_NOT_KEPT,
+                  "late records can't be copied to " + entry.getKey() + ", because " + cause(fault),
+                  c.copies().map(Traffic.Copies::text).orElse(""),
+                  cure(fault));
+            });
+  }
+
+  static Optional<Diagnosis> kept(SourceFacts c) {
+    return c.copies()
+        .filter(
+            copies ->
+                copies.kept() + copies.lost() > 0 && c.source.alerts().lateTopicFaults().isEmpty())
+        .map(
+            copies ->
+                c.note(
+                    Reason.LATE_RECORDS_KEPT,
+                    "records that the job may have dropped are in its late topic"
+                        + (copies.lost() > 0 ? ", but for some that could not be written" : ""),
+                    copies.text(),
+                    "read the late topic, and correct the results that lack them"));
+  }
+
+  private static String cause(LateTopic.Fault fault) {
+    return switch (fault) {
+      case TOPIC_NOT_FOUND -> "that topic does not exist";
+      case NOT_AUTHORIZED -> "the job's Kafka user may not write to it";
+      case BROKER_UNREACHABLE -> "its broker does not answer";
+      case RECORD_TOO_LARGE -> "some are too large for it";
+      case REJECTED -> "the broker or the client rejects them";
+    };
+  }
+
+  private static String cure(LateTopic.Fault fault) {
+    return switch (fault) {
+      case TOPIC_NOT_FOUND -> "create it, with any number of partitions";
+      case NOT_AUTHORIZED -> "give that user Describe and Write on the topic";
+      case BROKER_UNREACHABLE -> "bring back the leaders and replicas of the topic's partitions";
+      case RECORD_TOO_LARGE ->
+          "set its max.message.bytes a little above that of the source's topic";
+      case REJECTED -> "give it cleanup.policy=delete, and no limit on the age of timestamps";
+    };
+  }
+}

@@ -1,0 +1,78 @@
+package dev.watermarkpolicy.plan;
+
+import dev.watermarkpolicy.api.Names;
+import dev.watermarkpolicy.api.TargetReport.SettingInForce;
+import dev.watermarkpolicy.plan.facts.Facts;
+import dev.watermarkpolicy.plan.facts.MatchingPolicies;
+import dev.watermarkpolicy.plan.keys.Edit;
+import dev.watermarkpolicy.policy.Policy;
+import dev.watermarkpolicy.policy.ValidatedSpec;
+import dev.watermarkpolicy.protocol.Durations;
+import dev.watermarkpolicy.protocol.LiveKeys;
+import dev.watermarkpolicy.protocol.Setting;
+import dev.watermarkpolicy.protocol.SourceSettings;
+import dev.watermarkpolicy.report.Text;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Lists what is in force for a target, and who set each value. */
+final class SettingOrigins {
+  private SettingOrigins() {}
+
+  static List<SettingInForce> of(Policy judging, MatchingPolicies claims, Edit edit, Facts facts) {
+    List<SettingInForce> all = new ArrayList<>();
+    ValidatedSpec validated = judging.validated();
+    if (validated != null) {
+      all.add(
+          new SettingInForce(
+              "latencyBudget",
+              Durations.write(validated.latencyBudget()),
+              judging.originOf("spec.latencyBudget")));
+      all.add(
+          new SettingInForce(
+              "lossBudget",
+              validated.lossBudget().toString(),
+              judging.originOf("spec.lossBudget")));
+    }
+    String holder = edit.annotations().getOrDefault(Names.POLICY_ANNOTATION, "");
+    Optional<Policy> writer =
+        claims.enforcing().stream().filter(policy -> policy.name().equals(holder)).findFirst();
+    LiveKeys keys = facts.agentKeys(edit.ours());
+    keys.accepted()
+        .forEach(
+            (key, value) -> {
+              String from =
+                  facts.deployment().configuration().theirs().containsKey(Names.LIVE_PREFIX + key)
+                      ? facts.deployment().kind()
+                      : writer
+                          .map(policy -> policy.originOf(field(key, keys, policy)))
+                          .orElse(holder.isEmpty() ? "an earlier policy" : holder);
+              all.add(new SettingInForce(key, Text.clip(value, 256), from));
+            });
+    return all;
+  }
+
+  /** The field of the policy that a key was made from. */
+  private static String field(String key, LiveKeys keys, Policy policy) {
+    ValidatedSpec validated = policy.validated();
+    if (validated == null) {
+      return "";
+    }
+    Optional<SourceSettings> entry =
+        keys.entryOf(key).flatMap(it -> validated.settings().entryFor(it.example()));
+    Setting setting =
+        Setting.withKey(key)
+            .map(it -> it == Setting.MIN_OUT_OF_ORDERNESS ? Setting.OUT_OF_ORDERNESS : it)
+            .orElse(null);
+    if (setting == null) {
+      return entry.map(it -> it.field() + key.substring(key.lastIndexOf('.'))).orElse("");
+    }
+    return setting == Setting.MAX_PRODUCER_LAG
+        ? "spec." + setting.field()
+        : entry
+            .filter(it -> it.has(setting))
+            .orElse(validated.settings().defaults())
+            .fieldOf(setting);
+  }
+}

@@ -1,0 +1,22 @@
+package dev.watermarkpolicy.plan.facts;
+
+import dev.watermarkpolicy.job.SettingsConfigMap;
+import dev.watermarkpolicy.protocol.SessionJobKeys;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a target takes from the resources that it belongs with.
+ *
+ * @param otherColour the settings of the other half of a blue/green deployment
+ * @param sessionJobs on a session cluster, the jobs that have keys of their own
+ * @param sessionJobRequiresAgent whether any of those would lose or corrupt data without the agent
+ * @param clusterFilters for a session job, whether its cluster keeps heartbeats from all its jobs
+ */
+public record Neighbours(
+    @Nullable SettingsConfigMap otherColour,
+    List<SessionJobKeys> sessionJobs,
+    boolean sessionJobRequiresAgent,
+    boolean clusterFilters) {
+  public static final Neighbours NONE = new Neighbours(null, List.of(), false, false);
+}

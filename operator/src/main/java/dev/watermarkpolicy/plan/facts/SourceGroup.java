@@ -1,0 +1,80 @@
+package dev.watermarkpolicy.plan.facts;
+
+import dev.watermarkpolicy.job.SourceReport;
+import dev.watermarkpolicy.protocol.Settings;
+import dev.watermarkpolicy.protocol.SourceId;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The sources that one entry of the keys can't tell apart, and that therefore share a verdict.
+ *
+ * @param topic what tells them from the others of their name, and from one that an upgrade adds
+ */
+record SourceGroup(String name, @Nullable String topic, List<SourceReport> reports) {
+  /** By name and topic where no two of a name share a topic, and otherwise by name. */
+  static List<SourceGroup> of(List<SourceReport> sources) {
+    List<SourceGroup> groups = new ArrayList<>();
+    sources.stream()
+        .filter(SourceReport::makesWatermarks)
+        .collect(Collectors.groupingBy(SourceReport::source, TreeMap::new, Collectors.toList()))
+        .forEach(
+            (name, reports) -> {
+              Map<List<String>, List<SourceReport>> byTopics =
+                  reports.stream().collect(Collectors.groupingBy(it -> it.id().topics()));
+              List<String> topics = byTopics.keySet().stream().flatMap(List::stream).toList();
+              if (byTopics.containsKey(List.<String>of())
+                  || Set.copyOf(topics).size() < topics.size()) {
+                groups.add(new SourceGroup(name, null, reports));
+              } else {
+                byTopics.entrySet().stream()
+                    .sorted(Comparator.comparing(entry -> entry.getKey().get(0)))
+                    .forEach(
+                        entry ->
+                            groups.add(
+                                new SourceGroup(name, entry.getKey().get(0), entry.getValue())));
+              }
+            });
+    return groups;
+  }
+
+  /** One of them, which stands for all if {@link #isAlikeIn} holds. */
+  SourceId id() {
+    return reports.get(0).id();
+  }
+
+  boolean isAlikeIn(Settings settings) {
+    return reports.stream().map(report -> settings.entryFor(report.id())).distinct().count() == 1;
+  }
+
+  boolean includes(SourceId source) {
+    return source.name().equals(name) && (topic == null || source.topics().contains(topic));
+  }
+
+  /** What its stored trials go by. */
+  String key() {
+    return topic == null ? name : name + " (" + topic + ")";
+  }
+
+  boolean isSql() {
+    return reports.stream().anyMatch(report -> report.written().kind().isSql());
+  }
+
+  /** The largest bound that they were written with; absent if any is not known. */
+  @Nullable Duration ownBound() {
+    List<Duration> known =
+        reports.stream()
+            .flatMap(report -> Stream.ofNullable(report.written().outOfOrderness()))
+            .toList();
+    return known.size() < reports.size() ? null : Collections.max(known);
+  }
+}

@@ -1,0 +1,75 @@
+package dev.watermarkpolicy.plan.status;
+
+import dev.watermarkpolicy.api.TargetReport;
+import dev.watermarkpolicy.api.TargetState;
+import dev.watermarkpolicy.api.TargetStatus;
+import dev.watermarkpolicy.health.Diagnosis;
+import dev.watermarkpolicy.health.Health;
+import dev.watermarkpolicy.plan.outcome.Outcome;
+import dev.watermarkpolicy.policy.Policy;
+import dev.watermarkpolicy.report.Finding;
+import dev.watermarkpolicy.report.Reason;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A target's next WatermarkReport, and the Events of its health that the change from the last one
+ * calls for.
+ */
+public record ReportPlan(TargetReport report, List<Finding> news) {
+  private static final int SHOWN = 50;
+
+  /** Nothing while the target is still being looked at, so that the last report stands. */
+  public static Optional<ReportPlan> of(
+      Policy policy,
+      Outcome outcome,
+      List<TargetReport.SettingInForce> settings,
+      Health measured,
+      @Nullable TargetReport before) {
+    if (outcome.has(Reason.PENDING)) {
+      return Optional.empty();
+    }
+    Health earlier = before == null ? Health.UNSETTLED : Health.read(before);
+    Health health = measured.settled() ? measured : earlier;
+    List<Diagnosis> diagnoses = health.diagnoses().stream().limit(SHOWN).toList();
+    Optional<Diagnosis> gravest =
+        diagnoses.stream().filter(d -> d.problem() || d.leavesUnknown()).findFirst();
+    String unlessDiagnosed =
+        measured.settled()
+            ? "True"
+            : before != null && policy.validated() != null ? before.healthy() : "Unknown";
+    TargetStatus status = outcome.status();
+    boolean settingsFine =
+        status.state() == TargetState.EFFECTIVE || outcome.has(Reason.AUDIT_ONLY);
+    Finding foremost =
+        gravest
+            .filter(d -> d.problem() || settingsFine)
+            .map(d -> new Finding(d.reason(), d.text()))
+            .orElse(new Finding(outcome.findings().get(0).reason(), status.message()));
+    TargetReport report =
+        new TargetReport(
+            policy.name(),
+            status.state(),
+            gravest.map(d -> d.problem() ? "False" : "Unknown").orElse(unlessDiagnosed),
+            foremost.reason().label(),
+            foremost.message(),
+            status.worstWait(),
+            settings,
+            status.sources(),
+            diagnoses.stream().map(d -> d.status(status.name())).toList(),
+            health.recommendations().stream()
+                .limit(SHOWN)
+                .map(advice -> advice.status(status.name()))
+                .toList());
+    return Optional.of(
+        new ReportPlan(
+            report,
+            HealthNews.between(earlier.diagnoses(), diagnoses).stream()
+                .map(
+                    finding ->
+                        new Finding(
+                            finding.reason(), "policy " + policy.name() + ": " + finding.text()))
+                .toList()));
+  }
+}

@@ -1,0 +1,62 @@
+package dev.watermarkpolicy.policy;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.watermarkpolicy.api.Selector;
+import dev.watermarkpolicy.protocol.Durations;
+import dev.watermarkpolicy.report.Finding;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What only a ClusterWatermarkPolicy has.
+ *
+ * @param namespaces absent for all
+ * @param givesDefaults false for one that sets nothing but limits
+ */
+public record ClusterTerms(@Nullable Selector namespaces, Limits limits, boolean givesDefaults) {
+  /** The fields that say which jobs a cluster policy is for, and how, and so are not passed on. */
+  static final Set<String> NOT_INHERITED =
+      Set.of("namespaceSelector", "selector", "limits", "mode");
+
+  /**
+   * Reads what it can. A namespaceSelector that can't be read is left out here, and makes the
+   * policy's scope unreadable.
+   */
+  static ClusterTerms read(JsonNode spec, List<Finding> problems) {
+    JsonNode limits = spec.path("limits");
+    return new ClusterTerms(
+        Scope.selector(spec, "namespaceSelector", problems),
+        new Limits(
+            limit(limits, "maxLatencyBudget", Durations::positive, problems),
+            limit(limits, "maxLossBudget", Share::parse, problems),
+            limit(limits, "minIdleTimeout", Durations::parse, problems),
+            limit(limits, "minTrial", Durations::parse, problems)),
+        !spec.hasNonNull("limits")
+            || spec.path("mode").asText().equals("Audit")
+            || spec.propertyStream()
+                .anyMatch(
+                    field ->
+                        !NOT_INHERITED.contains(field.getKey()) && !field.getValue().isNull()));
+  }
+
+  private static <T> @Nullable T limit(
+      JsonNode limits, String name, Function<String, T> parser, List<Finding> problems) {
+    String field = "spec.limits." + name;
+    return Scope.faulty(problems, field)
+        ? null
+        : new SpecValidator(problems)
+            .parse(field, limits.path(name).textValue(), parser)
+            .orElse(null);
+  }
+
+  /** Whether it is for a namespace that has these labels. */
+  public boolean reaches(String namespace, Map<String, String> labels) {
+    Map<String, String> all = new HashMap<>(labels);
+    all.put("kubernetes.io/metadata.name", namespace);
+    return namespaces == null || namespaces.matches(all);
+  }
+}

@@ -1,0 +1,123 @@
+package dev.watermarkpolicy.policy;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.watermarkpolicy.protocol.Settings;
+import dev.watermarkpolicy.report.Finding;
+import dev.watermarkpolicy.report.Reason;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * What a namespace's policy has from a cluster policy.
+ *
+ * @param parent the cluster policy's name
+ * @param fields the paths, in the merged spec, of the values that came from it
+ */
+public record Inheritance(String parent, String parentEdition, Set<String> fields) {
+
+  /**
+   * The policy as it holds for a job: with the defaults of the first cluster policy that gives any,
+   * and held to the limits of them all.
+   *
+   * @param clusterPolicies those that enforce and cover the job, oldest first
+   */
+  public static Policy apply(Policy own, List<Policy> clusterPolicies) {
+    Policy merged =
+        clusterPolicies.stream()
+            .filter(parent -> !own.isCluster() && own.fitsSchema() && parent.givesDefaults())
+            .findFirst()
+            .map(parent -> merge(own, parent))
+            .orElse(own);
+    ValidatedSpec validated = merged.validated();
+    if (validated == null || (own.isCluster() && (own.audit() || !own.givesDefaults()))) {
+      return merged;
+    }
+    return merged.alsoFinding(
+        clusterPolicies.stream()
+            .flatMap(
+                parent ->
+                    requireNonNull(parent.cluster())
+                        .limits()
+                        .refusals(validated, parent.name())
+                        .stream())
+            .toList());
+  }
+
+  private static Policy merge(Policy own, Policy parent) {
+    Set<String> fields = new HashSet<>();
+    Inheritance inheritance = new Inheritance(parent.name(), parent.edition(), fields);
+    if (parent.validated() == null) {
+      return own.inheriting(
+          inheritance,
+          own.spec(),
+          List.of(
+              new Finding(
+                  Reason.INVALID_POLICY,
+                  "spec",
+                  "inherits from policy " + parent.name() + ", which can't be read")));
+    }
+    ObjectNode defaults = parent.spec().deepCopy();
+    defaults.remove(ClusterTerms.NOT_INHERITED);
+    JsonNode sources = defaults.remove("sources");
+    ObjectNode spec = own.spec().deepCopy();
+    fill(spec, defaults, "spec", fields);
+    if (sources != null && sources.isArray()) {
+      addSources(spec, sources, fields);
+    }
+    return own.inheriting(inheritance, spec, List.of());
+  }
+
+  /**
+   * The policy's own entries come first. One for the same sources as a default's is filled in from
+   * it.
+   */
+  private static void addSources(ObjectNode spec, JsonNode defaults, Set<String> fields) {
+    ArrayNode list =
+        spec.path("sources").isArray()
+            ? spec.withArrayProperty("sources")
+            : spec.putArray("sources");
+    for (JsonNode entry : defaults) {
+      int index =
+          IntStream.range(0, list.size())
+              .filter(
+                  i ->
+                      Stream.of(Settings.NAME, Settings.TOPIC)
+                          .allMatch(
+                              by ->
+                                  list.get(i)
+                                      .path(by)
+                                      .asText("")
+                                      .equals(entry.path(by).asText(""))))
+              .findFirst()
+              .orElse(list.size());
+      fill(
+          index < list.size() ? (ObjectNode) list.get(index) : list.addObject(),
+          entry,
+          Settings.sourceField(index),
+          fields);
+    }
+  }
+
+  private static void fill(ObjectNode own, JsonNode defaults, String path, Set<String> fields) {
+    defaults.forEachEntry(
+        (name, value) -> {
+          if (value.isObject()) {
+            fill(
+                own.path(name).isObject() ? own.withObjectProperty(name) : own.putObject(name),
+                value,
+                path + "." + name,
+                fields);
+          } else if (!own.hasNonNull(name) && !value.isNull()) {
+            own.set(name, value);
+            fields.add(path + "." + name);
+          }
+        });
+  }
+}
