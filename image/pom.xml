@@ -15,6 +15,7 @@
     <image.base>eclipse-temurin:17-jre</image.base>
     <!-- build pushes to a registry; dockerBuild loads into Docker; buildTar writes target/jib-image.tar. -->
     <image.goal>build</image.goal>
+    <jib.from.platforms>linux/amd64,linux/arm64</jib.from.platforms>
   </properties>
 
   <!-- These only order the build: Jib leaves provided dependencies out. -->
@@ -114,6 +115,7 @@
       <properties>
         <image.base>scratch</image.base>
         <image.goal>buildTar</image.goal>
+        <jib.from.platforms>linux/amd64</jib.from.platforms>
       </properties>
       <build>
         <plugins>

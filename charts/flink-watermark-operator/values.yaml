@@ -13,13 +13,23 @@ imagePullSecrets: []
 replicas: 2
 # The namespaces of the jobs. Empty for the whole cluster.
 watchNamespaces: []
+# Whether to follow ClusterWatermarkPolicies, which takes the right to read them and all Namespaces.
+# auto does unless watchNamespaces is set.
+clusterPolicies: auto
 # How often each job's REST API is asked what is in force.
 pollInterval: 30s
 logLevel: info
 
+# For JobManagers whose REST API is TLS only. Both are in the release's namespace.
+flinkRest:
+  # A ConfigMap whose ca.crt holds the authorities that sign their certificates.
+  caConfigMap: ""
+  # A Secret with tls.crt and tls.key, for those that ask for a client certificate.
+  clientSecret: ""
+
 crds:
   install: true
-  # Deleting the CRD would delete every policy.
+  # Deleting the CRDs would delete every policy.
   keep: true
 
 admission:
@@ -27,8 +37,6 @@ admission:
   enabled: true
   port: 9443
   certificateLifetime: 90d
-  # Secrets in each job's namespace, for TaskManager pods to pull the image with.
-  agentPullSecrets: []
   # Keeps answering while the Service stops sending calls to a replica that is going.
   shutdownDelay: 5s
   # Refuse an uninstall or upgrade that takes the agent from a job that would lose or corrupt data without it.

@@ -11,8 +11,10 @@ groups:
           description: "Run kubectl watermark explain -n {{ $labels.namespace }} {{ $labels.target }}, and see {{ $labels.reason }} in the runbook."
       - alert: FlinkWatermarkBehind
         expr: |
-          max by (namespace, policy, target) (watermarkpolicy_lag_seconds)
+          (max by (namespace, policy, target) (watermarkpolicy_lag_seconds)
             > on (namespace, policy) group_left max by (namespace, policy) (watermarkpolicy_latency_budget_seconds)
+          or max by (namespace, policy, target) (watermarkpolicy_lag_seconds)
+            > on (policy) group_left max by (policy) (watermarkpolicy_latency_budget_seconds{namespace=""}))
           unless on (namespace, policy, target) watermarkpolicy_diagnosis{problem="true"}
         for: 30m
         labels: {severity: warning}
@@ -27,14 +29,21 @@ groups:
           summary: "{{ $labels.namespace }}/{{ $labels.target }} can't be held to its budgets"
           description: "The policy's status.diagnoses says why. See {{ $labels.reason }} in the runbook."
       - alert: WatermarkPolicyNotReady
-        expr: |
-          max by (namespace, policy, reason) (watermarkpolicy_ready) == 0
-          unless on (namespace, policy, reason) watermarkpolicy_diagnosis{problem="true"}
+        expr: max by (namespace, policy, reason) (watermarkpolicy_ready) == 0
         for: 15m
         labels: {severity: warning}
         annotations:
           summary: "WatermarkPolicy {{ $labels.namespace }}/{{ $labels.policy }}: {{ $labels.reason }}"
           description: "Run kubectl describe wmp -n {{ $labels.namespace }} {{ $labels.policy }}, and see {{ $labels.reason }} in the runbook."
+      - alert: WatermarkPolicyNotEffective
+        expr: |
+          max by (namespace, policy, reason) (watermarkpolicy_effective{reason!~"AuditOnly|NothingToApply|NativeUnconfirmed|JobNotRunning"}) == 0
+          unless on (namespace, policy) watermarkpolicy_ready == 0
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: "The jobs of policy {{ $labels.namespace }}/{{ $labels.policy }} don't run with its settings: {{ $labels.reason }}"
+          description: "Run kubectl get wmr -A, and see {{ $labels.reason }} in the runbook."
       - alert: WatermarkOperatorFailing
         expr: sum(rate(watermarkpolicy_reconcile_errors_total[5m])) > 0
         for: 15m

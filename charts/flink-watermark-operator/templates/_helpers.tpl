@@ -27,6 +27,11 @@
 {{- end -}}
 {{- end -}}
 
+{{/* "true" or "false". */}}
+{{- define "watermark.clusterPolicies" -}}
+{{- kindIs "bool" .Values.clusterPolicies | ternary .Values.clusterPolicies (empty .Values.watchNamespaces) -}}
+{{- end -}}
+
 {{- define "watermark.instanceLabels" -}}
 app.kubernetes.io/name: {{ include "watermark.name" . | quote }}
 app.kubernetes.io/instance: {{ .Release.Name | quote }}
@@ -52,6 +57,14 @@ enableServiceLinks: false
 volumes:
   - name: tmp
     emptyDir: {}
+  {{- with (.Values.flinkRest).caConfigMap }}
+  - name: flink-ca
+    configMap: {name: {{ . | quote }}}
+  {{- end }}
+  {{- with (.Values.flinkRest).clientSecret }}
+  - name: flink-client
+    secret: {secretName: {{ . | quote }}}
+  {{- end }}
 {{- with .Values.podSecurityContext }}
 securityContext: {{- toYaml . | nindent 2 }}
 {{- end }}
@@ -74,6 +87,12 @@ env:
 volumeMounts:
   - name: tmp
     mountPath: /tmp
+  {{- if (.Values.flinkRest).caConfigMap }}
+  - {name: flink-ca, mountPath: /etc/flink-ca, readOnly: true}
+  {{- end }}
+  {{- if (.Values.flinkRest).clientSecret }}
+  - {name: flink-client, mountPath: /etc/flink-client, readOnly: true}
+  {{- end }}
 terminationMessagePolicy: FallbackToLogsOnError
 {{- range $field, $value := pick .Values "resources" "securityContext" }}
 {{- with $value }}

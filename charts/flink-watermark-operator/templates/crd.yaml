@@ -1,9 +1,12 @@
 {{- /* A template, because Helm never upgrades what is in a chart's crds/ folder. */ -}}
 {{- if .Values.crds.install }}
-{{- $crd := .Files.Get "files/crd.yaml" | fromYaml }}
-{{- $_ := set $crd.metadata "labels" (include "watermark.labels" . | fromYaml) }}
-{{- if .Values.crds.keep }}
+{{- range $path, $_ := .Files.Glob "files/crds/*.yaml" }}
+{{- $crd := $.Files.Get $path | fromYaml }}
+{{- $_ := set $crd.metadata "labels" (include "watermark.labels" $ | fromYaml) }}
+{{- if $.Values.crds.keep }}
 {{- $_ := set $crd.metadata "annotations" (dict "helm.sh/resource-policy" "keep" "argocd.argoproj.io/sync-options" "Delete=false") }}
 {{- end }}
-{{- toYaml $crd }}
+---
+{{ toYaml $crd }}
+{{- end }}
 {{- end }}

@@ -1,6 +1,9 @@
 {{- if and .Values.admission.enabled (eq (int .Values.admission.port) (int .Values.httpPort)) }}
 {{- fail "admission.port and httpPort must differ" }}
 {{- end }}
+{{- if and (.Values.flinkRest).clientSecret (not (.Values.flinkRest).caConfigMap) }}
+{{- fail "flinkRest.clientSecret needs flinkRest.caConfigMap" }}
+{{- end }}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -43,6 +46,14 @@ spec:
             {{- end }}
             - --leader-election-namespace={{ .Release.Namespace }}
             - --leader-election-name={{ include "watermark.fullname" . }}
+            - --cluster-policies={{ include "watermark.clusterPolicies" . }}
+            {{- if (.Values.flinkRest).caConfigMap }}
+            - --flink-ca=/etc/flink-ca/ca.crt
+            {{- end }}
+            {{- if (.Values.flinkRest).clientSecret }}
+            - --flink-client-certificate=/etc/flink-client/tls.crt
+            - --flink-client-key=/etc/flink-client/tls.key
+            {{- end }}
             - --poll-interval={{ .Values.pollInterval }}
             - {{ print "--bind-address=" .Values.bindAddress | quote }}
             - --http-port={{ .Values.httpPort }}
@@ -57,11 +68,7 @@ spec:
             - --webhook-name={{ include "watermark.admissionName" . }}
             - --certificate-lifetime={{ .Values.admission.certificateLifetime }}
             - --shutdown-delay={{ .Values.admission.shutdownDelay }}
-            - {{ print "--agent-image=" (include "watermark.image" .) | quote }}
-            - --agent-pull-policy={{ .Values.image.pullPolicy }}
-            {{- range .Values.admission.agentPullSecrets }}
-            - --agent-pull-secret={{ . }}
-            {{- end }}
+            - --agent-jar=/app/watermark-agent.jar
             {{- end }}
           ports:
             - {name: http, containerPort: {{ .Values.httpPort }}, protocol: TCP}

@@ -1,6 +1,7 @@
 {{- /*
 A policy can restart a job, so writing one is not handed to everybody with the edit role: bind
 <name>-edit to those who may edit FlinkDeployments. Reading goes to the view role and those above.
+No role here writes a ClusterWatermarkPolicy, which leaves that to cluster admins.
 */ -}}
 {{- if and .Values.rbac.create .Values.rbac.userRoles }}
 apiVersion: rbac.authorization.k8s.io/v1
@@ -12,7 +13,7 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-view: "true"
 rules:
   - apiGroups: [watermarkpolicy.dev]
-    resources: [watermarkpolicies]
+    resources: [watermarkpolicies, clusterwatermarkpolicies, watermarkreports]
     verbs: [get, list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1

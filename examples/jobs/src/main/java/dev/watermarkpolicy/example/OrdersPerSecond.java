@@ -2,6 +2,7 @@ package dev.watermarkpolicy.example;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.connector.kafka.source.KafkaSource;
@@ -11,14 +12,13 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.windowing.assigners.TumblingEventTimeWindows;
 import org.apache.flink.streaming.api.windowing.windows.TimeWindow;
 import org.apache.flink.util.Collector;
-import org.apache.flink.util.ParameterTool;
 
 /** Prints the number of orders in each second. One silent partition stalls it. */
 public final class OrdersPerSecond {
   private OrdersPerSecond() {}
 
   public static void main(String[] args) throws Exception {
-    ParameterTool parameters = ParameterTool.fromArgs(args);
+    Options parameters = new Options(List.of(args));
     KafkaSource<Order> orders =
         KafkaSource.<Order>builder()
             .setBootstrapServers(parameters.get("bootstrap-servers", "kafka:9092"))

@@ -1,15 +1,15 @@
 package dev.watermarkpolicy.example;
 
+import java.util.List;
 import org.apache.flink.table.api.EnvironmentSettings;
 import org.apache.flink.table.api.TableEnvironment;
-import org.apache.flink.util.ParameterTool;
 
 /** {@link OrdersPerSecond} in SQL. */
 public final class OrdersPerSecondSql {
   private OrdersPerSecondSql() {}
 
   public static void main(String[] args) {
-    ParameterTool parameters = ParameterTool.fromArgs(args);
+    Options parameters = new Options(List.of(args));
     TableEnvironment tables = TableEnvironment.create(EnvironmentSettings.inStreamingMode());
     tables.getConfig().set("pipeline.name", "orders-per-second-sql");
     tables.getConfig().set("table.local-time-zone", "UTC");

@@ -1,1 +1,0 @@
-../../../crds/watermarkpolicies.watermarkpolicy.dev.yaml

@@ -1,0 +1,583 @@
+# Generated from the Java types: mvn test -Dcrd.update
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: clusterwatermarkpolicies.watermarkpolicy.dev
+spec:
+  group: watermarkpolicy.dev
+  names:
+    kind: ClusterWatermarkPolicy
+    plural: clusterwatermarkpolicies
+    shortNames:
+    - cwmp
+    singular: clusterwatermarkpolicy
+  scope: Cluster
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.latencyBudget
+      name: Budget
+      priority: 0
+      type: string
+    - jsonPath: .spec.mode
+      name: Mode
+      priority: 0
+      type: string
+    - jsonPath: .status.effective
+      name: Effective
+      priority: 0
+      type: string
+    - jsonPath: .status.unhealthy
+      name: Unhealthy
+      priority: 0
+      type: integer
+    - jsonPath: .status.optedOut
+      name: Opted out
+      priority: 0
+      type: integer
+    - jsonPath: ".status.conditions[?(@.type==\"Ready\")].status"
+      name: Ready
+      priority: 0
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      priority: 0
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: "Default watermark settings, and limits, for the Flink jobs of many namespaces."
+        properties:
+          spec:
+            description: "Which jobs to cover, their defaults, and the limits on their own policies."
+            properties:
+              delivery:
+                description: "Agent, if unset, applies the settings inside the TaskManagers. Native uses Flink's own keys only, which give an unguarded idle timeout to SQL jobs."
+                enum:
+                - Agent
+                - Native
+                type: string
+              latencyBudget:
+                description: "The longest that a window may wait after its end, such as 30s. Required, unless it is inherited."
+                maxLength: 32
+                pattern: "(?i)^(([0-9]+([.][0-9]+)? *(ms|millis?|milliseconds?|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?) *)+|P[0-9]+D|P([0-9]+D)?T([0-9]+([.][0-9]+)?[HMS])+)$"
+                type: string
+              limits:
+                description: What no policy for these jobs may pass.
+                properties:
+                  maxLatencyBudget:
+                    description: The largest latencyBudget.
+                    maxLength: 32
+                    pattern: "(?i)^(([0-9]+([.][0-9]+)? *(ms|millis?|milliseconds?|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?) *)+|P[0-9]+D|P([0-9]+D)?T([0-9]+([.][0-9]+)?[HMS])+)$"
+                    type: string
+                  maxLossBudget:
+                    description: The largest lossBudget.
+                    maxLength: 16
+                    pattern: "^[0-9]+([.][0-9]+)? ?%$"
+                    type: string
+                  minIdleTimeout:
+                    description: "The shortest idleTimeout, of any source."
+                    maxLength: 32
+                    pattern: "(?i)^(([0-9]+([.][0-9]+)? *(ms|millis?|milliseconds?|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?) *)+|P[0-9]+D|P([0-9]+D)?T([0-9]+([.][0-9]+)?[HMS])+)$"
+                    type: string
+                  minTrial:
+                    description: The shortest trial.
+                    maxLength: 32
+                    pattern: "(?i)^(([0-9]+([.][0-9]+)? *(ms|millis?|milliseconds?|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?) *)+|P[0-9]+D|P([0-9]+D)?T([0-9]+([.][0-9]+)?[HMS])+)$"
+                    type: string
+                type: object
+              lossBudget:
+                description: The share of records that may arrive late; 0.1% if unset.
+                maxLength: 16
+                pattern: "^[0-9]+([.][0-9]+)? ?%$"
+                type: string
+              maxProducerLag:
+                description: How far one partition's producer may fall behind the rest. Counts as 0 if unset.
+                maxLength: 32
+                pattern: "(?i)^(([0-9]+([.][0-9]+)? *(ms|millis?|milliseconds?|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?) *)+|P[0-9]+D|P([0-9]+D)?T([0-9]+([.][0-9]+)?[HMS])+)$"
+                type: string
+              mode:
+                default: Enforce
+                description: Enforce applies the settings. Audit reports and applies nothing.
+                enum:
+                - Audit
+                - Enforce
+                type: string
+              namespaceSelector:
+                description: "Namespaces, by their labels. All if unset."
+                properties:
+                  matchExpressions:
+                    description: Requirements that must all hold.
+                    items:
+                      properties:
+                        key:
+                          description: The label's key.
+                          maxLength: 317
+                          minLength: 1
+                          type: string
+                        operator:
+                          description: How the label relates to the values.
+                          enum:
+                          - DoesNotExist
+                          - Exists
+                          - In
+                          - NotIn
+                          type: string
+                        values:
+                          description: Required for In and NotIn; not allowed for the others.
+                          items:
+                            type: string
+                          maxItems: 1000
+                          type: array
+                      required:
+                      - key
+                      - operator
+                      type: object
+                    maxItems: 64
+                    type: array
+                  matchLabels:
+                    additionalProperties:
+                      type: string
+                    description: Labels that must all have these values.
+                    maxProperties: 64
+                    type: object
+                type: object
+              restart:
+                description: Whether a job may be restarted to load the agent or a key that needs it. Never if unset. WhenSafe restarts only jobs that keep their state; AllowStateLoss also stateless ones.
+                enum:
+                - AllowStateLoss
+                - Never
+                - WhenSafe
+                type: string
+              selector:
+                description: "FlinkDeployments, by their labels. All if unset."
+                properties:
+                  matchExpressions:
+                    description: Requirements that must all hold.
+                    items:
+                      properties:
+                        key:
+                          description: The label's key.
+                          maxLength: 317
+                          minLength: 1
+                          type: string
+                        operator:
+                          description: How the label relates to the values.
+                          enum:
+                          - DoesNotExist
+                          - Exists
+                          - In
+                          - NotIn
+                          type: string
+                        values:
+                          description: Required for In and NotIn; not allowed for the others.
+                          items:
+                            type: string
+                          maxItems: 1000
+                          type: array
+                      required:
+                      - key
+                      - operator
+                      type: object
+                    maxItems: 64
+                    type: array
+                  matchLabels:
+                    additionalProperties:
+                      type: string
+                    description: Labels that must all have these values.
+                    maxProperties: 64
+                    type: object
+                type: object
+              sources:
+                description: Overrides by a source's name or topic. The first match wins.
+                items:
+                  properties:
+                    advanceWhenQuiet:
+                      description: Closes the last windows when all partitions are silent.
+                      properties:
+                        after:
+                          description: How long all partitions must be silent first.
+                          maxLength: 32
+                          pattern: "(?i)^(([0-9]+([.][0-9]+)? *(ms|millis?|milliseconds?|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?) *)+|P[0-9]+D|P([0-9]+D)?T([0-9]+([.][0-9]+)?[HMS])+)$"
+                          type: string
+                        holdBack:
+                          description: "How far the watermark stays behind, for producers that are only late. At least maxProducerLag; if unset, the larger of that and after."
+                          maxLength: 32
+                          pattern: "(?i)^(([0-9]+([.][0-9]+)? *(ms|millis?|milliseconds?|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?) *)+|P[0-9]+D|P([0-9]+D)?T([0-9]+([.][0-9]+)?[HMS])+)$"
+                          type: string
+                      required:
+                      - after
+                      type: object
+                    declaredOutOfOrderness:
+                      description: "The bound that the job's own code has, for a source whose bound the agent cannot read. It must be exact."
+                      maxLength: 32
+                      pattern: "(?i)^(([0-9]+([.][0-9]+)? *(ms|millis?|milliseconds?|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?) *)+|P[0-9]+D|P([0-9]+D)?T([0-9]+([.][0-9]+)?[HMS])+)$"
+                      type: string
+                    emit:
+                      description: Periodic emits a watermark every interval; PerEvent also after each record.
+                      enum:
+                      - PerEvent
+                      - Periodic
+                      type: string
+                    idleTimeout:
+                      description: How long a partition with nothing unread may be silent before the watermark ignores it.
+                      maxLength: 32
+                      pattern: "(?i)^(([0-9]+([.][0-9]+)? *(ms|millis?|milliseconds?|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?) *)+|P[0-9]+D|P([0-9]+D)?T([0-9]+([.][0-9]+)?[HMS])+)$"
+                      type: string
+                    lateRecords:
+                      description: "Keep copies each Kafka record that the job may drop as late to the topic <its topic>.late. Drop, if unset, does not."
+                      enum:
+                      - Drop
+                      - Keep
+                      type: string
+                    maxFutureSkew:
+                      description: A record further ahead than this passes on but moves no watermark. 5m wherever idleTimeout or advanceWhenQuiet is set.
+                      maxLength: 32
+                      pattern: "(?i)^(([0-9]+([.][0-9]+)? *(ms|millis?|milliseconds?|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?) *)+|P[0-9]+D|P([0-9]+D)?T([0-9]+([.][0-9]+)?[HMS])+)$"
+                      type: string
+                    name:
+                      description: "The source's or table's whole name; * and ? are wildcards. Required, unless topic is set."
+                      maxLength: 253
+                      minLength: 1
+                      type: string
+                    neverWait:
+                      description: "For a dimension table or a control stream: the source holds the watermark back only while it has a backlog."
+                      type: boolean
+                    outOfOrderness:
+                      description: How far a record may be behind the newest in its partition and still be on time.
+                      maxLength: 32
+                      pattern: "(?i)^(([0-9]+([.][0-9]+)? *(ms|millis?|milliseconds?|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?) *)+|P[0-9]+D|P([0-9]+D)?T([0-9]+([.][0-9]+)?[HMS])+)$"
+                      type: string
+                    time:
+                      description: Event keeps the job's timestamps. Processing replaces them with arrival time (DataStream only).
+                      enum:
+                      - Event
+                      - Processing
+                      type: string
+                    topic:
+                      description: "A Kafka topic that the source subscribes to, or the text of its pattern; * and ? are wildcards."
+                      maxLength: 253
+                      minLength: 1
+                      type: string
+                  type: object
+                maxItems: 64
+                type: array
+              trial:
+                description: For how long a lower outOfOrderness is tried on a source's records before it applies. 5m if unset; 0s applies it at once.
+                maxLength: 32
+                pattern: "(?i)^(([0-9]+([.][0-9]+)? *(ms|millis?|milliseconds?|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?) *)+|P[0-9]+D|P([0-9]+D)?T([0-9]+([.][0-9]+)?[HMS])+)$"
+                type: string
+              watermark:
+                description: Settings for every source. An unset field leaves the job's own behaviour.
+                properties:
+                  advanceWhenQuiet:
+                    description: Closes the last windows when all partitions are silent.
+                    properties:
+                      after:
+                        description: How long all partitions must be silent first.
+                        maxLength: 32
+                        pattern: "(?i)^(([0-9]+([.][0-9]+)? *(ms|millis?|milliseconds?|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?) *)+|P[0-9]+D|P([0-9]+D)?T([0-9]+([.][0-9]+)?[HMS])+)$"
+                        type: string
+                      holdBack:
+                        description: "How far the watermark stays behind, for producers that are only late. At least maxProducerLag; if unset, the larger of that and after."
+                        maxLength: 32
+                        pattern: "(?i)^(([0-9]+([.][0-9]+)? *(ms|millis?|milliseconds?|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?) *)+|P[0-9]+D|P([0-9]+D)?T([0-9]+([.][0-9]+)?[HMS])+)$"
+                        type: string
+                    required:
+                    - after
+                    type: object
+                  emit:
+                    description: Periodic emits a watermark every interval; PerEvent also after each record.
+                    enum:
+                    - PerEvent
+                    - Periodic
+                    type: string
+                  idleTimeout:
+                    description: How long a partition with nothing unread may be silent before the watermark ignores it.
+                    maxLength: 32
+                    pattern: "(?i)^(([0-9]+([.][0-9]+)? *(ms|millis?|milliseconds?|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?) *)+|P[0-9]+D|P([0-9]+D)?T([0-9]+([.][0-9]+)?[HMS])+)$"
+                    type: string
+                  interval:
+                    description: Flink's pipeline.auto-watermark-interval. Changing it needs a restart.
+                    maxLength: 32
+                    pattern: "(?i)^(([0-9]+([.][0-9]+)? *(ms|millis?|milliseconds?|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?) *)+|P[0-9]+D|P([0-9]+D)?T([0-9]+([.][0-9]+)?[HMS])+)$"
+                    type: string
+                  lateRecords:
+                    description: "Keep copies each Kafka record that the job may drop as late to the topic <its topic>.late. Drop, if unset, does not."
+                    enum:
+                    - Drop
+                    - Keep
+                    type: string
+                  maxFutureSkew:
+                    description: A record further ahead than this passes on but moves no watermark. 5m wherever idleTimeout or advanceWhenQuiet is set.
+                    maxLength: 32
+                    pattern: "(?i)^(([0-9]+([.][0-9]+)? *(ms|millis?|milliseconds?|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?) *)+|P[0-9]+D|P([0-9]+D)?T([0-9]+([.][0-9]+)?[HMS])+)$"
+                    type: string
+                  outOfOrderness:
+                    description: How far a record may be behind the newest in its partition and still be on time.
+                    maxLength: 32
+                    pattern: "(?i)^(([0-9]+([.][0-9]+)? *(ms|millis?|milliseconds?|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?) *)+|P[0-9]+D|P([0-9]+D)?T([0-9]+([.][0-9]+)?[HMS])+)$"
+                    type: string
+                  time:
+                    description: Event keeps the job's timestamps. Processing replaces them with arrival time (DataStream only).
+                    enum:
+                    - Event
+                    - Processing
+                    type: string
+                type: object
+            type: object
+          status:
+            default:
+              observedGeneration: -1
+            description: "What the operator decided, and what the running jobs confirm."
+            properties:
+              conditions:
+                description: "Accepted, WithinBudget, Effective, Healthy, Ready, and Stalled while refused."
+                items:
+                  properties:
+                    lastTransitionTime:
+                      description: When its status last changed.
+                      type: string
+                    message:
+                      description: "Why, in full."
+                      type: string
+                    observedGeneration:
+                      description: The generation that it describes.
+                      type: integer
+                    reason:
+                      description: "Why, in one word."
+                      type: string
+                    status:
+                      description: "True, False or Unknown."
+                      type: string
+                    type:
+                      description: What the condition is about.
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+              counts:
+                additionalProperties:
+                  type: integer
+                description: The number of targets in each state that has any.
+                type: object
+              diagnoses:
+                description: "What the running jobs suffer from, and what can't be measured. At most 50, problems first."
+                items:
+                  properties:
+                    evidence:
+                      description: The figures behind it when it was made. They are not updated.
+                      type: string
+                    job:
+                      description: The job's name in Flink.
+                      type: string
+                    message:
+                      description: "The diagnosis, in full."
+                      type: string
+                    nextStep:
+                      description: What would cure it.
+                      type: string
+                    problem:
+                      description: Whether it makes Healthy false.
+                      type: boolean
+                    reason:
+                      description: "The diagnosis, in one word."
+                      type: string
+                    subject:
+                      description: The source or operator that it is about.
+                      type: string
+                    target:
+                      description: "The target's name; NAME.sessionjob for a session job, and with its namespace in a cluster policy."
+                      type: string
+                  required:
+                  - message
+                  - reason
+                  - target
+                  type: object
+                type: array
+              effective:
+                description: "Effective targets out of all that are not superseded, such as 2/3."
+                type: string
+              observedGeneration:
+                description: The generation that this status describes; -1 before the first.
+                type: integer
+              omitted:
+                additionalProperties:
+                  type: integer
+                description: "For each list that was cut, how many entries it lacks. The WatermarkReports have them all."
+                type: object
+              optedOut:
+                description: "How many jobs would be targets, but for their annotation that opts out."
+                type: integer
+              recommendations:
+                description: "Advice for at most 50 sources, from what the agent measures. Nothing applies it."
+                items:
+                  properties:
+                    idleTimeout:
+                      description: The longest timeout that fits beside that bound.
+                      type: string
+                    job:
+                      description: The job's name in Flink.
+                      type: string
+                    message:
+                      description: "How the values follow, or why there are none."
+                      type: string
+                    outOfOrderness:
+                      description: A bound with all the margin that latencyBudget allows. Absent if it is to stay.
+                      type: string
+                    reason:
+                      description: "Recommended, NoChangeNeeded, or why there is no advice."
+                      type: string
+                    source:
+                      description: "The source's name, and its topics if another has that name too."
+                      type: string
+                    target:
+                      description: "The target's name; NAME.sessionjob for a session job, and with its namespace in a cluster policy."
+                      type: string
+                  required:
+                  - job
+                  - message
+                  - reason
+                  - source
+                  - target
+                  type: object
+                type: array
+              restart:
+                description: "The one restart that is under way, or that failed and halts the rest."
+                properties:
+                  failure:
+                    description: "What went wrong, if the restart failed."
+                    type: string
+                  generation:
+                    description: The policy's generation at that time.
+                    type: integer
+                  mark:
+                    description: The mark that the restart leaves on it.
+                    type: string
+                  since:
+                    description: When the restart was decided.
+                    type: string
+                  target:
+                    description: The FlinkDeployment's name.
+                    type: string
+                required:
+                - mark
+                - since
+                - target
+                type: object
+              targets:
+                description: "At most 50 targets, problems first."
+                items:
+                  properties:
+                    jobs:
+                      description: "On a session cluster, at most 20 jobs, problems first."
+                      items:
+                        properties:
+                          id:
+                            description: The job's id in Flink.
+                            type: string
+                          name:
+                            description: The job's name in Flink.
+                            type: string
+                          reason:
+                            description: "Why, in one word."
+                            type: string
+                          state:
+                            description: Effective only once this job confirms it.
+                            enum:
+                            - AwaitingRestart
+                            - Conflicted
+                            - Effective
+                            - Injected
+                            - OnTrial
+                            - Overridden
+                            - Superseded
+                            - Unknown
+                            - Unsupported
+                            type: string
+                        required:
+                        - id
+                        - name
+                        - reason
+                        - state
+                        type: object
+                      type: array
+                    message:
+                      description: "Why, in full, with the next step."
+                      type: string
+                    name:
+                      description: "The target's name; NAME.sessionjob for a session job, and with its namespace in a cluster policy."
+                      type: string
+                    reason:
+                      description: "Why, in one word."
+                      type: string
+                    revision:
+                      description: A digest of the keys that this policy has put in its spec.
+                      type: string
+                    sources:
+                      description: "At most 10 sources, as the running job reports them."
+                      items:
+                        properties:
+                          backlogGuard:
+                            description: "What guards our idle timeout. Broker: Kafka confirms that nothing is unread. Reader: no backlog can be seen, so the clock runs only while the whole reader is starved."
+                            type: string
+                          idleTimeout:
+                            description: The idle timeout in force.
+                            type: string
+                          name:
+                            description: "The name that sources[].name is matched against."
+                            type: string
+                          outOfOrderness:
+                            description: The bound in force.
+                            type: string
+                          ownIdleTimeout:
+                            description: The idle timeout in the job's code.
+                            type: string
+                          ownOutOfOrderness:
+                            description: The bound in the job's code.
+                            type: string
+                        required:
+                        - name
+                        type: object
+                      type: array
+                    state:
+                      description: Effective only once the running job confirms it.
+                      enum:
+                      - AwaitingRestart
+                      - Conflicted
+                      - Effective
+                      - Injected
+                      - OnTrial
+                      - Overridden
+                      - Superseded
+                      - Unknown
+                      - Unsupported
+                      type: string
+                    worstWait:
+                      description: "Its longest wait: a duration, unbounded or unknown."
+                      type: string
+                  required:
+                  - message
+                  - name
+                  - reason
+                  - state
+                  type: object
+                type: array
+              unhealthy:
+                description: How many targets have a problem among their diagnoses.
+                type: integer
+              worstWait:
+                description: "The longest wait over all targets: a duration, unbounded or unknown."
+                type: string
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}

@@ -1,0 +1,202 @@
+# Generated from the Java types: mvn test -Dcrd.update
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: watermarkreports.watermarkpolicy.dev
+spec:
+  group: watermarkpolicy.dev
+  names:
+    kind: WatermarkReport
+    plural: watermarkreports
+    shortNames:
+    - wmr
+    singular: watermarkreport
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .report.policy
+      name: Policy
+      priority: 0
+      type: string
+    - jsonPath: .report.state
+      name: State
+      priority: 0
+      type: string
+    - jsonPath: .report.healthy
+      name: Healthy
+      priority: 0
+      type: string
+    - jsonPath: .report.reason
+      name: Reason
+      priority: 0
+      type: string
+    - jsonPath: .report.worstWait
+      name: Worst wait
+      priority: 0
+      type: string
+    - jsonPath: .report.message
+      name: Message
+      priority: 1
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      priority: 0
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: Where one Flink job stands with its watermark policy. The operator writes it.
+        properties:
+          report:
+            description: "The job's state, settings, diagnoses and advice."
+            properties:
+              diagnoses:
+                description: "What it suffers from, and what can't be measured. At most 50, problems first."
+                items:
+                  properties:
+                    evidence:
+                      description: The figures behind it when it was made. They are not updated.
+                      type: string
+                    job:
+                      description: The job's name in Flink.
+                      type: string
+                    message:
+                      description: "The diagnosis, in full."
+                      type: string
+                    nextStep:
+                      description: What would cure it.
+                      type: string
+                    problem:
+                      description: Whether it makes Healthy false.
+                      type: boolean
+                    reason:
+                      description: "The diagnosis, in one word."
+                      type: string
+                    subject:
+                      description: The source or operator that it is about.
+                      type: string
+                    target:
+                      description: "The target's name; NAME.sessionjob for a session job, and with its namespace in a cluster policy."
+                      type: string
+                  required:
+                  - message
+                  - reason
+                  - target
+                  type: object
+                type: array
+              healthy:
+                description: "True, False or Unknown."
+                type: string
+              message:
+                description: "The same, in full."
+                type: string
+              policy:
+                description: The policy that it is held to; cluster/NAME for a ClusterWatermarkPolicy.
+                type: string
+              reason:
+                description: "What matters most about the job, in one word."
+                type: string
+              recommendations:
+                description: Advice for at most 50 sources. Nothing applies it.
+                items:
+                  properties:
+                    idleTimeout:
+                      description: The longest timeout that fits beside that bound.
+                      type: string
+                    job:
+                      description: The job's name in Flink.
+                      type: string
+                    message:
+                      description: "How the values follow, or why there are none."
+                      type: string
+                    outOfOrderness:
+                      description: A bound with all the margin that latencyBudget allows. Absent if it is to stay.
+                      type: string
+                    reason:
+                      description: "Recommended, NoChangeNeeded, or why there is no advice."
+                      type: string
+                    source:
+                      description: "The source's name, and its topics if another has that name too."
+                      type: string
+                    target:
+                      description: "The target's name; NAME.sessionjob for a session job, and with its namespace in a cluster policy."
+                      type: string
+                  required:
+                  - job
+                  - message
+                  - reason
+                  - source
+                  - target
+                  type: object
+                type: array
+              settings:
+                description: "Its budgets, and the keys that its agent is given."
+                items:
+                  properties:
+                    from:
+                      description: "A policy, or the target's own kind where its spec sets the key."
+                      type: string
+                    name:
+                      description: "A budget's field, or a live key without its prefix."
+                      type: string
+                    value:
+                      description: Its value.
+                      type: string
+                  required:
+                  - from
+                  - name
+                  - value
+                  type: object
+                type: array
+              sources:
+                description: "At most 10 sources, as the running job reports them."
+                items:
+                  properties:
+                    backlogGuard:
+                      description: "What guards our idle timeout. Broker: Kafka confirms that nothing is unread. Reader: no backlog can be seen, so the clock runs only while the whole reader is starved."
+                      type: string
+                    idleTimeout:
+                      description: The idle timeout in force.
+                      type: string
+                    name:
+                      description: "The name that sources[].name is matched against."
+                      type: string
+                    outOfOrderness:
+                      description: The bound in force.
+                      type: string
+                    ownIdleTimeout:
+                      description: The idle timeout in the job's code.
+                      type: string
+                    ownOutOfOrderness:
+                      description: The bound in the job's code.
+                      type: string
+                  required:
+                  - name
+                  type: object
+                type: array
+              state:
+                description: Effective only once the running job confirms it.
+                enum:
+                - AwaitingRestart
+                - Conflicted
+                - Effective
+                - Injected
+                - OnTrial
+                - Overridden
+                - Superseded
+                - Unknown
+                - Unsupported
+                type: string
+              worstWait:
+                description: "Its longest wait: a duration, unbounded or unknown."
+                type: string
+            required:
+            - healthy
+            - message
+            - policy
+            - reason
+            - state
+            type: object
+        type: object
+    served: true
+    storage: true
