@@ -10,7 +10,7 @@ tests:
         values: _x3 1x60
       - {series: 'watermarkpolicy_lag_seconds{namespace="shop",policy="p",target="orders"}', values: 60+60x60}
       - {series: 'watermarkpolicy_latency_budget_seconds{namespace="shop",policy="p"}', values: 30x60}
-      - {series: 'watermarkpolicy_ready{namespace="shop",policy="p",reason="PartitionSilent"}', values: 0x60}
+      - {series: 'watermarkpolicy_ready{namespace="shop",policy="p",reason="SettingsInjected"}', values: 1x60}
     alert_rule_test:
       - {eval_time: 4m, alertname: FlinkWatermarkProblem}
       - eval_time: 6m
@@ -66,6 +66,29 @@ tests:
             exp_annotations:
               summary: "WatermarkPolicy shop/p: BudgetExceeded"
               description: Run kubectl describe wmp -n shop p, and see BudgetExceeded in the runbook.
+
+  - name: settings that no job confirms alert, and so does a long lag under a cluster policy
+    interval: 1m
+    input_series:
+      - {series: 'watermarkpolicy_effective{namespace="shop",policy="p",reason="AwaitingRestart"}', values: 0x60}
+      - {series: 'watermarkpolicy_effective{namespace="shop",policy="audit",reason="AuditOnly"}', values: 0x60}
+      - {series: 'watermarkpolicy_lag_seconds{namespace="shop",policy="cluster/all",target="orders"}', values: 600x60}
+      - {series: 'watermarkpolicy_latency_budget_seconds{policy="cluster/all"}', values: 30x60}
+    alert_rule_test:
+      - eval_time: 31m
+        alertname: WatermarkPolicyNotEffective
+        exp_alerts:
+          - exp_labels: {namespace: shop, policy: p, reason: AwaitingRestart, severity: warning}
+            exp_annotations:
+              summary: "The jobs of policy shop/p don't run with its settings: AwaitingRestart"
+              description: Run kubectl get wmr -A, and see AwaitingRestart in the runbook.
+      - eval_time: 31m
+        alertname: FlinkWatermarkBehind
+        exp_alerts:
+          - exp_labels: {namespace: shop, policy: cluster/all, target: orders, severity: warning}
+            exp_annotations:
+              summary: shop/orders has been catching up for 30 minutes
+              description: Its watermark is 10m 0s behind the clock. See CatchingUp in the runbook.
 
   - name: one error is no alert, but lasting errors and a missing operator are
     interval: 1m

@@ -7,12 +7,13 @@ image:
 imagePullSecrets: [{name: own-pull-secret}]
 replicas: 731
 watchNamespaces: [own-first, own-second]
+clusterPolicies: true
+flinkRest: {caConfigMap: own-flink-ca, clientSecret: own-flink-client}
 pollInterval: 732s
 logLevel: debug
 admission:
   port: 10250
   certificateLifetime: 33d
-  agentPullSecrets: [own-agent-pull-secret]
   shutdownDelay: 7340ms
 heartbeat: {pullSecrets: [own-heartbeat-pull-secret]}
 bindAddress: 127.7.3.5

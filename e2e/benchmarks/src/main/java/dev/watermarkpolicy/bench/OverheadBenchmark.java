@@ -58,9 +58,7 @@ public final class OverheadBenchmark {
     }
     String table = Round.summary(rounds);
     System.out.println(table);
-    if (!joined) {
-      Markdown.replace("docs/benchmarks/overhead.md", results, table);
-    }
+    Markdown.replace("docs/benchmarks/overhead.md", results, table);
     System.exit(0);
   }
 
@@ -74,6 +72,7 @@ public final class OverheadBenchmark {
             "max-future-skew=5m",
             "advance-when-quiet.after=30s",
             "advance-when-quiet.hold-back=30s",
+            "late-records=Keep",
             "heartbeat-filter=true");
     return cluster;
   }

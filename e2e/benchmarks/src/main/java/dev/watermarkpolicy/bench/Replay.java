@@ -17,6 +17,7 @@ record Replay(Topic topic, long start, boolean joined) {
 
   static Replay of(long records, boolean joined) {
     Topic topic = SharedServers.kafka().topic("throughput", PARTITIONS);
+    SharedServers.kafka().topicNamed(topic.name() + ".late", 1, Map.of());
     long length = records / PARTITIONS;
     long start = Window.endOf(System.currentTimeMillis() - length);
     // Not through the topic's own producer, which remembers every record.

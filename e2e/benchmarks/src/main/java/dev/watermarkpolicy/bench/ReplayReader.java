@@ -105,6 +105,7 @@ final class ReplayReader implements AutoCloseable {
       run.awaitReports(
           report ->
               report.path("filtersHeartbeats").asBoolean()
+                  && report.path("keepsLate").asBoolean()
                   && report.path("backlog").asText().equals("Broker")
                   && !report.has("unsupported"));
     }

@@ -4,14 +4,11 @@ import static dev.watermarkpolicy.kit.Wait.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.watermarkpolicy.kit.Child;
 import dev.watermarkpolicy.kit.Project;
 import io.fabric8.kubernetes.api.model.ConfigMapEnvSource;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.EnvFromSource;
 import io.fabric8.kubernetes.api.model.Pod;
-import io.fabric8.kubernetes.api.model.PodBuilder;
-import io.fabric8.kubernetes.api.model.PodTemplateSpec;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -68,51 +65,6 @@ class AdmissionIT {
     release.close();
   }
 
-  @Test
-  void aNativeJobCreatedAfterItsPolicyHasTheAgentFromItsFirstPod() {
-    jobs.policy("clicks");
-    jobs.deployment("clicks", "native", "");
-
-    Pod pod = jobs.create(jobs.taskManager("clicks"));
-
-    jobs.awaitConfigMap("clicks");
-    assertThat(start(pod)).contains("idle-timeout=10s");
-    assertThat(pod.getStatus().getQosClass()).isEqualTo("Guaranteed");
-    assertThat(jobs.deploymentJson("clicks").get("spec").has("restartNonce")).isFalse();
-  }
-
-  @Test
-  void soDoesAStandaloneJobThatApachesOperatorDeploys() {
-    jobs.policy("carts");
-    jobs.deployment("carts", "standalone", "");
-    var taskManagers =
-        cluster
-            .client()
-            .apps()
-            .deployments()
-            .inNamespace(jobs.namespace())
-            .withName("carts-taskmanager");
-    try (Child apache = cluster.flinkOperator(jobs.namespace())) {
-      eventually("TaskManagers from " + apache).until(() -> taskManagers.get() != null);
-    }
-    PodTemplateSpec template = taskManagers.get().getSpec().getTemplate();
-
-    // As a ReplicaSet asks for it: with no name yet.
-    Pod pod =
-        jobs.create(
-            new PodBuilder()
-                .withNewMetadataLike(template.getMetadata())
-                .withName(null)
-                .withGenerateName("carts-taskmanager-")
-                .withNamespace(jobs.namespace())
-                .endMetadata()
-                .withSpec(template.getSpec())
-                .build());
-
-    jobs.awaitConfigMap("carts");
-    assertThat(start(pod)).contains("idle-timeout=10s");
-  }
-
   @ParameterizedTest
   @ValueSource(
       strings = {
@@ -141,7 +93,7 @@ class AdmissionIT {
     main.getCommand().clear();
     main.getEnvFrom().add(new EnvFromSource(new ConfigMapEnvSource("options", true), null, null));
 
-    assertThat(jobs.create(pod).getSpec().getInitContainers()).isEmpty();
+    assertThat(jobs.create(pod).getSpec().toString()).doesNotContain("watermark-agent");
     eventually("status to say why")
         .untilAsserted(
             () ->
@@ -154,14 +106,13 @@ class AdmissionIT {
     Pod pod = jobs.create(jobs.taskManager("bystander"));
 
     assertThat(pod.getMetadata().getAnnotations()).doesNotContainKey(Jobs.AGENT_ANNOTATION);
-    assertThat(pod.getSpec().getInitContainers()).isEmpty();
+    assertThat(pod.getSpec().toString()).doesNotContain("watermark-agent");
   }
 
   @Test
   void aPodThatBothWebhooksSeeGetsOneAgent() {
     Pod pod = jobs.create(jobs.taskManager("ledger"));
 
-    assertThat(pod.getSpec().getInitContainers()).hasSize(1);
     assertThat(pod.getSpec().toString()).containsOnlyOnce("-javaagent:");
   }
 
@@ -201,7 +152,7 @@ class AdmissionIT {
     replicas.clear();
 
     Pod missed = jobs.create(jobs.taskManager("views"));
-    assertThat(missed.getSpec().getInitContainers()).isEmpty();
+    assertThat(missed.getSpec().toString()).doesNotContain("watermark-agent");
     assertThat(jobs.tryTaskManager("bystander")).isNull();
     assertThat(elsewhere.tryTaskManager("ledger")).isNull();
     Pod jobManager = jobs.taskManager("ledger");
@@ -224,14 +175,13 @@ class AdmissionIT {
   }
 
   /**
-   * Runs the init container, then the main one with a bare JVM for Flink's start scripts, which
-   * hand it JVM_ARGS in this way. Returns what the JVM printed, and the settings that the agent
-   * read.
+   * Runs the main container with a bare JVM for Flink's start scripts, which hand it JVM_ARGS in
+   * this way. Returns what the JVM printed, and the settings that the agent read.
    */
   private String start(Pod pod) {
     assertThat(pod.getMetadata().getAnnotations()).containsEntry(Jobs.AGENT_ANNOTATION, "injected");
     StandInKubelet sandbox = new StandInKubelet(cluster, jobs.namespace(), pod.getSpec());
-    sandbox.run(pod.getSpec().getInitContainers().get(0)).succeeds();
+
     Container main = pod.getSpec().getContainers().get(0);
     String scripts =
         Project.write(

@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -25,8 +26,9 @@ class ChartIT {
       Map.ofEntries(
           Map.entry("crds.install", "kind: CustomResourceDefinition"),
           Map.entry("crds.keep", "helm.sh/resource-policy: keep"),
-          Map.entry("admission.enabled", "--agent-image"),
+          Map.entry("admission.enabled", "--agent-jar"),
           Map.entry("admission.uninstallGuard", "pre-delete"),
+          Map.entry("clusterPolicies", "clusterwatermarkpolicies/status"),
           Map.entry("heartbeat.enabled", "apiGroups: [apps]"),
           Map.entry("serviceMonitor.enabled", "kind: ServiceMonitor"),
           Map.entry("serviceAccount.create", "\nkind: ServiceAccount"),
@@ -64,7 +66,8 @@ class ChartIT {
   /** In two groups, since a switch that is off hides the ones beneath it. */
   @Test
   void everySwitchTakesItsPartAway() {
-    List<String> beneath = List.of("crds.keep", "admission.uninstallGuard", "rbac.userRoles");
+    List<String> beneath =
+        List.of("crds.keep", "admission.uninstallGuard", "rbac.userRoles", "clusterPolicies");
     for (List<String> off :
         List.of(beneath, SWITCHES.keySet().stream().filter(s -> !beneath.contains(s)).toList())) {
       assertThat(render("--set=serviceAccount.name=own," + String.join("=false,", off) + "=false"))
@@ -111,7 +114,9 @@ class ChartIT {
   /** The schema's settings, as {@code --set} names them. */
   private static List<String> settings() throws IOException {
     JsonNode schema = YAML.readTree(Project.CHART.resolve("values.schema.json").toFile());
-    return settings("", schema).filter(setting -> !setting.equals("global")).toList();
+    return settings("", schema)
+        .filter(setting -> !Set.of("global", "admission.agentPullSecrets").contains(setting))
+        .toList();
   }
 
   private static Stream<String> settings(String prefix, JsonNode schema) {

@@ -88,7 +88,7 @@ public final class ControlPlane {
   }
 
   /** Creates each document of the YAML. Far quicker than kubectl. */
-  List<HasMetadata> create(String namespace, String yaml) {
+  public List<HasMetadata> create(String namespace, String yaml) {
     return client.resourceList(yaml).inNamespace(namespace).create();
   }
 

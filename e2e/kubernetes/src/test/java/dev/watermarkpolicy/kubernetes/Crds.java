@@ -3,6 +3,7 @@ package dev.watermarkpolicy.kubernetes;
 import static dev.watermarkpolicy.kit.Wait.eventually;
 
 import com.fasterxml.jackson.databind.node.TextNode;
+import dev.watermarkpolicy.kit.MockApiServer;
 import dev.watermarkpolicy.kit.Project;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResourceList;
@@ -16,10 +17,14 @@ import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** Our CRD and Apache's, on the test cluster. Installing one that is there does nothing. */
 public final class Crds {
-  static final String POLICIES = "watermarkpolicies.watermarkpolicy.dev";
+  static final List<String> OURS =
+      Stream.of("watermarkpolicies", "clusterwatermarkpolicies", "watermarkreports")
+          .map(plural -> plural + ".watermarkpolicy.dev")
+          .toList();
   static final String DEPLOYMENTS = "flinkdeployments.flink.apache.org";
 
   private Crds() {}
@@ -48,9 +53,34 @@ public final class Crds {
         .inNamespace(namespace);
   }
 
+  static NonNamespaceOperation<
+          GenericKubernetesResource,
+          GenericKubernetesResourceList,
+          Resource<GenericKubernetesResource>>
+      reports(ControlPlane cluster, String namespace) {
+    return cluster
+        .client()
+        .genericKubernetesResources(
+            type("watermarkpolicy.dev", "v1alpha1", "WatermarkReport", "watermarkreports"))
+        .inNamespace(namespace);
+  }
+
+  static NonNamespaceOperation<
+          GenericKubernetesResource,
+          GenericKubernetesResourceList,
+          Resource<GenericKubernetesResource>>
+      clusterPolicies(ControlPlane cluster) {
+    return cluster.client().genericKubernetesResources(MockApiServer.CLUSTER_POLICIES);
+  }
+
   static void installOurs(ControlPlane cluster) {
-    if (named(cluster, POLICIES).get() == null) {
-      create(cluster, load(cluster, Project.CHART.resolve("files/crd.yaml")));
+    OURS.forEach(name -> install(cluster, Project.CHART.resolve("files/crds/" + name + ".yaml")));
+  }
+
+  static void install(ControlPlane cluster, Path file) {
+    CustomResourceDefinition crd = load(cluster, file);
+    if (named(cluster, crd.getMetadata().getName()).get() == null) {
+      create(cluster, crd);
     }
   }
 

@@ -19,7 +19,7 @@ class InstallIT {
   @BeforeEach
   void startFromNoCrd() {
     Crds.installFlink(cluster);
-    Crds.remove(cluster, Crds.POLICIES);
+    Crds.OURS.forEach(name -> Crds.remove(cluster, name));
   }
 
   @ParameterizedTest(name = "Helm {0}, cluster-wide: {1}")
@@ -54,13 +54,9 @@ class InstallIT {
       assertThat(secret.get().getData()).isNotEmpty().isEqualTo(certificates);
       assertThat(release.webhooks().get().getWebhooks()).isEqualTo(webhooks);
       release.startReplica().awaitReady();
-      assertThat(
-              jobs.create(jobs.taskManager("ledger"))
-                  .getSpec()
-                  .getInitContainers()
-                  .get(0)
-                  .getImage())
-          .endsWith(":next");
+      assertThat(jobs.create(jobs.taskManager("ledger")).getSpec().toString())
+          .contains("-javaagent:")
+          .doesNotContain(":next");
 
       assertThat(
               release
@@ -81,9 +77,9 @@ class InstallIT {
       if (clusterWide) {
         release.helm("uninstall", "--no-hooks").succeeds();
       } else {
-        // The garbage collector would take the settings ConfigMap with its owner.
+        // Its settings ConfigMap outlives it, and must not keep the operator.
         Crds.deployments(cluster, jobs.namespace()).withName("ledger").delete();
-        cluster.client().resource(jobs.awaitConfigMap("ledger")).delete();
+
         Child allowed = release.helm("uninstall");
         assertThat(HookRunner.runNext(cluster, release.name())).contains("safe to uninstall");
         allowed.succeeds();
@@ -120,6 +116,8 @@ class InstallIT {
     }
     assertThat(may(release, "delete", "flink.apache.org", "flinkdeployments", jobs.namespace()))
         .isFalse();
+    assertThat(may(release, "list", "watermarkpolicy.dev", "clusterwatermarkpolicies", ""))
+        .isEqualTo(clusterWide);
     assertThat(may(release, "patch", "flink.apache.org", "flinkdeployments", "default"))
         .isEqualTo(clusterWide);
   }

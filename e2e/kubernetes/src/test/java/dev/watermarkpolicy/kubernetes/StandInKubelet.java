@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.watermarkpolicy.kit.Child;
 import dev.watermarkpolicy.kit.Project;
+import dev.watermarkpolicy.kit.Unchecked;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.EnvVar;
@@ -11,12 +12,14 @@ import io.fabric8.kubernetes.api.model.EnvVarSource;
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.api.model.Volume;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -123,14 +126,23 @@ public final class StandInKubelet {
     if (volume.getConfigMap() != null) {
       data(volume.getConfigMap().getName())
           .forEach((file, text) -> Project.write(folder.resolve(file), text));
+      configMap(volume.getConfigMap().getName())
+          .getBinaryData()
+          .forEach(
+              (file, text) ->
+                  Unchecked.run(
+                      () -> Files.write(folder.resolve(file), Base64.getDecoder().decode(text))));
     }
     return folder;
   }
 
-  private Map<String, String> data(String configMap) {
-    ConfigMap found =
-        cluster.client().configMaps().inNamespace(namespace).withName(configMap).get();
-    return found == null ? Map.of() : found.getData();
+  private Map<String, String> data(String name) {
+    return configMap(name).getData();
+  }
+
+  private ConfigMap configMap(String name) {
+    return Objects.requireNonNullElseGet(
+        cluster.client().configMaps().inNamespace(namespace).withName(name).get(), ConfigMap::new);
   }
 
   /** A reference to nothing stays as it was written. */

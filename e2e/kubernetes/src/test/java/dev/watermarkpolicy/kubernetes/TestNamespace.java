@@ -66,7 +66,7 @@ public record TestNamespace(ControlPlane cluster, String namespace) {
     }
   }
 
-  Jobs jobs() {
+  public Jobs jobs() {
     return new Jobs(cluster, namespace);
   }
 
@@ -131,8 +131,11 @@ public record TestNamespace(ControlPlane cluster, String namespace) {
   }
 
   Map<String, String> liveKeys(String name) {
-    return deployment(name)
-        .at("/spec/flinkConfiguration")
+    return liveKeysIn(deployment(name).path("spec"));
+  }
+
+  static Map<String, String> liveKeysIn(JsonNode spec) {
+    return spec.path("flinkConfiguration")
         .propertyStream()
         .filter(key -> key.getKey().startsWith(LIVE))
         .collect(

@@ -28,20 +28,25 @@ public final class FlinkCluster implements AutoCloseable {
 
   /** Starts the JobManager alone, and does not wait for it. */
   public FlinkCluster(FlinkVersion version) {
-    this(version, Duration.ofSeconds(1));
+    this(version, Duration.ofSeconds(1), "");
   }
 
-  private FlinkCluster(FlinkVersion version, Duration metricRefresh) {
+  private FlinkCluster(FlinkVersion version, Duration metricRefresh, String moreConfig) {
     this.version = version;
     directory = Project.newDirectory("flink-" + version);
     settings = new SettingsFile(directory.resolve("agent.properties"));
-    FlinkConfig.write(directory, rest.port(), metricRefresh);
+    FlinkConfig.write(directory, rest.port(), metricRefresh, moreConfig);
     jobManager = FlinkProcess.frugal(version, directory).startJobManager();
   }
 
   /** A JobManager alone, which fetches metrics as rarely as Flink does by default. */
   public static FlinkCluster withDefaultMetricRefresh(FlinkVersion version) {
-    return new FlinkCluster(version, Duration.ofSeconds(10));
+    return new FlinkCluster(version, Duration.ofSeconds(10), "");
+  }
+
+  /** A JobManager alone, with more lines of configuration. */
+  public static FlinkCluster jobManagerWith(FlinkVersion version, String config) {
+    return new FlinkCluster(version, Duration.ofSeconds(1), config);
   }
 
   public static FlinkCluster withAgent(FlinkVersion version) {

@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 final class FlinkConfig {
   private FlinkConfig() {}
 
-  static void write(Path directory, int restPort, Duration metricRefresh) {
+  static void write(Path directory, int restPort, Duration metricRefresh, String more) {
     String config =
         """
         jobmanager.rpc.address: %1$s
@@ -46,14 +46,16 @@ final class FlinkConfig {
         web.timeout: 180000
         pekko.ask.timeout: 120s
         heartbeat.timeout: 120000
+        heartbeat.interval: 2000
         cluster.registration.error-delay: 500
         """
-            .formatted(
-                Loopback.HOST,
-                restPort,
-                Loopback.freePort(),
-                directory.resolve("tmp"),
-                metricRefresh.toMillis());
+                .formatted(
+                    Loopback.HOST,
+                    restPort,
+                    Loopback.freePort(),
+                    directory.resolve("tmp"),
+                    metricRefresh.toMillis())
+            + more;
     Unchecked.run(
         () -> {
           Files.createDirectories(directory.resolve("tmp"));

@@ -16,15 +16,23 @@ public final class PrintedWindows {
   private PrintedWindows() {}
 
   public static List<Window> byStreamJob(FlinkCluster flink) {
+    return byStreamJob(log(flink));
+  }
+
+  public static List<Window> byStreamJob(String log) {
     return STREAM
-        .matcher(log(flink))
+        .matcher(log)
         .results()
         .map(it -> window(it.group(1), Instant.parse(it.group(2))))
         .toList();
   }
 
   public static List<Window> bySqlJob(FlinkCluster flink) {
-    return SQL.matcher(log(flink))
+    return bySqlJob(log(flink));
+  }
+
+  public static List<Window> bySqlJob(String log) {
+    return SQL.matcher(log)
         .results()
         .map(it -> window(it.group(1), LocalDateTime.parse(it.group(2)).toInstant(ZoneOffset.UTC)))
         .toList();

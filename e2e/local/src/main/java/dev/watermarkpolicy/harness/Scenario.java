@@ -223,6 +223,10 @@ public final class Scenario {
     return this;
   }
 
+  public Scenario sourcesNamed(String source) {
+    return with("name", source).with("second-name", source);
+  }
+
   public String secondName() {
     return name + "_second";
   }

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutionException;
+import java.util.function.LongUnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.NewPartitions;
@@ -104,11 +105,13 @@ public final class Topic implements AutoCloseable {
     return flow;
   }
 
-  /** Starts live traffic whose event times are all even numbers. */
-  public LiveTraffic flowOfEvenTimes(int... partitions) {
+  /** Starts live traffic whose event times are worked out from the clock. */
+  public LiveTraffic flow(LongUnaryOperator eventTime, int... partitions) {
     LiveTraffic flow =
         new LiveTraffic(
-            (partition, time) -> send(partition, time / 2 * 2), Duration.ZERO, partitions);
+            (partition, time) -> send(partition, eventTime.applyAsLong(time)),
+            Duration.ZERO,
+            partitions);
     flows.add(flow);
     return flow;
   }

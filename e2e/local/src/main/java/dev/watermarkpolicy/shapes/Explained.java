@@ -61,4 +61,24 @@ public record Explained(int exitCode, JsonNode job) {
         .mapToLong(entry -> entry.path("lateRecords").asLong())
         .sum();
   }
+
+  /** The first source's. */
+  public JsonNode advice() {
+    return job.at("/sources/0/recommendation");
+  }
+
+  public JsonNode adviceFor(String source) {
+    return job.path("sources")
+        .valueStream()
+        .filter(it -> it.path("name").asText().equals(source))
+        .findFirst()
+        .orElse(job)
+        .path("recommendation");
+  }
+
+  /** Of a duration such as {@code 10s} or {@code 1500ms}. */
+  public static long millis(JsonNode duration) {
+    return Long.parseLong(duration.asText().replaceAll("\\D", ""))
+        * (duration.asText().endsWith("ms") ? 1 : 1000);
+  }
 }

@@ -29,6 +29,7 @@ public enum Shape {
   UNION((left, right) -> counts(Stream.concat(left.stream(), right.stream()).toList(), right)),
   ASSIGNER(Shape::counts),
   ASSIGNER_AFTER_SHUFFLE(Shape::counts),
+  ASSIGNER_AFTER_MONOTONOUS_SOURCE(Shape::counts),
   FILES(Shape::counts),
   LEGACY_CONSUMER(Shape::counts),
   CONNECTOR_WATERMARKS(Shape::unspecified),

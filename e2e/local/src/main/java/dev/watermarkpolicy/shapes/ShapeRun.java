@@ -116,6 +116,11 @@ public final class ShapeRun implements AutoCloseable {
     }
   }
 
+  /** Replaces one source's settings with lines such as {@code idle-timeout=2s}. */
+  public void set(Topic source, String... lines) {
+    flink.settings().set(source.name(), lines);
+  }
+
   /** The results up to this event time, in order. */
   public List<Result> results(long until) {
     String text = Project.read(results);

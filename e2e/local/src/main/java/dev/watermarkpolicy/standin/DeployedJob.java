@@ -41,7 +41,7 @@ public final class DeployedJob implements AutoCloseable {
   /** Starts the job, from its savepoint if it was suspended. */
   public void start(OperatorProcess operator) {
     JsonNode spec = setState("running");
-    ObjectNode pod = operator.admit(FlinkResources.taskManagerPod(name, ++starts));
+    ObjectNode pod = operator.admitWithAgent(FlinkResources.taskManagerPod(name, ++starts));
     api.create(Kind.POD, pod);
     NodePod onNode = new NodePod(api, pod);
     flink.startTaskManager(onNode.words("JVM_ARGS"));

@@ -4,6 +4,8 @@ package dev.watermarkpolicy.standin;
 public enum Kind {
   POLICY("/apis/watermarkpolicy.dev/v1alpha1", "watermarkpolicies"),
   FLINK_DEPLOYMENT("/apis/flink.apache.org/v1beta1", "flinkdeployments"),
+  SESSION_JOB("/apis/flink.apache.org/v1beta1", "flinksessionjobs"),
+  REPORT("/apis/watermarkpolicy.dev/v1alpha1", "watermarkreports"),
   DEPLOYMENT("/apis/apps/v1", "deployments"),
   CONFIG_MAP("/api/v1", "configmaps"),
   POD("/api/v1", "pods"),

@@ -1,13 +1,15 @@
 package dev.watermarkpolicy.standin;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.watermarkpolicy.kit.Child;
 import dev.watermarkpolicy.kit.Project;
 import dev.watermarkpolicy.kit.Unchecked;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,7 +22,7 @@ import java.util.stream.Collectors;
 
 /**
  * What a node does for a pod, without containers: volumes are directories, ConfigMaps are kept up
- * to date in them, and paths in commands and variables are rewritten to lead there.
+ * to date in them, and paths in variables are rewritten to lead there.
  */
 final class NodePod implements AutoCloseable {
   private final ApiServer api;
@@ -28,7 +30,7 @@ final class NodePod implements AutoCloseable {
   private final Path directory = Project.newDirectory("pod");
   private final ScheduledExecutorService sync = Executors.newSingleThreadScheduledExecutor();
 
-  /** Mounts the volumes and runs the init containers. */
+  /** Mounts the volumes. */
   NodePod(ApiServer api, JsonNode pod) {
     this.api = api;
     this.spec = pod.path("spec");
@@ -37,9 +39,6 @@ final class NodePod implements AutoCloseable {
     }
     syncConfigMaps();
     var unused = sync.scheduleWithFixedDelay(this::syncConfigMaps, 1, 1, TimeUnit.SECONDS);
-    for (JsonNode container : spec.path("initContainers")) {
-      Child.start(command(container), Map.of(), directory.resolve("init.log")).succeeds();
-    }
   }
 
   /** The words of the first container's variable, as Flink's start script splits them. */
@@ -59,19 +58,9 @@ final class NodePod implements AutoCloseable {
     sync.shutdownNow();
   }
 
-  private List<String> command(JsonNode container) {
-    return container
-        .path("command")
-        .valueStream()
-        .map(JsonNode::asText)
-        .map(it -> it.equals("java") ? Child.javaBinary().toString() : onThisMachine(it, container))
-        .toList();
-  }
-
   private String onThisMachine(String word, JsonNode container) {
     Map<String, String> paths = new HashMap<>();
-    paths.put("/app/watermark-operator.jar", Project.operatorJar().toString());
-    paths.put("/app/watermark-agent.jar", Project.agentJar().toString());
+
     for (JsonNode mount : container.path("volumeMounts")) {
       Path volume = directory.resolve(mount.path("name").asText());
       paths.put(mount.path("mountPath").asText(), volume.toString());
@@ -86,18 +75,23 @@ final class NodePod implements AutoCloseable {
     for (JsonNode volume : spec.path("volumes")) {
       if (volume.has("configMap")) {
         Path mount = directory.resolve(volume.path("name").asText());
-        api.get(Kind.CONFIG_MAP, volume.at("/configMap/name").asText())
-            .path("data")
-            .forEachEntry((key, text) -> project(mount.resolve(key), text.asText()));
+        JsonNode map = api.get(Kind.CONFIG_MAP, volume.at("/configMap/name").asText());
+        map.path("data")
+            .forEachEntry(
+                (key, text) -> project(mount.resolve(key), text.asText().getBytes(UTF_8)));
+        map.path("binaryData")
+            .forEachEntry(
+                (key, text) ->
+                    project(mount.resolve(key), Base64.getDecoder().decode(text.asText())));
       }
     }
   }
 
-  private void project(Path file, String text) {
+  private void project(Path file, byte[] bytes) {
     Unchecked.run(
         () -> {
-          if (!Files.exists(file) || !Files.readString(file).equals(text)) {
-            Files.move(Files.writeString(directory.resolve("next"), text), file, ATOMIC_MOVE);
+          if (!Files.exists(file) || !Arrays.equals(Files.readAllBytes(file), bytes)) {
+            Files.move(Files.write(directory.resolve("next"), bytes), file, ATOMIC_MOVE);
           }
         });
   }

@@ -6,6 +6,7 @@ import dev.watermarkpolicy.kit.Child;
 import dev.watermarkpolicy.kit.Loopback;
 import dev.watermarkpolicy.kit.Project;
 import dev.watermarkpolicy.kit.Unchecked;
+import dev.watermarkpolicy.kit.Wait;
 import io.fabric8.zjsonpatch.JsonPatch;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -23,18 +24,18 @@ public final class OperatorProcess implements AutoCloseable {
     this(api, Child.FRUGAL, Duration.ofSeconds(2));
   }
 
-  public OperatorProcess(ApiServer api, List<String> jvmOptions, Duration pollInterval) {
-    process =
-        Child.start(
-            "operator",
-            command(
-                jvmOptions,
-                "run",
-                "--http-port=" + probes.port(),
-                "--admission-port=" + admission.port(),
-                "--poll-interval=" + pollInterval.toSeconds() + "s",
-                "--agent-image=flink-watermark-operator:local"),
-            Map.of("KUBECONFIG", api.kubeconfig().toString()));
+  public OperatorProcess(
+      ApiServer api, List<String> jvmOptions, Duration pollInterval, String... flags) {
+    List<String> command =
+        command(
+            jvmOptions,
+            "run",
+            "--http-port=" + probes.port(),
+            "--admission-port=" + admission.port(),
+            "--poll-interval=" + pollInterval.toSeconds() + "s",
+            "--agent-jar=" + Project.agentJar());
+    command.addAll(List.of(flags));
+    process = Child.start("operator", command, Map.of("KUBECONFIG", api.kubeconfig().toString()));
     process.await(
         "the operator to be ready",
         () -> Loopback.accepts(probes.port()) && probes.get("/readyz").status() == 200);
@@ -65,6 +66,12 @@ public final class OperatorProcess implements AutoCloseable {
     command.addAll(List.of("-jar", Project.operatorJar().toString()));
     command.addAll(List.of(arguments));
     return command;
+  }
+
+  /** A real JobManager takes longer to ask for a pod than the operator does to supply the jar. */
+  ObjectNode admitWithAgent(ObjectNode pod) {
+    return Wait.eventually("the agent's jar")
+        .until(() -> admit(pod), admitted -> !admitted.toString().contains("skipped: "));
   }
 
   /** Does what an API server does with a new pod: asks the webhook, and applies its patch. */

@@ -2,6 +2,7 @@ package dev.watermarkpolicy.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.watermarkpolicy.harness.FlinkJob;
 import dev.watermarkpolicy.kit.Wait;
 import dev.watermarkpolicy.shapes.Explained;
 import dev.watermarkpolicy.shapes.ShapeRun;
@@ -32,11 +33,15 @@ final class Explaining {
   }
 
   static Explained until(ShapeRun run, int budget, Predicate<Explained> wanted) {
+    return until(run.job, budget, wanted);
+  }
+
+  static Explained until(FlinkJob job, int budget, Predicate<Explained> wanted, String... options) {
     AtomicReference<Explained> last = new AtomicReference<>();
     Wait.until(
         () -> "another answer than " + last.get(),
         Wait.PATIENCE,
-        () -> wanted.test(last.updateAndGet(earlier -> run.explain(budget))));
+        () -> wanted.test(last.updateAndGet(earlier -> Explained.of(job, budget, options))));
     return last.get();
   }
 

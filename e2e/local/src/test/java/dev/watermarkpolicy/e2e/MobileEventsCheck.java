@@ -10,7 +10,6 @@ import dev.watermarkpolicy.harness.ScenarioRun;
 import dev.watermarkpolicy.harness.SharedServers;
 import dev.watermarkpolicy.harness.Topic;
 import dev.watermarkpolicy.harness.Window;
-import dev.watermarkpolicy.kit.Wait;
 import dev.watermarkpolicy.shapes.Explained;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -34,15 +33,7 @@ class MobileEventsCheck {
   @ParameterizedTest
   @MethodSource("dev.watermarkpolicy.harness.FlinkVersion#underTest")
   void theSmallestBoundIsNearTheExactOneAndKeepsTheBudget(FlinkVersion version) throws IOException {
-    Path file =
-        Path.of(
-            requireNonNull(System.getProperty("data"), "-Ddata=FOLDER is required"),
-            "mobile-events.csv");
-    List<Long> times =
-        Files.readAllLines(file).stream()
-            .skip(1)
-            .map(line -> Long.valueOf(line.split(",", -1)[1]))
-            .toList();
+    List<Long> times = times();
     List<Long> worstFirst = disorder(times);
     try (Topic topic = SharedServers.kafka().topic("mobile", 1);
         ScenarioRun asWritten = SharedServers.withAgent(version).run(replay(topic))) {
@@ -92,17 +83,58 @@ class MobileEventsCheck {
         .settings("emit=PerEvent");
   }
 
+  @ParameterizedTest
+  @MethodSource("dev.watermarkpolicy.harness.FlinkVersion#underTest")
+  void adviceFromTheFirstHalfKeepsTheSecondWithinTheLossBudget(FlinkVersion version)
+      throws IOException {
+    List<Long> times = times();
+    int half = times.size() / 2;
+    try (Topic topic = SharedServers.kafka().topic("halves", 1);
+        ScenarioRun run = SharedServers.withAgent(version).run(replay(topic))) {
+      times.subList(0, half).forEach(time -> topic.send(0, time));
+      run.awaitCaughtUp();
+      Explained first =
+          Explaining.until(
+              run.job(), 10, said -> said.advice().has("outOfOrderness"), "--loss-budget=1%");
+      long bound = Explained.millis(first.advice().path("outOfOrderness"));
+
+      run.retune(
+          "emit=PerEvent",
+          "out-of-orderness=" + bound + "ms",
+          "idle-timeout=" + first.advice().path("idleTimeout").asText());
+      run.awaitReports(Runs.says("outOfOrdernessMs", bound));
+      times.subList(half, times.size()).forEach(time -> topic.send(0, time));
+      topic.send(0, Collections.max(times) + 60_000);
+
+      long lost = lost(run, times) - first.lateRecords();
+      System.out.printf(
+          "Flink %s: the first half lost %d, and with a bound of %d ms the second lost %d%n",
+          version, first.lateRecords(), bound, lost);
+      assertThat(lost).isBetween(0L, half / 100L);
+      assertThat(bound + Explained.millis(first.advice().path("idleTimeout"))).isLessThan(10_000);
+    }
+  }
+
+  private static List<Long> times() throws IOException {
+    Path file =
+        Path.of(
+            requireNonNull(System.getProperty("data"), "-Ddata=FOLDER is required"),
+            "mobile-events.csv");
+    return Files.readAllLines(file).stream()
+        .skip(1)
+        .map(line -> Long.valueOf(line.split(",", -1)[1]))
+        .toList();
+  }
+
   private static long smallest(ScenarioRun run, double percent) {
-    String bound =
-        Wait.eventually("the smallest bound")
-            .until(
-                () ->
-                    Explained.of(run.job(), 30, "--loss-budget=" + percent + "%")
-                        .job()
-                        .at("/sources/0/recommendation/smallestOutOfOrderness")
-                        .asText(),
-                text -> !text.isEmpty());
-    return Long.parseLong(bound.replaceAll("\\D", "")) * (bound.endsWith("ms") ? 1 : 1000);
+    return Explained.millis(
+        Explaining.until(
+                run.job(),
+                30,
+                said -> said.advice().has("smallestOutOfOrderness"),
+                "--loss-budget=" + percent + "%")
+            .advice()
+            .path("smallestOutOfOrderness"));
   }
 
   private static long lost(ScenarioRun run, List<Long> times) {

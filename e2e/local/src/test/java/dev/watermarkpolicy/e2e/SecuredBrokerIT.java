@@ -13,7 +13,6 @@ import dev.watermarkpolicy.harness.Topic;
 import java.util.List;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.resource.ResourceType;
-import org.apache.kafka.common.security.scram.ScramLoginModule;
 import org.junit.jupiter.api.Test;
 
 /** The agent asks for the backlog with the job's own credentials, and needs no more rights. */
@@ -32,20 +31,8 @@ class SecuredBrokerIT {
       topic.fill(start, ofSeconds(1), 10, 0);
       // One subtask has the records, one a silent partition, and one no partition.
       Scenario scenario =
-          Scenario.of(Api.SQL, topic)
-              .parallelism(3)
-              .kafka("group.id", "shop")
-              .kafka("bootstrap.servers", kafka.sasl)
-              .kafka("security.protocol", "SASL_SSL")
-              .kafka("ssl.truststore.type", "PEM")
-              .kafka("ssl.truststore.certificates", kafka.certificate)
-              .kafka("sasl.mechanism", "SCRAM-SHA-512")
-              .kafka(
-                  "sasl.jaas.config",
-                  shading
-                      + ScramLoginModule.class.getName()
-                      + " required username=\"reader\" password=\"secret\";");
-
+          kafka.asScramUser(
+              Scenario.of(Api.SQL, topic).parallelism(3), shading, "reader", "secret");
       try (ScenarioRun run = withAgent(version, scenario, "idle-timeout=1s")) {
         assertExactThrough(run, start + 6000);
         run.awaitReports(says("backlog", "Broker"));

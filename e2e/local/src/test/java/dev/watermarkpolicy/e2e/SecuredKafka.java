@@ -1,15 +1,9 @@
 package dev.watermarkpolicy.e2e;
 
 import dev.watermarkpolicy.harness.KafkaBroker;
-import dev.watermarkpolicy.kit.Child;
+import dev.watermarkpolicy.harness.Scenario;
 import dev.watermarkpolicy.kit.Loopback;
-import dev.watermarkpolicy.kit.Project;
-import java.nio.file.Path;
-import java.security.KeyStore;
-import java.util.ArrayList;
-import java.util.Base64;
 import java.util.List;
-import java.util.Map;
 import org.apache.kafka.clients.admin.ScramCredentialInfo;
 import org.apache.kafka.clients.admin.ScramMechanism;
 import org.apache.kafka.clients.admin.UserScramCredentialUpsertion;
@@ -20,6 +14,7 @@ import org.apache.kafka.common.acl.AclPermissionType;
 import org.apache.kafka.common.resource.PatternType;
 import org.apache.kafka.common.resource.ResourcePattern;
 import org.apache.kafka.common.resource.ResourceType;
+import org.apache.kafka.common.security.scram.ScramLoginModule;
 
 /**
  * A broker with ACLs, a SASL_SSL listener and a mutual TLS one. One certificate serves both ends.
@@ -27,7 +22,6 @@ import org.apache.kafka.common.resource.ResourceType;
 final class SecuredKafka implements AutoCloseable {
   static final String PLAIN_USER = "plain-user";
   static final String PLAIN_PASSWORD = "plain-hunter2";
-  private static final String STORE_PASSWORD = "store-password";
 
   final String sasl = Loopback.HOST + ":" + Loopback.freePort();
   final String mutualTls = Loopback.HOST + ":" + Loopback.freePort();
@@ -36,24 +30,9 @@ final class SecuredKafka implements AutoCloseable {
   final String privateKey;
 
   SecuredKafka() throws Exception {
-    Path store = Project.newDirectory("tls").resolve("kafka.p12");
-    List<String> keytool =
-        new ArrayList<>(List.of(Child.javaBinary().resolveSibling("keytool").toString()));
-    keytool.addAll(
-        List.of("-genkeypair", "-alias", "kafka", "-keyalg", "EC", "-dname", "CN=kafka"));
-    keytool.addAll(
-        List.of(
-            "-ext",
-            "san=ip:" + Loopback.HOST,
-            "-keystore",
-            store.toString(),
-            "-storepass",
-            STORE_PASSWORD));
-    Child.start(keytool, Map.of(), store.resolveSibling("keytool.log")).succeeds();
-    KeyStore keys = KeyStore.getInstance(store.toFile(), STORE_PASSWORD.toCharArray());
-    certificate = pem("CERTIFICATE", keys.getCertificate("kafka").getEncoded());
-    privateKey =
-        pem("PRIVATE KEY", keys.getKey("kafka", STORE_PASSWORD.toCharArray()).getEncoded());
+    SelfSigned keys = new SelfSigned("kafka", "ip:" + Loopback.HOST);
+    certificate = keys.certificate;
+    privateKey = keys.privateKey;
     broker =
         KafkaBroker.start(
             List.of("SASL_SSL://" + sasl, "SSL://" + mutualTls),
@@ -64,6 +43,7 @@ final class SecuredKafka implements AutoCloseable {
             ssl.truststore.location=%1$s
             ssl.truststore.password=%2$s
             ssl.client.auth=required
+            auto.create.topics.enable=true
             sasl.enabled.mechanisms=PLAIN,SCRAM-SHA-512
             listener.name.sasl_ssl.plain.sasl.jaas.config=%5$s.plain.PlainLoginModule required user_%3$s="%4$s";
             listener.name.sasl_ssl.scram-sha-512.sasl.jaas.config=%5$s.scram.ScramLoginModule required;
@@ -71,11 +51,26 @@ final class SecuredKafka implements AutoCloseable {
             super.users=User:ANONYMOUS;User:%3$s;User:CN=kafka
             """
                 .formatted(
-                    store,
-                    STORE_PASSWORD,
+                    keys.store,
+                    SelfSigned.PASSWORD,
                     PLAIN_USER,
                     PLAIN_PASSWORD,
                     "org.apache.kafka.common.security"));
+  }
+
+  /** {@code shading} is what the job's Kafka classes have before their names. */
+  Scenario asScramUser(Scenario scenario, String shading, String user, String password) {
+    return scenario
+        .kafka("group.id", "shop")
+        .kafka("bootstrap.servers", sasl)
+        .kafka("security.protocol", "SASL_SSL")
+        .kafka("ssl.truststore.type", "PEM")
+        .kafka("ssl.truststore.certificates", certificate)
+        .kafka("sasl.mechanism", "SCRAM-SHA-512")
+        .kafka(
+            "sasl.jaas.config",
+            "%s%s required username=\"%s\" password=\"%s\";"
+                .formatted(shading, ScramLoginModule.class.getName(), user, password));
   }
 
   void addScramUser(String user, String password) throws Exception {
@@ -96,10 +91,5 @@ final class SecuredKafka implements AutoCloseable {
   @Override
   public void close() {
     broker.close();
-  }
-
-  private static String pem(String label, byte[] der) {
-    return "-----BEGIN %1$s-----\n%2$s\n-----END %1$s-----\n"
-        .formatted(label, Base64.getMimeEncoder().encodeToString(der));
   }
 }

@@ -6,11 +6,15 @@ import static dev.watermarkpolicy.e2e.Explaining.untilProblem;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.watermarkpolicy.harness.FlinkVersion;
+import dev.watermarkpolicy.harness.LateCopies;
 import dev.watermarkpolicy.harness.LiveTraffic;
 import dev.watermarkpolicy.harness.SharedServers;
+import dev.watermarkpolicy.harness.Topic;
 import dev.watermarkpolicy.kit.Project;
 import dev.watermarkpolicy.kit.Unchecked;
+import dev.watermarkpolicy.kit.Wait;
 import dev.watermarkpolicy.shapes.Explained;
 import dev.watermarkpolicy.shapes.Shape;
 import dev.watermarkpolicy.shapes.ShapeRun;
@@ -89,8 +93,52 @@ class ShapesIT {
       Explaining.until(run, TIGHT, said -> said.exitCode() == 0);
       Explaining.assertExact(run, flowing.now());
 
+      LateCopies copies = LateCopies.create(SharedServers.kafka(), run.left);
+      followAdviceAndKeepLateRecords(run, stalled);
+      Explaining.assertExact(run, flowing.now());
+      Explaining.until(run, TIGHT, said -> said.exitCode() == 0);
+      assertThat(copies.times()).isEmpty();
+
       assertLateRecordsAreCounted(run);
+      Wait.until("the stragglers' copies", () -> copies.times().size() == LATE);
+      assertAnOutageLosesOnlyWhatIsCopied(run, flowing, copies);
     }
+  }
+
+  /** Each source gets the advice that the stalled job had for it, or else the cure's timeout. */
+  private static void followAdviceAndKeepLateRecords(ShapeRun run, Explained stalled) {
+    String cured = stalled.cures().get(0).at("/spec/watermark/idleTimeout").asText();
+    assertThat(stalled.job().path("sources").findValuesAsText("reason")).contains("Recommended");
+    for (Topic source : List.of(run.left, run.right)) {
+      JsonNode advice = stalled.adviceFor(source.name());
+      assertThat(advice.has("outOfOrderness")).as("a bound from so few records").isFalse();
+      run.set(
+          source,
+          "idle-timeout=" + advice.path("idleTimeout").asText(cured),
+          "late-records=" + (source == run.left ? "Keep" : "Drop"));
+    }
+    run.job.await(
+        () -> "the advice to be in force",
+        () -> run.job.reports().stream().anyMatch(report -> report.has("keepsLate")));
+  }
+
+  /** Its second partition goes on, so the one that is out is passed. */
+  private static void assertAnOutageLosesOnlyWhatIsCopied(
+      ShapeRun run, LiveTraffic flowing, LateCopies copies) {
+    run.set(run.left, "idle-timeout=1s", "late-records=Keep");
+    run.left.flow(1);
+    run.job.await(
+        () -> "the shorter timeout",
+        () -> run.job.reports().stream().anyMatch(Runs.says("idleTimeoutMs", 1000)));
+    long from = flowing.now();
+    flowing.hold(0);
+    Wait.sleep(Duration.ofSeconds(5));
+    flowing.release(0);
+
+    long dropped = Explaining.until(run, ROOMY, said -> said.lateRecords() > LATE).lateRecords();
+    Wait.eventually("a copy of each record that was dropped")
+        .until(() -> copies.times().size() >= dropped);
+    assertThat(copies.times().stream().skip(LATE)).allMatch(time -> time > from - 2000);
   }
 
   private static void assertLateRecordsAreCounted(ShapeRun run) {

@@ -123,7 +123,7 @@ class SubtaskIdlenessIT {
         ScenarioRun unchained =
             withAgent(version, lookUp(api, topic).unchainedAssigner(), IDLE, LAG)) {
       // None of these is slow by chance.
-      LiveTraffic flow = topic.flowOfEvenTimes(0);
+      LiveTraffic flow = topic.flow(time -> time / 2 * 2, 0);
       List<ScenarioRun> managed = List.of(ours, single, unchained);
       managed.forEach(run -> run.awaitFiredThrough(flow.now()));
       long slow = Window.endOf(flow.now()) + 777;

@@ -7,15 +7,19 @@ import dev.watermarkpolicy.harness.Api;
 import dev.watermarkpolicy.harness.Scenario;
 import dev.watermarkpolicy.harness.SharedServers;
 import dev.watermarkpolicy.harness.Topic;
+import dev.watermarkpolicy.kit.Wait;
 import dev.watermarkpolicy.standin.ApiServer;
 import dev.watermarkpolicy.standin.AppliedPolicy;
 import dev.watermarkpolicy.standin.AuditedJob;
 import dev.watermarkpolicy.standin.DeployedJob;
 import dev.watermarkpolicy.standin.Example;
 import dev.watermarkpolicy.standin.Kind;
+import dev.watermarkpolicy.standin.Manifests;
 import dev.watermarkpolicy.standin.OperatorProcess;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -63,6 +67,82 @@ class TrialIT {
         job.job().await(() -> "a dropped record", () -> dropped(job) > 0);
       }
     }
+  }
+
+  @Test
+  void aTrialAndItsVerdictOutliveRestartsOfTheOperatorAndTheJob() {
+    try (ApiServer api = new ApiServer();
+        Topic devices = SharedServers.kafka().topic("devices", 1);
+        Topic orders = SharedServers.kafka().topic("orders", 1);
+        DeployedJob needs =
+            new DeployedJob(
+                api,
+                Example.running(
+                    "needs",
+                    "v2_2",
+                    Scenario.of(Api.SOURCE, devices).bound(Duration.ofMinutes(10))));
+        DeployedJob spares =
+            new DeployedJob(
+                api,
+                Example.running(
+                    "spares",
+                    "v2_2",
+                    Scenario.of(Api.SOURCE, orders).bound(Duration.ofHours(1))))) {
+      AppliedPolicy policy =
+          AuditedJob.apply(
+              api,
+              "all",
+              "selector: {}, latencyBudget: 20s, trial: 20s, watermark: {outOfOrderness: 3s, idleTimeout: 10s}");
+      devices.flow(0);
+      devices.flow(Duration.ofMinutes(-9), 0);
+      orders.flow(0);
+      try (OperatorProcess first = new OperatorProcess(api)) {
+        Wait.until("the keys", () -> policy.status().at("/counts/Injected").asInt() == 2);
+        needs.start(first);
+        spares.start(first);
+        Wait.until("some progress", () -> trialMillis(api) > 0);
+      }
+      long progress = trialMillis(api);
+      String firstJob = spares.job().id();
+
+      try (OperatorProcess second = new OperatorProcess(api)) {
+        assertThat(trialMillis(api))
+            .matches(millis -> millis >= progress || millis == 0, "goes on, or has passed");
+        Wait.until(
+            "both verdicts",
+            () -> verdicts(policy).equals(List.of("WouldLoseRecords 10m", "Effective 3s")));
+        assertThat(spares.job().id()).isEqualTo(firstJob);
+        assertThat(dropped(needs) + dropped(spares)).isZero();
+
+        spares.suspend();
+        spares.start(second);
+        Wait.until(
+            "its first report",
+            () -> spares.job().reports().stream().anyMatch(report -> report.has("settings")));
+        assertThat(spares.job().reports()).allMatch(Runs.says("outOfOrdernessMs", 3000));
+      }
+    }
+  }
+
+  private static long trialMillis(ApiServer api) {
+    String stored =
+        api.get(Kind.CONFIG_MAP, "spares-watermark-policy")
+            .at("/metadata/annotations/watermarkpolicy.dev~1ledger")
+            .asText();
+    return Manifests.parse(stored).at("/trials/0/seen/millis").asLong();
+  }
+
+  private static List<String> verdicts(AppliedPolicy policy) {
+    return policy
+        .status()
+        .path("targets")
+        .valueStream()
+        .map(
+            target ->
+                target.path("reason").asText()
+                    + " "
+                    + target.at("/sources/0/outOfOrderness").asText())
+        .toList();
   }
 
   private static long dropped(DeployedJob job) {

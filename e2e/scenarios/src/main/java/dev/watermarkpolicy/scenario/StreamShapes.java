@@ -93,6 +93,12 @@ final class StreamShapes {
                 .map(time -> time, Types.LONG)
                 .assignTimestampsAndWatermarks(bounded())
                 .name(arguments.text("right")));
+      case "ASSIGNER_AFTER_MONOTONOUS_SOURCE":
+        return count(
+            read("left", WatermarkStrategy.forMonotonousTimestamps())
+                .assignTimestampsAndWatermarks(
+                    WatermarkStrategy.<Long>forBoundedOutOfOrderness(Duration.ofSeconds(20))
+                        .withTimestampAssigner((time, kafka) -> time)));
       case "FILES":
         return count(files());
       case "LEGACY_CONSUMER":

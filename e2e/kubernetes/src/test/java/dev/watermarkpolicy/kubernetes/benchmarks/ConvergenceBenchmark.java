@@ -46,6 +46,7 @@ final class ConvergenceBenchmark {
           0,
           JOBS,
           job -> Stream.of(bare, ours).forEach(shop -> shop.create("job-" + job, "savepoint")));
+      ours.jobs().deployment("apart", "native", "");
       Replica operator = release.startReplica().awaitReady();
       eventually("a first look at every job")
           .until(() -> operator.metric("watermarkpolicy_reconcile_seconds_count") >= JOBS);
@@ -55,8 +56,17 @@ final class ConvergenceBenchmark {
       double bareSeconds = seconds(0, JOBS / 2, job -> write(bare, listed.get(job)));
       long start = System.nanoTime();
       ours.policy(TestNamespace.SETTINGS);
+      eventually("the wide edit to be under way")
+          .until(() -> operator.metric("watermarkpolicy_targets{state=\"Injected\"") >= JOBS / 10);
+      long asked = System.nanoTime();
+      cluster.create(
+          ours.namespace(),
+          "apiVersion: watermarkpolicy.dev/v1alpha1\nkind: WatermarkPolicy\nmetadata: {name: one}\nspec: {targetRefs: [{name: apart}], latencyBudget: 30s, watermark: {idleTimeout: 5s}}");
+      ours.jobs().awaitConfigMap("apart");
+      double oneSeconds = (System.nanoTime() - asked) / 1e9;
+      double doneMeanwhile = operator.metric("watermarkpolicy_targets{state=\"Injected\"");
       eventually("convergence")
-          .until(() -> operator.metric("watermarkpolicy_targets{state=\"Injected\"") == JOBS);
+          .until(() -> operator.metric("watermarkpolicy_targets{state=\"Injected\"") == JOBS + 1);
       eventually("its status").until(() -> ours.status().at("/counts/Injected").asInt() == JOBS);
       double ourSeconds = (System.nanoTime() - start) / 1e9;
       Instant steadyUntil = Instant.now().plus(STEADY);
@@ -65,10 +75,12 @@ final class ConvergenceBenchmark {
       eventually("the steady state to pass").until(() -> Instant.now().isAfter(steadyUntil));
 
       System.out.printf("%d FlinkDeployments%n", JOBS);
-      System.out.printf("bare client  %6.1f s  %d writes%n", bareSeconds, 3 * JOBS);
+      System.out.printf("bare client  %6.1f s  %d writes%n", bareSeconds, 4 * JOBS);
       System.out.printf(
           "operator     %6.1f s  %.0f writes  ratio %.2f%n",
           ourSeconds, writes, ourSeconds / bareSeconds);
+      System.out.printf(
+          "one other job %5.1f s  with %.0f of the wide edit done%n", oneSeconds, doneMeanwhile);
       System.out.printf(
           "steady state %6d s  %.0f writes%n",
           STEADY.toSeconds(), operator.metric("watermarkpolicy_writes_total") - writes);
@@ -132,6 +144,17 @@ final class ConvergenceBenchmark {
                     annotations: {watermarkpolicy.dev/ledger: '%s'}, ownerReferences: [{%s, controller: true}]},
          data: {agent.properties: "idle-timeout=10s\\nout-of-orderness=3s\\n"}}"""
             .formatted(metadata.getName(), keys, owner));
+    post(
+        shop,
+        "/apis/watermarkpolicy.dev/v1alpha1/namespaces/%s/watermarkreports",
+"""
+{apiVersion: watermarkpolicy.dev/v1alpha1, kind: WatermarkReport, metadata: {name: %1$s, ownerReferences: [{%2$s, controller: true}]},
+ report: {policy: shop, state: Injected, healthy: Unknown, reason: JobNotRunning, worstWait: 13.6s,
+  message: 'the settings are in the spec, and no job is running',
+  settings: [{name: latencyBudget, value: 30s, from: shop}, {name: lossBudget, value: 0.1%%, from: shop},
+   {name: idle-timeout, value: 10s, from: shop}, {name: out-of-orderness, value: 3s, from: shop}],
+  diagnoses: [{target: %1$s, reason: NotMeasured, problem: false, message: its JobManager is not ready}]}}"""
+            .formatted(metadata.getName(), owner));
   }
 
   private static void post(TestNamespace shop, String path, String yaml) {

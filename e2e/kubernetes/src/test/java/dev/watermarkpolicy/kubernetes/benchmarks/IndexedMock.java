@@ -19,7 +19,7 @@ final class IndexedMock extends KubernetesCrudDispatcher {
       new ConcurrentHashMap<>();
 
   IndexedMock() {
-    super(List.of(MockApiServer.POLICIES, MockApiServer.DEPLOYMENTS));
+    super(MockApiServer.KINDS);
   }
 
   /** Stores a resource as it is, status and all, before anything watches. */

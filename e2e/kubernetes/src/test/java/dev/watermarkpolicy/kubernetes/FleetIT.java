@@ -1,0 +1,169 @@
+package dev.watermarkpolicy.kubernetes;
+
+import static dev.watermarkpolicy.kit.Wait.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.watermarkpolicy.kit.Project;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/**
+ * The example of docs/fleets.md on many namespaces. {@code -Djobs=300 -Dnamespaces=40} runs it at
+ * full size.
+ */
+class FleetIT {
+  private static final int JOBS = Integer.getInteger("jobs", 24);
+  private static final int NAMESPACES = Integer.getInteger("namespaces", 4);
+
+  private final ControlPlane cluster = ControlPlane.shared();
+  private final List<TestNamespace> teams = new ArrayList<>();
+
+  /** The page's manifests: an audit, a default, and a team's override. */
+  private final List<String> steps =
+      Pattern.compile("(?s)```yaml\n(.*?)```")
+          .matcher(Project.read(Project.ROOT.resolve("docs/fleets.md")))
+          .results()
+          .map(it -> it.group(1))
+          .toList();
+
+  @Test
+  void auditThenADefaultThenOverridesAndLimitsWithNoRestart() {
+    Crds.installFlink(cluster);
+    Crds.installOurs(cluster);
+    IntStream.range(0, NAMESPACES)
+        .forEach(
+            i ->
+                teams.add(
+                    new TestNamespace(cluster, cluster.namespace("team", Map.of("tier", "prod")))));
+    IntStream.range(0, JOBS)
+        .parallel()
+        .forEach(i -> teams.get(i % NAMESPACES).create("job-" + i, "savepoint"));
+    TestNamespace overriding = teams.get(0);
+    TestNamespace greedy = teams.get(1);
+    TestNamespace elsewhere = new TestNamespace(cluster);
+    elsewhere.create("job", "savepoint");
+    JsonNode untouched = elsewhere.deployment("job").path("spec");
+    try (Release release = new Release(cluster, 4, "crds.install=false")) {
+      Replica replica = release.startReplica().awaitReady();
+
+      apply(null, steps.get(0));
+      awaitReports("AuditOnly");
+      assertThat(keysOfEach()).hasSize(JOBS).allMatch(Map::isEmpty);
+
+      apply(null, steps.get(1));
+      awaitKeys(team -> Map.of("idle-timeout", "20s", "max-future-skew", "60s"));
+      awaitReports("JobNotRunning");
+      assertThat(cluster.kubectl("get", "wmr", "-A").succeeds())
+          .containsPattern(overriding.namespace() + " +job-0 +cluster/defaults +Injected");
+
+      apply(overriding, steps.get(2));
+      apply(greedy, steps.get(2).replace("spec:", "spec:\n  latencyBudget: 365d"));
+      apply(null, steps.get(1).replace("idleTimeout: 20s", "idleTimeout: 25s"));
+      awaitKeys(
+          team ->
+              team.equals(overriding)
+                  ? Map.of(
+                      "idle-timeout",
+                      "25s",
+                      "max-future-skew",
+                      "60s",
+                      "min-out-of-orderness",
+                      "10s")
+                  : Map.of("idle-timeout", "25s", "max-future-skew", "60s"));
+      eventually("the refusal")
+          .until(() -> greedy.events("LimitExceeded").toString().contains("spec.latencyBudget"));
+      eventually("both policies to be ready")
+          .until(() -> isReady(overriding.jobs().policyJson("team")) && isReady(defaults()));
+
+      Crds.clusterPolicies(cluster).withName("defaults").delete();
+      awaitKeys(team -> team.equals(overriding) ? Map.of("min-out-of-orderness", "10s") : Map.of());
+
+      assertThat(
+              specs()
+                  .map(
+                      spec -> {
+                        spec.withObject("/flinkConfiguration")
+                            .properties()
+                            .removeIf(key -> key.getKey().startsWith(TestNamespace.LIVE));
+                        return spec;
+                      }))
+          .as("any other change would restart the job")
+          .containsOnly((ObjectNode) untouched);
+      assertThat(elsewhere.deployment("job").at("/metadata/generation").asInt()).isEqualTo(1);
+      assertThat(replica.process().output()).doesNotContainIgnoringCase("forbidden");
+    } finally {
+      Crds.clusterPolicies(cluster).delete();
+    }
+  }
+
+  private void apply(TestNamespace team, String yaml) {
+    (team == null ? Crds.clusterPolicies(cluster) : Crds.policies(cluster, team.namespace()))
+        .resource(teams.get(0).generic(yaml))
+        .serverSideApply();
+  }
+
+  private JsonNode defaults() {
+    return new ObjectMapper()
+        .valueToTree(Crds.clusterPolicies(cluster).withName("defaults").require());
+  }
+
+  private static boolean isReady(JsonNode policy) {
+    return policy
+        .at("/status/conditions")
+        .valueStream()
+        .anyMatch(
+            it ->
+                it.path("type").asText().equals("Ready")
+                    && it.path("status").asText().equals("True"));
+  }
+
+  private void awaitReports(String reason) {
+    for (TestNamespace team : teams) {
+      eventually("the reports of " + team)
+          .pollInterval(Duration.ofSeconds(1))
+          .untilAsserted(
+              () ->
+                  assertThat(Crds.reports(cluster, team.namespace()).list().getItems())
+                      .hasSameSizeAs(specs(team).toList())
+                      .allMatch(
+                          report ->
+                              report.toString().contains(reason)
+                                  || (reason.equals("AuditOnly")
+                                      && report.toString().contains("NotMeasured"))));
+    }
+  }
+
+  private void awaitKeys(Function<TestNamespace, Map<String, String>> wanted) {
+    for (TestNamespace team : teams) {
+      eventually("the keys in " + team)
+          .pollInterval(Duration.ofSeconds(1))
+          .untilAsserted(
+              () ->
+                  assertThat(specs(team).map(TestNamespace::liveKeysIn))
+                      .containsOnly(wanted.apply(team)));
+    }
+  }
+
+  private List<Map<String, String>> keysOfEach() {
+    return specs().map(TestNamespace::liveKeysIn).toList();
+  }
+
+  private Stream<ObjectNode> specs() {
+    return teams.stream().flatMap(this::specs);
+  }
+
+  private Stream<ObjectNode> specs(TestNamespace team) {
+    return Crds.deployments(cluster, team.namespace()).list().getItems().stream()
+        .map(job -> new ObjectMapper().valueToTree(job.get("spec")));
+  }
+}
