@@ -118,7 +118,7 @@ public record FlinkJob(FlinkRest rest, String id) {
         () -> "all tasks to run: " + details(),
         () -> {
           List<String> states = details().path("vertices").findValuesAsText("status");
-          return states.contains("RUNNING") && Set.of("RUNNING", "FINISHED").containsAll(states);
+          return !states.isEmpty() && Set.of("RUNNING", "FINISHED").containsAll(states);
         });
     return this;
   }

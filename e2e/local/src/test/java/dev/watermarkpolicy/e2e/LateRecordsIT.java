@@ -1,5 +1,15 @@
 package dev.watermarkpolicy.e2e;
 
+import java.nio.file.Path;
+import java.time.LocalDateTime;
+import java.time.Instant;
+import dev.watermarkpolicy.harness.FlinkJob;
+import dev.watermarkpolicy.harness.Submission;
+import java.time.ZoneOffset;
+import java.util.Map;
+import java.util.List;
+import dev.watermarkpolicy.kit.Project;
+
 import static dev.watermarkpolicy.e2e.Runs.says;
 import static dev.watermarkpolicy.e2e.Runs.withAgent;
 import static java.time.Duration.ofMillis;
@@ -172,6 +182,46 @@ class LateRecordsIT {
         assertThat(copies.times()).isEmpty();
       }
     }
+  }
+
+  @ParameterizedTest
+  @MethodSource(VERSIONS)
+  void theManualsSqlFindsWhatWasLateAndCorrectsItsWindows(FlinkVersion version) {
+    try (Topic topic = kafka.topic("manual", 2)) {
+      LateCopies copies = LateCopies.create(kafka, topic);
+      try (ScenarioRun run = withAgent(version, Scenario.of(Api.SQL, topic).parallelism(2), KEEP)) {
+        LiveTraffic flow = topic.flow(0, 1);
+        long straggler = flow.now() + 1000;
+        run.awaitFiredThrough(straggler + 1000);
+        topic.send(1, straggler);
+        topic.send(1, straggler);
+        WindowCounts counts = run.awaitFiredThrough(flow.now());
+        Wait.until("the copies", () -> copies.times().size() == 2);
+
+        long end = Window.endOf(straggler);
+        assertThat(counts.counted().get(end)).isEqualTo(counts.sent().get(end) - 2);
+        assertThat(runManualsSql(version, topic))
+            .containsExactlyInAnyOrder(
+                "1|1|2|%s|%<s".formatted(Instant.ofEpochMilli(straggler)),
+                "2|%s|%d".formatted(LocalDateTime.ofInstant(Instant.ofEpochMilli(end), ZoneOffset.UTC), counts.sent().get(end)));
+      }
+    }
+  }
+
+  private static List<String> runManualsSql(FlinkVersion version, Topic topic) {
+    String orders =
+        """
+        CREATE TABLE orders (kind STRING, ts BIGINT, order_time AS TO_TIMESTAMP_LTZ(ts, 3), WATERMARK FOR order_time AS order_time - INTERVAL '5' SECOND)
+        WITH ('connector' = 'kafka', 'topic' = '%s', 'properties.bootstrap.servers' = '%s', 'scan.startup.mode' = 'earliest-offset', 'format' = 'json');
+        """.formatted(topic.name(), topic.bootstrapServers());
+    String example = Project.read(Project.ROOT.resolve("docs/late-records.md")).split("```(sql)?", -1)[3];
+    Path folder = Project.newDirectory("sql");
+    Path script = Project.write(folder.resolve("script.sql"), orders + example.replace("orders.late", topic.name() + ".late"));
+    Path results = Project.write(folder.resolve("results"), "");
+    FlinkJob job = SharedServers.withoutAgent(version).submit(
+        new Submission(Project.scenariosJar(), "dev.watermarkpolicy.scenario.SqlScriptJob", List.of("script=" + script, "results=" + results), Map.of(), true, ""));
+    job.await(() -> "the queries", () -> job.state().equals("FINISHED"));
+    return Project.read(results).lines().toList();
   }
 
   private static void assertLosesOnlyWhatIsCopied(ScenarioRun run, LateCopies copies, long until) {
