@@ -46,6 +46,13 @@ final class MetricNames {
     return names.stream().anyMatch(name -> name.endsWith(TRAFFIC)) || hasAssignerOperator(names);
   }
 
+  /** The agent's gauge tells an assigner that the job has renamed. */
+  static boolean isOfAssigner(String name) {
+    return name.endsWith(TRAFFIC)
+        ? !name.startsWith(SOURCE_OPERATOR)
+        : name.endsWith(OUTPUT_WATERMARK) && ASSIGNER.matcher(name).lookingAt();
+  }
+
   static boolean hasAssignerOperator(Collection<String> names) {
     return names.stream().anyMatch(name -> ASSIGNER.matcher(name).lookingAt());
   }

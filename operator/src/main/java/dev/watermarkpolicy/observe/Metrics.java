@@ -64,6 +64,17 @@ record Metrics(int subtask, Map<String, String> values) {
         .orElse(ReportJson.MISSING);
   }
 
+  /** That of an assigner, which replaces its source's even where that is further on. */
+  long madeWatermark() {
+    return values.keySet().stream()
+        .filter(MetricNames::isOfAssigner)
+        .map(name -> name.substring(0, name.indexOf('.')) + MetricNames.OUTPUT_WATERMARK)
+        .filter(values::containsKey)
+        .mapToLong(name -> number(values.getOrDefault(name, ""), Sample.NO_WATERMARK))
+        .max()
+        .orElseGet(() -> highest(MetricNames.OUTPUT_WATERMARK, Sample.NO_WATERMARK));
+  }
+
   /** Of the operators that have emitted one; a sink never does. */
   OptionalLong lowestOutputWatermark() {
     return texts(MetricNames.OUTPUT_WATERMARK)

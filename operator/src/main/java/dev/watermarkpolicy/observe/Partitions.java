@@ -78,10 +78,11 @@ final class Partitions {
                 watermarks.put(split.group(1), watermark(Metrics.number(value, NO_WATERMARK)));
               }
             });
-    // Where an assigner follows, the source's own splits never get a watermark.
+    // Where an assigner follows, the watermarks of the source's own splits count for nothing.
     boolean perSplit =
-        watermarks.values().stream().anyMatch(watermark -> watermark != NO_WATERMARK)
-            || !MetricNames.hasAssigner(metrics.values().keySet());
+        metrics.values().keySet().stream().noneMatch(MetricNames::isOfAssigner)
+            && (watermarks.values().stream().anyMatch(watermark -> watermark != NO_WATERMARK)
+                || !MetricNames.hasAssigner(metrics.values().keySet()));
     return (offsets.isEmpty() ? watermarks : offsets)
         .entrySet().stream()
             .map(

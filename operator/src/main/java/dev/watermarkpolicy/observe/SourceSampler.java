@@ -202,7 +202,7 @@ final class SourceSampler {
             .orElse(starved);
     return new Subtask(
         metrics.subtask(),
-        Partitions.watermark(metrics.highest(MetricNames.OUTPUT_WATERMARK, NO_WATERMARK)),
+        Partitions.watermark(metrics.madeWatermark()),
         records,
         agent.get(ReportField.LATE).asLong(UNKNOWN),
         silent,

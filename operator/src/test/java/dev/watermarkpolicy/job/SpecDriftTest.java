@@ -39,6 +39,9 @@ class SpecDriftTest {
           {flinkConfiguration: {c: null}}                     | spec.flinkConfiguration.c
           {job: {state: suspended}}                           | spec.job.state
           {job: {args: [x]}}                                  | spec.job.args[0]
+          {taskManager: {resource: {memory: 3g}}}             |
+          {flinkConfiguration: {taskmanager.memory.managed.fraction: 0.1}} |
+          {jobManager: {resource: {memory: 3g}}}              | spec.jobManager.resource.memory
           {restartNonce: 8}                                   | spec.restartNonce
           {podTemplate: null}                                 | spec.podTemplate.spec.containers[0].name
           """)

@@ -76,6 +76,8 @@ class HeartbeatReaderTest {
           {payload: null}                       | {} | spec.heartbeat.payload: one of payload and payloadBase64
           {payload: "${timestamp}"}             | {} | spec.heartbeat.payload: ${timestamp} is not known
           {payload: null, payloadBase64: "*"}   | {} | spec.heartbeat.payloadBase64: is not base64
+          {key: a, keyBase64: AP8=}             | {} | spec.heartbeat.key: can't be set beside keyBase64
+          {keyBase64: "*"}                      | {} | spec.heartbeat.keyBase64: is not base64
           {filter: Job, payload: beat}          | {} | spec.heartbeat.payload: with filter: Job it must be JSON
           {filter: Job, payload: '{"ts":1767225600}'} | {} | spec.heartbeat.payload: with filter: Job it must be JSON
           """)

@@ -110,10 +110,14 @@ public final class Split {
   /** Adds to a silence, and notes what a record would have yielded by now. */
   void silentFor(long millis, Rules rules, long now) {
     silence.millis += millis;
-    long expected =
-        silence.millis < SHORTEST_PAUSE_MS ? Confirmation.UNLIMITED : distance.expectedAt(now);
-    if (expected != Confirmation.UNLIMITED) {
-      pause = new Pause(silence.millis, plus(expected, -rules.toWatermark));
+    if (silence.millis >= SHORTEST_PAUSE_MS && newest != MIN_VALUE) {
+      long expected = distance.expectedAt(now);
+      pause =
+          new Pause(
+              silence.millis,
+              expected == Confirmation.UNLIMITED
+                  ? plus(newest, silence.millis)
+                  : plus(expected, -rules.toWatermark));
     }
   }
 

@@ -35,6 +35,7 @@ public final class Jobs {
     }
   }
 
+  @SuppressWarnings("ReachabilityFenceUsage") // The lambda is there only to hold the reference.
   private static void noteRestored(AbstractStreamOperator<?> operator) throws IOException {
     Environment task = operator.getContainingTask().getEnvironment();
     long watermark = isRestored(task) ? RestoredAccess.watermark(operator) : Long.MIN_VALUE;

@@ -35,7 +35,7 @@ final class Copy {
       KafkaProducerAccess access, Object read, long eventTime, long watermark, CopyCounts counts) {
     Object key = access.key.find(read);
     Object value = access.value.find(read);
-    long bytes = OVERHEAD_BYTES + length(key) + length(value);
+    long bytes = (long) OVERHEAD_BYTES + length(key) + length(value);
     List<Object> headers = new ArrayList<>();
     for (Object header : access.headers.get(read)) {
       String name = access.headerKey.call(header);

@@ -139,6 +139,7 @@ final class CopyWriter {
     return states.computeIfAbsent(topic, unused -> new TopicState());
   }
 
+  @SuppressWarnings("WaitNotInLoop") // Its callers loop.
   private boolean pause(long millis) {
     try {
       wait(millis);

@@ -1,15 +1,5 @@
 package dev.watermarkpolicy.e2e;
 
-import java.nio.file.Path;
-import java.time.LocalDateTime;
-import java.time.Instant;
-import dev.watermarkpolicy.harness.FlinkJob;
-import dev.watermarkpolicy.harness.Submission;
-import java.time.ZoneOffset;
-import java.util.Map;
-import java.util.List;
-import dev.watermarkpolicy.kit.Project;
-
 import static dev.watermarkpolicy.e2e.Runs.says;
 import static dev.watermarkpolicy.e2e.Runs.withAgent;
 import static java.time.Duration.ofMillis;
@@ -18,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.watermarkpolicy.harness.Api;
 import dev.watermarkpolicy.harness.FlinkCluster;
+import dev.watermarkpolicy.harness.FlinkJob;
 import dev.watermarkpolicy.harness.FlinkVersion;
 import dev.watermarkpolicy.harness.KafkaBroker;
 import dev.watermarkpolicy.harness.LateCopies;
@@ -25,11 +16,20 @@ import dev.watermarkpolicy.harness.LiveTraffic;
 import dev.watermarkpolicy.harness.Scenario;
 import dev.watermarkpolicy.harness.ScenarioRun;
 import dev.watermarkpolicy.harness.SharedServers;
+import dev.watermarkpolicy.harness.Submission;
 import dev.watermarkpolicy.harness.Topic;
 import dev.watermarkpolicy.harness.Window;
 import dev.watermarkpolicy.harness.WindowCounts;
 import dev.watermarkpolicy.kit.Child;
+import dev.watermarkpolicy.kit.Project;
 import dev.watermarkpolicy.kit.Wait;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -154,7 +154,7 @@ class LateRecordsIT {
       ScenarioRun run = flink.run(scenario);
       LiveTraffic flow = topic.flow(0, 1);
       run.awaitFiredThrough(flow.now());
-      LiveTraffic stragglers = topic.flow(ofSeconds(-600), 0, 1);
+      LiveTraffic stragglers = topic.flow(Duration.ofMinutes(-10), 0, 1);
       Wait.until("some copies", () -> copies.times().size() > 40);
 
       flink.taskManagers().values().forEach(Child::close);
@@ -203,7 +203,10 @@ class LateRecordsIT {
         assertThat(runManualsSql(version, topic))
             .containsExactlyInAnyOrder(
                 "1|1|2|%s|%<s".formatted(Instant.ofEpochMilli(straggler)),
-                "2|%s|%d".formatted(LocalDateTime.ofInstant(Instant.ofEpochMilli(end), ZoneOffset.UTC), counts.sent().get(end)));
+                "2|%s|%d"
+                    .formatted(
+                        LocalDateTime.ofInstant(Instant.ofEpochMilli(end), ZoneOffset.UTC),
+                        counts.sent().get(end)));
       }
     }
   }
@@ -213,13 +216,26 @@ class LateRecordsIT {
         """
         CREATE TABLE orders (kind STRING, ts BIGINT, order_time AS TO_TIMESTAMP_LTZ(ts, 3), WATERMARK FOR order_time AS order_time - INTERVAL '5' SECOND)
         WITH ('connector' = 'kafka', 'topic' = '%s', 'properties.bootstrap.servers' = '%s', 'scan.startup.mode' = 'earliest-offset', 'format' = 'json');
-        """.formatted(topic.name(), topic.bootstrapServers());
-    String example = Project.read(Project.ROOT.resolve("docs/late-records.md")).split("```(sql)?", -1)[3];
+        """
+            .formatted(topic.name(), topic.bootstrapServers());
+    String example =
+        Project.read(Project.ROOT.resolve("docs/late-records.md")).split("```(sql)?", -1)[3];
     Path folder = Project.newDirectory("sql");
-    Path script = Project.write(folder.resolve("script.sql"), orders + example.replace("orders.late", topic.name() + ".late"));
+    Path script =
+        Project.write(
+            folder.resolve("script.sql"),
+            orders + example.replace("orders.late", topic.name() + ".late"));
     Path results = Project.write(folder.resolve("results"), "");
-    FlinkJob job = SharedServers.withoutAgent(version).submit(
-        new Submission(Project.scenariosJar(), "dev.watermarkpolicy.scenario.SqlScriptJob", List.of("script=" + script, "results=" + results), Map.of(), true, ""));
+    FlinkJob job =
+        SharedServers.withoutAgent(version)
+            .submit(
+                new Submission(
+                    Project.scenariosJar(),
+                    "dev.watermarkpolicy.scenario.SqlScriptJob",
+                    List.of("script=" + script, "results=" + results),
+                    Map.of(),
+                    true,
+                    ""));
     job.await(() -> "the queries", () -> job.state().equals("FINISHED"));
     return Project.read(results).lines().toList();
   }

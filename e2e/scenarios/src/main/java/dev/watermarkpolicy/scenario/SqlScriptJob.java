@@ -1,16 +1,19 @@
 package dev.watermarkpolicy.scenario;
 
-import java.nio.file.StandardOpenOption;
-import java.nio.file.Path;
-import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.apache.flink.api.common.typeinfo.Types;
-import java.nio.file.Files;
 import java.io.IOException;
-import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 import org.apache.flink.types.Row;
 
-/** Runs the statements in the file {@code script} in batch mode. The rows of its Nth query go to {@code results}, as {@code N|field|field}. */
+/**
+ * Runs the statements in the file {@code script} in batch mode. The rows of its Nth query go to
+ * {@code results}, as {@code N|field|field}.
+ */
 public final class SqlScriptJob {
   private SqlScriptJob() {}
 
@@ -22,10 +25,16 @@ public final class SqlScriptJob {
     tables.getConfig().set("table.local-time-zone", "UTC");
     String results = arguments.text("results");
     int queries = 0;
-    for (String statement : Files.readString(Path.of(arguments.text("script"))).replaceAll("--.*", "").strip().split(";", -1)) {
+    for (String statement :
+        Files.readString(Path.of(arguments.text("script")))
+            .replaceAll("--.*", "")
+            .strip()
+            .split(";", -1)) {
       if (statement.strip().startsWith("SELECT")) {
         int query = ++queries;
-        tables.toDataStream(tables.sqlQuery(statement)).map(row -> append(results, query, row), Types.INT);
+        tables
+            .toDataStream(tables.sqlQuery(statement))
+            .map(row -> append(results, query, row), Types.INT);
       } else if (!statement.isBlank()) {
         tables.executeSql(statement);
       }
