@@ -16,7 +16,7 @@ import java.util.List;
 /**
  * Throughput of a Kafka-to-window job without the agent, with it, and with its hooks alone. The
  * arguments are the number of rounds to add to those already measured, and {@code join} for a job
- * that has one.
+ * that has one or {@code late} for 1% of late records.
  */
 public final class OverheadBenchmark {
   /** The job with a join is about this much slower, so it is given fewer records. */
@@ -35,7 +35,8 @@ public final class OverheadBenchmark {
   public static void main(String[] args) throws IOException {
     int wanted = args.length == 0 ? 12 : Integer.parseInt(args[0]);
     boolean joined = args.length > 1 && args[1].equals("join");
-    String results = joined ? "throughput-with-join" : "throughput";
+    boolean late = args.length > 1 && args[1].equals("late");
+String results = joined ? "throughput-with-join" : late ? "throughput-with-late-records" : "throughput";
     int divisor = joined ? JOIN_COST : 1;
     List<Round> rounds = new ArrayList<>(Results.load(results, Round.class));
     FlinkCluster plain = new FlinkCluster(FlinkVersion.V2_2);
@@ -43,7 +44,7 @@ public final class OverheadBenchmark {
     FlinkCluster hooksOnly = withSettings();
     String withoutReset = "-javaagent:" + agentWithoutReset() + "=" + hooksOnly.settings().path();
     Replay replay =
-        Replay.of((WARM_UP_RECORDS + MEASURED_RECORDS + SPARE_RECORDS) / divisor, joined);
+        Replay.of((WARM_UP_RECORDS + MEASURED_RECORDS + SPARE_RECORDS) / divisor, joined, late);
     for (int i = 0; i < wanted; i++) {
       try (ReplayReader none = new ReplayReader(plain, replay, null);
           ReplayReader agent = new ReplayReader(whole, replay, whole.agentOption());

@@ -8,10 +8,10 @@ enum Situation {
   SILENT("One partition goes silent", 5, stage -> Traffic.oneGoesSilent(stage, Duration.ZERO)),
   ALL_SILENT("All go silent", 5, stage -> Traffic.allGoSilent(stage, Duration.ZERO)),
   REPLAY("Slow replay", 5, Traffic::afterReplay),
-  OUTAGE("20 s outage, declared", 25, Traffic::outage),
+  OUTAGE("20 s outage, declared", 25, stage -> Traffic.outage(stage.topic())),
   BACKFILL("Hour-old backfill", 5, Traffic::backfill),
   FUTURE("Future record, then a lull", 5, Traffic::futureRecord),
-  UNDECLARED_OUTAGE("20 s outage, not declared", 5, Traffic::outage),
+  UNDECLARED_OUTAGE("20 s outage, not declared", 5, stage -> Traffic.outage(stage.topic())),
   FLOWING("All flow", 5, stage -> Traffic.allFlow(stage, Duration.ZERO)),
   LAGGING("All flow, one 3 s behind", 5, stage -> Traffic.allFlow(stage, Traffic.LAG)),
   LAGGING_SILENT(

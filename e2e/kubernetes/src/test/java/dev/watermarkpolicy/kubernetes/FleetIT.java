@@ -86,7 +86,8 @@ class FleetIT {
           .until(() -> isReady(overriding.jobs().policyJson("team")) && isReady(defaults()));
 
       Crds.clusterPolicies(cluster).withName("defaults").delete();
-      awaitKeys(team -> team.equals(overriding) ? Map.of("min-out-of-orderness", "10s") : Map.of());
+      // The limits have gone with it.
+awaitKeys(team -> List.of(overriding, greedy).contains(team) ? Map.of("min-out-of-orderness", "10s") : Map.of());
 
       assertThat(
               specs()

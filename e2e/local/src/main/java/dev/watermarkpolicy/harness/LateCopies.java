@@ -1,5 +1,8 @@
 package dev.watermarkpolicy.harness;
 
+import java.util.SortedMap;
+import java.util.TreeMap;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.HashMap;
@@ -51,16 +54,16 @@ public record LateCopies(Topic source, Topic late) {
 
   /** The ends of the windows that lack more records than have a copy. */
   public List<Long> windowsWithRecordsGone(WindowCounts counts) {
-    Map<Long, Long> copied =
-        times().stream().collect(Collectors.groupingBy(Window::endOf, Collectors.counting()));
-    return counts.sent().entrySet().stream()
-        .filter(
-            sent ->
-                counts.counted().getOrDefault(sent.getKey(), 0L)
-                        + copied.getOrDefault(sent.getKey(), 0L)
-                    < sent.getValue())
-        .map(Map.Entry::getKey)
-        .toList();
+    return List.copyOf(gone(counts).keySet());
+  }
+
+  /** How many more, by those ends. */
+  public SortedMap<Long, Long> gone(WindowCounts counts) {
+    SortedMap<Long, Long> gone = new TreeMap<>(counts.sent());
+    gone.replaceAll((end, sent) -> sent - counts.counted().getOrDefault(end, 0L));
+    times().forEach(time -> gone.computeIfPresent(Window.endOf(time), (end, left) -> left - 1));
+    gone.values().removeIf(left -> left <= 0);
+    return gone;
   }
 
   private static long header(ConsumerRecord<?, ?> copy, String name) {
