@@ -46,6 +46,7 @@ public final class Controllers implements AutoCloseable {
   private final Producers producers;
   private final @Nullable AgentConfigMaps agentJars;
   private final Operator operator;
+  private volatile boolean started;
 
   /**
    * How to run.
@@ -107,7 +108,7 @@ public final class Controllers implements AutoCloseable {
    * Whether a pod can be admitted: the caches show the cluster, and the jar is where it is needed.
    */
   public boolean ready() {
-    return caches.synced() && (agentJars == null || agentJars.hasSupplied());
+    return started && caches.synced() && (agentJars == null || agentJars.hasSupplied());
   }
 
   /** What a TaskManager of this deployment that starts now should get. */
@@ -129,6 +130,7 @@ public final class Controllers implements AutoCloseable {
       agentJars.start();
     }
     operator.start();
+    started = true;
   }
 
   @Override

@@ -24,11 +24,21 @@ public final class LateLimit {
   private final Time time;
   private final boolean restored;
   private final long startedAt;
-  private final Map<Split, Integer> leftOutByJob = new HashMap<>();
+  private final Map<Split, LeftOut> leftOutByJob = new HashMap<>();
   private @Nullable LateRecordKeeper keeper;
   private @Nullable Rules keeping;
   private boolean restoreCounted;
   private long limit = Long.MIN_VALUE;
+
+  private static final class LeftOut {
+    final long watermark;
+    long others = Long.MIN_VALUE;
+    int ticksNear;
+
+    LeftOut(long watermark) {
+      this.watermark = watermark;
+    }
+  }
 
   public LateLimit(JobProgress job, Time time, boolean restored) {
     this.job = job;
@@ -46,6 +56,14 @@ public final class LateLimit {
     Rules rules = keeping;
     if (rules != null && yielded != Long.MIN_VALUE) {
       long watermark = Math.max(limit, split.watermark(rules));
+      LeftOut leftOut = leftOutByJob.isEmpty() ? null : leftOutByJob.get(split);
+      if (leftOut != null) {
+        // The others may have come far since this subtask's last decision.
+        watermark =
+            Math.max(
+                watermark,
+                Split.plus(Math.max(leftOut.others, job.highest()), rules.job.intervalMs));
+      }
       long eventTime = Split.plus(yielded, rules.toEventTime);
       if (eventTime <= watermark && keeper != null) {
         keeper.keepCurrent(eventTime, watermark);
@@ -82,25 +100,28 @@ public final class LateLimit {
     reach(Math.max(lowest, emitted));
     reach(Math.min(job.restored(), startedAt + offsetMs));
     leftOutByJob.keySet().retainAll(splits);
-    leftOutByJob.replaceAll((split, near) -> followLeftOut(split, near, rules, offsetMs));
-    leftOutByJob.values().removeIf(near -> near >= REJOINS_AFTER_TICKS);
+    leftOutByJob
+        .entrySet()
+        .removeIf(it -> hasRejoined(it.getKey(), it.getValue(), rules, offsetMs));
   }
 
-  /** Flink passes such a split without limit, so the limit follows the others. */
-  private int followLeftOut(Split split, int ticksNear, Rules rules, long offsetMs) {
+  /** Flink passes such a split without limit, until it has woken and caught up with the others. */
+  private boolean hasRejoined(Split split, LeftOut leftOut, Rules rules, long offsetMs) {
     long now = time.monotonicMillis();
     long expected = job.isWhole() ? Confirmation.UNLIMITED : split.distance.expectedAt(now);
-    long others = Math.min(expected, othersAt(now, rules, offsetMs));
-    reach(Split.plus(others, rules.job.intervalMs));
-    return split.watermark(rules) >= Split.plus(others, -REJOINS_WITHIN_MS)
-            && split.silence.millis < REJOINS_WITHIN_MS
-        ? ticksNear + 1
-        : 0;
+    long others = Math.max(job.highest(), Math.min(expected, othersAt(now, rules, offsetMs)));
+    leftOut.others = Math.max(leftOut.others, others);
+    long watermark = split.watermark(rules);
+    boolean near =
+        watermark >= Split.plus(job.highest(), -2 * rules.job.intervalMs)
+            && watermark >= Split.plus(others, -REJOINS_WITHIN_MS);
+    leftOut.ticksNear = near && watermark > leftOut.watermark ? leftOut.ticksNear + 1 : 0;
+    return leftOut.ticksNear >= REJOINS_AFTER_TICKS;
   }
 
   /** The job's own idle timeout has passed for this split. */
-  void markedIdleByJob(Split split) {
-    leftOutByJob.put(split, 0);
+  void markedIdleByJob(Split split, Rules rules) {
+    leftOutByJob.put(split, new LeftOut(split.watermark(rules)));
   }
 
   /** The merges downstream have been told that they may pass this subtask. */

@@ -195,7 +195,7 @@ public final class WatermarkDecider {
 
   /** The job's own idle timeout has passed for this split. */
   public void markedIdleByJob(Split split) {
-    lateLimit.markedIdleByJob(split);
+    lateLimit.markedIdleByJob(split, rules());
   }
 
   /** Whether records have come, and none of them had a timestamp. */

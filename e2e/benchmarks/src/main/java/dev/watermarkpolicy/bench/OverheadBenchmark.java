@@ -36,7 +36,8 @@ public final class OverheadBenchmark {
     int wanted = args.length == 0 ? 12 : Integer.parseInt(args[0]);
     boolean joined = args.length > 1 && args[1].equals("join");
     boolean late = args.length > 1 && args[1].equals("late");
-String results = joined ? "throughput-with-join" : late ? "throughput-with-late-records" : "throughput";
+    String results =
+        joined ? "throughput-with-join" : late ? "throughput-with-late-records" : "throughput";
     int divisor = joined ? JOIN_COST : 1;
     List<Round> rounds = new ArrayList<>(Results.load(results, Round.class));
     FlinkCluster plain = new FlinkCluster(FlinkVersion.V2_2);

@@ -16,10 +16,10 @@ record Replay(Topic topic, long start, boolean joined) {
   private static final int PARTITIONS = 4;
 
   /** By then the job has a watermark. */
-private static final long FIRST_STRAGGLER_MS = 500_000;
+  private static final long FIRST_STRAGGLER_MS = 500_000;
 
-/** With stragglers, one more record in a hundred is dated before all others. */
-static Replay of(long records, boolean joined, boolean stragglers) {
+  /** With stragglers, one more record in a hundred is dated before all others. */
+  static Replay of(long records, boolean joined, boolean stragglers) {
     Topic topic = SharedServers.kafka().topic("throughput", PARTITIONS);
     SharedServers.kafka().topicNamed(topic.name() + ".late", 1, Map.of());
     long length = records / PARTITIONS;
@@ -34,9 +34,13 @@ static Replay of(long records, boolean joined, boolean stragglers) {
         String payload = Topic.payload(time);
         for (int partition = 0; partition < PARTITIONS; partition++) {
           var unused = producer.send(new ProducerRecord<>(topic.name(), partition, null, payload));
- if (stragglers && time % 100 == 0 && time > start + FIRST_STRAGGLER_MS) {
-   unused = producer.send(new ProducerRecord<>(topic.name(), partition, null, Topic.payload(start - 60_000)));
- } }
+          if (stragglers && time % 100 == 0 && time > start + FIRST_STRAGGLER_MS) {
+            unused =
+                producer.send(
+                    new ProducerRecord<>(
+                        topic.name(), partition, null, Topic.payload(start - 60_000)));
+          }
+        }
       }
     }
     return new Replay(topic, start, joined);

@@ -53,7 +53,8 @@ final class Traffic {
     return spanOf(flow, ofSeconds(5), ofSeconds(4));
   }
 
-  static Span outage(Topic topic) { LiveTraffic flow = topic.flow(0, 1, 2, 3);
+  static Span outage(Topic topic) {
+    LiveTraffic flow = topic.flow(0, 1, 2, 3);
     Wait.sleep(WARM_UP);
     long first = flow.now() - 2000;
     flow.hold(3);

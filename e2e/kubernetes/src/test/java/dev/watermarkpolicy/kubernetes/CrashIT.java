@@ -50,7 +50,8 @@ class CrashIT {
               "ConfigMap UPDATE",
               "status",
               "claim",
-              "restart");
+              "restart",
+              "WatermarkReport");
       Stream.of("first", "second").forEach(job -> shop.awaitKeys(job, TestNamespace.KEYS));
       assertThat(
               Stream.of("first", "second")

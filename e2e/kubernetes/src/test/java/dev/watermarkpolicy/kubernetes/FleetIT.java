@@ -87,7 +87,11 @@ class FleetIT {
 
       Crds.clusterPolicies(cluster).withName("defaults").delete();
       // The limits have gone with it.
-awaitKeys(team -> List.of(overriding, greedy).contains(team) ? Map.of("min-out-of-orderness", "10s") : Map.of());
+      awaitKeys(
+          team ->
+              List.of(overriding, greedy).contains(team)
+                  ? Map.of("min-out-of-orderness", "10s")
+                  : Map.of());
 
       assertThat(
               specs()

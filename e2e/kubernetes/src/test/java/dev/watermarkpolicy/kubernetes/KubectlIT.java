@@ -121,8 +121,10 @@ class KubectlIT {
   }
 
   private Child kubectl(String... arguments) {
-    String[] words = Arrays.copyOf(arguments, arguments.length + 1);
+    String[] words = Arrays.copyOf(arguments, arguments.length + 2);
     words[arguments.length] = "--namespace=" + namespace;
+    // An emulated server can take longer than the default to put its schemas together.
+    words[arguments.length + 1] = "--request-timeout=3m";
     return cluster.kubectl(words);
   }
 }

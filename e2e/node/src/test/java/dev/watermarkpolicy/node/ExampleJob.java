@@ -125,7 +125,8 @@ final class ExampleJob {
   /** The policy's status, once it describes the present spec. */
   JsonNode status() {
     JsonNode stored = get("WatermarkPolicy", Manifests.name(policy));
-    return stored.at("/status/observedGeneration").asLong() == stored.at("/metadata/generation").asLong()
+    return stored.at("/status/observedGeneration").asLong()
+            == stored.at("/metadata/generation").asLong()
         ? stored.path("status")
         : MissingNode.getInstance();
   }

@@ -131,8 +131,10 @@ class NodeIT {
     void aStandaloneSqlJobThatComesWithItsNamespacesFirstPolicyHasTheAgentFromItsFirstStart() {
       ExampleJob job = new ExampleJob(NODE, "sql", "sql.yaml");
       job.deployment.withObject("/spec").put("mode", "standalone");
-// In this mode Apache's operator mounts an empty folder over usrlib.
-job.deployment.withObject("/spec/job").put("jarURI", "local:///opt/flink/examples/example-jobs.jar");
+      // In this mode Apache's operator mounts an empty folder over usrlib.
+      job.deployment
+          .withObject("/spec/job")
+          .put("jarURI", "local:///opt/flink/examples/example-jobs.jar");
       job.createPolicy("{}");
       job.create(job.deployment);
       job.awaitRunning();

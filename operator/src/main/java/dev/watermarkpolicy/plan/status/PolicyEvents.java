@@ -113,7 +113,7 @@ final class PolicyEvents {
               injected
                   ? Stream.of(
                       new Finding(
-                          Reason.SETTINGS_INJECTED, "the spec now holds this policy's settings"))
+                          Reason.SETTINGS_INJECTED, "this policy's settings are now written"))
                   : Stream.empty(),
               outcome.findings().stream()
                   .filter(f -> f.isNews() && !policy.findings().contains(f))

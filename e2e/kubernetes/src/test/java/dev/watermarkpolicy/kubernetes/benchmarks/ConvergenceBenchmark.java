@@ -26,7 +26,7 @@ import java.util.stream.Stream;
 
 /**
  * Times the operator from a new policy to its full status, beside a bare client that makes the same
- * three writes for each job with as many threads. Half the bare client's work comes before and half
+ * four writes for each job with as many threads. Half the bare client's work comes before and half
  * after, so that neither has the warmer server.
  */
 final class ConvergenceBenchmark {
