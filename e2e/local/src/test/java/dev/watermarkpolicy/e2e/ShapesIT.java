@@ -16,6 +16,7 @@ import dev.watermarkpolicy.kit.Project;
 import dev.watermarkpolicy.kit.Unchecked;
 import dev.watermarkpolicy.kit.Wait;
 import dev.watermarkpolicy.shapes.Explained;
+import dev.watermarkpolicy.shapes.Result;
 import dev.watermarkpolicy.shapes.Shape;
 import dev.watermarkpolicy.shapes.ShapeRun;
 import java.nio.file.Files;
@@ -93,6 +94,12 @@ class ShapesIT {
       Explaining.until(run, TIGHT, said -> said.exitCode() == 0);
       Explaining.assertExact(run, flowing.now());
 
+      // The rest is slow, so for each shape the versions take turns.
+      List<FlinkVersion> versions = FlinkVersion.underTest();
+      if (versions.get(shape.ordinal() % versions.size()) != version) {
+        assertLateRecordsAreCounted(run);
+        return;
+      }
       LateCopies copies = LateCopies.create(SharedServers.kafka(), run.left);
       followAdviceAndKeepLateRecords(run, stalled);
       Explaining.assertExact(run, flowing.now());
@@ -101,7 +108,7 @@ class ShapesIT {
 
       assertLateRecordsAreCounted(run);
       Wait.until("the stragglers' copies", () -> copies.times().size() == LATE);
-      assertAnOutageLosesOnlyWhatIsCopied(run, flowing, copies);
+      assertAnOutageLosesOnlyWhatIsCopied(run, shape, flowing, copies);
     }
   }
 
@@ -124,7 +131,7 @@ class ShapesIT {
 
   /** Its second partition goes on, so the one that is out is passed. */
   private static void assertAnOutageLosesOnlyWhatIsCopied(
-      ShapeRun run, LiveTraffic flowing, LateCopies copies) {
+      ShapeRun run, Shape shape, LiveTraffic flowing, LateCopies copies) {
     run.set(run.left, "idle-timeout=1s", "late-records=Keep");
     run.left.flow(1);
     run.job.await(
@@ -135,10 +142,27 @@ class ShapesIT {
     Wait.sleep(Duration.ofSeconds(5));
     flowing.release(0);
 
-    long dropped = Explaining.until(run, ROOMY, said -> said.lateRecords() > LATE).lateRecords();
+    // Two-phase windows have no count of records, but their results tell what they lack.
+    long dropped;
+    if (shape == Shape.SQL_STATEMENT_SET) {
+      long until = flowing.now();
+      Wait.until(
+          "the outage's windows",
+          () ->
+              run.results(until + 3000).stream().filter(it -> it.time() > until + 2000).count()
+                  >= 2);
+      dropped = total(run.expected(until)) - total(run.results(until));
+      assertThat(dropped).isGreaterThan(LATE);
+    } else {
+      dropped = Explaining.until(run, ROOMY, said -> said.lateRecords() > LATE).lateRecords();
+    }
     Wait.eventually("a copy of each record that was dropped")
         .until(() -> copies.times().size() >= dropped);
     assertThat(copies.times().stream().skip(LATE)).allMatch(time -> time > from - 2000);
+  }
+
+  private static long total(List<Result> counts) {
+    return counts.stream().mapToLong(Result::value).sum();
   }
 
   private static void assertLateRecordsAreCounted(ShapeRun run) {

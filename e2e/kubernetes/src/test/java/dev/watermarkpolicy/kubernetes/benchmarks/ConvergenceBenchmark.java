@@ -57,7 +57,8 @@ final class ConvergenceBenchmark {
       long start = System.nanoTime();
       ours.policy(TestNamespace.SETTINGS);
       eventually("the wide edit to be under way")
-          .until(() -> operator.metric("watermarkpolicy_targets{state=\"Injected\"") >= JOBS / 10);
+          .until(
+              () -> operator.metric("watermarkpolicy_targets{state=\"Injected\"") >= JOBS / 10.0);
       long asked = System.nanoTime();
       cluster.create(
           ours.namespace(),
