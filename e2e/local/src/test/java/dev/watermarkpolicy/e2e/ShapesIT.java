@@ -96,7 +96,7 @@ class ShapesIT {
 
       // The rest is slow, so for each shape the versions take turns.
       List<FlinkVersion> versions = FlinkVersion.underTest();
-      if (versions.get(shape.ordinal() % versions.size()) != version) {
+      if (versions.get(List.of(Shape.values()).indexOf(shape) % versions.size()) != version) {
         assertLateRecordsAreCounted(run);
         return;
       }
