@@ -60,8 +60,7 @@ public final class BrokerLoadBenchmark {
         rows.add(row);
       }
     }
-    System.out.println(Markdown.table(rows));
-    Markdown.replace("docs/benchmarks/agent.md", "broker-load", Markdown.table(rows));
+    Markdown.publish("agent.md", "broker-load", rows);
     System.exit(0);
   }
 

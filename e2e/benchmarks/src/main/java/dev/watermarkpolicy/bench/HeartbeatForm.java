@@ -12,9 +12,7 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
-import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.common.serialization.StringSerializer;
 
 /** Who sends a topic's heartbeats, once a second, and who keeps them out of the counts. */
 enum HeartbeatForm {
@@ -55,8 +53,7 @@ enum HeartbeatForm {
 
   /** The usual cron job: the present time, to every partition. */
   private static AutoCloseable clock(Topic topic) {
-    Map<String, Object> config = Map.of("bootstrap.servers", topic.bootstrapServers());
-    var producer = new KafkaProducer<>(config, new StringSerializer(), new StringSerializer());
+    var producer = topic.broker().newProducer(Map.of());
     var timer = Executors.newSingleThreadScheduledExecutor();
     Runnable beat =
         () -> {

@@ -6,19 +6,19 @@ import dev.watermarkpolicy.harness.Api;
 import dev.watermarkpolicy.harness.LiveTraffic;
 import dev.watermarkpolicy.harness.Markdown;
 import dev.watermarkpolicy.harness.ScenarioRun;
+import dev.watermarkpolicy.harness.SideBySide;
 import dev.watermarkpolicy.harness.Topic;
 import dev.watermarkpolicy.kit.Unchecked;
 import dev.watermarkpolicy.kit.Wait;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** The heartbeats' rows of the remedies' benchmark. Each form needs a topic of its own. */
 public final class HeartbeatRemedies {
-  private static final String PAGE = "docs/benchmarks/remedies.md";
 
   /**
    * The bound of 1 s, the heartbeat interval of 1 s and the watermark interval, without the lag.
@@ -40,16 +40,13 @@ public final class HeartbeatRemedies {
   public static void main(String[] args) {
     ExitOnFailure.onFailure();
     for (String name : args.length == 0 ? List.of("losses", "waits") : List.of(args)) {
-      String table =
-          Markdown.table(
-              switch (name) {
-                case "losses" -> losses();
-                case "waits" -> waits();
-                default ->
-                    throw new IllegalArgumentException(name + " is neither losses nor waits");
-              });
-      System.out.println(table);
-      Markdown.replace(PAGE, "heartbeat-" + name, table);
+      List<List<String>> rows =
+          switch (name) {
+            case "losses" -> losses();
+            case "waits" -> waits();
+            default -> throw new IllegalArgumentException(name + " is neither losses nor waits");
+          };
+      Markdown.publish("remedies.md", "heartbeat-" + name, rows);
     }
     System.exit(0);
   }
@@ -74,27 +71,19 @@ public final class HeartbeatRemedies {
   }
 
   private static List<List<String>> compare(List<Case> cases) {
-    List<Cell> cells =
-        cases.stream()
-            .flatMap(
-                it ->
-                    Stream.of(HeartbeatForm.values())
-                        .map(
-                            form ->
-                                cell(
-                                    it,
-                                    form,
-                                    t -> List.of(HeartbeatForm.job(t, Api.SOURCE, false)))))
-            .toList();
-    List<List<Score>> scores = play(cells);
+    List<Cell> cells = new ArrayList<>();
+    for (Case it : cases) {
+      for (HeartbeatForm form : HeartbeatForm.values()) {
+        cells.add(cell(it, form, topic -> List.of(HeartbeatForm.job(topic, Api.SOURCE, false))));
+      }
+    }
+    Iterator<List<Score>> scores = play(cells).iterator();
     List<List<String>> rows = new ArrayList<>();
     for (Case it : cases) {
       List<String> row = new ArrayList<>(List.of(it.title(), it.lag().toSeconds() + " s"));
-      for (int i = 0; i < cells.size(); i++) {
-        if (cells.get(i).situation().equals(it)) {
-          Score score = scores.get(i).get(0);
-          row.add(score.loss() + (score.worstDelayMillis() == Score.STALLS ? "; stalls" : ""));
-        }
+      for (int form = 0; form < HeartbeatForm.values().length; form++) {
+        Score score = scores.next().get(0);
+        row.add(score.loss() + (score.worstDelayMillis() == Score.STALLS ? "; stalls" : ""));
       }
       rows.add(row);
     }
@@ -150,16 +139,7 @@ public final class HeartbeatRemedies {
   private static List<List<Score>> play(List<Cell> cells) {
     Wait.sleep(ofSeconds(3));
     List<List<Score>> scores =
-        cells.stream()
-            .map(
-                cell ->
-                    CompletableFuture.supplyAsync(
-                        () -> cell.stage().play(cell.situation().play()),
-                        task -> new Thread(task).start()))
-            .toList()
-            .stream()
-            .map(CompletableFuture::join)
-            .toList();
+        SideBySide.map(cells, cell -> cell.stage().play(cell.situation().play()));
     for (Cell cell : cells) {
       Unchecked.run(cell.heartbeats()::close);
       cell.stage().close();

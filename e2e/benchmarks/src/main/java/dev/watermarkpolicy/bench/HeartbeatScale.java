@@ -21,8 +21,6 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.serialization.StringDeserializer;
-import org.apache.kafka.common.serialization.StringSerializer;
 
 /**
  * One producer over 1,000 partitions as traffic grows, beside a consumer that finds the newest
@@ -39,18 +37,14 @@ public final class HeartbeatScale {
           .topicNamed("wide", PARTITIONS, Map.of("message.timestamp.type", "LogAppendTime"));
   private final Map<String, Object> client =
       Map.of(
-          "bootstrap.servers",
-          topic.bootstrapServers(),
           "enable.idempotence",
           false,
           "max.poll.records",
           100_000,
           "auto.offset.reset",
           "earliest");
-  private final KafkaProducer<String, String> writer =
-      new KafkaProducer<>(client, new StringSerializer(), new StringSerializer());
-  private final KafkaConsumer<String, String> reader =
-      new KafkaConsumer<>(client, new StringDeserializer(), new StringDeserializer());
+  private final KafkaProducer<String, String> writer = topic.broker().newProducer(client);
+  private final KafkaConsumer<String, String> reader = topic.broker().newConsumer(client);
   private final Map<Integer, Long> lastHeartbeat = new HashMap<>();
   private final HeartbeatProducer producer =
       new HeartbeatProducer(topic)
@@ -69,13 +63,12 @@ public final class HeartbeatScale {
   /** The one argument, if any, is the seconds spent at each rate. */
   public static void main(String[] args) {
     ExitOnFailure.onFailure();
-    String table = new HeartbeatScale().run(args.length == 0 ? 15 : Integer.parseInt(args[0]));
-    System.out.println(table);
-    Markdown.replace("docs/benchmarks/heartbeat.md", "scale", table);
+    int seconds = args.length == 0 ? 15 : Integer.parseInt(args[0]);
+    Markdown.publish("heartbeat.md", "scale", new HeartbeatScale().run(seconds));
     System.exit(0);
   }
 
-  private String run(int seconds) {
+  private List<List<String>> run(int seconds) {
     reader.assign(
         IntStream.range(0, PARTITIONS).mapToObj(p -> new TopicPartition(topic.name(), p)).toList());
     new Thread(this::write).start();
@@ -97,7 +90,7 @@ public final class HeartbeatScale {
       measure(3);
       rows.add(measure(seconds));
     }
-    return Markdown.table(rows);
+    return rows;
   }
 
   private List<String> measure(int seconds) {

@@ -19,30 +19,19 @@ public final class LateRecordsBenchmark {
   private LateRecordsBenchmark() {}
 
   public static void main(String[] args) {
-    String table =
-        Markdown.table(
-            List.of(
-                List.of(
-                    "`lateRecords`",
-                    "Records",
-                    "Missing from the results",
-                    "In the late topic",
-                    "Gone"),
-                play("Drop"),
-                play("Keep")));
-    System.out.println(table);
-    Markdown.replace("docs/benchmarks/remedies.md", "late-records", table);
+    List<String> header =
+        List.of(
+            "`lateRecords`", "Records", "Missing from the results", "In the late topic", "Gone");
+    Markdown.publish("remedies.md", "late-records", List.of(header, play("Drop"), play("Keep")));
     System.exit(0);
   }
 
   private static List<String> play(String setting) {
     try (Topic topic = SharedServers.kafka().topic("outage", 4)) {
       LateCopies copies = LateCopies.create(SharedServers.kafka(), topic);
-      try (ScenarioRun run =
-          SharedServers.withAgent(FlinkVersion.V2_2)
-              .run(
-                  Scenario.of(Api.SOURCE, topic)
-                      .settings("idle-timeout=5s", "late-records=" + setting))) {
+      Scenario job =
+          Scenario.of(Api.SOURCE, topic).settings("idle-timeout=5s", "late-records=" + setting);
+      try (ScenarioRun run = SharedServers.withAgent(FlinkVersion.V2_2).run(job)) {
         WindowCounts counts = run.awaitFiredThrough(Traffic.outage(topic).last());
         return List.of(
             "`" + setting + "`",

@@ -2,6 +2,7 @@ package dev.watermarkpolicy.bench;
 
 import dev.watermarkpolicy.harness.FlinkVersion;
 import dev.watermarkpolicy.harness.Markdown;
+import dev.watermarkpolicy.harness.SideBySide;
 import dev.watermarkpolicy.kit.Project;
 import dev.watermarkpolicy.kit.Wait;
 import java.nio.file.Files;
@@ -9,8 +10,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
 
 /**
  * Records lost and worst window delay, for each remedy by hand and by policy. The arguments name
@@ -55,23 +54,10 @@ public final class RemediesBenchmark {
 
   private static void playTogether(List<Situation> situations) {
     System.out.println("Running " + situations);
-    Executor ownThread = task -> new Thread(task).start();
-    List<SituationJobs> stages =
-        situations.stream()
-            .map(
-                it ->
-                    CompletableFuture.supplyAsync(() -> new SituationJobs(it, VERSION), ownThread))
-            .toList()
-            .stream()
-            .map(CompletableFuture::join)
-            .toList();
+    List<SituationJobs> stages = SideBySide.map(situations, it -> new SituationJobs(it, VERSION));
     // The last job's Kafka clients are still starting.
     Wait.sleep(Duration.ofSeconds(3));
-    stages.stream()
-        .map(stage -> CompletableFuture.supplyAsync(stage::play, ownThread))
-        .toList()
-        .stream()
-        .map(CompletableFuture::join)
+    SideBySide.map(stages, SituationJobs::play)
         .forEach(scores -> Results.add(scores.get(0).situation().name(), Score.class, scores));
     stages.forEach(SituationJobs::close);
   }

@@ -12,11 +12,11 @@ import dev.watermarkpolicy.harness.Markdown;
 import dev.watermarkpolicy.harness.Scenario;
 import dev.watermarkpolicy.harness.ScenarioRun;
 import dev.watermarkpolicy.harness.SharedServers;
+import dev.watermarkpolicy.harness.SideBySide;
 import dev.watermarkpolicy.harness.WindowCounts;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
 /**
@@ -50,12 +50,8 @@ public final class SubtasksBenchmark {
                     false));
     List<List<String>> rows = new ArrayList<>();
     rows.add(List.of("Situation", "Lost with no remedy", "Lost by hand", "Lost by policy"));
-    cases.stream()
-        .map(it -> CompletableFuture.supplyAsync(it, task -> new Thread(task).start()))
-        .toList()
-        .forEach(row -> rows.add(row.join()));
-    System.out.println(Markdown.table(rows));
-    Markdown.replace("docs/benchmarks/remedies.md", "subtasks", Markdown.table(rows));
+    rows.addAll(SideBySide.map(cases, Supplier::get));
+    Markdown.publish("remedies.md", "subtasks", rows);
     System.exit(0);
   }
 

@@ -108,7 +108,7 @@ final class DemoSteps {
           "the job should have kept its bound");
     }
     long ended = System.currentTimeMillis();
-    orders.job().await(() -> "more windows", () -> table.firedUntil() > ended);
+    orders.job().await("more windows", () -> table.firedUntil() > ended);
     requireExactCounts();
   }
 
@@ -138,7 +138,7 @@ final class DemoSteps {
     showKeys();
     require(keys().equals(before), "a refused edit should change no key");
     long now = System.currentTimeMillis();
-    orders.job().await(() -> "more windows", () -> table.firedUntil() > now);
+    orders.job().await("more windows", () -> table.firedUntil() > now);
     requireExactCounts();
   }
 

@@ -1,9 +1,8 @@
 package dev.watermarkpolicy.demo;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.watermarkpolicy.kit.Unchecked;
+import dev.watermarkpolicy.kit.Child;
 import dev.watermarkpolicy.standin.OperatorProcess;
+import java.util.Map;
 
 /** The step in which {@code explain} names the cause of the stall, before anything is changed. */
 final class ExplainStep {
@@ -20,15 +19,9 @@ final class ExplainStep {
       "10s"
     };
     DemoOutput.line("$ kubectl watermark " + String.join(" ", arguments));
-    String page =
-        Unchecked.get(
-            () -> {
-              Process explain =
-                  new ProcessBuilder(OperatorProcess.command(arguments))
-                      .redirectErrorStream(true)
-                      .start();
-              return new String(explain.getInputStream().readAllBytes(), UTF_8);
-            });
+    Child explain = Child.start("explain", OperatorProcess.command(arguments), Map.of());
+    explain.exitCode();
+    String page = explain.output();
     page.lines().forEach(DemoOutput::line);
     if (!page.contains("PartitionSilent") || !page.contains("orders-3 is silent")) {
       throw new IllegalStateException("explain should have named orders-3 as silent");

@@ -27,7 +27,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class AdmissionIT {
   private final ControlPlane cluster = ControlPlane.shared();
-  private final Jobs jobs = new Jobs(cluster, cluster.namespace("jobs", Release.RESTRICTED));
+  private final TestNamespace jobs =
+      new TestNamespace(cluster, cluster.namespace("jobs", Release.RESTRICTED));
   private final List<Replica> replicas = new ArrayList<>();
   private final Set<String> bundles = new HashSet<>();
   private Release release;
@@ -38,10 +39,10 @@ class AdmissionIT {
     release = Release.watching(cluster, jobs.namespace(), "admission.certificateLifetime=40s");
     replicas.addAll(List.of(release.startReplica(), release.startReplica()));
     replicas.forEach(Replica::awaitReady);
-    jobs.policy("orders");
-    jobs.deployment("orders", "native", "");
-    jobs.deployment("ledger", "native", Jobs.REQUIRES_AGENT);
-    jobs.deployment("bystander", "native", "");
+    jobs.policyFor("orders");
+    jobs.createRestricted("orders", "");
+    jobs.createRestricted("ledger", TestNamespace.REQUIRES_AGENT);
+    jobs.createRestricted("bystander", "");
     cluster.create(
         jobs.namespace(),
         """
@@ -74,7 +75,7 @@ class AdmissionIT {
         "env: [{name: JAVA_TOOL_OPTIONS, value: -Down=kept}]"
       })
   void thePodsOwnJvmOptionsAreKept(String yaml) {
-    Container own = cluster.client().getKubernetesSerialization().unmarshal(yaml, Container.class);
+    Container own = cluster.parse(yaml, Container.class);
     Pod pod = jobs.taskManager("orders");
     pod.getSpec().getContainers().get(0).getEnv().addAll(own.getEnv());
     pod.getSpec().getContainers().get(0).getEnvFrom().addAll(own.getEnvFrom());
@@ -84,8 +85,8 @@ class AdmissionIT {
 
   @Test
   void aPodWhoseOptionsCannotBeKeptIsLeftAloneAndReported() {
-    jobs.policy("odd");
-    jobs.deployment("odd", "native", "");
+    jobs.policyFor("odd");
+    jobs.createRestricted("odd", "");
     jobs.markRunning("odd");
     jobs.awaitConfigMap("odd");
     Pod pod = jobs.taskManager("odd");
@@ -105,7 +106,8 @@ class AdmissionIT {
   void aJobWithNoSettingsIsLeftAlone() {
     Pod pod = jobs.create(jobs.taskManager("bystander"));
 
-    assertThat(pod.getMetadata().getAnnotations()).doesNotContainKey(Jobs.AGENT_ANNOTATION);
+    assertThat(pod.getMetadata().getAnnotations())
+        .doesNotContainKey(TestNamespace.AGENT_ANNOTATION);
     assertThat(pod.getSpec().toString()).doesNotContain("watermark-agent");
   }
 
@@ -143,9 +145,9 @@ class AdmissionIT {
 
   @Test
   void withEveryReplicaDownOnlyAJobThatRequiresTheAgentWaits() {
-    Jobs elsewhere = new Jobs(cluster, cluster.namespace("elsewhere"));
-    jobs.policy("views");
-    jobs.deployment("views", "native", "");
+    TestNamespace elsewhere = new TestNamespace(cluster, cluster.namespace("elsewhere"));
+    jobs.policyFor("views");
+    jobs.createRestricted("views", "");
     jobs.markRunning("views");
     eventually("a first status").until(() -> stateOf("views").equals("Unknown"));
     replicas.forEach(Replica::stop);
@@ -179,7 +181,8 @@ class AdmissionIT {
    * this way. Returns what the JVM printed, and the settings that the agent read.
    */
   private String start(Pod pod) {
-    assertThat(pod.getMetadata().getAnnotations()).containsEntry(Jobs.AGENT_ANNOTATION, "injected");
+    assertThat(pod.getMetadata().getAnnotations())
+        .containsEntry(TestNamespace.AGENT_ANNOTATION, "injected");
     StandInKubelet sandbox = new StandInKubelet(cluster, jobs.namespace(), pod.getSpec());
 
     Container main = pod.getSpec().getContainers().get(0);

@@ -100,15 +100,10 @@ class BesideApacheIT {
   private void deployAsTheUser(String release) throws IOException {
     String namespace = "--namespace=" + shop.namespace();
     List<Child> commands = new ArrayList<>();
-    commands.add(
-        cluster.kubectl("apply", namespace, "-f", write("applied.yaml", "applied", release)));
-    commands.add(
-        cluster.kubectl(
-            "apply",
-            "--server-side",
-            namespace,
-            "-f",
-            write("server-side.yaml", "server-side", release)));
+    String applied = write("applied.yaml", "applied", release);
+    commands.add(cluster.kubectl("apply", namespace, "-f", applied));
+    String serverSide = write("server-side.yaml", "server-side", release);
+    commands.add(cluster.kubectl("apply", "--server-side", namespace, "-f", serverSide));
     for (int helm : List.of(3, 4)) {
       String name = "helm" + helm;
       Files.createDirectories(files.resolve(name + "/templates"));
@@ -132,19 +127,16 @@ class BesideApacheIT {
 
   /** Waits until Apache's operator has judged the present generation of every job. */
   private void awaitApache() {
-    for (String job : JOBS) {
-      eventually("Apache to reconcile " + job)
-          .untilAsserted(
-              () -> {
-                JsonNode deployment = shop.deployment(job);
-                JsonNode status = deployment.at("/status/reconciliationStatus");
-                assertThat(status.path("state").asText()).isEqualTo("DEPLOYED");
-                assertThat(
-                        TestNamespace.tree(status.path("lastReconciledSpec").asText())
-                            .at("/resource_metadata/metadata/generation")
-                            .asLong())
-                    .isEqualTo(deployment.at("/metadata/generation").asLong());
-              });
-    }
+    JOBS.forEach(
+        job -> eventually("Apache to reconcile " + job).untilAsserted(() -> assertJudged(job)));
+  }
+
+  private void assertJudged(String job) {
+    JsonNode deployment = shop.deployment(job);
+    JsonNode status = deployment.at("/status/reconciliationStatus");
+    assertThat(status.path("state").asText()).isEqualTo("DEPLOYED");
+    JsonNode judged = TestNamespace.tree(status.path("lastReconciledSpec").asText());
+    assertThat(judged.at("/resource_metadata/metadata/generation").asLong())
+        .isEqualTo(deployment.at("/metadata/generation").asLong());
   }
 }

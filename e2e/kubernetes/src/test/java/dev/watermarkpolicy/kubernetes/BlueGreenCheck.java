@@ -1,5 +1,6 @@
 package dev.watermarkpolicy.kubernetes;
 
+import static dev.watermarkpolicy.kit.MockApiServer.DEPLOYMENTS;
 import static dev.watermarkpolicy.kit.Wait.eventually;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -18,7 +19,7 @@ import org.junit.jupiter.api.Test;
 class BlueGreenCheck {
   private final ControlPlane cluster = ControlPlane.shared();
   private final TestNamespace shop = new TestNamespace(cluster);
-  private final Jobs jobs = shop.jobs();
+
   private GenericKubernetesResource parent;
 
   @Test
@@ -47,7 +48,7 @@ class BlueGreenCheck {
               .create();
 
       // INITIALIZING_BLUE, with a key from Git and no policy.
-      String blue = deploy("orders-blue", Jobs.REQUIRES_AGENT);
+      String blue = deploy("orders-blue", TestNamespace.REQUIRES_AGENT);
       awaitFile("orders-blue", "heartbeat-filter=true");
       shop.policy(
           "targetRefs: [{kind: FlinkBlueGreenDeployment, name: orders}], "
@@ -60,14 +61,14 @@ class BlueGreenCheck {
       String green = deploy("orders-green", "");
       eventually("its first pod")
           .ignoreExceptions()
-          .until(() -> "injected".equals(jobs.tryTaskManager("orders-green")));
+          .until(() -> "injected".equals(shop.tryTaskManager("orders-green")));
       awaitFile("orders-green", "heartbeat-filter=true", "idle-timeout=10s", "out-of-orderness=3s");
       eventually("both colours")
           .until(() -> shop.reasons().keySet().equals(Set.of("orders-blue", "orders-green")));
       assertThat(version("orders-blue")).isEqualTo(blue);
 
       // ACTIVE_GREEN, an edit of the policy, and back to blue.
-      Crds.deployments(cluster, shop.namespace()).withName("orders-blue").delete();
+      shop.all(DEPLOYMENTS).withName("orders-blue").delete();
       shop.policy(
           "targetRefs: [{kind: FlinkBlueGreenDeployment, name: orders}], watermark: {idleTimeout: 5s}");
       awaitFile("orders-green", "heartbeat-filter=true", "idle-timeout=5s");
@@ -95,7 +96,7 @@ class BlueGreenCheck {
         .put("name", "orders")
         .put("uid", parent.getMetadata().getUid())
         .put("controller", false);
-    return Crds.deployments(cluster, shop.namespace())
+    return shop.all(DEPLOYMENTS)
         .resource(shop.generic(child.toString()))
         .create()
         .getMetadata()
@@ -108,9 +109,6 @@ class BlueGreenCheck {
 
   private void awaitFile(String child, String... lines) {
     eventually("the file of " + child)
-        .untilAsserted(
-            () ->
-                assertThat(jobs.awaitConfigMap(child).getData().get("agent.properties"))
-                    .contains(lines));
+        .untilAsserted(() -> assertThat(shop.settingsFile(child)).contains(lines));
   }
 }

@@ -6,8 +6,6 @@ import dev.watermarkpolicy.kit.Child;
 import dev.watermarkpolicy.kit.Project;
 import dev.watermarkpolicy.kit.Wait;
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.fabric8.kubernetes.api.model.NamespaceBuilder;
-import io.fabric8.kubernetes.api.model.ServiceAccountBuilder;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
@@ -62,27 +60,17 @@ public final class ControlPlane {
 
   /** A new namespace. None is ever removed, since no controller would empty it. */
   public String namespace(String prefix) {
-    return namespace(prefix, Map.of());
+    return namespace(prefix, "");
   }
 
-  public String namespace(String prefix, Map<String, String> labels) {
+  public String namespace(String prefix, String labels) {
     String name = prefix + "-" + UUID.randomUUID().toString().substring(0, 6);
-    client
-        .resource(
-            new NamespaceBuilder()
-                .withNewMetadata()
-                .withName(name)
-                .withLabels(labels)
-                .endMetadata()
-                .build())
-        .create();
+    String namespace = "apiVersion: v1\nkind: Namespace\nmetadata: {name: %s, labels: {%s}}";
+    client.resource(namespace.formatted(name, labels)).create();
     // The accounts that pods run as: Kubernetes' own, and the one of Apache's chart.
     for (String account : List.of("default", "flink")) {
-      client
-          .resource(
-              new ServiceAccountBuilder().withNewMetadata().withName(account).endMetadata().build())
-          .inNamespace(name)
-          .create();
+      String yaml = "apiVersion: v1\nkind: ServiceAccount\nmetadata: {name: %s}".formatted(account);
+      client.resource(yaml).inNamespace(name).create();
     }
     return name;
   }
@@ -90,6 +78,10 @@ public final class ControlPlane {
   /** Creates each document of the YAML. Far quicker than kubectl. */
   public List<HasMetadata> create(String namespace, String yaml) {
     return client.resourceList(yaml).inNamespace(namespace).create();
+  }
+
+  <T> T parse(String yaml, Class<T> type) {
+    return client.getKubernetesSerialization().unmarshal(yaml, type);
   }
 
   Child kubectl(String... arguments) {
@@ -127,14 +119,8 @@ public final class ControlPlane {
 
   /** A kubeconfig with a token of that service account, as the kubelet would mount. */
   Path kubeconfig(String namespace, String account) {
-    String token =
-        client
-            .serviceAccounts()
-            .inNamespace(namespace)
-            .withName(account)
-            .tokenRequest()
-            .getStatus()
-            .getToken();
+    var accounts = client.serviceAccounts().inNamespace(namespace);
+    String token = accounts.withName(account).tokenRequest().getStatus().getToken();
     return Project.write(
         Project.newDirectory("account").resolve("kubeconfig"),
         Project.read(directory.resolve("kubeconfig"))
@@ -147,10 +133,8 @@ public final class ControlPlane {
   }
 
   private Child script(String command, List<String> arguments, Map<String, String> environment) {
-    List<String> words = new ArrayList<>();
-    words.add(Project.ROOT.resolve("e2e/control-plane").toString());
-    words.add(command);
-    words.add(directory.toString());
+    String script = Project.ROOT.resolve("e2e/control-plane").toString();
+    List<String> words = new ArrayList<>(List.of(script, command, directory.toString()));
     words.addAll(arguments);
     return Child.start(command, words, environment);
   }

@@ -3,17 +3,12 @@ package dev.watermarkpolicy.kubernetes;
 import static dev.watermarkpolicy.kit.Wait.eventually;
 
 import com.fasterxml.jackson.databind.node.TextNode;
-import dev.watermarkpolicy.kit.MockApiServer;
 import dev.watermarkpolicy.kit.Project;
-import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
-import io.fabric8.kubernetes.api.model.GenericKubernetesResourceList;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.JSONSchemaProps;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.JSONSchemaPropsBuilder;
-import io.fabric8.kubernetes.client.dsl.NonNamespaceOperation;
 import io.fabric8.kubernetes.client.dsl.Resource;
 import io.fabric8.kubernetes.client.dsl.base.CustomResourceDefinitionContext;
-import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -28,50 +23,6 @@ public final class Crds {
   static final String DEPLOYMENTS = "flinkdeployments.flink.apache.org";
 
   private Crds() {}
-
-  public static NonNamespaceOperation<
-          GenericKubernetesResource,
-          GenericKubernetesResourceList,
-          Resource<GenericKubernetesResource>>
-      policies(ControlPlane cluster, String namespace) {
-    return cluster
-        .client()
-        .genericKubernetesResources(
-            type("watermarkpolicy.dev", "v1alpha1", "WatermarkPolicy", "watermarkpolicies"))
-        .inNamespace(namespace);
-  }
-
-  public static NonNamespaceOperation<
-          GenericKubernetesResource,
-          GenericKubernetesResourceList,
-          Resource<GenericKubernetesResource>>
-      deployments(ControlPlane cluster, String namespace) {
-    return cluster
-        .client()
-        .genericKubernetesResources(
-            type("flink.apache.org", "v1beta1", "FlinkDeployment", "flinkdeployments"))
-        .inNamespace(namespace);
-  }
-
-  static NonNamespaceOperation<
-          GenericKubernetesResource,
-          GenericKubernetesResourceList,
-          Resource<GenericKubernetesResource>>
-      reports(ControlPlane cluster, String namespace) {
-    return cluster
-        .client()
-        .genericKubernetesResources(
-            type("watermarkpolicy.dev", "v1alpha1", "WatermarkReport", "watermarkreports"))
-        .inNamespace(namespace);
-  }
-
-  static NonNamespaceOperation<
-          GenericKubernetesResource,
-          GenericKubernetesResourceList,
-          Resource<GenericKubernetesResource>>
-      clusterPolicies(ControlPlane cluster) {
-    return cluster.client().genericKubernetesResources(MockApiServer.CLUSTER_POLICIES);
-  }
 
   static void installOurs(ControlPlane cluster) {
     OURS.forEach(name -> install(cluster, Project.CHART.resolve("files/crds/" + name + ".yaml")));
@@ -119,10 +70,7 @@ public final class Crds {
   }
 
   private static CustomResourceDefinition load(ControlPlane cluster, Path file) {
-    return cluster
-        .client()
-        .getKubernetesSerialization()
-        .unmarshal(Project.read(file), CustomResourceDefinition.class);
+    return cluster.parse(Project.read(file), CustomResourceDefinition.class);
   }
 
   private static void create(ControlPlane cluster, CustomResourceDefinition crd) {
@@ -132,16 +80,5 @@ public final class Crds {
     eventually(crd.getMetadata().getName() + " to be served")
         .ignoreExceptions()
         .until(() -> resources.inNamespace("default").list().getItems().isEmpty());
-  }
-
-  private static ResourceDefinitionContext type(
-      String group, String version, String kind, String plural) {
-    return new ResourceDefinitionContext.Builder()
-        .withGroup(group)
-        .withVersion(version)
-        .withKind(kind)
-        .withPlural(plural)
-        .withNamespaced(true)
-        .build();
   }
 }

@@ -1,12 +1,19 @@
 package dev.watermarkpolicy.kubernetes;
 
+import static dev.watermarkpolicy.kit.MockApiServer.DEPLOYMENTS;
+import static dev.watermarkpolicy.kit.MockApiServer.POLICIES;
+import static dev.watermarkpolicy.kit.MockApiServer.REPORTS;
 import static dev.watermarkpolicy.kit.Wait.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.watermarkpolicy.kit.MockApiServer;
 import dev.watermarkpolicy.kit.Project;
+import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
+import io.fabric8.kubernetes.client.dsl.NonNamespaceOperation;
+import io.fabric8.kubernetes.client.dsl.Resource;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,6 +33,9 @@ class FleetIT {
   private static final int NAMESPACES = Integer.getInteger("namespaces", 4);
 
   private final ControlPlane cluster = ControlPlane.shared();
+  private final NonNamespaceOperation<
+          GenericKubernetesResource, ?, Resource<GenericKubernetesResource>>
+      clusterPolicies = cluster.client().genericKubernetesResources(MockApiServer.CLUSTER_POLICIES);
   private final List<TestNamespace> teams = new ArrayList<>();
 
   /** The page's manifests: an audit, a default, and a team's override. */
@@ -40,11 +50,9 @@ class FleetIT {
   void auditThenADefaultThenOverridesAndLimitsWithNoRestart() {
     Crds.installFlink(cluster);
     Crds.installOurs(cluster);
-    IntStream.range(0, NAMESPACES)
-        .forEach(
-            i ->
-                teams.add(
-                    new TestNamespace(cluster, cluster.namespace("team", Map.of("tier", "prod")))));
+    for (int i = 0; i < NAMESPACES; i++) {
+      teams.add(new TestNamespace(cluster, cluster.namespace("team", "tier: prod")));
+    }
     IntStream.range(0, JOBS)
         .parallel()
         .forEach(i -> teams.get(i % NAMESPACES).create("job-" + i, "savepoint"));
@@ -58,7 +66,7 @@ class FleetIT {
 
       apply(null, steps.get(0));
       awaitReports("AuditOnly");
-      assertThat(keysOfEach()).hasSize(JOBS).allMatch(Map::isEmpty);
+      assertThat(specs().map(TestNamespace::liveKeysIn)).hasSize(JOBS).allMatch(Map::isEmpty);
 
       apply(null, steps.get(1));
       awaitKeys(team -> Map.of("idle-timeout", "20s", "max-future-skew", "60s"));
@@ -83,9 +91,9 @@ class FleetIT {
       eventually("the refusal")
           .until(() -> greedy.events("LimitExceeded").toString().contains("spec.latencyBudget"));
       eventually("both policies to be ready")
-          .until(() -> isReady(overriding.jobs().policyJson("team")) && isReady(defaults()));
+          .until(() -> isReady(overriding.policyJson("team")) && isReady(defaults()));
 
-      Crds.clusterPolicies(cluster).withName("defaults").delete();
+      clusterPolicies.withName("defaults").delete();
       // The limits have gone with it.
       awaitKeys(
           team ->
@@ -93,33 +101,31 @@ class FleetIT {
                   ? Map.of("min-out-of-orderness", "10s")
                   : Map.of());
 
-      assertThat(
-              specs()
-                  .map(
-                      spec -> {
-                        spec.withObject("/flinkConfiguration")
-                            .properties()
-                            .removeIf(key -> key.getKey().startsWith(TestNamespace.LIVE));
-                        return spec;
-                      }))
+      assertThat(specs().map(FleetIT::withoutLiveKeys))
           .as("any other change would restart the job")
           .containsOnly((ObjectNode) untouched);
       assertThat(elsewhere.deployment("job").at("/metadata/generation").asInt()).isEqualTo(1);
       assertThat(replica.process().output()).doesNotContainIgnoringCase("forbidden");
     } finally {
-      Crds.clusterPolicies(cluster).delete();
+      clusterPolicies.delete();
     }
   }
 
   private void apply(TestNamespace team, String yaml) {
-    (team == null ? Crds.clusterPolicies(cluster) : Crds.policies(cluster, team.namespace()))
+    (team == null ? clusterPolicies : team.all(POLICIES))
         .resource(teams.get(0).generic(yaml))
         .serverSideApply();
   }
 
+  private static ObjectNode withoutLiveKeys(ObjectNode spec) {
+    spec.withObject("/flinkConfiguration")
+        .properties()
+        .removeIf(key -> key.getKey().startsWith(TestNamespace.LIVE));
+    return spec;
+  }
+
   private JsonNode defaults() {
-    return new ObjectMapper()
-        .valueToTree(Crds.clusterPolicies(cluster).withName("defaults").require());
+    return new ObjectMapper().valueToTree(clusterPolicies.withName("defaults").require());
   }
 
   private static boolean isReady(JsonNode policy) {
@@ -138,7 +144,7 @@ class FleetIT {
           .pollInterval(Duration.ofSeconds(1))
           .untilAsserted(
               () ->
-                  assertThat(Crds.reports(cluster, team.namespace()).list().getItems())
+                  assertThat(team.all(REPORTS).list().getItems())
                       .hasSameSizeAs(specs(team).toList())
                       .allMatch(
                           report ->
@@ -159,16 +165,12 @@ class FleetIT {
     }
   }
 
-  private List<Map<String, String>> keysOfEach() {
-    return specs().map(TestNamespace::liveKeysIn).toList();
-  }
-
   private Stream<ObjectNode> specs() {
     return teams.stream().flatMap(this::specs);
   }
 
   private Stream<ObjectNode> specs(TestNamespace team) {
-    return Crds.deployments(cluster, team.namespace()).list().getItems().stream()
+    return team.all(DEPLOYMENTS).list().getItems().stream()
         .map(job -> new ObjectMapper().valueToTree(job.get("spec")));
   }
 }

@@ -1,5 +1,6 @@
 package dev.watermarkpolicy.kubernetes;
 
+import static dev.watermarkpolicy.kit.MockApiServer.POLICIES;
 import static dev.watermarkpolicy.kit.Wait.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -34,21 +35,17 @@ class HeartbeatIT {
       """;
 
   private final ControlPlane cluster = ControlPlane.shared();
-  private final Jobs jobs = new Jobs(cluster, cluster.namespace("heartbeat", Release.RESTRICTED));
+  private final TestNamespace jobs =
+      new TestNamespace(cluster, cluster.namespace("heartbeat", Release.RESTRICTED));
 
   @Test
   void itsPodIsRestrictedReportsToThePolicyAndGoesWithIt() {
     Crds.installFlink(cluster);
-    var deployment =
-        cluster
-            .client()
-            .apps()
-            .deployments()
-            .inNamespace(jobs.namespace())
-            .withName("orders-heartbeat");
+    var deployments = cluster.client().apps().deployments().inNamespace(jobs.namespace());
+    var deployment = deployments.withName("orders-heartbeat");
     try (Release release = Release.watching(cluster, jobs.namespace(), "admission.enabled=false")) {
       release.startReplica().awaitReady();
-      jobs.deployment("orders", "native", "");
+      jobs.createRestricted("orders", "");
       cluster.create(jobs.namespace(), POLICY);
       awaitReason("ProducerStarting");
       Deployment created = deployment.require();
@@ -71,7 +68,7 @@ class HeartbeatIT {
             .until(() -> deployment.require().equals(created));
       }
 
-      Crds.policies(cluster, jobs.namespace()).withName("orders").delete();
+      jobs.all(POLICIES).withName("orders").delete();
       eventually("the Deployment to go").until(() -> deployment.get() == null);
     }
   }

@@ -4,8 +4,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.watermarkpolicy.kit.Child;
 import dev.watermarkpolicy.kit.Project;
+import dev.watermarkpolicy.kit.Unchecked;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -19,11 +19,7 @@ record Image(Path root, List<String> entrypoint, String user) {
 
   static synchronized Image built() {
     if (built == null) {
-      try {
-        built = unpack();
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
-      }
+      built = Unchecked.get(Image::unpack);
     }
     return built;
   }

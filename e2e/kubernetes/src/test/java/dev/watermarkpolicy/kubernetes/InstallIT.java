@@ -1,5 +1,6 @@
 package dev.watermarkpolicy.kubernetes;
 
+import static dev.watermarkpolicy.kit.MockApiServer.DEPLOYMENTS;
 import static dev.watermarkpolicy.kit.Wait.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -14,7 +15,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** The life of a release, CRD included, with each major version of Helm. */
 class InstallIT {
   private final ControlPlane cluster = ControlPlane.shared();
-  private final Jobs jobs = new Jobs(cluster, cluster.namespace("jobs"));
+  private final TestNamespace jobs = new TestNamespace(cluster, cluster.namespace("jobs"));
 
   @BeforeEach
   void startFromNoCrd() {
@@ -29,25 +30,20 @@ class InstallIT {
     try (Release release =
         clusterWide ? new Release(cluster, helm) : new Release(cluster, helm, watched)) {
       Replica replica = release.startReplica().awaitReady();
-      jobs.policy("orders");
-      jobs.deployment("orders", "native", "");
-      jobs.deployment("ledger", "native", Jobs.REQUIRES_AGENT);
+      jobs.policyFor("orders");
+      jobs.createRestricted("orders", "");
+      jobs.createRestricted("ledger", TestNamespace.REQUIRES_AGENT);
       jobs.awaitConfigMap("orders");
       eventually("the fail-closed webhook")
           .until(() -> release.webhooks().get().toString().contains(jobs.namespace() + ".agent-"));
       assertThat(jobs.tryTaskManager("orders")).isEqualTo("injected");
       hasLeastPrivilege(release, clusterWide);
-      JsonNode spec = jobs.deploymentJson("orders").get("spec");
+      JsonNode spec = jobs.deployment("orders").get("spec");
 
       // With no replica to repair it, what Helm did to the operator's fields would show.
       replica.stop();
       assertThat(replica.process().output()).doesNotContainIgnoringCase("forbidden");
-      var secret =
-          cluster
-              .client()
-              .secrets()
-              .inNamespace(release.name())
-              .withName(release.name() + "-admission");
+      var secret = release.certificates();
       var certificates = secret.get().getData();
       var webhooks = release.webhooks().get().getWebhooks();
       release.upgrade("image.tag=next");
@@ -78,7 +74,7 @@ class InstallIT {
         release.helm("uninstall", "--no-hooks").succeeds();
       } else {
         // Its settings ConfigMap outlives it, and must not keep the operator.
-        Crds.deployments(cluster, jobs.namespace()).withName("ledger").delete();
+        jobs.all(DEPLOYMENTS).withName("ledger").delete();
 
         Child allowed = release.helm("uninstall");
         assertThat(HookRunner.runNext(cluster, release.name())).contains("safe to uninstall");
@@ -90,11 +86,11 @@ class InstallIT {
       eventually("pods to start as they would without us")
           .ignoreExceptions()
           .until(() -> jobs.tryTaskManager("ledger") == null);
-      assertThat(jobs.deploymentJson("orders").get("spec"))
+      assertThat(jobs.deployment("orders").get("spec"))
           .as("a change could restart the job")
           .isEqualTo(spec);
       assertThat(jobs.policyJson("orders").at("/metadata/finalizers")).isEmpty();
-      assertThat(jobs.deploymentJson("orders").at("/metadata/finalizers")).isEmpty();
+      assertThat(jobs.deployment("orders").at("/metadata/finalizers")).isEmpty();
       assertThat(jobs.awaitConfigMap("orders").getMetadata().getFinalizers()).isEmpty();
     }
   }
@@ -124,24 +120,19 @@ class InstallIT {
 
   private boolean may(
       Release release, String verb, String group, String resource, String namespace) {
-    return cluster
-        .client()
-        .authorization()
-        .v1()
-        .subjectAccessReview()
-        .create(
-            new SubjectAccessReviewBuilder()
-                .withNewSpec()
-                .withUser("system:serviceaccount:" + release.name() + ":" + release.name())
-                .withNewResourceAttributes()
-                .withVerb(verb)
-                .withGroup(group)
-                .withResource(resource)
-                .withNamespace(namespace)
-                .endResourceAttributes()
-                .endSpec()
-                .build())
-        .getStatus()
-        .getAllowed();
+    var review =
+        new SubjectAccessReviewBuilder()
+            .withNewSpec()
+            .withUser("system:serviceaccount:" + release.name() + ":" + release.name())
+            .withNewResourceAttributes()
+            .withVerb(verb)
+            .withGroup(group)
+            .withResource(resource)
+            .withNamespace(namespace)
+            .endResourceAttributes()
+            .endSpec()
+            .build();
+    var reviews = cluster.client().authorization().v1().subjectAccessReview();
+    return reviews.create(review).getStatus().getAllowed();
   }
 }

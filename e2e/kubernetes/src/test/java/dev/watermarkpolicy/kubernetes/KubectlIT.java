@@ -1,5 +1,6 @@
 package dev.watermarkpolicy.kubernetes;
 
+import static dev.watermarkpolicy.kit.MockApiServer.POLICIES;
 import static dev.watermarkpolicy.kit.Wait.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -15,6 +16,7 @@ import org.junit.jupiter.api.Test;
 class KubectlIT {
   private final ControlPlane cluster = ControlPlane.shared();
   private final String namespace = cluster.namespace("examples");
+  private final TestNamespace examples = new TestNamespace(cluster, namespace);
 
   @BeforeAll
   static void installCrds() {
@@ -33,7 +35,7 @@ class KubectlIT {
       eventually("every policy to be judged")
           .untilAsserted(
               () -> {
-                assertThat(Crds.policies(cluster, namespace).list().getItems())
+                assertThat(examples.all(POLICIES).list().getItems())
                     .hasSizeGreaterThanOrEqualTo(3)
                     .allMatch(KubectlIT::isJudged);
                 assertThat(events.list().getItems())
@@ -87,7 +89,7 @@ class KubectlIT {
             "spec.mode: Unsupported value",
             "unknown field \"spec.watermark.idleTimout\"",
             "targetRefs");
-    assertThat(Crds.policies(cluster, namespace).list().getItems()).isEmpty();
+    assertThat(examples.all(POLICIES).list().getItems()).isEmpty();
   }
 
   /** No pod can stand behind the Service, so the furthest that it gets is the proxy's refusal. */

@@ -13,7 +13,7 @@ import org.apache.flink.runtime.clusterframework.TaskExecutorProcessUtils;
 
 /** A native-mode TaskManager pod, made by the code that Flink's JobManager makes it with. */
 final class NativePod {
-  private static final String RESTRICTED_TEMPLATE =
+  static final String RESTRICTED =
       """
       securityContext:
         runAsNonRoot: true
@@ -52,7 +52,7 @@ final class NativePod {
             Set.of());
     FlinkPod template =
         new FlinkPod.Builder()
-            .withMainContainer(Serialization.unmarshal(RESTRICTED_TEMPLATE, Container.class))
+            .withMainContainer(Serialization.unmarshal(RESTRICTED, Container.class))
             .build();
     return Serialization.asJson(
         KubernetesTaskManagerFactory.buildTaskManagerKubernetesPod(template, parameters)

@@ -1,9 +1,9 @@
 package dev.watermarkpolicy.kubernetes;
 
+import static dev.watermarkpolicy.kit.MockApiServer.DEPLOYMENTS;
 import static dev.watermarkpolicy.kit.Wait.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -15,7 +15,7 @@ class OutageIT {
   private final TestNamespace shop = new TestNamespace(cluster);
 
   @Test
-  void aLateFlinkCrdAnApiServerRestartAndAFailoverLoseNothing() throws IOException {
+  void aLateFlinkCrdAnApiServerRestartAndAFailoverLoseNothing() {
     removeFlinksCrd();
     try (Release release = Release.watching(cluster, shop.namespace(), "pollInterval=1s");
         RunningJobs flink = new RunningJobs(shop)) {
@@ -23,11 +23,8 @@ class OutageIT {
       shop.policy("targetRefs: [{name: orders}], " + TestNamespace.SETTINGS);
       eventually("the missing CRD to be named")
           .until(
-              () ->
-                  shop.status()
-                      .at("/targets/0/message")
-                      .asText()
-                      .contains("no FlinkDeployment CRD"));
+              () -> shop.status().at("/targets/0/message").asText(),
+              message -> message.contains("no FlinkDeployment CRD"));
       Crds.installFlink(cluster);
       flink.start("orders");
       shop.awaitKeys("orders", TestNamespace.KEYS);
@@ -62,18 +59,13 @@ class OutageIT {
   private void removeFlinksCrd() {
     if (Crds.named(cluster, Crds.DEPLOYMENTS).get() != null) {
       // Apache's operator leaves its finalizer behind in other tests.
-      cluster
-          .client()
-          .genericKubernetesResources("flink.apache.org/v1beta1", "FlinkDeployment")
-          .inAnyNamespace()
-          .list()
-          .getItems()
-          .stream()
-          .filter(job -> !job.getFinalizers().isEmpty())
-          .forEach(
-              job ->
-                  new TestNamespace(cluster, job.getMetadata().getNamespace())
-                      .merge(job.getMetadata().getName(), "metadata: {finalizers: null}"));
+      var all = cluster.client().genericKubernetesResources(DEPLOYMENTS).inAnyNamespace();
+      for (var job : all.list().getItems()) {
+        if (!job.getFinalizers().isEmpty()) {
+          new TestNamespace(cluster, job.getMetadata().getNamespace())
+              .merge(job.getMetadata().getName(), "metadata: {finalizers: null}");
+        }
+      }
       Crds.remove(cluster, Crds.DEPLOYMENTS);
     }
   }

@@ -1,5 +1,6 @@
 package dev.watermarkpolicy.kubernetes;
 
+import static dev.watermarkpolicy.kit.MockApiServer.POLICIES;
 import static dev.watermarkpolicy.kit.Wait.eventually;
 
 import dev.watermarkpolicy.kit.Project;
@@ -50,10 +51,10 @@ class ReadinessIT {
           .succeeds();
 
       shop.awaitKeys("orders", Map.of("idle-timeout", "10s"));
-      var map = cluster.client().resource(shop.jobs().awaitConfigMap("orders"));
+      var map = cluster.client().resource(shop.awaitConfigMap("orders"));
       map.patch(
           PatchContext.of(PatchType.JSON_MERGE), "{\"metadata\": {\"ownerReferences\": null}}");
-      Crds.policies(cluster, shop.namespace())
+      shop.all(POLICIES)
           .withName("orders")
           .patch(
               PatchContext.of(PatchType.JSON_MERGE),

@@ -1,5 +1,6 @@
 package dev.watermarkpolicy.kubernetes;
 
+import static dev.watermarkpolicy.kit.MockApiServer.DEPLOYMENTS;
 import static dev.watermarkpolicy.kit.Wait.eventually;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -8,7 +9,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
-import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Collections;
@@ -68,7 +68,7 @@ class ReconcileIT {
   }
 
   @Test
-  void twentyEligibleJobsRestartOneAtATimeAndOnceEach() throws IOException {
+  void twentyEligibleJobsRestartOneAtATimeAndOnceEach() {
     List<String> jobs = start(20);
     shop.policy(RESTARTS);
     Set<String> done = new HashSet<>();
@@ -89,7 +89,7 @@ class ReconcileIT {
   }
 
   @Test
-  void aFailedRestartHaltsTheRest() throws IOException {
+  void aFailedRestartHaltsTheRest() {
     start(4);
     shop.policy(RESTARTS);
     String first = awaitTheOneRestart(Set.of());
@@ -106,7 +106,7 @@ class ReconcileIT {
   }
 
   @Test
-  void aWriterThatKeepsReplacingTheResourceCausesNoLoop() throws IOException {
+  void aWriterThatKeepsReplacingTheResourceCausesNoLoop() {
     String job = start(1).get(0);
     shop.policy(
         "restart: WhenSafe, watermark: {outOfOrderness: 3s, idleTimeout: 10s, interval: 1s}");
@@ -116,7 +116,7 @@ class ReconcileIT {
     int replaced = 0;
     while (!"KeysContested".equals(shop.reasons().get(job))) {
       assertThat(++replaced).isLessThanOrEqualTo(5);
-      Crds.deployments(cluster, shop.namespace())
+      shop.all(DEPLOYMENTS)
           .resource(shop.generic(TestNamespace.manifest(job, "savepoint")))
           .unlock()
           .update();
@@ -136,7 +136,7 @@ class ReconcileIT {
   @Test
   void anotherMutatorsListsAndKeysAreUntouched() {
     shop.create("orders", "savepoint");
-    var orders = Crds.deployments(cluster, shop.namespace()).withName("orders");
+    var orders = shop.all(DEPLOYMENTS).withName("orders");
     // Its writes race ours, so some of our plans are made from a stale read.
     for (int i = 1; i <= 10; i++) {
       shop.policy("watermark: {idleTimeout: " + i + "s}");
@@ -224,22 +224,20 @@ class ReconcileIT {
   void aReusedNameGetsANewConfigMap() {
     shop.policy(TestNamespace.SETTINGS);
     for (int life = 0; life < 2; life++) {
-      Crds.deployments(cluster, shop.namespace()).withName("orders").delete();
+      shop.all(DEPLOYMENTS).withName("orders").delete();
       shop.create("orders", "savepoint");
       String uid = shop.deployment("orders").at("/metadata/uid").asText();
       eventually("its own ConfigMap")
-          .until(() -> shop.jobs().awaitConfigMap("orders").hasOwnerReferenceFor(uid));
+          .until(() -> shop.awaitConfigMap("orders").hasOwnerReferenceFor(uid));
       shop.awaitKeys("orders", TestNamespace.KEYS);
     }
-    assertThat(shop.jobs().awaitConfigMap("orders").getMetadata().getOwnerReferences()).hasSize(1);
+    assertThat(shop.awaitConfigMap("orders").getMetadata().getOwnerReferences()).hasSize(1);
     assertThat(shop.deployment("orders").path("metadata").has("ownerReferences")).isFalse();
   }
 
-  private List<String> start(int count) throws IOException {
+  private List<String> start(int count) {
     List<String> jobs = IntStream.range(0, count).mapToObj(i -> "job-" + i).toList();
-    for (String job : jobs) {
-      flink.start(job);
-    }
+    jobs.forEach(flink::start);
     return jobs;
   }
 
@@ -260,6 +258,6 @@ class ReconcileIT {
   }
 
   private List<GenericKubernetesResource> deployments() {
-    return Crds.deployments(cluster, shop.namespace()).list().getItems();
+    return shop.all(DEPLOYMENTS).list().getItems();
   }
 }

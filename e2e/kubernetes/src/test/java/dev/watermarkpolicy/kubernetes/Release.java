@@ -3,12 +3,12 @@ package dev.watermarkpolicy.kubernetes;
 import dev.watermarkpolicy.kit.Child;
 import dev.watermarkpolicy.kit.Project;
 import io.fabric8.kubernetes.api.model.PodSpec;
+import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.Service;
 import io.fabric8.kubernetes.api.model.admissionregistration.v1.MutatingWebhookConfiguration;
 import io.fabric8.kubernetes.client.dsl.Resource;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /**
@@ -16,10 +16,8 @@ import java.util.concurrent.CopyOnWriteArrayList;
  * release, its Deployment and its Lease all have that namespace's name.
  */
 public final class Release implements AutoCloseable {
-  static final Map<String, String> RESTRICTED =
-      Map.of(
-          "pod-security.kubernetes.io/enforce", "restricted",
-          "pod-security.kubernetes.io/warn", "restricted");
+  static final String RESTRICTED =
+      "pod-security.kubernetes.io/enforce: restricted, pod-security.kubernetes.io/warn: restricted";
 
   private static final String ON_LOOPBACK =
       """
@@ -69,9 +67,7 @@ public final class Release implements AutoCloseable {
 
   /** Starts an upgrade with one more setting, which later ones do not keep. */
   Child tryUpgrade(String setting) {
-    List<String> arguments = new ArrayList<>(values);
-    arguments.addAll(List.of("--set=" + setting, Project.CHART.toString()));
-    return helm("upgrade", arguments.toArray(String[]::new));
+    return helmWithChart("upgrade", "--set=" + setting);
   }
 
   /** Starts a pod of the Deployment as it is now. Follow with {@link Replica#awaitReady}. */
@@ -89,6 +85,10 @@ public final class Release implements AutoCloseable {
   public PodSpec podTemplate() {
     var deployments = cluster.client().apps().deployments().inNamespace(name);
     return deployments.withName(name).require().getSpec().getTemplate().getSpec();
+  }
+
+  public Resource<Secret> certificates() {
+    return cluster.client().secrets().inNamespace(name).withName(name + "-admission");
   }
 
   Resource<MutatingWebhookConfiguration> webhooks() {
@@ -117,11 +117,16 @@ public final class Release implements AutoCloseable {
     for (String setting : settings) {
       values.add("--set=" + setting);
     }
-    List<String> arguments = new ArrayList<>(values);
-    arguments.add(Project.CHART.toString());
-    String said = helm(command, arguments.toArray(String[]::new)).succeeds();
+    String said = helmWithChart(command).succeeds();
     if (said.contains("PodSecurity")) {
       throw new AssertionError("The chart's pods are not restricted: " + said);
     }
+  }
+
+  private Child helmWithChart(String command, String... flags) {
+    List<String> arguments = new ArrayList<>(values);
+    arguments.addAll(List.of(flags));
+    arguments.add(Project.CHART.toString());
+    return helm(command, arguments.toArray(String[]::new));
   }
 }

@@ -1,13 +1,14 @@
 package dev.watermarkpolicy.kubernetes;
 
 import static dev.watermarkpolicy.kit.Wait.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.watermarkpolicy.kit.Child;
+import dev.watermarkpolicy.kit.Unchecked;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.Probe;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -38,13 +39,8 @@ public final class Replica implements AutoCloseable {
   /** Waits for the chart's own probes to pass; from then on the Service sends it calls. */
   public Replica awaitReady() {
     eventually("the replica to be ready")
-        .failFast(
-            () -> {
-              if (!process.isAlive()) {
-                throw new AssertionError("The replica ended: " + process);
-              }
-            })
-        .ignoreException(UncheckedIOException.class)
+        .failFast(() -> assertThat(process.isAlive()).as("the replica runs: %s", process).isTrue())
+        .ignoreExceptionsInstanceOf(IOException.class)
         .until(
             () ->
                 passes(container.getStartupProbe())
@@ -67,7 +63,7 @@ public final class Replica implements AutoCloseable {
   }
 
   String metrics() {
-    return get("http", "/metrics").body();
+    return Unchecked.get(() -> get("http", "/metrics")).body();
   }
 
   /** The sum of the samples whose line starts so. */
@@ -95,22 +91,14 @@ public final class Replica implements AutoCloseable {
     process.close();
   }
 
-  private boolean passes(Probe probe) {
+  private boolean passes(Probe probe) throws Exception {
     return get(probe.getHttpGet().getPort().getStrVal(), probe.getHttpGet().getPath()).statusCode()
         == 200;
   }
 
-  private HttpResponse<String> get(String port, String path) {
+  private HttpResponse<String> get(String port, String path) throws Exception {
     URI uri = URI.create("http://" + address + ":" + port(port).getPort() + path);
-    try {
-      return HTTP.send(
-          HttpRequest.newBuilder(uri).timeout(Duration.ofSeconds(30)).build(),
-          HttpResponse.BodyHandlers.ofString());
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new IllegalStateException(e);
-    }
+    HttpRequest request = HttpRequest.newBuilder(uri).timeout(Duration.ofSeconds(30)).build();
+    return HTTP.send(request, HttpResponse.BodyHandlers.ofString());
   }
 }

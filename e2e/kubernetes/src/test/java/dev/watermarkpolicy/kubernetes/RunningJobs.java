@@ -23,19 +23,15 @@ public final class RunningJobs implements AutoCloseable {
   /** Creates a job that keeps its state, and runs it. */
   void start(String name) {
     shop.create(name, "savepoint");
-    Service service =
-        (Service)
-            shop.cluster()
-                .create(
-                    shop.namespace(),
-                    """
+    String rest =
+        """
                     apiVersion: v1
                     kind: Service
                     metadata: {name: %s-rest, labels: {app: %1$s, type: flink-native-kubernetes}}
                     spec: {ports: [{name: rest, port: 18081}]}
                     """
-                        .formatted(name))
-                .get(0);
+            .formatted(name);
+    Service service = (Service) shop.cluster().create(shop.namespace(), rest).get(0);
     // The test cluster's service range is inside loopback.
     servers.add(new FakeJobManager(new InetSocketAddress(service.getSpec().getClusterIP(), 18081)));
     settle(name);
@@ -64,7 +60,7 @@ public final class RunningJobs implements AutoCloseable {
     shop.merge(
         name,
         "status: {jobManagerDeploymentStatus: DEPLOYING, reconciliationStatus: {state: UPGRADING}}");
-    shop.jobs().create(shop.jobs().taskManager(name));
+    shop.create(shop.taskManager(name));
     settle(name);
   }
 

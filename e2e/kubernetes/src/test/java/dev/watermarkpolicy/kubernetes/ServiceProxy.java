@@ -1,9 +1,9 @@
 package dev.watermarkpolicy.kubernetes;
 
+import dev.watermarkpolicy.kit.Unchecked;
 import io.fabric8.kubernetes.api.model.Service;
 import io.fabric8.kubernetes.api.model.ServicePort;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -18,15 +18,12 @@ final class ServiceProxy implements AutoCloseable {
 
   ServiceProxy(Service service, List<Replica> replicas) {
     ServicePort port = service.getSpec().getPorts().get(0);
-    try {
-      InetAddress address = InetAddress.getByName(service.getSpec().getClusterIP());
-      if (!address.isLoopbackAddress()) {
-        throw new IllegalStateException("Not a test's Service: " + address);
-      }
-      listener = new ServerSocket(port.getPort(), 50, address);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+    InetAddress address =
+        Unchecked.get(() -> InetAddress.getByName(service.getSpec().getClusterIP()));
+    if (!address.isLoopbackAddress()) {
+      throw new IllegalStateException("Not a test's Service: " + address);
     }
+    listener = Unchecked.get(() -> new ServerSocket(port.getPort(), 50, address));
     threads.execute(() -> accept(replicas, port.getTargetPort().getStrVal()));
   }
 
@@ -70,11 +67,7 @@ final class ServiceProxy implements AutoCloseable {
 
   @Override
   public void close() {
-    try {
-      listener.close();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    Unchecked.run(listener::close);
     threads.shutdown();
   }
 }

@@ -4,13 +4,13 @@ import static dev.watermarkpolicy.kit.Wait.eventually;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
 import dev.watermarkpolicy.kit.Child;
 import dev.watermarkpolicy.kit.Project;
 import io.fabric8.kubernetes.api.model.ConfigMap;
-import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -44,11 +44,8 @@ final class WriteInterceptor implements AutoCloseable {
     server.setHttpsConfigurator(new HttpsConfigurator(loopbackTls()));
     server.createContext("/", exchange -> review(exchange, allows));
     server.start();
-    registration =
-        cluster
-            .client()
-            .resourceList(
-                """
+    String webhook =
+        """
                 apiVersion: admissionregistration.k8s.io/v1
                 kind: ValidatingWebhookConfiguration
                 metadata: {name: %s}
@@ -61,18 +58,13 @@ final class WriteInterceptor implements AutoCloseable {
                     namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: %1$s}}
                     rules: [{operations: [CREATE, UPDATE], apiGroups: ["*"], apiVersions: ["*"], resources: ["*/*"], scope: Namespaced}]
                 """
-                    .formatted(
-                        namespace,
-                        server.getAddress().getPort(),
-                        Base64.getEncoder().encodeToString(Files.readAllBytes(file("server.crt")))))
-            .create();
-    ConfigMap probe =
-        new ConfigMapBuilder()
-            .withNewMetadata()
-            .withNamespace(namespace)
-            .withName("probe")
-            .endMetadata()
-            .build();
+            .formatted(
+                namespace,
+                server.getAddress().getPort(),
+                Base64.getEncoder().encodeToString(Files.readAllBytes(file("server.crt"))));
+    registration = cluster.client().resourceList(webhook).create();
+    String map = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: probe, namespace: %s}";
+    ConfigMap probe = cluster.parse(map.formatted(namespace), ConfigMap.class);
     eventually("the webhook to be called")
         .until(() -> cluster.client().resource(probe).dryRun().create() != null && called.get());
   }
@@ -92,15 +84,10 @@ final class WriteInterceptor implements AutoCloseable {
               || allows.test(request);
       exchange.getResponseHeaders().add("Content-Type", "application/json");
       exchange.sendResponseHeaders(200, 0);
-      JSON.writeValue(
-          exchange.getResponseBody(),
-          Map.of(
-              "apiVersion",
-              "admission.k8s.io/v1",
-              "kind",
-              "AdmissionReview",
-              "response",
-              Map.of("uid", request.path("uid"), "allowed", allowed)));
+      ObjectNode review =
+          TestNamespace.tree("{apiVersion: admission.k8s.io/v1, kind: AdmissionReview}");
+      review.putObject("response").put("allowed", allowed).set("uid", request.path("uid"));
+      JSON.writeValue(exchange.getResponseBody(), review);
     }
   }
 

@@ -1,6 +1,7 @@
 package dev.watermarkpolicy.harness;
 
 import dev.watermarkpolicy.kit.Loopback;
+import dev.watermarkpolicy.kit.Project;
 import dev.watermarkpolicy.kit.Unchecked;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -56,13 +57,10 @@ final class FlinkConfig {
                     directory.resolve("tmp"),
                     metricRefresh.toMillis())
             + more;
-    Unchecked.run(
-        () -> {
-          Files.createDirectories(directory.resolve("tmp"));
-          // Flink 1.18 knows only the first name, and 2.0 only the second.
-          Files.writeString(directory.resolve("flink-conf.yaml"), config);
-          Files.writeString(directory.resolve("config.yaml"), config);
-        });
+    Unchecked.run(() -> Files.createDirectories(directory.resolve("tmp")));
+    // Flink 1.18 knows only the first name, and 2.0 only the second.
+    Project.write(directory.resolve("flink-conf.yaml"), config);
+    Project.write(directory.resolve("config.yaml"), config);
   }
 
   static List<String> jvmOptions(Path directory) {

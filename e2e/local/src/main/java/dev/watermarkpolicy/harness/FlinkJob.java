@@ -7,6 +7,7 @@ import dev.watermarkpolicy.kit.Project;
 import dev.watermarkpolicy.kit.Unchecked;
 import dev.watermarkpolicy.kit.Wait;
 import java.net.URLEncoder;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -44,9 +45,18 @@ public record FlinkJob(FlinkRest rest, String id) {
 
   /** The agent's report from each subtask of each source and assigner. */
   public List<JsonNode> reports() {
-    return metrics(name -> name.endsWith(".watermarkPolicy.report")).values().stream()
-        .map(json -> Unchecked.get(() -> FlinkRest.JSON.readTree(json)))
+    return gauges(".watermarkPolicy.report");
+  }
+
+  /** Each value of the metrics whose ids end so, read as JSON. */
+  public List<JsonNode> gauges(String suffix) {
+    return metricValues(suffix).stream()
+        .map(json -> Unchecked.get(() -> Http.JSON.readTree(json)))
         .toList();
+  }
+
+  public Collection<String> metricValues(String suffix) {
+    return metrics(id -> id.endsWith(suffix)).values();
   }
 
   /** The watermark at the last vertex; {@code Long.MIN_VALUE} until there is one. */
@@ -92,18 +102,22 @@ public record FlinkJob(FlinkRest rest, String id) {
         });
   }
 
+  public void await(String what, BooleanSupplier condition) {
+    await(() -> what, condition);
+  }
+
   /** Stops the job without draining it, and returns the savepoint's path. */
   public String stopWithSavepoint() {
     String target = Project.newDirectory("savepoint").toUri().toString();
     JsonNode trigger =
         rest.send("POST", "/jobs/" + id + "/stop", Map.of("targetDirectory", target));
     String path = "/jobs/" + id + "/savepoints/" + trigger.path("request-id").asText();
-    await(() -> "a savepoint", () -> rest.get(path).at("/status/id").asText().equals("COMPLETED"));
+    await("a savepoint", () -> rest.get(path).at("/status/id").asText().equals("COMPLETED"));
     JsonNode operation = rest.get(path).path("operation");
     if (!operation.has("location")) {
       throw new IllegalStateException("No savepoint: " + operation);
     }
-    await(() -> "the job to stop", () -> ENDED.contains(state()));
+    await("the job to stop", () -> ENDED.contains(state()));
     return operation.path("location").asText();
   }
 

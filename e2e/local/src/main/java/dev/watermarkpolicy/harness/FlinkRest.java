@@ -3,37 +3,25 @@ package dev.watermarkpolicy.harness;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.watermarkpolicy.kit.Loopback;
 import dev.watermarkpolicy.kit.Unchecked;
-import dev.watermarkpolicy.kit.Wait;
 import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
 import java.net.http.HttpRequest.BodyPublishers;
-import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
 /** A JobManager's REST API. */
 public record FlinkRest(int port) {
-  static final ObjectMapper JSON = new ObjectMapper();
-
-  private static final HttpClient HTTP =
-      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
-
   public URI uri() {
-    return URI.create("http://" + Loopback.HOST + ":" + port);
+    return new Http(port).uri();
   }
 
   public JsonNode get(String path) {
-    return send(request(path));
+    return new Http(port).get(path).json();
   }
 
   public JsonNode send(String method, String path, Object body) {
-    byte[] json = Unchecked.get(() -> JSON.writeValueAsBytes(body));
-    return send(request(path).method(method, BodyPublishers.ofByteArray(json)));
+    return new Http(port).send(method, path, Http.JSON.valueToTree(body)).json();
   }
 
   /** Returns the id under which the jar can be run. */
@@ -47,25 +35,11 @@ public record FlinkRest(int port) {
             head.getBytes(UTF_8),
             Unchecked.get(() -> Files.readAllBytes(jar)),
             ("\r\n--" + boundary + "--\r\n").getBytes(UTF_8));
+    String type = "multipart/form-data; boundary=" + boundary;
     JsonNode reply =
-        send(
-            request("/jars/upload")
-                .header("Content-Type", "multipart/form-data; boundary=" + boundary)
-                .POST(BodyPublishers.ofByteArrays(parts)));
+        new Http(port)
+            .send("POST", "/jars/upload", type, BodyPublishers.ofByteArrays(parts))
+            .json();
     return Path.of(reply.path("filename").asText()).getFileName().toString();
-  }
-
-  private HttpRequest.Builder request(String path) {
-    return HttpRequest.newBuilder(uri().resolve(path)).timeout(Wait.PATIENCE);
-  }
-
-  private static JsonNode send(HttpRequest.Builder builder) {
-    HttpRequest request = builder.build();
-    HttpResponse<String> reply =
-        Unchecked.get(() -> HTTP.send(request, HttpResponse.BodyHandlers.ofString()));
-    if (reply.statusCode() >= 300) {
-      throw new IllegalStateException(request + ": " + reply.statusCode() + " " + reply.body());
-    }
-    return Unchecked.get(() -> JSON.readTree(reply.body()));
   }
 }

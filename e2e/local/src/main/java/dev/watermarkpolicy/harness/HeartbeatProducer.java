@@ -1,16 +1,12 @@
 package dev.watermarkpolicy.harness;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.watermarkpolicy.kit.Child;
 import dev.watermarkpolicy.kit.Loopback;
 import dev.watermarkpolicy.kit.Project;
 import dev.watermarkpolicy.kit.Unchecked;
 import dev.watermarkpolicy.kit.Wait;
 import java.io.InputStream;
-import java.net.URI;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -26,8 +22,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class HeartbeatProducer implements AutoCloseable {
   public static final String JSON_PAYLOAD = "{\"kind\":\"heartbeat\",\"ts\":${timestampMillis}}";
-
-  private static final ObjectMapper JSON = new ObjectMapper();
 
   private final Path directory = Project.newDirectory("heartbeat");
   private final int port = Loopback.freePort();
@@ -74,7 +68,7 @@ public final class HeartbeatProducer implements AutoCloseable {
   public HeartbeatProducer start() {
     close();
     Path file = directory.resolve("config.json");
-    Unchecked.run(() -> JSON.writeValue(file.toFile(), config));
+    Unchecked.run(() -> Http.JSON.writeValue(file.toFile(), config));
     List<String> command =
         Child.java(jvmOptions, List.of(Project.operatorJar()), "dev.watermarkpolicy.cli.Main");
     command.addAll(List.of("heartbeat", "--config=" + file, "--http-port=" + port));
@@ -86,17 +80,14 @@ public final class HeartbeatProducer implements AutoCloseable {
 
   /** Waits until its status has this reason and these words, and returns the whole message. */
   public String await(String reason, String words) {
-    List<JsonNode> seen = new ArrayList<>();
-    Wait.until(
-        () -> reason + " with '" + words + "'; the log has:\n" + log(),
-        Wait.PATIENCE,
-        () -> {
-          JsonNode status = Unchecked.get(() -> JSON.readTree(get("/status")));
-          seen.add(0, status);
-          return status.path("reason").asText().equals(reason)
-              && status.path("message").asText().contains(words);
-        });
-    return seen.get(0).path("message").asText();
+    return Wait.eventually(reason + " with '" + words + "'; see " + directory)
+        .until(
+            () -> Http.JSON.readTree(get("/status")),
+            status ->
+                status.path("reason").asText().equals(reason)
+                    && status.path("message").asText().contains(words))
+        .path("message")
+        .asText();
   }
 
   public HeartbeatProducer awaitRunning() {
@@ -116,15 +107,14 @@ public final class HeartbeatProducer implements AutoCloseable {
   public String get(String path) {
     return Unchecked.get(
         () -> {
-          try (InputStream in =
-              URI.create("http://" + Loopback.HOST + ":" + port + path).toURL().openStream()) {
+          try (InputStream in = new Http(port).uri().resolve(path).toURL().openStream()) {
             return new String(in.readAllBytes(), StandardCharsets.UTF_8);
           }
         });
   }
 
   public String log() {
-    return Unchecked.get(() -> Files.readString(directory.resolve("heartbeat.log")));
+    return Project.read(directory.resolve("heartbeat.log"));
   }
 
   public Duration cpuTime() {

@@ -4,18 +4,20 @@ import dev.watermarkpolicy.kit.Child;
 import dev.watermarkpolicy.kit.Loopback;
 import dev.watermarkpolicy.kit.Project;
 import dev.watermarkpolicy.kit.Unchecked;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 
 /** One Kafka broker in its own JVM. It keeps its address and its data across a restart. */
@@ -34,18 +36,14 @@ public final class KafkaBroker implements AutoCloseable {
 
   private KafkaBroker(List<String> listeners, String extraConfig, String requestLogLevel) {
     this.requestLogLevel = requestLogLevel;
-    Unchecked.run(() -> Files.writeString(config, config(listeners) + extraConfig));
+    Project.write(config, config(listeners) + extraConfig);
     String id = Uuid.randomUuid().toString();
     java("kafka.tools.StorageTool", "format", "-t", id, "-c", config.toString()).succeeds();
     process = launch();
     admin =
         Admin.create(
             Map.of("bootstrap.servers", bootstrapServers(), "default.api.timeout.ms", 180_000));
-    producer =
-        new KafkaProducer<>(
-            Map.of("bootstrap.servers", bootstrapServers(), "delivery.timeout.ms", 300_000),
-            new StringSerializer(),
-            new StringSerializer());
+    producer = newProducer(Map.of("delivery.timeout.ms", 300_000));
   }
 
   public static KafkaBroker start() {
@@ -77,6 +75,21 @@ public final class KafkaBroker implements AutoCloseable {
 
   public Admin admin() {
     return admin;
+  }
+
+  public KafkaProducer<String, String> newProducer(Map<String, Object> config) {
+    return new KafkaProducer<>(addressed(config), new StringSerializer(), new StringSerializer());
+  }
+
+  public KafkaConsumer<String, String> newConsumer(Map<String, Object> config) {
+    return new KafkaConsumer<>(
+        addressed(config), new StringDeserializer(), new StringDeserializer());
+  }
+
+  private Map<String, Object> addressed(Map<String, Object> config) {
+    Map<String, Object> all = new HashMap<>(config);
+    all.put("bootstrap.servers", bootstrapServers());
+    return all;
   }
 
   /** A new topic, named by the prefix and a number. */

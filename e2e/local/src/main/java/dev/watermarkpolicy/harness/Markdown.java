@@ -1,8 +1,6 @@
 package dev.watermarkpolicy.harness;
 
 import dev.watermarkpolicy.kit.Project;
-import dev.watermarkpolicy.kit.Unchecked;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -23,17 +21,22 @@ public final class Markdown {
     return table.toString();
   }
 
+  /** Prints the table, and puts it into a page of {@code docs/benchmarks}. */
+  public static void publish(String page, String name, List<List<String>> rows) {
+    System.out.println(table(rows));
+    replace("docs/benchmarks/" + page, name, table(rows));
+  }
+
   /** Replaces what stands between a page's two markers of this name. */
   public static void replace(String page, String name, String text) {
     Path file = Project.ROOT.resolve(page);
     String open = "<!-- generated: " + name + " -->\n";
-    String old = Unchecked.get(() -> Files.readString(file));
+    String old = Project.read(file);
     int start = old.indexOf(open);
     int end = old.indexOf("<!-- end -->", start);
     if (start < 0 || end < 0) {
       throw new IllegalStateException(page + " lacks the markers for " + name);
     }
-    String updated = old.substring(0, start) + open + text + old.substring(end);
-    Unchecked.run(() -> Files.writeString(file, updated));
+    Project.write(file, old.substring(0, start) + open + text + old.substring(end));
   }
 }

@@ -1,7 +1,6 @@
 package dev.watermarkpolicy.harness;
 
-import dev.watermarkpolicy.kit.Unchecked;
-import java.nio.file.Files;
+import dev.watermarkpolicy.kit.Project;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
@@ -43,6 +42,6 @@ public final class PrintedWindows {
   }
 
   private static String log(FlinkCluster flink) {
-    return Unchecked.get(() -> Files.readString(flink.taskManagerLog()));
+    return Project.read(flink.taskManagerLog());
   }
 }

@@ -260,6 +260,10 @@ public final class Scenario {
     return this;
   }
 
+  Api api() {
+    return api;
+  }
+
   List<String> initialSettings() {
     return settings;
   }

@@ -1,7 +1,9 @@
 package dev.watermarkpolicy.harness;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.watermarkpolicy.kit.Unchecked;
+import dev.watermarkpolicy.kit.Project;
 import dev.watermarkpolicy.kit.Wait;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -51,7 +53,7 @@ public final class ScenarioRun implements AutoCloseable {
 
   /** Every window so far, in the order of firing. */
   public List<Window> windows() {
-    String text = Files.exists(results) ? Unchecked.get(() -> Files.readString(results)) : "";
+    String text = Files.exists(results) ? Project.read(results) : "";
     return text.substring(0, text.lastIndexOf('\n') + 1)
         .lines()
         .map(line -> line.split(" ", -1))
@@ -75,9 +77,47 @@ public final class ScenarioRun implements AutoCloseable {
     return counts(eventTime);
   }
 
+  public void assertExactThrough(long eventTime) {
+    awaitFiredThrough(eventTime).assertExact();
+  }
+
+  public void assertLoses(long eventTime) {
+    assertThat(awaitFiredThrough(eventTime).lost()).isPositive();
+  }
+
+  /** The job has read every record, and still has no result. */
+  public void assertStalled() {
+    awaitCaughtUp();
+    assertThat(windows()).isEmpty();
+  }
+
+  /** DataStream's watermarks are one millisecond behind SQL's for the same bound. */
+  public void awaitWatermark(long newestLessBound) {
+    long expected = scenario.api().isSql() ? newestLessBound : newestLessBound - 1;
+    job.await(
+        () -> "watermark " + expected + ", not " + job.watermark(),
+        () -> job.watermark() >= expected);
+    assertThat(job.watermark()).isEqualTo(expected);
+  }
+
+  public void awaitWatermarkAbove(long time) {
+    job.await("a watermark above " + time, () -> job.watermark() > time);
+  }
+
+  /** Waits until some metric whose id ends so has this value. */
+  public void awaitMetric(String suffix, long value) {
+    job.await(suffix + " to be " + value, () -> job.metricValues(suffix).contains("" + value));
+  }
+
   /** Sent against counted, up to and including the window of this event time. */
   public WindowCounts counts(long eventTime) {
     return WindowCounts.of(scenario.sent(), windows(), Window.endOf(eventTime));
+  }
+
+  /** The records lost up to the window of this event time, once the job has read them all. */
+  public long lostOnceCaughtUp(long eventTime) {
+    awaitCaughtUp();
+    return counts(eventTime).lost();
   }
 
   /** Waits until the agent has found every subtask that makes watermarks silent. */
@@ -85,9 +125,7 @@ public final class ScenarioRun implements AutoCloseable {
     int subtasks = awaitReports(report -> report.has("settings")).size();
     job.await(
         () -> subtasks + " idle subtasks in " + scenario.name(),
-        () ->
-            Collections.frequency(job.metrics(id -> id.endsWith(".subtaskIdle")).values(), "1")
-                >= subtasks);
+        () -> Collections.frequency(job.metricValues(".subtaskIdle"), "1") >= subtasks);
   }
 
   /** Waits until everything sent so far has reached the window. Not for a restored run. */

@@ -18,34 +18,38 @@ public final class SharedServers {
 
   /** Never stop this one; a test of an outage starts its own. */
   public static KafkaBroker kafka() {
-    return (KafkaBroker) once("kafka", KafkaBroker::start);
+    return once("kafka", KafkaBroker::start);
   }
 
   public static FlinkCluster withAgent(FlinkVersion version) {
-    return (FlinkCluster) once("agent " + version, () -> FlinkCluster.withAgent(version));
+    return once("agent " + version, () -> FlinkCluster.withAgent(version));
   }
 
   /** The filter is a setting of the whole cluster, so it has one of its own. */
   public static FlinkCluster filteringHeartbeats(FlinkVersion version) {
-    return (FlinkCluster)
-        once(
-            "heartbeats " + version,
-            () -> {
-              FlinkCluster cluster = FlinkCluster.withAgent(version);
-              cluster.settings().setTopLevel("heartbeat-filter=true");
-              return cluster;
-            });
+    return once(
+        "heartbeats " + version,
+        () -> {
+          FlinkCluster cluster = FlinkCluster.withAgent(version);
+          cluster.settings().setTopLevel("heartbeat-filter=true");
+          return cluster;
+        });
   }
 
   public static FlinkCluster withoutAgent(FlinkVersion version) {
-    return (FlinkCluster) once("plain " + version, () -> FlinkCluster.withoutAgent(version));
+    return once("plain " + version, () -> FlinkCluster.withoutAgent(version));
   }
 
-  private static AutoCloseable once(String key, Supplier<AutoCloseable> start) {
+  public static FlinkCluster flink(FlinkVersion version, boolean agent) {
+    return agent ? withAgent(version) : withoutAgent(version);
+  }
+
+  @SuppressWarnings("unchecked") // A key always names the same kind of server.
+  private static <T extends AutoCloseable> T once(String key, Supplier<T> start) {
     FutureTask<AutoCloseable> server =
         SERVERS.computeIfAbsent(key, unused -> new FutureTask<>(start::get));
     server.run();
-    return Unchecked.get(server::get);
+    return (T) Unchecked.get(server::get);
   }
 
   private static void closeAll() {

@@ -9,10 +9,12 @@ import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutionException;
 import java.util.function.LongUnaryOperator;
+import java.util.function.ObjLongConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
@@ -29,12 +31,14 @@ public final class Topic implements AutoCloseable {
   private final List<Long> sent = new ArrayList<>();
   private final List<LiveTraffic> flows = new CopyOnWriteArrayList<>();
   private final List<Exception> failures = new CopyOnWriteArrayList<>();
+  private int partitions;
 
   Topic(KafkaBroker broker, Producer<String, String> producer, String name, int partitions) {
     this.broker = broker;
     this.producer = producer;
     this.name = name;
-    awaitLeaders(partitions);
+    this.partitions = partitions;
+    awaitLeaders();
   }
 
   public static String payload(long eventTime) {
@@ -43,6 +47,10 @@ public final class Topic implements AutoCloseable {
 
   public String name() {
     return name;
+  }
+
+  public KafkaBroker broker() {
+    return broker;
   }
 
   public String bootstrapServers() {
@@ -61,6 +69,10 @@ public final class Topic implements AutoCloseable {
             });
   }
 
+  public void sendToAll(long eventTime) {
+    IntStream.range(0, partitions).forEach(partition -> send(partition, eventTime));
+  }
+
   /** Sends a record that fails the job. */
   public void sendUnreadable(int partition) {
     Unchecked.run(
@@ -70,6 +82,12 @@ public final class Topic implements AutoCloseable {
   /** The subtask that reads a partition, by the rule of Flink's connector. */
   public int subtaskOf(int partition, int parallelism) {
     return (((name.hashCode() * 31) & Integer.MAX_VALUE) % parallelism + partition) % parallelism;
+  }
+
+  /** Makes a consumer group known to the broker as a reader of this topic. */
+  public void commitFirstOffset(String group) {
+    var first = Map.of(new TopicPartition(name, 0), new OffsetAndMetadata(0));
+    Unchecked.run(() -> broker.admin().alterConsumerGroupOffsets(group, first).all().get());
   }
 
   public void delete() {
@@ -100,33 +118,31 @@ public final class Topic implements AutoCloseable {
 
   /** Starts live traffic whose event times run {@code offset} ahead of the clock, or behind it. */
   public LiveTraffic flow(Duration offset, int... partitions) {
-    LiveTraffic flow = new LiveTraffic(this::send, offset, partitions);
-    flows.add(flow);
-    return flow;
+    return start(this::send, offset, partitions);
   }
 
   /** Starts live traffic whose event times are worked out from the clock. */
   public LiveTraffic flow(LongUnaryOperator eventTime, int... partitions) {
-    LiveTraffic flow =
-        new LiveTraffic(
-            (partition, time) -> send(partition, eventTime.applyAsLong(time)),
-            Duration.ZERO,
-            partitions);
-    flows.add(flow);
-    return flow;
+    return start(
+        (partition, time) -> send(partition, eventTime.applyAsLong(time)),
+        Duration.ZERO,
+        partitions);
   }
 
   /** Starts live traffic whose records have no event time. */
   public void flowWithoutTime(int... partitions) {
-    flows.add(
-        new LiveTraffic(
-            (partition, time) -> {
-              var unused =
-                  producer.send(
-                      new ProducerRecord<>(name, partition, "key", "{\"kind\":\"order\"}"));
-            },
-            Duration.ZERO,
-            partitions));
+    ObjLongConsumer<Integer> send =
+        (partition, time) -> {
+          var unused =
+              producer.send(new ProducerRecord<>(name, partition, "key", "{\"kind\":\"order\"}"));
+        };
+    start(send, Duration.ZERO, partitions);
+  }
+
+  private LiveTraffic start(ObjLongConsumer<Integer> send, Duration offset, int[] partitions) {
+    LiveTraffic flow = new LiveTraffic(send, offset, partitions);
+    flows.add(flow);
+    return flow;
   }
 
   /** Returns once everything sent so far is in the log. */
@@ -137,7 +153,8 @@ public final class Topic implements AutoCloseable {
   public void growTo(int partitions) {
     var request = Map.of(name, NewPartitions.increaseTo(partitions));
     Unchecked.run(() -> broker.admin().createPartitions(request).all().get());
-    awaitLeaders(partitions);
+    this.partitions = partitions;
+    awaitLeaders();
   }
 
   /** The event time of every record sent so far. */
@@ -155,7 +172,7 @@ public final class Topic implements AutoCloseable {
   }
 
   /** A burst sent before a partition has its leader can wedge an idempotent producer. */
-  private void awaitLeaders(int partitions) {
+  private void awaitLeaders() {
     Map<TopicPartition, OffsetSpec> ends =
         IntStream.range(0, partitions)
             .boxed()

@@ -8,9 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.serialization.StringDeserializer;
 
 /** Reads back what a partition holds, with no consumer group. */
 public final class TopicReader {
@@ -21,8 +19,6 @@ public final class TopicReader {
   public static List<ConsumerRecord<String, String>> records(Topic topic, int number) {
     Map<String, Object> config =
         Map.of(
-            "bootstrap.servers",
-            topic.bootstrapServers(),
             "auto.offset.reset",
             "earliest",
             "allow.auto.create.topics",
@@ -31,8 +27,7 @@ public final class TopicReader {
             0);
     var partition = new TopicPartition(topic.name(), number);
     List<ConsumerRecord<String, String>> records = new ArrayList<>();
-    try (var consumer =
-        new KafkaConsumer<>(config, new StringDeserializer(), new StringDeserializer())) {
+    try (var consumer = topic.broker().newConsumer(config)) {
       consumer.assign(Set.of(partition));
       long end = consumer.endOffsets(Set.of(partition)).getOrDefault(partition, 0L);
       while (consumer.position(partition) < end) {

@@ -1,5 +1,7 @@
 package dev.watermarkpolicy.harness;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -28,6 +30,10 @@ public record WindowCounts(Map<Long, Long> sent, Map<Long, Long> counted) {
   /** Whether anything was sent, and each window counted just what was sent for it. */
   public boolean exact() {
     return !sent.isEmpty() && sent.equals(counted);
+  }
+
+  public void assertExact() {
+    assertThat(exact()).as("%s", this).isTrue();
   }
 
   @Override

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.watermarkpolicy.kit.Wait;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 
@@ -42,8 +43,20 @@ public record AppliedPolicy(ApiServer api, String name) {
         .orElse(MissingNode.getInstance());
   }
 
+  public boolean is(String conditionType) {
+    return condition(conditionType).path("status").asText().equals("True");
+  }
+
+  public void await(String what, BooleanSupplier condition) {
+    Wait.until(() -> what + ", not " + status(), Wait.PATIENCE, condition);
+  }
+
   public void awaitTarget(Predicate<JsonNode> wanted) {
-    Wait.until(() -> "another status than " + status(), Wait.PATIENCE, () -> wanted.test(target()));
+    await("another status", () -> wanted.test(target()));
+  }
+
+  public void awaitState(String state) {
+    await(state, () -> target().path("state").asText().equals(state));
   }
 
   /** Oldest first. */

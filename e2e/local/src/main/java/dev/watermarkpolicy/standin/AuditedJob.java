@@ -2,6 +2,7 @@ package dev.watermarkpolicy.standin;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.watermarkpolicy.harness.FlinkJob;
+import dev.watermarkpolicy.kit.Wait;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 
@@ -25,8 +26,7 @@ public record AuditedJob(AppliedPolicy policy, SingleJobProxy window) implements
 
   /** Creates a running FlinkDeployment whose REST API is on this port. */
   public static void declare(ApiServer api, String name, int port) {
-    ObjectNode deployment = Example.named("datastream.yaml").deployment();
-    deployment.withObject("/metadata").put("name", name);
+    ObjectNode deployment = Example.deploymentNamed(name);
     api.create(Kind.SERVICE, FlinkResources.restService(name, port));
     api.create(Kind.FLINK_DEPLOYMENT, deployment);
     api.setStatus(
@@ -52,6 +52,16 @@ public record AuditedJob(AppliedPolicy policy, SingleJobProxy window) implements
         .map(
             entry -> entry.path("reason").asText() + (entry.path("problem").asBoolean() ? "!" : ""))
         .toList();
+  }
+
+  /** Waits for exactly these {@link #diagnoses}, and returns their whole text. */
+  public String awaitDiagnoses(String... reasons) {
+    List<String> wanted = List.of(reasons);
+    Wait.until(
+        () -> wanted + " after " + window.polls().size() + " polls, not " + policy.status(),
+        Wait.PATIENCE,
+        () -> diagnoses().equals(wanted));
+    return policy.status().path("diagnoses").toString();
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.watermarkpolicy.standin;
 
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.watermarkpolicy.harness.Scenario;
 import dev.watermarkpolicy.harness.Submission;
@@ -17,13 +18,18 @@ public record Example(Path file) {
   public static ObjectNode running(String name, String flinkVersion, Scenario scenario) {
     Submission submission =
         scenario.submission(Project.newDirectory(name).resolve("windows.txt"), "");
-    ObjectNode deployment = named("datastream.yaml").deployment();
-    deployment.withObject("/metadata").put("name", name);
+    ObjectNode deployment = deploymentNamed(name);
     deployment.withObject("/spec").put("flinkVersion", flinkVersion);
     ObjectNode job = deployment.withObject("/spec/job");
     job.put("jarURI", submission.jar().toUri().toString())
         .put("entryClass", submission.mainClass());
     submission.arguments().forEach(job.putArray("args")::add);
+    return deployment;
+  }
+
+  static ObjectNode deploymentNamed(String name) {
+    ObjectNode deployment = named("datastream.yaml").deployment();
+    deployment.withObject("/metadata").put("name", name);
     return deployment;
   }
 
@@ -40,14 +46,13 @@ public record Example(Path file) {
 
   /** The deployment, pointed at a local topic. */
   public ObjectNode deployment(Topic topic) {
+    return deployment(topic.bootstrapServers(), topic.name());
+  }
+
+  public ObjectNode deployment(String brokers, String topic) {
     ObjectNode deployment = deployment();
-    deployment
-        .withObject("/spec/job")
-        .putArray("args")
-        .add("--bootstrap-servers")
-        .add(topic.bootstrapServers())
-        .add("--topic")
-        .add(topic.name());
+    ArrayNode arguments = deployment.withObject("/spec/job").putArray("args");
+    arguments.add("--bootstrap-servers").add(brokers).add("--topic").add(topic);
     return deployment;
   }
 }

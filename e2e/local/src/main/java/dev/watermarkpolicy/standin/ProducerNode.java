@@ -6,8 +6,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.watermarkpolicy.kit.Child;
 import dev.watermarkpolicy.kit.Loopback;
 import dev.watermarkpolicy.kit.Project;
-import dev.watermarkpolicy.kit.Unchecked;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -61,7 +59,7 @@ public final class ProducerNode implements AutoCloseable {
   private void start(ObjectNode pod) {
     int port = Loopback.freePort();
     String config = pod.at("/metadata/annotations").path(CONFIG).asText();
-    Unchecked.run(() -> Files.writeString(directory.resolve("config.json"), config));
+    Project.write(directory.resolve("config.json"), config);
     ObjectNode container = pod.withObject("/spec/containers/0");
     List<String> command = OperatorProcess.command();
     for (JsonNode argument : container.path("args")) {

@@ -23,8 +23,7 @@ public final class SessionCluster implements AutoCloseable {
   public SessionCluster(ApiServer api, FlinkVersion version) {
     this.api = api;
     flink = new FlinkCluster(version);
-    ObjectNode deployment = Example.named("datastream.yaml").deployment();
-    deployment.withObject("/metadata").put("name", NAME);
+    ObjectNode deployment = Example.deploymentNamed(NAME);
     deployment.withObject("/spec").remove("job");
     api.create(Kind.FLINK_DEPLOYMENT, deployment);
     api.create(Kind.SERVICE, FlinkResources.restService(NAME, flink.rest().port()));
@@ -42,15 +41,10 @@ public final class SessionCluster implements AutoCloseable {
 
   /** Starts the TaskManager, once the cluster's file names these jobs. */
   public void start(OperatorProcess operator, String... jobs) {
-    Wait.until(
-        "the jobs' keys",
-        () ->
-            Stream.of(jobs)
-                .allMatch(
-                    job ->
-                        api.get(Kind.CONFIG_MAP, NAME + "-watermark-policy")
-                            .toString()
-                            .contains(".name=" + job)));
+    Wait.eventually("the jobs' keys")
+        .until(
+            () -> api.get(Kind.CONFIG_MAP, NAME + "-watermark-policy").toString(),
+            file -> Stream.of(jobs).allMatch(job -> file.contains(".name=" + job)));
     ObjectNode pod = operator.admitWithAgent(FlinkResources.taskManagerPod(NAME, 1));
     api.create(Kind.POD, pod);
     onNode = new NodePod(api, pod);

@@ -1,11 +1,6 @@
 package dev.watermarkpolicy.e2e;
 
-import static dev.watermarkpolicy.e2e.Runs.assertExactThrough;
-import static dev.watermarkpolicy.e2e.Runs.awaitWatermark;
-import static dev.watermarkpolicy.e2e.Runs.job;
 import static dev.watermarkpolicy.e2e.Runs.says;
-import static dev.watermarkpolicy.e2e.Runs.withAgent;
-import static dev.watermarkpolicy.e2e.Runs.withoutAgent;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
@@ -15,60 +10,55 @@ import dev.watermarkpolicy.harness.Api;
 import dev.watermarkpolicy.harness.FlinkVersion;
 import dev.watermarkpolicy.harness.LiveTraffic;
 import dev.watermarkpolicy.harness.ScenarioRun;
-import dev.watermarkpolicy.harness.SharedServers;
 import dev.watermarkpolicy.harness.Topic;
 import dev.watermarkpolicy.kit.Wait;
 
 /** Every partition stops, so no record is left to close the last windows. */
-class AllQuietIT {
+class AllQuietIT extends FlinkFixture {
   private static final String[] ADVANCE = {
     "advance-when-quiet.after=2s", "advance-when-quiet.hold-back=3s"
   };
 
   @FlinkTest("`advanceWhenQuiet`: added live, closes the last windows, which no idle timeout does")
   void theLastWindowsClose(FlinkVersion version, Api api) {
-    try (Topic topic = SharedServers.kafka().topic("quiet", 4);
-        ScenarioRun control = withAgent(version, job(api, topic), "idle-timeout=1s");
-        ScenarioRun ours = withAgent(version, job(api, topic))) {
-      long last = System.currentTimeMillis();
-      topic.fill(last - 4000, ofMillis(100), 41, 0, 1, 2, 3);
-      awaitWatermark(ours, api, last - 1000);
+    Topic topic = topic("quiet", 4);
+    ScenarioRun control = withAgent(version, job(api, topic), "idle-timeout=1s");
+    ScenarioRun ours = withAgent(version, job(api, topic));
+    long last = System.currentTimeMillis();
+    topic.fill(last - 4000, ofMillis(100), 41, 0, 1, 2, 3);
+    ours.awaitWatermark(last - 1000);
 
-      ours.retune(ADVANCE);
-      assertExactThrough(ours, last);
-      assertThat(ours.job().watermark()).isLessThanOrEqualTo(System.currentTimeMillis() - 3000);
+    ours.retune(ADVANCE);
+    ours.assertExactThrough(last);
+    assertThat(ours.job().watermark()).isLessThanOrEqualTo(System.currentTimeMillis() - 3000);
 
-      Wait.sleep(ofSeconds(3));
-      awaitWatermark(control, api, last - 1000);
-      assertThat(control.firedThrough(last)).isFalse();
+    Wait.sleep(ofSeconds(3));
+    control.awaitWatermark(last - 1000);
+    assertThat(control.firedThrough(last)).isFalse();
 
-      LiveTraffic resumed = topic.flow(0, 1, 2, 3);
-      assertExactThrough(ours, resumed.now() + 2000);
-    }
+    LiveTraffic resumed = topic.flow(0, 1, 2, 3);
+    ours.assertExactThrough(resumed.now() + 2000);
   }
 
   @FlinkTest(
       value = "`advanceWhenQuiet`: waits for a first record, and keeps to a backfill's own time",
       apis = {Api.SOURCE, Api.ASSIGNER})
   void aBackfillIsNotOvertaken(FlinkVersion version, Api api) {
-    try (Topic topic = SharedServers.kafka().topic("backfill", 4);
-        ScenarioRun control =
-            withoutAgent(
-                version, job(api, topic).clockWhenQuietGenerator(ofSeconds(2), ofSeconds(3)));
-        ScenarioRun ours = withAgent(version, job(api, topic), ADVANCE)) {
-      ours.awaitReports(says("quietAfterMs", 2000));
-      Wait.sleep(ofSeconds(4));
-      assertThat(ours.job().watermark()).isEqualTo(Long.MIN_VALUE);
+    Topic topic = topic("backfill", 4);
+    ScenarioRun control =
+        withoutAgent(version, job(api, topic).clockWhenQuietGenerator(ofSeconds(2), ofSeconds(3)));
+    ScenarioRun ours = withAgent(version, job(api, topic), ADVANCE);
+    ours.awaitReports(says("quietAfterMs", 2000));
+    Wait.sleep(ofSeconds(4));
+    assertThat(ours.job().watermark()).isEqualTo(Long.MIN_VALUE);
 
-      LiveTraffic first = topic.flow(ofHours(-1), 0, 1, 2, 3);
-      ours.awaitFiredThrough(first.now());
-      first.close();
-      assertExactThrough(ours, topic.sent().get(topic.sent().size() - 1));
+    LiveTraffic first = topic.flow(ofHours(-1), 0, 1, 2, 3);
+    ours.awaitFiredThrough(first.now());
+    first.close();
+    ours.assertExactThrough(topic.sent().get(topic.sent().size() - 1));
 
-      long end = topic.flow(ofHours(-1), 0, 1, 2, 3).now() + 2000;
-      assertExactThrough(ours, end);
-      control.awaitCaughtUp();
-      assertThat(control.counts(end).lost()).isPositive();
-    }
+    long end = topic.flow(ofHours(-1), 0, 1, 2, 3).now() + 2000;
+    ours.assertExactThrough(end);
+    assertThat(control.lostOnceCaughtUp(end)).isPositive();
   }
 }

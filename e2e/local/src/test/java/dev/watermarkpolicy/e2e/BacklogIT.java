@@ -1,55 +1,42 @@
 package dev.watermarkpolicy.e2e;
 
-import static dev.watermarkpolicy.e2e.Runs.assertExactThrough;
-import static dev.watermarkpolicy.e2e.Runs.assertStalled;
 import static dev.watermarkpolicy.e2e.Runs.says;
-import static dev.watermarkpolicy.e2e.Runs.withAgent;
-import static dev.watermarkpolicy.e2e.Runs.withoutAgent;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofNanos;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.watermarkpolicy.harness.Api;
 import dev.watermarkpolicy.harness.FlinkCluster;
+import dev.watermarkpolicy.harness.FlinkJob;
 import dev.watermarkpolicy.harness.FlinkVersion;
 import dev.watermarkpolicy.harness.Scenario;
 import dev.watermarkpolicy.harness.ScenarioRun;
 import dev.watermarkpolicy.harness.SharedServers;
 import dev.watermarkpolicy.harness.Topic;
 import dev.watermarkpolicy.harness.WindowCounts;
-import dev.watermarkpolicy.kit.Unchecked;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.function.UnaryOperator;
 
 /** No partition with unread records goes idle, whatever keeps them from being read. */
-class BacklogIT {
+class BacklogIT extends FlinkFixture {
   private final long start = System.currentTimeMillis() - 200_000;
 
   @FlinkTest(
       value = "`idleTimeout`: a backlog read under backpressure loses none",
       apis = Api.SOURCE)
   void backpressure(FlinkVersion version, Api api) {
-    try (Topic topic = SharedServers.kafka().topic("backpressure", 4)) {
-      topic.fill(start, ofMillis(3), 20_000, 0, 1, 2);
-      Scenario slow = Scenario.of(api, topic).downstreamWork(ofNanos(150_000));
-      try (ScenarioRun control = withoutAgent(version, Scenario.of(api, topic));
-          ScenarioRun ours = withAgent(version, slow, "idle-timeout=1s")) {
-        assertExactThrough(ours, start + 57_000);
-        assertStalled(control);
-        ours.job()
-            .await(
-                () -> "backpressure longer than the timeout: " + ours.job().details(),
-                () ->
-                    ours.job()
-                            .details()
-                            .at("/vertices/0/metrics/accumulated-backpressured-time")
-                            .asLong()
-                        > 1000);
-      }
-    }
+    Topic topic = topic("backpressure", 4);
+    topic.fill(start, ofMillis(3), 20_000, 0, 1, 2);
+    Scenario slow = Scenario.of(api, topic).downstreamWork(ofNanos(150_000));
+    ScenarioRun control = withoutAgent(version, Scenario.of(api, topic));
+    ScenarioRun ours = withAgent(version, slow, "idle-timeout=1s");
+    ours.assertExactThrough(start + 57_000);
+    control.assertStalled();
+    String backpressured = "/vertices/0/metrics/accumulated-backpressured-time";
+    FlinkJob job = ours.job();
+    job.await(
+        () -> "backpressure longer than the timeout: " + job.details(),
+        () -> job.details().at(backpressured).asLong() > 1000);
   }
 
   @FlinkTest(
@@ -63,7 +50,7 @@ class BacklogIT {
         landDuringReplay(SharedServers.withAgent(version), job -> job.settings("idle-timeout=1s"));
 
     assertThat(control.lost()).isEqualTo(1);
-    assertThat(ours.exact()).as("%s", ours).isTrue();
+    ours.assertExact();
   }
 
   private WindowCounts landDuringReplay(FlinkCluster cluster, UnaryOperator<Scenario> remedy) {
@@ -82,19 +69,17 @@ class BacklogIT {
       value = "`idleTimeout` of 1 s with watermark alignment: no paused partition is left unread",
       apis = Api.SOURCE)
   void alignment(FlinkVersion version, Api api) {
-    try (Topic topic = SharedServers.kafka().topic("aligned", 4)) {
-      // The second partition leaps ahead, and is paused for seconds while the first catches up.
-      topic.fill(start, ofMillis(20), 6000, 0);
-      topic.fill(start, ofMillis(1), 1500, 1);
-      topic.fill(start + 100_000, ofMillis(13), 1500, 1);
-      try (ScenarioRun control = withoutAgent(version, aligned(api, topic));
-          ScenarioRun ours = withAgent(version, aligned(api, topic), "idle-timeout=1s")) {
-        assertExactThrough(ours, start + 117_000);
-        ours.awaitCaughtUp();
-        assertThat(control.windows()).isEmpty();
-        ours.job().await(() -> "a pause longer than the timeout", () -> longestGap(ours) > 1000);
-      }
-    }
+    Topic topic = topic("aligned", 4);
+    // The second partition leaps ahead, and is paused for seconds while the first catches up.
+    topic.fill(start, ofMillis(20), 6000, 0);
+    topic.fill(start, ofMillis(1), 1500, 1);
+    topic.fill(start + 100_000, ofMillis(13), 1500, 1);
+    ScenarioRun control = withoutAgent(version, aligned(api, topic));
+    ScenarioRun ours = withAgent(version, aligned(api, topic), "idle-timeout=1s");
+    ours.assertExactThrough(start + 117_000);
+    ours.awaitCaughtUp();
+    assertThat(control.windows()).isEmpty();
+    ours.job().await("a pause longer than the timeout", () -> longestGap(ours) > 1000);
   }
 
   @FlinkTest(
@@ -102,12 +87,11 @@ class BacklogIT {
           "`idleTimeout` on a source that is not Kafka: counts only while the reader is starved",
       apis = Api.SOURCE)
   void aBacklogThatCannotBeSeen(FlinkVersion version, Api api) {
-    try (ScenarioRun control = withoutAgent(version, turns().flinkIdleness(ofSeconds(1)));
-        ScenarioRun ours = withAgent(version, turns(), "idle-timeout=1s")) {
-      assertExactThrough(ours, start + 3900);
-      ours.awaitReports(says("backlog", "Reader"));
-      assertThat(control.awaitFiredThrough(start + 3900).lost()).isGreaterThan(1000);
-    }
+    ScenarioRun control = withoutAgent(version, turns().flinkIdleness(ofSeconds(1)));
+    ScenarioRun ours = withAgent(version, turns(), "idle-timeout=1s");
+    ours.assertExactThrough(start + 3900);
+    ours.awaitReports(says("backlog", "Reader"));
+    assertThat(control.awaitFiredThrough(start + 3900).lost()).isGreaterThan(1000);
   }
 
   private Scenario turns() {
@@ -123,14 +107,10 @@ class BacklogIT {
   }
 
   private static long longestGap(ScenarioRun run) {
-    List<String> edges = new ArrayList<>();
-    for (String traffic :
-        run.job().metrics(id -> id.endsWith(".watermarkPolicy.traffic")).values()) {
-      Unchecked.get(() -> new ObjectMapper().readTree(traffic))
-          .path("gaps")
-          .fieldNames()
-          .forEachRemaining(edges::add);
-    }
-    return edges.stream().mapToLong(Long::parseLong).max().orElse(0);
+    return run.job().gauges(".watermarkPolicy.traffic").stream()
+        .flatMap(traffic -> traffic.path("gaps").propertyStream())
+        .mapToLong(bucket -> Long.parseLong(bucket.getKey()))
+        .max()
+        .orElse(0);
   }
 }

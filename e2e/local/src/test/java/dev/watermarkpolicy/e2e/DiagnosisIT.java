@@ -1,6 +1,6 @@
 package dev.watermarkpolicy.e2e;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static dev.watermarkpolicy.e2e.SharedOperator.withinThreePolls;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
@@ -9,25 +9,27 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.watermarkpolicy.harness.Api;
-import dev.watermarkpolicy.harness.FlinkCluster;
+import dev.watermarkpolicy.harness.FlinkJob;
 import dev.watermarkpolicy.harness.FlinkVersion;
 import dev.watermarkpolicy.harness.LiveTraffic;
 import dev.watermarkpolicy.harness.Scenario;
 import dev.watermarkpolicy.harness.ScenarioRun;
 import dev.watermarkpolicy.harness.SharedServers;
 import dev.watermarkpolicy.harness.Topic;
+import dev.watermarkpolicy.kit.Child;
 import dev.watermarkpolicy.kit.Project;
 import dev.watermarkpolicy.kit.Wait;
 import dev.watermarkpolicy.standin.AuditedJob;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Faults of real jobs, as the operator names them with the agent and without. */
-class DiagnosisIT {
+class DiagnosisIT extends FlinkFixture {
 
   private static final String BOTH_WAYS = "bothWays";
   private static final String VERSIONS = "dev.watermarkpolicy.harness.FlinkVersion#underTest";
@@ -42,8 +44,8 @@ class DiagnosisIT {
         .flatMap(version -> Stream.of(arguments(version, false), arguments(version, true)));
   }
 
-  private static FlinkCluster flink(FlinkVersion version, boolean agent) {
-    return agent ? SharedServers.withAgent(version) : SharedServers.withoutAgent(version);
+  private ScenarioRun run(FlinkVersion version, boolean agent, Scenario scenario) {
+    return closeLater(SharedServers.flink(version, agent).run(scenario));
   }
 
   private static long ago(Duration time) {
@@ -64,65 +66,53 @@ class DiagnosisIT {
   @ParameterizedTest(name = "{0}, agent {1}")
   @MethodSource(BOTH_WAYS)
   void aPartitionThatWasNeverWrittenIsNamedUntilItIsCured(FlinkVersion version, boolean agent) {
-    try (Topic topic = SharedServers.kafka().topic("silent", 4);
-        ScenarioRun run =
-            flink(version, agent).run(Scenario.of(agent ? Api.SOURCE : Api.SQL, topic))) {
-      topic.fill(ago(ofSeconds(1)), ofMillis(10), 10, 0, 1, 2);
-      topic.flow(0, 1, 2);
-      awaitOverdue(run);
-      // Without the agent, the settings reach the manifest and nothing reads them.
-      try (AuditedJob job =
-          SharedOperator.watch(
-              run,
-              agent
-                  ? AUDIT
-                  : "latencyBudget: 10s, watermark: {outOfOrderness: 1s, idleTimeout: 2s}")) {
-        assertThat(SharedOperator.withinThreePolls(job, "PartitionSilent!"))
-            .contains(topic.name() + "-3 is silent", "idleTimeout");
-        if (agent) {
-          run.retune("idle-timeout=2s");
-          job.window().allow(Integer.MAX_VALUE);
-          Wait.until(
-              "the cure",
-              () -> job.policy().condition("Healthy").path("status").asText().equals("True"));
-          assertThat(job.policy().events())
-              .extracting(event -> event.path("reason").asText())
-              .containsSubsequence("PartitionSilent", "Recovered");
-        } else {
-          assertThat(job.policy().target().path("state").asText()).isEqualTo("AwaitingRestart");
-          assertThat(job.policy().target().path("message").asText())
-              .contains("nothing reads the settings");
-        }
-      }
+    Topic topic = topic("silent", 4);
+    ScenarioRun run = run(version, agent, Scenario.of(agent ? Api.SOURCE : Api.SQL, topic));
+    topic.fill(ago(ofSeconds(1)), ofMillis(10), 10, 0, 1, 2);
+    topic.flow(0, 1, 2);
+    awaitOverdue(run);
+    // Without the agent, the settings reach the manifest and nothing reads them.
+    String enforced = "latencyBudget: 10s, watermark: {outOfOrderness: 1s, idleTimeout: 2s}";
+    AuditedJob job = closeLater(SharedOperator.watch(run, agent ? AUDIT : enforced));
+    assertThat(withinThreePolls(job, "PartitionSilent!"))
+        .contains(topic.name() + "-3 is silent", "idleTimeout");
+    if (agent) {
+      run.retune("idle-timeout=2s");
+      job.window().allow(Integer.MAX_VALUE);
+      job.policy().await("the cure", () -> job.policy().is("Healthy"));
+      assertThat(job.policy().events())
+          .extracting(event -> event.path("reason").asText())
+          .containsSubsequence("PartitionSilent", "Recovered");
+    } else {
+      assertThat(job.policy().target().path("state").asText()).isEqualTo("AwaitingRestart");
+      assertThat(job.policy().target().path("message").asText())
+          .contains("nothing reads the settings");
     }
   }
 
   @ParameterizedTest(name = "{0}, agent {1}")
   @MethodSource(BOTH_WAYS)
   void whenAllPartitionsStopNoIdleTimeoutHelps(FlinkVersion version, boolean agent) {
-    try (Topic topic = SharedServers.kafka().topic("quiet", 2);
-        ScenarioRun run =
-            flink(version, agent).run(Scenario.of(Api.SOURCE, topic).settings("idle-timeout=2s"))) {
-      topic.fill(ago(ofSeconds(20)), ofMillis(100), 50, 0, 1);
-      awaitOverdue(run);
-      assertThat(SharedOperator.withinThreePolls(run, AUDIT, "AllPartitionsQuiet!"))
-          .contains("no idle timeout helps", "advanceWhenQuiet");
-    }
+    Topic topic = topic("quiet", 2);
+    ScenarioRun run =
+        run(version, agent, Scenario.of(Api.SOURCE, topic).settings("idle-timeout=2s"));
+    topic.fill(ago(ofSeconds(20)), ofMillis(100), 50, 0, 1);
+    awaitOverdue(run);
+    assertThat(withinThreePolls(run, AUDIT, "AllPartitionsQuiet!"))
+        .contains("no idle timeout helps", "advanceWhenQuiet");
   }
 
   @ParameterizedTest(name = "{0}, agent {1}")
   @MethodSource(BOTH_WAYS)
   void sixSubtasksOnFourPartitionsHaveTwoToSpare(FlinkVersion version, boolean agent) {
-    try (Topic topic = SharedServers.kafka().topic("spare", 4);
-        ScenarioRun run =
-            flink(version, agent)
-                .run(Scenario.of(agent ? Api.ASSIGNER : Api.SOURCE, topic).parallelism(6))) {
-      topic.fill(ago(ofSeconds(1)), ofMillis(10), 10, 0, 1, 2, 3);
-      topic.flow(0, 1, 2, 3);
-      awaitOverdue(run);
-      assertThat(SharedOperator.withinThreePolls(run, AUDIT, "SpareSubtasks!"))
-          .contains("4 of 6 subtasks", "parallelism to 4");
-    }
+    Topic topic = topic("spare", 4);
+    ScenarioRun run =
+        run(version, agent, Scenario.of(agent ? Api.ASSIGNER : Api.SOURCE, topic).parallelism(6));
+    topic.fill(ago(ofSeconds(1)), ofMillis(10), 10, 0, 1, 2, 3);
+    topic.flow(0, 1, 2, 3);
+    awaitOverdue(run);
+    assertThat(withinThreePolls(run, AUDIT, "SpareSubtasks!"))
+        .contains("4 of 6 subtasks", "parallelism to 4");
   }
 
   @ParameterizedTest(name = "{0}, agent {1}")
@@ -130,184 +120,141 @@ class DiagnosisIT {
   void aRecordDatedAYearAheadIsNamed(FlinkVersion version, boolean agent) {
     // Flink 1 shows a partition's watermark only where it has a subtask to itself.
     int subtasks = agent || version.atLeast(FlinkVersion.V2_1) ? 1 : 2;
-    try (Topic topic = SharedServers.kafka().topic("future", 2);
-        ScenarioRun run =
-            flink(version, agent).run(Scenario.of(Api.SOURCE, topic).parallelism(subtasks))) {
-      run.awaitFiredThrough(topic.flow(0, 1).now());
-      topic.send(1, ago(Duration.ofDays(-365)));
-      run.awaitCaughtUp();
-      assertThat(SharedOperator.withinThreePolls(run, ROOMY, "WatermarkInFuture!"))
-          .contains("364d ahead", "maxFutureSkew", subtasks == 1 ? topic.name() + "-1" : "subtask");
-    }
+    Topic topic = topic("future", 2);
+    ScenarioRun run = run(version, agent, Scenario.of(Api.SOURCE, topic).parallelism(subtasks));
+    run.awaitFiredThrough(topic.flow(0, 1).now());
+    topic.send(1, ago(Duration.ofDays(-365)));
+    run.awaitCaughtUp();
+    assertThat(withinThreePolls(run, ROOMY, "WatermarkInFuture!"))
+        .contains("364d ahead", "maxFutureSkew", subtasks == 1 ? topic.name() + "-1" : "subtask");
   }
 
   @ParameterizedTest(name = "{0}, agent {1}")
   @MethodSource(BOTH_WAYS)
   void timestampsOfZeroAndThenInSecondsAreNearTheEpoch(FlinkVersion version, boolean agent) {
-    try (Topic topic = SharedServers.kafka().topic("epoch", 1);
-        ScenarioRun run = flink(version, agent).run(Scenario.of(Api.SOURCE, topic))) {
-      topic.fill(0, Duration.ZERO, 20, 0);
-      run.job().await(() -> "a watermark", () -> run.job().watermark() == -1001);
-      assertThat(SharedOperator.withinThreePolls(run, AUDIT, "WatermarkNearEpoch!"))
-          .contains("source " + topic.name(), "likely 0");
-      topic.fill(ago(Duration.ZERO) / 1000, ofMillis(1), 20, 0);
-      run.job().await(() -> "a later watermark", () -> run.job().watermark() > 0);
-      assertThat(SharedOperator.withinThreePolls(run, AUDIT, "WatermarkNearEpoch!"))
-          .contains("likely in seconds");
-    }
+    Topic topic = topic("epoch", 1);
+    ScenarioRun run = run(version, agent, Scenario.of(Api.SOURCE, topic));
+    topic.fill(0, Duration.ZERO, 20, 0);
+    run.job().await("a watermark", () -> run.job().watermark() == -1001);
+    assertThat(withinThreePolls(run, AUDIT, "WatermarkNearEpoch!"))
+        .contains("source " + topic.name(), "likely 0");
+    topic.fill(ago(Duration.ZERO) / 1000, ofMillis(1), 20, 0);
+    run.awaitWatermarkAbove(0);
+    assertThat(withinThreePolls(run, AUDIT, "WatermarkNearEpoch!")).contains("likely in seconds");
   }
 
   @ParameterizedTest(name = "{0}, agent {1}")
   @MethodSource(BOTH_WAYS)
   void eightHoursAheadIsATimeZoneAndNoAlarm(FlinkVersion version, boolean agent) {
-    try (Topic topic = SharedServers.kafka().topic("zone", 2);
-        ScenarioRun run =
-            flink(version, agent)
-                .run(Scenario.of(Api.SOURCE, topic).settings("idle-timeout=10s"))) {
-      run.awaitFiredThrough(topic.flow(ofHours(8), 0, 1).now());
-      try (AuditedJob job = SharedOperator.watch(run, ROOMY)) {
-        assertThat(SharedOperator.withinThreePolls(job, "WatermarkInFuture"))
-            .contains("UTC+08:00", "Asia/Shanghai");
-        assertThat(job.policy().condition("Healthy").path("status").asText()).isEqualTo("True");
-      }
-    }
+    Topic topic = topic("zone", 2);
+    ScenarioRun run =
+        run(version, agent, Scenario.of(Api.SOURCE, topic).settings("idle-timeout=10s"));
+    run.awaitFiredThrough(topic.flow(ofHours(8), 0, 1).now());
+    AuditedJob job = closeLater(SharedOperator.watch(run, ROOMY));
+    assertThat(withinThreePolls(job, "WatermarkInFuture")).contains("UTC+08:00", "Asia/Shanghai");
+    assertThat(job.policy().condition("Healthy").path("status").asText()).isEqualTo("True");
   }
 
   @ParameterizedTest(name = "{0}, agent {1}")
   @MethodSource(BOTH_WAYS)
   void onlyTheAgentCountsAJoinsLossAndAfterARestartItLacksItsQuietInput(
       FlinkVersion version, boolean agent) {
-    FlinkCluster flink = flink(version, agent);
-    try (Topic orders = SharedServers.kafka().topic("left", 1);
-        Topic rates = SharedServers.kafka().topic("right", 1);
-        ScenarioRun first = flink.run(Scenario.of(Api.SOURCE, orders).joinedWith(rates))) {
-      orders.flow(0);
-      long start = rates.flow(0).now();
-      first.job().await(() -> "a watermark", () -> first.job().watermark() > start);
-      orders.send(0, start - 60_000);
-      assertThat(
-              SharedOperator.withinThreePolls(
-                  first,
-                  ROOMY.replace("1%", "0%"),
-                  agent ? "LateRecordsDropped!" : "LossNotMeasurable"))
-          .contains(agent ? "1 of" : "not measurable", "Interval Join");
+    Topic orders = topic("left", 1);
+    Topic rates = topic("right", 1);
+    ScenarioRun first = run(version, agent, Scenario.of(Api.SOURCE, orders).joinedWith(rates));
+    orders.flow(0);
+    long start = rates.flow(0).now();
+    first.awaitWatermarkAbove(start);
+    orders.send(0, start - 60_000);
+    assertThat(
+            withinThreePolls(
+                first,
+                ROOMY.replace("1%", "0%"),
+                agent ? "LateRecordsDropped!" : "LossNotMeasurable"))
+        .contains(agent ? "1 of" : "not measurable", "Interval Join");
 
-      rates.close();
-      rates.flush();
-      long sent = rates.sent().size();
-      first
-          .job()
-          .await(
-              () -> "the last rate",
-              () ->
-                  first
-                      .job()
-                      .metrics(id -> id.endsWith("Source__rates.numRecordsOut"))
-                      .containsValue("" + sent));
-      try (ScenarioRun restored = flink.restore(first, first.job().stopWithSavepoint())) {
-        restored
-            .job()
-            .await(
-                () -> "an order",
-                () ->
-                    restored.job().details().at("/vertices").findValues("write-records").stream()
-                        .anyMatch(count -> count.asLong() > 0));
-        Wait.sleep(BUDGET);
-        String[] expected =
-            agent
-                ? new String[] {"NoWatermark!"}
-                : new String[] {"NoWatermark!", "LossNotMeasurable"};
-        assertThat(SharedOperator.withinThreePolls(restored, AUDIT, expected))
-            .contains("source rates: it has had no record");
-      }
-    }
+    rates.close();
+    rates.flush();
+    first.awaitMetric("Source__rates.numRecordsOut", rates.sent().size());
+
+    ScenarioRun restored =
+        restore(SharedServers.flink(version, agent), first, first.job().stopWithSavepoint());
+    FlinkJob job = restored.job();
+    job.await(
+        "an order",
+        () ->
+            job.details().at("/vertices").findValues("write-records").stream()
+                .anyMatch(count -> count.asLong() > 0));
+    Wait.sleep(BUDGET);
+    String[] expected =
+        agent ? new String[] {"NoWatermark!"} : new String[] {"NoWatermark!", "LossNotMeasurable"};
+    assertThat(withinThreePolls(restored, AUDIT, expected))
+        .contains("source rates: it has had no record");
   }
 
   @ParameterizedTest(name = "{0}, agent {1}")
   @MethodSource(BOTH_WAYS)
   void anHourLongBoundIsTooLargeAndOlderRecordsAreStillDropped(
       FlinkVersion version, boolean agent) {
-    try (Topic topic = SharedServers.kafka().topic("hour", 1);
-        ScenarioRun run =
-            flink(version, agent).run(Scenario.of(Api.SOURCE, topic).bound(ofHours(1)))) {
-      topic.flow(0);
-      run.job().await(() -> "a watermark", () -> run.job().watermark() > 0);
-      topic.fill(ago(ofHours(3)), ofMillis(1), 500, 0);
-      run.awaitCaughtUp();
-      assertThat(
-              SharedOperator.withinThreePolls(run, ROOMY, "BoundTooLarge!", "LateRecordsDropped!"))
-          .contains("lower spec.watermark.outOfOrderness", "500 of");
-    }
+    Topic topic = topic("hour", 1);
+    ScenarioRun run = run(version, agent, Scenario.of(Api.SOURCE, topic).bound(ofHours(1)));
+    topic.flow(0);
+    run.awaitWatermarkAbove(0);
+    topic.fill(ago(ofHours(3)), ofMillis(1), 500, 0);
+    run.awaitCaughtUp();
+    assertThat(withinThreePolls(run, ROOMY, "BoundTooLarge!", "LateRecordsDropped!"))
+        .contains("lower spec.watermark.outOfOrderness", "500 of");
   }
 
   @ParameterizedTest(name = "{0}, agent {1}")
   @MethodSource(BOTH_WAYS)
   void aHealthyJobWithAnIdlePartitionAndASpareSubtaskRaisesNoAlarm(
       FlinkVersion version, boolean agent) {
-    try (Topic topic = SharedServers.kafka().topic("healthy", 3)) {
-      LiveTraffic flow = topic.flow(0);
-      Scenario job = Scenario.of(agent ? Api.SQL : Api.SOURCE, topic).parallelism(4);
-      try (ScenarioRun run =
-          flink(version, agent)
-              .run(agent ? job.settings("idle-timeout=2s") : job.flinkIdleness(ofSeconds(2)))) {
-        run.awaitFiredThrough(flow.now());
-        SharedOperator.assertNoAlarm(
-            run, "mode: Audit, latencyBudget: 15s, lossBudget: 1%", "Healthy");
-      }
-    }
+    Topic topic = topic("healthy", 3);
+    LiveTraffic flow = topic.flow(0);
+    Scenario job = Scenario.of(agent ? Api.SQL : Api.SOURCE, topic).parallelism(4);
+    ScenarioRun run =
+        run(
+            version,
+            agent,
+            agent ? job.settings("idle-timeout=2s") : job.flinkIdleness(ofSeconds(2)));
+    run.awaitFiredThrough(flow.now());
+    SharedOperator.assertNoAlarm(run, "mode: Audit, latencyBudget: 15s, lossBudget: 1%", "Healthy");
   }
 
   @ParameterizedTest(name = "{0}, agent {1}")
   @MethodSource(BOTH_WAYS)
   void aBacklogRaisesNoAlarmBehindSlowWorkOrBackpressure(FlinkVersion version, boolean agent) {
-    try (Topic topic = SharedServers.kafka().topic("backlog", 4)) {
-      topic.fill(ago(ofHours(1)), ofMillis(100), 15_000, 0, 1, 2, 3);
-      try (ScenarioRun slow =
-              flink(version, agent)
-                  .run(
-                      Scenario.of(Api.SOURCE, topic)
-                          .chainedWork(ofMillis(10))
-                          .settings("idle-timeout=2s"));
-          ScenarioRun pressed =
-              flink(version, agent)
-                  .run(
-                      Scenario.of(Api.SOURCE, topic)
-                          .downstreamWork(ofMillis(10))
-                          .settings("idle-timeout=2s"))) {
-        for (ScenarioRun run : List.of(slow, pressed)) {
-          run.job().await(() -> "a record", () -> run.job().recordsRead() > 0);
-          SharedOperator.assertNoAlarm(run, AUDIT, "CatchingUp");
-        }
-      }
+    Topic topic = topic("backlog", 4);
+    topic.fill(ago(ofHours(1)), ofMillis(100), 15_000, 0, 1, 2, 3);
+    Scenario slowJob = Scenario.of(Api.SOURCE, topic).chainedWork(ofMillis(10));
+    Scenario pressedJob = Scenario.of(Api.SOURCE, topic).downstreamWork(ofMillis(10));
+    ScenarioRun slow = run(version, agent, slowJob.settings("idle-timeout=2s"));
+    ScenarioRun pressed = run(version, agent, pressedJob.settings("idle-timeout=2s"));
+    for (ScenarioRun run : List.of(slow, pressed)) {
+      run.job().await("a record", () -> run.job().recordsRead() > 0);
+      SharedOperator.assertNoAlarm(run, AUDIT, "CatchingUp");
     }
   }
 
   @ParameterizedTest
   @MethodSource(VERSIONS)
-  void thePluginDrawsAStalledJob(FlinkVersion version) throws Exception {
-    try (Topic topic = SharedServers.kafka().topic("drawn", 2)) {
-      topic.fill(ago(ofSeconds(30)), ofMillis(100), 10, 0, 1);
-      topic.flow(0);
-      Scenario scenario = Scenario.of(Api.SOURCE, topic);
-      try (ScenarioRun run = SharedServers.withoutAgent(version).run(scenario)) {
-        run.awaitCaughtUp();
-        ProcessBuilder plugin =
-            new ProcessBuilder(
-                Project.ROOT.resolve("kubectl-watermark").toString(),
-                "explain",
-                scenario.name(),
-                "--rest",
-                run.job().rest().uri().toString(),
-                "--latency-budget",
-                "20s");
-        Process explain = plugin.redirectErrorStream(true).start();
-        String page = new String(explain.getInputStream().readAllBytes(), UTF_8);
-        assertThat(page)
-            .containsPattern(topic.name() + "-1 .* silent .*<- holds the job back")
-            .containsOnlyOnce("<- holds")
-            .contains("PartitionSilent");
-        assertThat(explain.waitFor()).isOne();
-      }
-    }
+  void thePluginDrawsAStalledJob(FlinkVersion version) {
+    Topic topic = topic("drawn", 2);
+    topic.fill(ago(ofSeconds(30)), ofMillis(100), 10, 0, 1);
+    topic.flow(0);
+    Scenario scenario = Scenario.of(Api.SOURCE, topic);
+    ScenarioRun run = withoutAgent(version, scenario);
+    run.awaitCaughtUp();
+    String plugin = Project.ROOT.resolve("kubectl-watermark").toString();
+    String rest = run.job().rest().uri().toString();
+    List<String> command =
+        List.of(plugin, "explain", scenario.name(), "--rest", rest, "--latency-budget", "20s");
+    Child explain = Child.start("explain", command, Map.of());
+    assertThat(explain.exitCode()).as("%s", explain).isOne();
+    assertThat(explain.output())
+        .containsPattern(topic.name() + "-1 .* silent .*<- holds the job back")
+        .containsOnlyOnce("<- holds")
+        .contains("PartitionSilent");
   }
 }

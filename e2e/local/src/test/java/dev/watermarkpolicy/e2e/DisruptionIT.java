@@ -1,11 +1,5 @@
 package dev.watermarkpolicy.e2e;
 
-import static dev.watermarkpolicy.e2e.Runs.assertExactThrough;
-import static dev.watermarkpolicy.e2e.Runs.assertStalled;
-import static dev.watermarkpolicy.e2e.Runs.awaitWatermark;
-import static dev.watermarkpolicy.e2e.Runs.sendToAll;
-import static dev.watermarkpolicy.e2e.Runs.withAgent;
-import static dev.watermarkpolicy.e2e.Runs.withoutAgent;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofNanos;
 import static java.time.Duration.ofSeconds;
@@ -21,38 +15,37 @@ import dev.watermarkpolicy.harness.Topic;
 import dev.watermarkpolicy.kit.Wait;
 
 /** The idle timeout through the events of a job's life. */
-class DisruptionIT {
+class DisruptionIT extends FlinkFixture {
   private final long start = System.currentTimeMillis() - 200_000;
 
   @FlinkTest(
       value = "`idleTimeout`: a broker outage is reported, and its silence does not count",
       apis = Api.SOURCE)
   void aBrokerOutage(FlinkVersion version, Api api) {
-    try (KafkaBroker kafka = KafkaBroker.start();
-        Topic topic = kafka.topic("outage", 2);
-        ScenarioRun control =
-            withoutAgent(version, Scenario.of(api, topic).flinkIdleness(ofSeconds(20)));
-        ScenarioRun ours = withAgent(version, Scenario.of(api, topic), "idle-timeout=20s")) {
-      topic.fill(start, ofSeconds(1), 1, 0, 1);
-      awaitWatermark(control, api, start - 1000);
-      awaitWatermark(ours, api, start - 1000);
+    KafkaBroker kafka = closeLater(KafkaBroker.start());
+    Topic topic = closeLater(kafka.topic("outage", 2));
+    ScenarioRun control =
+        withoutAgent(version, Scenario.of(api, topic).flinkIdleness(ofSeconds(20)));
+    ScenarioRun ours = withAgent(version, Scenario.of(api, topic), "idle-timeout=20s");
+    topic.fill(start, ofSeconds(1), 1, 0, 1);
+    control.awaitWatermark(start - 1000);
+    ours.awaitWatermark(start - 1000);
 
-      kafka.stop();
-      long outage = System.nanoTime();
-      ours.awaitReports(report -> report.path("lagUnknown").size() == 2);
-      Wait.until("the timeout to pass", () -> ofNanos(System.nanoTime() - outage).toSeconds() > 21);
-      kafka.restart();
+    kafka.stop();
+    long outage = System.nanoTime();
+    ours.awaitReports(report -> report.path("lagUnknown").size() == 2);
+    Wait.until("the timeout to pass", () -> ofNanos(System.nanoTime() - outage).toSeconds() > 21);
+    kafka.restart();
 
-      // Each partition's producer has queued its records, and one reconnects before the other.
-      topic.fill(start + 1000, ofSeconds(1), 20, 0);
-      control.awaitFiredThrough(start + 15_000);
-      Wait.sleep(ofSeconds(2));
-      topic.fill(start + 1000, ofSeconds(1), 20, 1);
+    // Each partition's producer has queued its records, and one reconnects before the other.
+    topic.fill(start + 1000, ofSeconds(1), 20, 0);
+    control.awaitFiredThrough(start + 15_000);
+    Wait.sleep(ofSeconds(2));
+    topic.fill(start + 1000, ofSeconds(1), 20, 1);
 
-      assertExactThrough(ours, start + 15_000);
-      ours.awaitReports(report -> !report.has("lagUnknown"));
-      assertThat(control.counts(start + 15_000).lost()).isEqualTo(15);
-    }
+    ours.assertExactThrough(start + 15_000);
+    ours.awaitReports(report -> !report.has("lagUnknown"));
+    assertThat(control.counts(start + 15_000).lost()).isEqualTo(15);
   }
 
   @FlinkTest(
@@ -60,47 +53,44 @@ class DisruptionIT {
           "`idleTimeout`: after a restore, a backlog is waited for and a silent partition is not",
       apis = Api.SOURCE)
   void aRestoreIntoABacklog(FlinkVersion version, Api api) {
-    try (Topic topic = SharedServers.kafka().topic("restored", 4);
-        ScenarioRun control = withoutAgent(version, slow(api, topic).flinkIdleness(ofSeconds(1)));
-        ScenarioRun ours = withAgent(version, slow(api, topic), "idle-timeout=1s")) {
-      sendToAll(topic, start);
-      control.awaitCaughtUp();
-      ours.awaitCaughtUp();
-      String controlSavepoint = control.job().stopWithSavepoint();
-      String ourSavepoint = ours.job().stopWithSavepoint();
-      topic.fill(start + 10, ofMillis(10), 3000, 0, 1, 2);
+    Topic topic = topic("restored", 4);
+    ScenarioRun control = withoutAgent(version, slow(api, topic).flinkIdleness(ofSeconds(1)));
+    ScenarioRun ours = withAgent(version, slow(api, topic), "idle-timeout=1s");
+    topic.sendToAll(start);
+    control.awaitCaughtUp();
+    ours.awaitCaughtUp();
+    String controlSavepoint = control.job().stopWithSavepoint();
+    String ourSavepoint = ours.job().stopWithSavepoint();
+    topic.fill(start + 10, ofMillis(10), 3000, 0, 1, 2);
 
-      try (ScenarioRun controlAgain =
-              SharedServers.withoutAgent(version).restore(control, controlSavepoint);
-          ScenarioRun oursAgain = SharedServers.withAgent(version).restore(ours, ourSavepoint)) {
-        assertExactThrough(oursAgain, start + 27_000);
-        assertThat(controlAgain.awaitFiredThrough(start + 27_000).lost()).isGreaterThan(1000);
-      }
-    }
+    ScenarioRun controlAgain =
+        restore(SharedServers.withoutAgent(version), control, controlSavepoint);
+    ScenarioRun oursAgain = restore(SharedServers.withAgent(version), ours, ourSavepoint);
+    oursAgain.assertExactThrough(start + 27_000);
+    assertThat(controlAgain.awaitFiredThrough(start + 27_000).lost()).isGreaterThan(1000);
   }
 
   @FlinkTest(
       value = "`idleTimeout`: partitions added later are counted, and do not stall the job",
       apis = Api.SOURCE)
   void addedPartitions(FlinkVersion version, Api api) {
-    try (Topic topic = SharedServers.kafka().topic("growing", 2);
-        ScenarioRun control = withoutAgent(version, discovering(api, topic).parallelism(2));
-        ScenarioRun ours =
-            withAgent(version, discovering(api, topic).parallelism(3), "idle-timeout=2s")) {
-      topic.fill(start, ofSeconds(1), 1, 0, 1);
-      awaitWatermark(ours, api, start - 1000);
-      awaitWatermark(control, api, start - 1000);
+    Topic topic = topic("growing", 2);
+    ScenarioRun control = withoutAgent(version, discovering(api, topic).parallelism(2));
+    ScenarioRun ours =
+        withAgent(version, discovering(api, topic).parallelism(3), "idle-timeout=2s");
+    topic.fill(start, ofSeconds(1), 1, 0, 1);
+    ours.awaitWatermark(start - 1000);
+    control.awaitWatermark(start - 1000);
 
-      // One goes to the subtask that had none, and the other stays silent.
-      topic.growTo(4);
-      topic.fill(start + 1000, ofSeconds(1), 5, 2);
-      ours.awaitCaughtUp();
-      control.awaitCaughtUp();
-      topic.fill(start + 30_000, ofSeconds(1), 1, 0, 1, 2);
+    // One goes to the subtask that had none, and the other stays silent.
+    topic.growTo(4);
+    topic.fill(start + 1000, ofSeconds(1), 5, 2);
+    ours.awaitCaughtUp();
+    control.awaitCaughtUp();
+    topic.fill(start + 30_000, ofSeconds(1), 1, 0, 1, 2);
 
-      assertExactThrough(ours, start + 5000);
-      assertStalled(control);
-    }
+    ours.assertExactThrough(start + 5000);
+    control.assertStalled();
   }
 
   private static Scenario slow(Api api, Topic topic) {

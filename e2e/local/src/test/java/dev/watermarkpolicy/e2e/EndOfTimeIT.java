@@ -1,9 +1,5 @@
 package dev.watermarkpolicy.e2e;
 
-import static dev.watermarkpolicy.e2e.Runs.assertExactThrough;
-import static dev.watermarkpolicy.e2e.Runs.awaitWatermark;
-import static dev.watermarkpolicy.e2e.Runs.withAgent;
-import static dev.watermarkpolicy.e2e.Runs.withoutAgent;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -12,14 +8,14 @@ import dev.watermarkpolicy.harness.FlinkJob;
 import dev.watermarkpolicy.harness.FlinkVersion;
 import dev.watermarkpolicy.harness.Scenario;
 import dev.watermarkpolicy.harness.ScenarioRun;
-import dev.watermarkpolicy.harness.SharedServers;
 import dev.watermarkpolicy.harness.Topic;
 import dev.watermarkpolicy.kit.Project;
 import dev.watermarkpolicy.kit.Wait;
 import java.util.Map;
+import java.util.function.Supplier;
 
 /** The last watermark comes when the job ends, idle or not, and never before. */
-class EndOfTimeIT {
+class EndOfTimeIT extends FlinkFixture {
   private final long start = System.currentTimeMillis() - 200_000;
 
   @FlinkTest(
@@ -47,68 +43,43 @@ class EndOfTimeIT {
       value = "`idleTimeout`: a job that is drained while idle fires its last windows",
       apis = Api.SOURCE)
   void drainedWhileIdle(FlinkVersion version, Api api) {
-    try (Topic topic = SharedServers.kafka().topic("drained", 1);
-        ScenarioRun control =
-            withoutAgent(version, Scenario.of(api, topic).flinkIdleness(ofSeconds(1)));
-        ScenarioRun ours = withAgent(version, Scenario.of(api, topic), "idle-timeout=1s")) {
-      topic.send(0, start);
-      awaitWatermark(control, api, start - 1000);
-      awaitWatermark(ours, api, start - 1000);
-      awaitIdle(ours);
-      Wait.sleep(ofSeconds(2));
+    Topic topic = topic("drained", 1);
+    ScenarioRun control =
+        withoutAgent(version, Scenario.of(api, topic).flinkIdleness(ofSeconds(1)));
+    ScenarioRun ours = withAgent(version, Scenario.of(api, topic), "idle-timeout=1s");
+    topic.send(0, start);
+    control.awaitWatermark(start - 1000);
+    ours.awaitWatermark(start - 1000);
+    ours.awaitMetric(".subtaskIdle", 1);
+    Wait.sleep(ofSeconds(2));
 
-      drain(control.job());
-      drain(ours.job());
-      assertThat(ours.counts(start).exact()).isTrue();
-      assertThat(control.windows()).isEmpty();
-    }
+    drain(control.job());
+    drain(ours.job());
+    assertThat(ours.counts(start).exact()).isTrue();
+    assertThat(control.windows()).isEmpty();
   }
 
   private void finishThenGoIdle(FlinkVersion version, Api api, Scenario.Finished how) {
-    try (Topic topic = SharedServers.kafka().topic("finished", 1)) {
-      topic.send(0, start);
-      int subtasks = how == Scenario.Finished.SPARE_SUBTASKS ? 2 : 1;
-      try (ScenarioRun control =
-              withoutAgent(
-                  version,
-                  Scenario.of(api, topic)
-                      .parallelism(subtasks)
-                      .finished(how)
-                      .flinkIdleness(ofSeconds(1)));
-          ScenarioRun ours =
-              withAgent(
-                  version,
-                  Scenario.of(api, topic).parallelism(subtasks).finished(how),
-                  "idle-timeout=1s")) {
-        control
-            .job()
-            .await(() -> "the end of time", () -> control.job().watermark() == Long.MAX_VALUE);
-        awaitWatermark(ours, api, start - 1000);
-        awaitIdle(ours);
+    Topic topic = topic("finished", 1);
+    topic.send(0, start);
+    int subtasks = how == Scenario.Finished.SPARE_SUBTASKS ? 2 : 1;
+    Supplier<Scenario> job = () -> Scenario.of(api, topic).parallelism(subtasks).finished(how);
+    ScenarioRun control = withoutAgent(version, job.get().flinkIdleness(ofSeconds(1)));
+    ScenarioRun ours = withAgent(version, job.get(), "idle-timeout=1s");
+    control.job().await("the end of time", () -> control.job().watermark() == Long.MAX_VALUE);
+    ours.awaitWatermark(start - 1000);
+    ours.awaitMetric(".subtaskIdle", 1);
 
-        topic.fill(start + 1000, ofSeconds(1), 10, 0);
-        assertExactThrough(ours, start + 7000);
-        awaitWatermark(ours, api, start + 9000);
-        control.awaitCaughtUp();
-        assertThat(control.counts(start + 7000).lost()).isGreaterThanOrEqualTo(7);
-      }
-    }
-  }
-
-  private static void awaitIdle(ScenarioRun run) {
-    run.job()
-        .await(
-            () -> "an idle subtask",
-            () -> run.job().metrics(id -> id.endsWith(".subtaskIdle")).containsValue("1"));
+    topic.fill(start + 1000, ofSeconds(1), 10, 0);
+    ours.assertExactThrough(start + 7000);
+    ours.awaitWatermark(start + 9000);
+    assertThat(control.lostOnceCaughtUp(start + 7000)).isGreaterThanOrEqualTo(7);
   }
 
   private static void drain(FlinkJob job) {
     String target = Project.newDirectory("savepoint").toUri().toString();
-    job.rest()
-        .send(
-            "POST",
-            "/jobs/" + job.id() + "/stop",
-            Map.of("targetDirectory", target, "drain", true));
-    job.await(() -> "the job to finish", () -> job.state().equals("FINISHED"));
+    var request = Map.of("targetDirectory", target, "drain", true);
+    job.rest().send("POST", "/jobs/" + job.id() + "/stop", request);
+    job.await("the job to finish", () -> job.state().equals("FINISHED"));
   }
 }

@@ -8,6 +8,7 @@ import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.watermarkpolicy.harness.FlinkCluster;
 import dev.watermarkpolicy.harness.FlinkVersion;
 import dev.watermarkpolicy.harness.LiveTraffic;
@@ -20,6 +21,7 @@ import dev.watermarkpolicy.shapes.Shape;
 import dev.watermarkpolicy.shapes.ShapeRun;
 import dev.watermarkpolicy.standin.AuditedJob;
 import java.util.List;
+import java.util.function.Predicate;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -27,81 +29,71 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Faults that a look at each source alone gets wrong, with the agent and without. */
 @ParameterizedClass(name = "{0}, agent {1}")
 @MethodSource("dev.watermarkpolicy.e2e.DiagnosisIT#bothWays")
-class ExplainCasesIT {
+class ExplainCasesIT extends FlinkFixture {
   private final FlinkCluster flink;
   private final boolean agent;
 
   ExplainCasesIT(FlinkVersion version, boolean agent) {
-    this.flink = agent ? SharedServers.withAgent(version) : SharedServers.withoutAgent(version);
+    this.flink = SharedServers.flink(version, agent);
     this.agent = agent;
   }
 
   @Test
   void aTemporalJoinWaitsForItsOldTableUntilThatIsNeverWaitedFor() {
-    try (ShapeRun run = new ShapeRun(flink, Shape.SQL_TEMPORAL_JOIN)) {
-      LiveTraffic orders = run.left.flow(0, 1);
-      run.right.fill(orders.now() - ofHours(3).toMillis(), ofMillis(1), 1, 0, 1);
-      Explained stalled = untilProblem(run, 30, "PartitionSilent");
-      assertThat(stalled.diagnoses())
-          .contains("source " + run.right.name(), "idleTimeout", "neverWait", "TemporalJoin")
-          .doesNotContain("advanceWhenQuiet");
-      if (!agent) {
-        assertThat(stalled.reasons()).contains("LossNotMeasurable");
-        return;
-      }
-
-      run.apply(stalled.cures().get(1));
-      Explaining.assertExact(run, orders.now());
-      assertThat(Explaining.assertNoAlarm(run).exitCode()).isZero();
-
-      long updated = orders.now();
-      Explaining.assertExact(run, updated + 1000);
-      run.right.send(0, updated);
-      untilProblem(
-          run, ROOMY, "LateRecordsDropped", "reach TemporalJoin", "1 of ", "maxProducerLag");
+    ShapeRun run = start(Shape.SQL_TEMPORAL_JOIN);
+    LiveTraffic orders = run.left.flow(0, 1);
+    run.right.fill(orders.now() - ofHours(3).toMillis(), ofMillis(1), 1, 0, 1);
+    Explained stalled = untilProblem(run, 30, "PartitionSilent");
+    assertThat(stalled.diagnoses())
+        .contains("source " + run.right.name(), "idleTimeout", "neverWait", "TemporalJoin")
+        .doesNotContain("advanceWhenQuiet");
+    if (!agent) {
+      assertThat(stalled.reasons()).contains("LossNotMeasurable");
+      return;
     }
+
+    run.apply(stalled.cures().get(1));
+    Explaining.assertExact(run, orders.now());
+    assertThat(Explaining.assertNoAlarm(run).exitCode()).isZero();
+
+    long updated = orders.now();
+    Explaining.assertExact(run, updated + 1000);
+    run.right.send(0, updated);
+    untilProblem(run, ROOMY, "LateRecordsDropped", "reach TemporalJoin", "1 of ", "maxProducerLag");
   }
 
   @Test
   void droppedRecordsAreAProblemByDefault() {
-    try (ShapeRun run = new ShapeRun(flink, Shape.WINDOW)) {
-      sendStragglers(run);
-      Explained lossy = untilProblem(run, 600, "LateRecordsDropped");
-      assertThat(lossy.exitCode()).isOne();
-      if (agent) {
-        run.apply(lossy.cures().get(0));
-        run.job.await(
-            () -> "the larger bound",
-            () ->
-                run.job.reports().stream()
-                    .allMatch(report -> report.path("outOfOrdernessMs").asLong() > 1000));
-        // Too late for the old bound, but after the watermark that the old bound had
-        // reached.
-        long sent = System.currentTimeMillis();
-        Wait.sleep(ofSeconds(3));
-        run.left.fill(sent, ofMillis(1), 100, 0);
-        run.job.await(
-            () -> "their window",
-            () ->
-                run.results(Long.MAX_VALUE).stream()
-                    .anyMatch(result -> result.time() > sent + 1100));
-        assertThat(Explaining.until(run, 600, said -> said.job().has("lagMs")).lateRecords())
-            .isEqualTo(100);
-      }
+    ShapeRun run = start(Shape.WINDOW);
+    sendStragglers(run);
+    Explained lossy = untilProblem(run, 600, "LateRecordsDropped");
+    assertThat(lossy.exitCode()).isOne();
+    if (agent) {
+      run.apply(lossy.cures().get(0));
+      awaitReports(run, "the larger bound", it -> it.path("outOfOrdernessMs").asLong() > 1000);
+      // Too late for the old bound, but after the watermark that the old bound had reached.
+      long sent = System.currentTimeMillis();
+      Wait.sleep(ofSeconds(3));
+      run.left.fill(sent, ofMillis(1), 100, 0);
+      run.job.await(
+          "their window",
+          () ->
+              run.results(Long.MAX_VALUE).stream().anyMatch(result -> result.time() > sent + 1100));
+      assertThat(Explaining.until(run, 600, said -> said.job().has("lagMs")).lateRecords())
+          .isEqualTo(100);
     }
   }
 
   @Test
   void aSideOutputsShareIsANote() {
-    try (ShapeRun run = new ShapeRun(flink, Shape.WINDOW_WITH_SIDE_OUTPUT)) {
-      sendStragglers(run);
-      Explained said =
-          agent
-              ? Explaining.until(run, ROOMY, it -> it.diagnoses().contains("100 of"))
-              : Explaining.assertNoAlarm(run);
-      assertThat(said.reasons()).isEqualTo(agent ? List.of("LateRecordsInSideOutput") : List.of());
-      assertThat(said.exitCode()).isZero();
-    }
+    ShapeRun run = start(Shape.WINDOW_WITH_SIDE_OUTPUT);
+    sendStragglers(run);
+    Explained said =
+        agent
+            ? Explaining.until(run, ROOMY, it -> it.diagnoses().contains("100 of"))
+            : Explaining.assertNoAlarm(run);
+    assertThat(said.reasons()).isEqualTo(agent ? List.of("LateRecordsInSideOutput") : List.of());
+    assertThat(said.exitCode()).isZero();
   }
 
   /** They are at least 10 s out of order. */
@@ -113,17 +105,14 @@ class ExplainCasesIT {
 
   @Test
   void aBranchOfTimersIsWatchedBesideAHealthyWindow() {
-    try (ShapeRun run = new ShapeRun(flink, Shape.WINDOW_BESIDE_TIMERS)) {
-      run.right.flow(0, 1);
-      assertSilentPartitionIsNamed(run);
-    }
+    ShapeRun run = start(Shape.WINDOW_BESIDE_TIMERS);
+    run.right.flow(0, 1);
+    assertSilentPartitionIsNamed(run);
   }
 
   @Test
   void aWindowWithEarlyResultsIsWatched() {
-    try (ShapeRun run = new ShapeRun(flink, Shape.WINDOW_WITH_EARLY_RESULTS)) {
-      assertSilentPartitionIsNamed(run);
-    }
+    assertSilentPartitionIsNamed(start(Shape.WINDOW_WITH_EARLY_RESULTS));
   }
 
   private static void assertSilentPartitionIsNamed(ShapeRun run) {
@@ -134,146 +123,136 @@ class ExplainCasesIT {
 
   @Test
   void anIntervalJoinsDelayCountsAgainstTheBudget() {
-    try (ShapeRun run = new ShapeRun(flink, Shape.SQL_WINDOW_AFTER_LONG_JOIN)) {
-      run.left.flow(0, 1);
-      run.right.flow(0, 1);
-      Explained delayed = untilProblem(run, ROOMY, "WatermarkDelayed");
-      assertThat(delayed.diagnoses())
-          .contains("IntervalJoin")
-          .containsPattern("it adds (10m|9m 5)");
-      assertThat(delayed.cures()).isEmpty();
-    }
+    ShapeRun run = start(Shape.SQL_WINDOW_AFTER_LONG_JOIN);
+    run.left.flow(0, 1);
+    run.right.flow(0, 1);
+    Explained delayed = untilProblem(run, ROOMY, "WatermarkDelayed");
+    assertThat(delayed.diagnoses()).contains("IntervalJoin").containsPattern("it adds (10m|9m 5)");
+    assertThat(delayed.cures()).isEmpty();
   }
 
   @Test
   void noSettingIsOfferedForAConnectorsOwnWatermarks() {
-    try (ShapeRun run = new ShapeRun(flink, Shape.CONNECTOR_WATERMARKS)) {
-      run.left.flow(0, 1);
-      Explained said = Explaining.until(run, ROOMY, it -> it.exitCode() == 1);
-      assertThat(said.cures()).isEmpty();
-      assertThat(said.diagnoses())
-          .contains(agent ? "connector makes its own watermarks" : "only the agent can tell");
-    }
+    ShapeRun run = start(Shape.CONNECTOR_WATERMARKS);
+    run.left.flow(0, 1);
+    assertNoCure(
+        Explaining.until(run, ROOMY, it -> it.exitCode() == 1),
+        "connector makes its own watermarks");
   }
 
   @Test
   void norForAGeneratorThatEmitsTheClock() {
-    try (ShapeRun run = new ShapeRun(flink, Shape.CLOCK_GENERATOR)) {
-      run.left.flow(ofSeconds(-30), 0, 1);
-      Explained said = untilProblem(run, ROOMY, "LateRecordsDropped");
-      assertThat(said.cures()).isEmpty();
-      assertThat(said.diagnoses())
-          .contains(agent ? "the job's own generator" : "only the agent can tell");
-    }
+    ShapeRun run = start(Shape.CLOCK_GENERATOR);
+    run.left.flow(ofSeconds(-30), 0, 1);
+    assertNoCure(untilProblem(run, ROOMY, "LateRecordsDropped"), "the job's own generator");
   }
 
   @Test
   void aPartitionWhoseTimesAreNullYieldsNoEventTime() {
-    try (ShapeRun run = new ShapeRun(flink, Shape.SQL_WINDOW_OF_TIMED_ROWS)) {
-      run.left.flow(0);
-      run.left.flowWithoutTime(1);
-      Explaining.outlastBudget();
-      untilProblem(run, TIGHT, "NoEventTime", "yield no event time");
-    }
+    ShapeRun run = start(Shape.SQL_WINDOW_OF_TIMED_ROWS);
+    run.left.flow(0);
+    run.left.flowWithoutTime(1);
+    Explaining.outlastBudget();
+    untilProblem(run, TIGHT, "NoEventTime", "yield no event time");
   }
 
   @Test
   void aJobInACrashLoopIsFailing() {
-    try (ShapeRun run =
-        new ShapeRun(
-            flink,
+    ShapeRun run =
+        start(
             Shape.SQL_WINDOW,
             "restart-strategy.type=fixed-delay",
             "restart-strategy.fixed-delay.attempts=1000",
-            "restart-strategy.fixed-delay.delay=3s")) {
-      run.left.flowWithoutTime(0);
-      untilProblem(run, ROOMY, "JobFailing", "Exception");
-      try (AuditedJob audited = SharedOperator.watch(run.job, "mode: Audit, latencyBudget: 1m")) {
-        SharedOperator.withinThreePolls(audited, "JobFailing!");
-        assertThat(audited.policy().status().at("/diagnoses/0/evidence").asText())
-            .matches("[\\w.]+Exception");
-      }
-    }
+            "restart-strategy.fixed-delay.delay=3s");
+    run.left.flowWithoutTime(0);
+    untilProblem(run, ROOMY, "JobFailing", "Exception");
+    AuditedJob audited =
+        closeLater(SharedOperator.watch(run.job, "mode: Audit, latencyBudget: 1m"));
+    SharedOperator.withinThreePolls(audited, "JobFailing!");
+    assertThat(audited.policy().status().at("/diagnoses/0/evidence").asText())
+        .matches("[\\w.]+Exception");
   }
 
   @Test
   void oneFastClockTakesAFutureSkewAndNoLargerBound() {
-    try (ShapeRun run = new ShapeRun(flink, Shape.WINDOW)) {
-      run.left.flow(0, 1);
-      LiveTraffic fast = run.left.flow(ofSeconds(25), 0, 1);
-      Explained lossy = untilProblem(run, 300, "LateRecordsDropped", "maxFutureSkew");
-      assertThat(lossy.cures().get(0).toString())
-          .contains("maxFutureSkew")
-          .doesNotContain("outOfOrderness");
-      assertThat(lossy.job().at("/sources/0/recommendation").has("outOfOrderness")).isFalse();
-      if (agent) {
-        run.apply(lossy.cures().get(0));
-        run.job.await(
-            () -> "the skew",
-            () -> run.job.reports().stream().allMatch(report -> report.has("maxFutureSkewMs")));
-        long window = Window.endOf(fast.now() + 2000);
-        Wait.eventually("a whole window, once the clock has reached the watermark")
-            .untilAsserted(
-                () ->
-                    assertThat(run.results(window))
-                        .last()
-                        .isEqualTo(run.expected(window).get(run.expected(window).size() - 1))
-                        .returns(window, Result::time));
-      }
+    ShapeRun run = start(Shape.WINDOW);
+    run.left.flow(0, 1);
+    LiveTraffic fast = run.left.flow(ofSeconds(25), 0, 1);
+    Explained lossy = untilProblem(run, 300, "LateRecordsDropped", "maxFutureSkew");
+    assertThat(lossy.cures().get(0).toString())
+        .contains("maxFutureSkew")
+        .doesNotContain("outOfOrderness");
+    assertThat(lossy.job().at("/sources/0/recommendation").has("outOfOrderness")).isFalse();
+    if (agent) {
+      run.apply(lossy.cures().get(0));
+      awaitReports(run, "the skew", report -> report.has("maxFutureSkewMs"));
+      long window = Window.endOf(fast.now() + 2000);
+      Wait.eventually("a whole window, once the clock has reached the watermark")
+          .untilAsserted(
+              () ->
+                  assertThat(run.results(window))
+                      .last()
+                      .isEqualTo(run.expected(window).get(run.expected(window).size() - 1))
+                      .returns(window, Result::time));
     }
   }
 
   @Test
   void aControlStreamAtTheEndOfTimeIsNoAlarm() {
-    try (ShapeRun run = new ShapeRun(flink, Shape.BROADCAST)) {
-      run.right.fill(run.left.flow(0, 1).now(), ofMillis(1), 1, 0, 1);
-      assertThat(Explaining.assertNoAlarm(run).exitCode()).isZero();
-    }
+    ShapeRun run = start(Shape.BROADCAST);
+    run.right.fill(run.left.flow(0, 1).now(), ofMillis(1), 1, 0, 1);
+    assertThat(Explaining.assertNoAlarm(run).exitCode()).isZero();
   }
 
   @Test
   void aUnionOfTwoTimeZonesNamesBoth() {
-    try (ShapeRun run = new ShapeRun(flink, Shape.UNION, "idleness=PT2S")) {
-      LiveTraffic ahead = run.right.flow(ofHours(8), 0, 1);
-      // Not exact: on a busy machine, the job's own idle timeout loses records.
-      Wait.until("a window", () -> !run.results(ahead.now()).isEmpty());
-      ahead.close();
-      run.left.flow(0, 1);
-      Explained said = Explaining.until(run, ROOMY, it -> it.reasons().contains("ClocksDisagree"));
-      assertThat(said.diagnoses())
-          .contains(
-              "source " + run.right.name() + " run ahead of those of source " + run.left.name(),
-              "are late there");
-    }
+    ShapeRun run = start(Shape.UNION, "idleness=PT2S");
+    LiveTraffic ahead = run.right.flow(ofHours(8), 0, 1);
+    // Not exact: on a busy machine, the job's own idle timeout loses records.
+    Wait.until("a window", () -> !run.results(ahead.now()).isEmpty());
+    ahead.close();
+    run.left.flow(0, 1);
+    Explained said = Explaining.until(run, ROOMY, it -> it.reasons().contains("ClocksDisagree"));
+    assertThat(said.diagnoses())
+        .contains(
+            "source " + run.right.name() + " run ahead of those of source " + run.left.name(),
+            "are late there");
   }
 
   @Test
   void aBoundThatCannotBeReadMustBeDeclared() {
-    try (ShapeRun run =
-        new ShapeRun(
-            flink,
+    ShapeRun run =
+        start(
             Shape.SQL_WINDOW,
-            "watermark=CASE WHEN kind = 'x' THEN rt ELSE rt - INTERVAL '1' HOUR END")) {
-      run.left.flow(0, 1);
-      Explained said = Explaining.until(run, ROOMY, it -> it.exitCode() == 1);
-      assertThat(said.cures()).isEmpty();
-      assertThat(said.diagnoses())
-          .contains(agent ? "declaredOutOfOrderness" : "only the agent can tell");
-    }
+            "watermark=CASE WHEN kind = 'x' THEN rt ELSE rt - INTERVAL '1' HOUR END");
+    run.left.flow(0, 1);
+    assertNoCure(Explaining.until(run, ROOMY, it -> it.exitCode() == 1), "declaredOutOfOrderness");
   }
 
   @Test
   void aFlowingJobsWatermarksAreNeverDrawnAhead() {
-    try (ShapeRun run = new ShapeRun(flink, Shape.ASSIGNER)) {
-      run.left.flow(0, 1);
-      Explaining.until(
-          run,
-          ROOMY,
-          said ->
-              said.job().has("lagMs")
-                  && said.job().path("sources").findValues("lagMs").stream()
-                      .allMatch(lag -> lag.asLong() > 0)
-                  && said.exitCode() == 0);
-    }
+    ShapeRun run = start(Shape.ASSIGNER);
+    run.left.flow(0, 1);
+    Explaining.until(
+        run,
+        ROOMY,
+        said ->
+            said.job().has("lagMs")
+                && said.job().path("sources").findValues("lagMs").stream()
+                    .allMatch(lag -> lag.asLong() > 0)
+                && said.exitCode() == 0);
+  }
+
+  private ShapeRun start(Shape shape, String... options) {
+    return closeLater(new ShapeRun(flink, shape, options));
+  }
+
+  private void assertNoCure(Explained said, String whyWithTheAgent) {
+    assertThat(said.cures()).isEmpty();
+    assertThat(said.diagnoses()).contains(agent ? whyWithTheAgent : "only the agent can tell");
+  }
+
+  private static void awaitReports(ShapeRun run, String what, Predicate<JsonNode> wanted) {
+    run.job.await(what, () -> run.job.reports().stream().allMatch(wanted));
   }
 }

@@ -8,34 +8,29 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.watermarkpolicy.harness.HeartbeatProducer;
 import dev.watermarkpolicy.harness.Topic;
 import dev.watermarkpolicy.kit.Loopback;
+import dev.watermarkpolicy.kit.Project;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.SocketTimeoutException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.resource.ResourceType;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The producer against a broker that checks who it is. The Secret is a folder, as in its pod. */
-class HeartbeatCredentialsIT {
-  private static SecuredKafka kafka;
+class HeartbeatCredentialsIT extends FlinkFixture {
+  @AutoClose private static SecuredKafka kafka;
 
   @TempDir Path secret;
 
   @BeforeAll
   static void start() throws Exception {
     kafka = new SecuredKafka();
-  }
-
-  @AfterAll
-  static void stop() {
-    kafka.close();
   }
 
   @Test
@@ -46,30 +41,29 @@ class HeartbeatCredentialsIT {
     kafka.addScramUser(user, password);
     write(Map.of("heartbeat.brokers", kafka.sasl, "username", user, "password", "wrong-hunter2"));
 
-    try (var producer = producer(topic, kafka.sasl).start()) {
-      producer.await("AuthenticationFailed", "TLS handshake");
-      write(Map.of("ca.crt", "-----BEGIN CERTIFICATE-----\nhunter2\n-----END CERTIFICATE-----"));
-      producer.await("CredentialsInvalid", "ca.crt");
-      write(Map.of("ca.crt", kafka.certificate));
-      producer.await("AuthenticationFailed", "password");
-      write(Map.of("password", password + "\n"));
-      kafka.allow(user, AclOperation.READ, ResourceType.TOPIC, topic.name());
-      producer.await("NotAuthorized", "Describe on all groups");
-      kafka.allow(user, AclOperation.DESCRIBE, ResourceType.GROUP, "*");
-      producer.await("NotAuthorized", "Read and Write");
-      assertThat(heartbeats(topic, 1)).isEmpty();
-      kafka.allow(user, AclOperation.WRITE, ResourceType.TOPIC, topic.name());
+    var producer = closeLater(producer(topic, kafka.sasl).start());
+    producer.await("AuthenticationFailed", "TLS handshake");
+    write(Map.of("ca.crt", "-----BEGIN CERTIFICATE-----\nhunter2\n-----END CERTIFICATE-----"));
+    producer.await("CredentialsInvalid", "ca.crt");
+    write(Map.of("ca.crt", kafka.certificate));
+    producer.await("AuthenticationFailed", "password");
+    write(Map.of("password", password + "\n"));
+    kafka.allow(user, AclOperation.READ, ResourceType.TOPIC, topic.name());
+    producer.await("NotAuthorized", "Describe on all groups");
+    kafka.allow(user, AclOperation.DESCRIBE, ResourceType.GROUP, "*");
+    producer.await("NotAuthorized", "Read and Write");
+    assertThat(heartbeats(topic, 1)).isEmpty();
+    kafka.allow(user, AclOperation.WRITE, ResourceType.TOPIC, topic.name());
 
-      awaitHeartbeat(topic, 1, 0);
-      producer.awaitRunning();
-      assertThat(producer.log() + producer.get("/metrics"))
-          .contains("AuthenticationFailed")
-          .doesNotContain("hunter2", user);
-    }
+    awaitHeartbeat(topic, 1, 0);
+    producer.awaitRunning();
+    assertThat(producer.log() + producer.get("/metrics"))
+        .contains("AuthenticationFailed")
+        .doesNotContain("hunter2", user);
   }
 
   @Test
-  void plainAndMutualTlsWork() throws Exception {
+  void plainAndMutualTlsWork() {
     write(
         Map.of(
             "heartbeat.brokers", kafka.sasl + "," + kafka.mutualTls, "ca.crt", kafka.certificate));
@@ -99,14 +93,12 @@ class HeartbeatCredentialsIT {
   void anAddressThatTheSecretDoesNotNameIsNeverConnectedTo() throws Exception {
     write(Map.of("heartbeat.brokers", kafka.sasl, "username", "u", "password", "p"));
 
-    try (var other = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
-        var producer =
-            producer(topicWithARecord(), Loopback.HOST + ":" + other.getLocalPort()).start()) {
-      producer.await(
-          "SecretNotConsenting", "does not list " + Loopback.HOST + ":" + other.getLocalPort());
-      other.setSoTimeout(3000);
-      assertThatThrownBy(other::accept).isInstanceOf(SocketTimeoutException.class);
-    }
+    var other = closeLater(new ServerSocket(0, 1, InetAddress.getLoopbackAddress()));
+    String address = Loopback.HOST + ":" + other.getLocalPort();
+    var producer = closeLater(producer(topicWithARecord(), address).start());
+    producer.await("SecretNotConsenting", "does not list " + address);
+    other.setSoTimeout(3000);
+    assertThatThrownBy(other::accept).isInstanceOf(SocketTimeoutException.class);
   }
 
   private HeartbeatProducer producer(Topic topic, String servers) {
@@ -119,9 +111,7 @@ class HeartbeatCredentialsIT {
     return topic;
   }
 
-  private void write(Map<String, String> keys) throws Exception {
-    for (var key : keys.entrySet()) {
-      Files.writeString(secret.resolve(key.getKey()), key.getValue());
-    }
+  private void write(Map<String, String> keys) {
+    keys.forEach((key, value) -> Project.write(secret.resolve(key), value));
   }
 }

@@ -1,10 +1,6 @@
 package dev.watermarkpolicy.e2e;
 
-import static dev.watermarkpolicy.e2e.Runs.assertExactThrough;
-import static dev.watermarkpolicy.e2e.Runs.assertStalled;
-import static dev.watermarkpolicy.e2e.Runs.job;
 import static dev.watermarkpolicy.e2e.Runs.says;
-import static dev.watermarkpolicy.e2e.Runs.withoutAgent;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -19,32 +15,32 @@ import dev.watermarkpolicy.harness.SharedServers;
 import dev.watermarkpolicy.harness.Topic;
 
 /** With no idleness and one partition silent, the job stalls until the producer starts. */
-class HeartbeatWindowsIT {
+class HeartbeatWindowsIT extends FlinkFixture {
   @FlinkTest(
       value = "`heartbeat` with `filter: Agent`: windows fire, and a replay is exact",
       apis = {Api.SOURCE, Api.SQL})
   void theAgentFilters(FlinkVersion version, Api api) {
     FlinkCluster flink = SharedServers.filteringHeartbeats(version);
-    Topic topic = SharedServers.kafka().topic("beats", 4);
+    Topic topic = topic("beats", 4);
     long last = fill(topic);
     // Two of the six subtasks have no partition, and so get no heartbeat.
     Scenario scenario = job(api, topic).parallelism(6);
     try (ScenarioRun run = flink.run(scenario);
         var producer = new HeartbeatProducer(topic).knownGroups(scenario.name())) {
       run.awaitReports(says("filtersHeartbeats", true).and(says("kafkaGroup", scenario.name())));
-      assertStalled(run);
+      run.assertStalled();
 
       producer.start();
 
-      assertExactThrough(run, last - 3000);
+      run.assertExactThrough(last - 3000);
     }
     try (ScenarioRun replay = flink.run(job(api, topic))) {
-      assertExactThrough(replay, last - 3000);
+      replay.assertExactThrough(last - 3000);
     }
     // The payload is not JSON, which is the end of any job that is handed one.
     assertThatThrownBy(
             () -> {
-              try (ScenarioRun unfiltered = withoutAgent(version, job(api, topic))) {
+              try (ScenarioRun unfiltered = Runs.withoutAgent(version, job(api, topic))) {
                 unfiltered.awaitFiredThrough(last);
               }
             })
@@ -55,18 +51,17 @@ class HeartbeatWindowsIT {
       value = "`heartbeat` with `filter: Job` and no agent: windows fire",
       apis = {Api.SOURCE, Api.SQL})
   void theJobFilters(FlinkVersion version, Api api) {
-    Topic topic = SharedServers.kafka().topic("beats", 4);
+    Topic topic = topic("beats", 4);
     long last = fill(topic);
     Scenario scenario = job(api, topic).dropsHeartbeats();
-    try (ScenarioRun run = withoutAgent(version, scenario);
-        var producer = new HeartbeatProducer(topic).payload(HeartbeatProducer.JSON_PAYLOAD)) {
-      assertStalled(run);
+    ScenarioRun run = withoutAgent(version, scenario);
+    var producer = closeLater(new HeartbeatProducer(topic).payload(HeartbeatProducer.JSON_PAYLOAD));
+    run.assertStalled();
 
-      producer.knownGroups(scenario.name()).start();
+    producer.knownGroups(scenario.name()).start();
 
-      assertExactThrough(run, last - 3000);
-      assertThat(run.firedThrough(last - 2000)).as("held back by the lag and the bound").isFalse();
-    }
+    run.assertExactThrough(last - 3000);
+    assertThat(run.firedThrough(last - 2000)).as("held back by the lag and the bound").isFalse();
   }
 
   /** Ten seconds of records on three of the partitions, up to the middle of a window. */

@@ -1,7 +1,5 @@
 package dev.watermarkpolicy.e2e;
 
-import static dev.watermarkpolicy.e2e.Runs.assertExactThrough;
-import static dev.watermarkpolicy.e2e.Runs.assertLoses;
 import static java.time.Duration.ofSeconds;
 
 import dev.watermarkpolicy.cases.Bursts;
@@ -28,7 +26,7 @@ record MergeChecks(FlinkCluster withAgent, FlinkCluster plain) {
       perEvent.awaitAllIdle();
       List<ScenarioRun> runs = List.of(control, periodic, perEvent);
       long last = bursts.play(runs);
-      runs.forEach(run -> assertExactThrough(run, last));
+      runs.forEach(run -> run.assertExactThrough(last));
     }
   }
 
@@ -40,13 +38,12 @@ record MergeChecks(FlinkCluster withAgent, FlinkCluster plain) {
       ours.awaitAllIdle();
       union.duringPause(
           since -> {
-            ours.job()
-                .await(() -> "event time to go on", () -> ours.job().watermark() > since + 3000);
-            control.job().await(() -> "a leap", () -> control.job().watermark() > since + 240_000);
+            ours.awaitWatermarkAbove(since + 3000);
+            control.awaitWatermarkAbove(since + 240_000);
           });
       long last = union.play(List.of(ours));
-      assertExactThrough(ours, last);
-      assertLoses(control, last);
+      ours.assertExactThrough(last);
+      control.assertLoses(last);
     }
   }
 
@@ -57,11 +54,9 @@ record MergeChecks(FlinkCluster withAgent, FlinkCluster plain) {
         ScenarioRun control =
             Runs.withoutAgent(plain.version(), rules.job(api).flinkIdleness(ofSeconds(3)))) {
       long last = rules.play(List.of(ours, both));
-      assertExactThrough(ours, last);
-      assertExactThrough(both, last);
-      control
-          .job()
-          .await(() -> "the end of time", () -> control.job().watermark() > Long.MAX_VALUE / 2);
+      ours.assertExactThrough(last);
+      both.assertExactThrough(last);
+      control.awaitWatermarkAbove(Long.MAX_VALUE / 2);
     }
   }
 }

@@ -1,14 +1,11 @@
 package dev.watermarkpolicy.e2e;
 
-import static dev.watermarkpolicy.e2e.Runs.assertExactThrough;
-import static dev.watermarkpolicy.e2e.Runs.assertStalled;
-import static dev.watermarkpolicy.e2e.Runs.withAgent;
-import static dev.watermarkpolicy.e2e.Runs.withoutAgent;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.watermarkpolicy.harness.Api;
+import dev.watermarkpolicy.harness.FlinkJob;
 import dev.watermarkpolicy.harness.FlinkVersion;
 import dev.watermarkpolicy.harness.Scenario;
 import dev.watermarkpolicy.harness.ScenarioRun;
@@ -19,84 +16,73 @@ import dev.watermarkpolicy.kit.Wait;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
-import org.apache.kafka.clients.producer.KafkaProducer;
+import java.util.function.BooleanSupplier;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.serialization.StringDeserializer;
-import org.apache.kafka.common.serialization.StringSerializer;
 
 /** A partition's offsets are not its records: some are markers, aborted, compacted or held back. */
-class OffsetGapsIT {
+class OffsetGapsIT extends FlinkFixture {
   private final long start = System.currentTimeMillis() - 200_000;
 
   @FlinkTest(
       value = "`idleTimeout`: an open transaction holds the watermark, and its markers do not",
       apis = {Api.SOURCE, Api.ASSIGNER, Api.SQL})
   void transactions(FlinkVersion version, Api api) {
-    try (Topic topic = SharedServers.kafka().topic("transactions", 2);
-        Producer<String, String> producer =
+    Topic topic = topic("transactions", 2);
+    var producer =
+        closeLater(
             producer(
                 topic,
-                Map.of("transactional.id", topic.name(), "transaction.timeout.ms", 600_000))) {
-      producer.initTransactions();
-      producer.beginTransaction();
-      send(producer, topic, 1, start + 5000);
-      topic.expect(start + 5000);
-      topic.fill(start, ofSeconds(1), 31, 0);
-      try (ScenarioRun control =
-              withoutAgent(version, committed(api, topic).flinkIdleness(ofSeconds(1)));
-          ScenarioRun ours = withAgent(version, committed(api, topic), "idle-timeout=1s")) {
-        // Flink emits no watermark if both partitions fall idle at once.
-        control
-            .job()
-            .await(
-                () -> "the control's windows",
-                () -> {
-                  topic.send(0, start + 30_000);
-                  return control.firedThrough(start + 20_000);
-                });
-        ours.job()
-            .await(
-                () -> "the other partition",
-                () -> ours.job().recordsRead() == topic.sent().size() - 1);
-        Wait.sleep(ofSeconds(3));
-        assertThat(ours.windows()).isEmpty();
+                Map.of("transactional.id", topic.name(), "transaction.timeout.ms", 600_000)));
+    producer.initTransactions();
+    producer.beginTransaction();
+    send(producer, topic, 1, start + 5000);
+    topic.expect(start + 5000);
+    topic.fill(start, ofSeconds(1), 31, 0);
+    ScenarioRun control = withoutAgent(version, committed(api, topic).flinkIdleness(ofSeconds(1)));
+    ScenarioRun ours = withAgent(version, committed(api, topic), "idle-timeout=1s");
+    // Flink emits no watermark if both partitions fall idle at once.
+    BooleanSupplier nudgedUntilFired =
+        () -> {
+          topic.send(0, start + 30_000);
+          return control.firedThrough(start + 20_000);
+        };
+    control.job().await("the control's windows", nudgedUntilFired);
+    FlinkJob job = ours.job();
+    job.await("the other partition", () -> job.recordsRead() == topic.sent().size() - 1);
+    Wait.sleep(ofSeconds(3));
+    assertThat(ours.windows()).isEmpty();
 
-        producer.commitTransaction();
-        producer.beginTransaction();
-        send(producer, topic, 1, start + 6000);
-        producer.abortTransaction();
+    producer.commitTransaction();
+    producer.beginTransaction();
+    send(producer, topic, 1, start + 6000);
+    producer.abortTransaction();
 
-        assertExactThrough(ours, start + 27_000);
-        assertThat(control.counts(start + 20_000).lost()).isEqualTo(1);
-      }
-    }
+    ours.assertExactThrough(start + 27_000);
+    assertThat(control.counts(start + 20_000).lost()).isEqualTo(1);
   }
 
   @FlinkTest(value = "`idleTimeout`: a compacted partition goes idle", apis = Api.SOURCE)
   void compaction(FlinkVersion version, Api api) {
     Map<String, String> compacted =
         Map.of("cleanup.policy", "compact", "segment.ms", "100", "min.cleanable.dirty.ratio", "0");
-    try (Topic topic =
-            SharedServers.kafka().topicNamed("compacted_" + version.name(), 2, compacted);
-        Producer<String, String> producer = producer(topic, Map.of())) {
-      for (int i = 0; i < 50; i++) {
-        send(producer, topic, 1, start);
-      }
-      topic.expect(start);
-      Wait.sleep(ofMillis(200));
-      topic.send(1, start + 1);
-      Wait.until("the log cleaner", () -> firstOffset(topic, 1) == 49);
-      topic.fill(start + 2000, ofSeconds(1), 30, 0);
-
-      try (ScenarioRun control = withoutAgent(version, Scenario.of(api, topic));
-          ScenarioRun ours = withAgent(version, Scenario.of(api, topic), "idle-timeout=1s")) {
-        assertExactThrough(ours, start + 28_000);
-        assertStalled(control);
-      }
+    Topic topic =
+        closeLater(SharedServers.kafka().topicNamed("compacted_" + version.name(), 2, compacted));
+    var producer = closeLater(producer(topic, Map.of()));
+    for (int i = 0; i < 50; i++) {
+      send(producer, topic, 1, start);
     }
+    topic.expect(start);
+    Wait.sleep(ofMillis(200));
+    topic.send(1, start + 1);
+    Wait.until("the log cleaner", () -> firstOffset(topic, 1) == 49);
+    topic.fill(start + 2000, ofSeconds(1), 30, 0);
+
+    ScenarioRun control = withoutAgent(version, Scenario.of(api, topic));
+    ScenarioRun ours = withAgent(version, Scenario.of(api, topic), "idle-timeout=1s");
+    ours.assertExactThrough(start + 28_000);
+    control.assertStalled();
   }
 
   private static Scenario committed(Api api, Topic topic) {
@@ -107,9 +93,8 @@ class OffsetGapsIT {
 
   private static Producer<String, String> producer(Topic topic, Map<String, Object> more) {
     Map<String, Object> config = new HashMap<>(more);
-    config.put("bootstrap.servers", topic.bootstrapServers());
     config.put("max.block.ms", Wait.PATIENCE.toMillis());
-    return new KafkaProducer<>(config, new StringSerializer(), new StringSerializer());
+    return topic.broker().newProducer(config);
   }
 
   private static void send(
@@ -120,10 +105,7 @@ class OffsetGapsIT {
   }
 
   private static long firstOffset(Topic topic, int partition) {
-    Map<String, Object> config =
-        Map.of("bootstrap.servers", topic.bootstrapServers(), "auto.offset.reset", "earliest");
-    try (var consumer =
-        new KafkaConsumer<>(config, new StringDeserializer(), new StringDeserializer())) {
+    try (var consumer = topic.broker().newConsumer(Map.of("auto.offset.reset", "earliest"))) {
       consumer.assign(List.of(new TopicPartition(topic.name(), partition)));
       var records = consumer.poll(ofSeconds(10)).iterator();
       return records.hasNext() ? records.next().offset() : -1;

@@ -1,6 +1,5 @@
 package dev.watermarkpolicy.e2e;
 
-import static dev.watermarkpolicy.e2e.Runs.job;
 import static dev.watermarkpolicy.e2e.Runs.says;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
@@ -10,26 +9,25 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.watermarkpolicy.harness.Api;
 import dev.watermarkpolicy.harness.Scenario;
-import dev.watermarkpolicy.harness.SharedServers;
 import dev.watermarkpolicy.harness.Topic;
 import dev.watermarkpolicy.harness.Window;
-import dev.watermarkpolicy.kit.Unchecked;
+import dev.watermarkpolicy.kit.Project;
 import dev.watermarkpolicy.kit.Wait;
 import dev.watermarkpolicy.standin.ApiServer;
 import dev.watermarkpolicy.standin.AppliedPolicy;
 import dev.watermarkpolicy.standin.DeployedJob;
 import dev.watermarkpolicy.standin.Example;
 import dev.watermarkpolicy.standin.OperatorProcess;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
+import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
 /** The operator's status, from what it reads over the REST API of real Flink. */
-class OperatorStatusIT {
+class OperatorStatusIT extends FlinkFixture {
   private static ApiServer api;
   private static OperatorProcess operator;
 
@@ -48,79 +46,72 @@ class OperatorStatusIT {
   @Test
   void theSqlExampleIsEffectiveFromItsFirstStartUntilAskedForWhatSqlCannotDo() {
     Example example = Example.named("sql.yaml");
-    try (Topic topic = SharedServers.kafka().topic("example", 4);
-        DeployedJob job = new DeployedJob(api, example.deployment(topic))) {
-      AppliedPolicy policy = AppliedPolicy.apply(api, example.policy());
-      policy.awaitTarget(says("state", "Injected"));
-      job.start(operator);
-      long start = Window.endOf(System.currentTimeMillis() - 60_000);
-      topic.fill(start, ofMillis(100), 300, 0, 1, 2);
+    Topic topic = topic("example", 4);
+    DeployedJob job = closeLater(new DeployedJob(api, example.deployment(topic)));
+    AppliedPolicy policy = AppliedPolicy.apply(api, example.policy());
+    policy.awaitState("Injected");
+    job.start(operator);
+    long start = Window.endOf(System.currentTimeMillis() - 60_000);
+    topic.fill(start, ofMillis(100), 300, 0, 1, 2);
 
-      policy.awaitTarget(says("state", "Effective"));
-      policy.awaitTarget(says("sources/0/ownOutOfOrderness", "5s"));
-      String firstRow =
-          "+I[30, " + LocalDateTime.ofEpochSecond(start / 1000 + 1, 0, ZoneOffset.UTC);
-      Path log = job.flink().taskManagerLog();
-      Wait.until(firstRow, () -> Unchecked.get(() -> Files.readString(log)).contains(firstRow));
+    policy.awaitState("Effective");
+    policy.awaitTarget(says("sources/0/ownOutOfOrderness", "5s"));
+    String firstRow = "+I[30, " + LocalDateTime.ofEpochSecond(start / 1000 + 1, 0, ZoneOffset.UTC);
+    Path log = job.flink().taskManagerLog();
+    Wait.until(firstRow, () -> Project.read(log).contains(firstRow));
 
-      policy.editWatermark(watermark -> watermark.put("time", "Processing"));
-      policy.awaitTarget(says("state", "Unsupported"));
-      assertThat(policy.target().path("message").asText()).contains("orders", "SQL");
-      assertNeverEffective(policy);
-    }
+    policy.editWatermark(watermark -> watermark.put("time", "Processing"));
+    policy.awaitState("Unsupported");
+    assertThat(policy.target().path("message").asText()).contains("orders", "SQL");
+    assertNeverEffective(policy);
   }
 
   @Test
   void aJobThatNeverReadsTheSettingsIsNeverEffective() {
-    try (Topic topic = SharedServers.kafka().topic("unread", 4);
-        DeployedJob job =
+    Topic topic = topic("unread", 4);
+    DeployedJob job =
+        closeLater(
             new DeployedJob(
-                api, Example.running("legacy", "v1_20", Scenario.of(Api.LEGACY, topic)))) {
-      job.start(operator);
-      topic.flow(0, 1, 2);
-      ObjectNode manifest = Example.named("datastream.yaml").policy();
-      manifest.withObject("/metadata").put("name", "legacy");
-      manifest.withObject("/spec/targetRefs/0").put("name", "legacy");
-      AppliedPolicy policy = AppliedPolicy.apply(api, manifest);
+                api, Example.running("legacy", "v1_20", Scenario.of(Api.LEGACY, topic))));
+    job.start(operator);
+    topic.flow(0, 1, 2);
+    ObjectNode manifest = Example.named("datastream.yaml").policy();
+    manifest.withObject("/metadata").put("name", "legacy");
+    manifest.withObject("/spec/targetRefs/0").put("name", "legacy");
+    AppliedPolicy policy = AppliedPolicy.apply(api, manifest);
 
-      policy.awaitTarget(says("state", "AwaitingRestart"));
-      assertThat(job.spec().path("flinkConfiguration").toString()).contains("idle-timeout");
-      assertThat(policy.target().path("message").asText()).contains("restart to load the agent");
-      assertNeverEffective(policy);
+    policy.awaitState("AwaitingRestart");
+    assertThat(job.spec().path("flinkConfiguration").toString()).contains("idle-timeout");
+    assertThat(policy.target().path("message").asText()).contains("restart to load the agent");
+    assertNeverEffective(policy);
 
-      job.suspend();
-      job.start(operator);
-      policy.awaitTarget(says("state", "Unsupported"));
-      assertThat(policy.target().path("message").asText()).contains(topic.name(), "addSource");
-      assertNeverEffective(policy);
-    }
+    job.suspend();
+    job.start(operator);
+    policy.awaitState("Unsupported");
+    assertThat(policy.target().path("message").asText()).contains(topic.name(), "addSource");
+    assertNeverEffective(policy);
   }
 
   @Test
   void aTaskManagerThatReturnsWithoutTheAgentEndsEffectiveWhateverTheOldGaugesSay() {
     Example example = Example.named("datastream.yaml");
-    try (Topic topic = SharedServers.kafka().topic("replaced", 4);
-        DeployedJob job = new DeployedJob(api, restarting(example.deployment(topic)))) {
-      AppliedPolicy policy = AppliedPolicy.apply(api, example.policy());
-      policy.awaitTarget(says("state", "Injected"));
-      job.start(operator);
-      topic.flow(0, 1, 2);
-      policy.awaitTarget(says("state", "Effective"));
+    Topic topic = topic("replaced", 4);
+    DeployedJob job = closeLater(new DeployedJob(api, restarting(example.deployment(topic))));
+    AppliedPolicy policy = AppliedPolicy.apply(api, example.policy());
+    policy.awaitState("Injected");
+    job.start(operator);
+    topic.flow(0, 1, 2);
+    policy.awaitState("Effective");
 
-      job.replaceTaskManagerUnadmitted();
+    job.replaceTaskManagerUnadmitted();
 
-      policy.awaitTarget(says("state", "AwaitingRestart"));
-      Wait.until(
-          () -> "the stall in " + policy.status(),
-          Wait.PATIENCE,
-          () ->
-              policy
-                  .status()
-                  .path("diagnoses")
-                  .findValuesAsText("reason")
-                  .contains("PartitionSilent"));
-      assertNeverEffective(policy);
-    }
+    policy.awaitState("AwaitingRestart");
+    policy.await("the stall", () -> reasons(policy).contains("PartitionSilent"));
+    assertNeverEffective(policy);
+  }
+
+  private static List<String> reasons(AppliedPolicy policy) {
+    return policy.status().path("diagnoses").findValuesAsText("reason");
   }
 
   private static ObjectNode restarting(ObjectNode deployment) {
@@ -137,7 +128,7 @@ class OperatorStatusIT {
         .during(ofSeconds(7))
         .atMost(Wait.PATIENCE)
         .pollInterval(ofMillis(500))
-        .failFast(() -> policy.condition("Effective").path("status").asText().equals("True"))
+        .failFast(() -> policy.is("Effective"))
         .until(() -> !policy.condition("Effective").isMissingNode());
   }
 }

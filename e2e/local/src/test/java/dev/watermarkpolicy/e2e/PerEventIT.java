@@ -1,46 +1,38 @@
 package dev.watermarkpolicy.e2e;
 
-import static dev.watermarkpolicy.e2e.Runs.assertExactThrough;
-import static dev.watermarkpolicy.e2e.Runs.assertStalled;
-import static dev.watermarkpolicy.e2e.Runs.awaitWatermark;
-import static dev.watermarkpolicy.e2e.Runs.job;
 import static dev.watermarkpolicy.e2e.Runs.says;
-import static dev.watermarkpolicy.e2e.Runs.sendToAll;
-import static dev.watermarkpolicy.e2e.Runs.withAgent;
 import static java.time.Duration.ofSeconds;
 
 import dev.watermarkpolicy.harness.Api;
 import dev.watermarkpolicy.harness.FlinkVersion;
 import dev.watermarkpolicy.harness.Scenario;
 import dev.watermarkpolicy.harness.ScenarioRun;
-import dev.watermarkpolicy.harness.SharedServers;
 import dev.watermarkpolicy.harness.Topic;
 import dev.watermarkpolicy.kit.Wait;
 
 /** With an hour between periodic watermarks, only a record can move the watermark. */
-class PerEventIT {
+class PerEventIT extends FlinkFixture {
   @FlinkTest("`emit: PerEvent`: switched on and off live, each record moves the watermark")
   void eachRecordEmitsAWatermark(FlinkVersion version, Api api) {
-    try (Topic topic = SharedServers.kafka().topic("sparse", 4);
-        ScenarioRun control = withAgent(version, hourly(api, topic));
-        ScenarioRun ours = withAgent(version, hourly(api, topic))) {
-      ours.retune("emit=PerEvent");
-      ours.awaitReports(says("emit", "PerEvent"));
-      long start = System.currentTimeMillis() - 60_000;
-      sendToAll(topic, start);
-      sendToAll(topic, start + 5000);
+    Topic topic = topic("sparse", 4);
+    ScenarioRun control = withAgent(version, hourly(api, topic));
+    ScenarioRun ours = withAgent(version, hourly(api, topic));
+    ours.retune("emit=PerEvent");
+    ours.awaitReports(says("emit", "PerEvent"));
+    long start = System.currentTimeMillis() - 60_000;
+    topic.sendToAll(start);
+    topic.sendToAll(start + 5000);
 
-      awaitWatermark(ours, api, start + 4000);
-      assertExactThrough(ours, start);
-      assertStalled(control);
+    ours.awaitWatermark(start + 4000);
+    ours.assertExactThrough(start);
+    control.assertStalled();
 
-      ours.retune();
-      ours.awaitReports(says("emit", "PerEvent").negate());
-      sendToAll(topic, start + 10_000);
-      ours.awaitCaughtUp();
-      Wait.sleep(ofSeconds(2));
-      awaitWatermark(ours, api, start + 4000);
-    }
+    ours.retune();
+    ours.awaitReports(says("emit", "PerEvent").negate());
+    topic.sendToAll(start + 10_000);
+    ours.awaitCaughtUp();
+    Wait.sleep(ofSeconds(2));
+    ours.awaitWatermark(start + 4000);
   }
 
   private static Scenario hourly(Api api, Topic topic) {

@@ -1,11 +1,6 @@
 package dev.watermarkpolicy.e2e;
 
-import static dev.watermarkpolicy.e2e.Runs.assertExactThrough;
-import static dev.watermarkpolicy.e2e.Runs.assertStalled;
-import static dev.watermarkpolicy.e2e.Runs.awaitWatermark;
-import static dev.watermarkpolicy.e2e.Runs.job;
 import static dev.watermarkpolicy.e2e.Runs.says;
-import static dev.watermarkpolicy.e2e.Runs.withAgent;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThatObject;
 
@@ -14,30 +9,27 @@ import dev.watermarkpolicy.harness.Api;
 import dev.watermarkpolicy.harness.FlinkVersion;
 import dev.watermarkpolicy.harness.Scenario;
 import dev.watermarkpolicy.harness.ScenarioRun;
-import dev.watermarkpolicy.harness.SharedServers;
 import dev.watermarkpolicy.harness.Topic;
 import dev.watermarkpolicy.kit.Wait;
 
 /** A setting that a job never reads is reported as such, and the job runs as written. */
-class ReportIT {
+class ReportIT extends FlinkFixture {
   @FlinkTest("Every subtask reports its source's name, and its own and effective settings")
   void reportsOwnAndEffectiveSettings(FlinkVersion version, Api api) {
-    try (Topic topic = SharedServers.kafka().topic("report", 1)) {
-      Scenario scenario =
-          Scenario.of(api, topic).parallelism(2).bound(ofSeconds(7)).flinkIdleness(ofSeconds(60));
-      try (ScenarioRun run = withAgent(version, scenario, "idle-timeout=10s")) {
-        run.awaitReports(says("idleTimeoutMs", 10_000));
-        run.job().await(() -> "two reports", () -> run.awaitReports(any -> true).size() == 2);
+    Topic topic = topic("report", 1);
+    Scenario scenario =
+        Scenario.of(api, topic).parallelism(2).bound(ofSeconds(7)).flinkIdleness(ofSeconds(60));
+    ScenarioRun run = withAgent(version, scenario, "idle-timeout=10s");
+    run.awaitReports(says("idleTimeoutMs", 10_000));
+    run.job().await("two reports", () -> run.awaitReports(any -> true).size() == 2);
 
-        for (JsonNode report : run.awaitReports(says("idleTimeoutMs", 10_000))) {
-          assertThatObject(report)
-              .matches(says("source", scenario.name()), "source")
-              .matches(says("intervalMs", 200), "interval")
-              .matches(says("ownIdleTimeoutMs", 60_000), "own idle timeout")
-              .matches(says("maxFutureSkewMs", 300_000), "default skew")
-              .matches(it -> !it.has("unsupported"), "nothing unsupported");
-        }
-      }
+    for (JsonNode report : run.awaitReports(says("idleTimeoutMs", 10_000))) {
+      assertThatObject(report)
+          .matches(says("source", scenario.name()), "source")
+          .matches(says("intervalMs", 200), "interval")
+          .matches(says("ownIdleTimeoutMs", 60_000), "own idle timeout")
+          .matches(says("maxFutureSkewMs", 300_000), "default skew")
+          .matches(it -> !it.has("unsupported"), "nothing unsupported");
     }
   }
 
@@ -46,47 +38,44 @@ class ReportIT {
       apis = Api.LEGACY,
       until = FlinkVersion.V1_20)
   void aLegacySourceIsNotReached(FlinkVersion version, Api api) {
-    try (Topic topic = SharedServers.kafka().topic("legacy", 4);
-        ScenarioRun run = withAgent(version, job(api, topic), "idle-timeout=1s")) {
-      topic.flow(0, 1, 2);
+    Topic topic = topic("legacy", 4);
+    ScenarioRun run = withAgent(version, job(api, topic), "idle-timeout=1s");
+    topic.flow(0, 1, 2);
 
-      run.awaitReports(says("kind", "Legacy").and(report -> !report.has("idleTimeoutMs")));
-      Wait.sleep(ofSeconds(5));
-      assertStalled(run);
-    }
+    run.awaitReports(says("kind", "Legacy").and(report -> !report.has("idleTimeoutMs")));
+    Wait.sleep(ofSeconds(5));
+    run.assertStalled();
   }
 
   @FlinkTest(
       value = "A custom generator gets `idleTimeout`, and its bound is reported as unknown",
       apis = {Api.SOURCE, Api.ASSIGNER})
   void aCustomGeneratorKeepsItsBound(FlinkVersion version, Api api) {
-    try (Topic topic = SharedServers.kafka().topic("custom", 4);
-        ScenarioRun run =
-            withAgent(
-                version,
-                job(api, topic).customGenerator().bound(ofSeconds(5)),
-                "idle-timeout=2s",
-                "out-of-orderness=1s")) {
-      long now = System.currentTimeMillis();
-      topic.fill(now - 10_000, ofSeconds(1), 11, 0, 1, 2);
+    Topic topic = topic("custom", 4);
+    ScenarioRun run =
+        withAgent(
+            version,
+            job(api, topic).customGenerator().bound(ofSeconds(5)),
+            "idle-timeout=2s",
+            "out-of-orderness=1s");
+    long now = System.currentTimeMillis();
+    topic.fill(now - 10_000, ofSeconds(1), 11, 0, 1, 2);
 
-      run.awaitReports(says("unsupported/out-of-orderness", "CustomGenerator"));
-      awaitWatermark(run, api, now - 5000);
-      assertExactThrough(run, now - 7000);
-    }
+    run.awaitReports(says("unsupported/out-of-orderness", "CustomGenerator"));
+    run.awaitWatermark(now - 5000);
+    run.assertExactThrough(now - 7000);
   }
 
   @FlinkTest(
       value = "A watermark interval of 0 is reported",
       apis = {Api.SOURCE, Api.SQL})
   void noTimerMeansNoIdleTimeout(FlinkVersion version, Api api) {
-    try (Topic topic = SharedServers.kafka().topic("no_timer", 4);
-        ScenarioRun run =
-            withAgent(
-                version,
-                job(api, topic).flink("pipeline.auto-watermark-interval", "0 ms"),
-                "idle-timeout=1s")) {
-      run.awaitReports(says("unsupported/idle-timeout", "WatermarksDisabled"));
-    }
+    Topic topic = topic("no_timer", 4);
+    ScenarioRun run =
+        withAgent(
+            version,
+            job(api, topic).flink("pipeline.auto-watermark-interval", "0 ms"),
+            "idle-timeout=1s");
+    run.awaitReports(says("unsupported/idle-timeout", "WatermarksDisabled"));
   }
 }

@@ -19,7 +19,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  * A JobManager whose REST API takes only mutual TLS, with a certificate that does not name its
  * address.
  */
-class RestTlsIT {
+class RestTlsIT extends FlinkFixture {
   @ParameterizedTest
   @MethodSource("dev.watermarkpolicy.harness.FlinkVersion#underTest")
   void itIsReadWithItsCaAndAClientCertificateAndNotOtherwise(FlinkVersion version)
@@ -42,28 +42,28 @@ class RestTlsIT {
     String[] client = {
       "--flink-client-certificate=" + own.certificateFile(), "--flink-client-key=" + own.keyFile()
     };
-    try (FlinkCluster flink = FlinkCluster.jobManagerWith(version, config);
-        ApiServer api = new ApiServer();
-        OperatorProcess operator =
+    FlinkCluster flink = closeLater(FlinkCluster.jobManagerWith(version, config));
+    ApiServer api = closeLater(new ApiServer());
+    OperatorProcess operator =
+        closeLater(
             new OperatorProcess(
-                api, Child.FRUGAL, Duration.ofSeconds(2), ca, client[0], client[1])) {
-      AuditedJob.declare(api, "secured", flink.rest().port());
-      AppliedPolicy policy =
-          AuditedJob.apply(api, "p", "selector: {}, latencyBudget: 1m, mode: Audit");
+                api, Child.FRUGAL, Duration.ofSeconds(2), ca, client[0], client[1]));
+    AuditedJob.declare(api, "secured", flink.rest().port());
+    AppliedPolicy policy =
+        AuditedJob.apply(api, "p", "selector: {}, latencyBudget: 1m, mode: Audit");
 
-      operator
-          .process()
-          .await(
-              "its answer",
-              () -> policy.status().path("diagnoses").toString().contains("no job is running"));
+    operator
+        .process()
+        .await(
+            "its answer",
+            () -> policy.status().path("diagnoses").toString().contains("no job is running"));
 
-      assertThat(explain(flink)).contains("HTTP 301", "--flink-ca");
-      assertThat(explain(flink, ca)).contains("client certificate");
-      assertThat(explain(flink, "--flink-ca=" + stranger.certificateFile(), client[0], client[1]))
-          .contains("signed by the CA");
-      assertThat(explain(flink, "--flink-ca=" + own.keyFile()))
-          .contains("must hold certificates in PEM form");
-    }
+    assertThat(explain(flink)).contains("HTTP 301", "--flink-ca");
+    assertThat(explain(flink, ca)).contains("client certificate");
+    assertThat(explain(flink, "--flink-ca=" + stranger.certificateFile(), client[0], client[1]))
+        .contains("signed by the CA");
+    assertThat(explain(flink, "--flink-ca=" + own.keyFile()))
+        .contains("must hold certificates in PEM form");
   }
 
   private static String explain(FlinkCluster flink, String... options) {

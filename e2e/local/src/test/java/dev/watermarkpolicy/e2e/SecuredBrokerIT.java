@@ -1,8 +1,6 @@
 package dev.watermarkpolicy.e2e;
 
-import static dev.watermarkpolicy.e2e.Runs.assertExactThrough;
 import static dev.watermarkpolicy.e2e.Runs.says;
-import static dev.watermarkpolicy.e2e.Runs.withAgent;
 import static java.time.Duration.ofSeconds;
 
 import dev.watermarkpolicy.harness.Api;
@@ -16,27 +14,24 @@ import org.apache.kafka.common.resource.ResourceType;
 import org.junit.jupiter.api.Test;
 
 /** The agent asks for the backlog with the job's own credentials, and needs no more rights. */
-class SecuredBrokerIT {
+class SecuredBrokerIT extends FlinkFixture {
   @Test
   void aReaderThatMayOnlyReadGoesIdleOverTlsAndSasl() throws Exception {
     List<FlinkVersion> versions = FlinkVersion.underTest();
     FlinkVersion version = versions.get(versions.size() - 1);
     String shading = version.atLeast(FlinkVersion.V2_2) ? "org.apache.flink.kafka.shaded." : "";
     long start = System.currentTimeMillis() - 60_000;
-    try (SecuredKafka kafka = new SecuredKafka();
-        Topic topic = kafka.broker.topic("secured", 2)) {
-      kafka.addScramUser("reader", "secret");
-      kafka.allow("reader", AclOperation.READ, ResourceType.TOPIC, topic.name());
-      kafka.allow("reader", AclOperation.READ, ResourceType.GROUP, "shop");
-      topic.fill(start, ofSeconds(1), 10, 0);
-      // One subtask has the records, one a silent partition, and one no partition.
-      Scenario scenario =
-          kafka.asScramUser(
-              Scenario.of(Api.SQL, topic).parallelism(3), shading, "reader", "secret");
-      try (ScenarioRun run = withAgent(version, scenario, "idle-timeout=1s")) {
-        assertExactThrough(run, start + 6000);
-        run.awaitReports(says("backlog", "Broker"));
-      }
-    }
+    SecuredKafka kafka = closeLater(new SecuredKafka());
+    Topic topic = closeLater(kafka.broker.topic("secured", 2));
+    kafka.addScramUser("reader", "secret");
+    kafka.allow("reader", AclOperation.READ, ResourceType.TOPIC, topic.name());
+    kafka.allow("reader", AclOperation.READ, ResourceType.GROUP, "shop");
+    topic.fill(start, ofSeconds(1), 10, 0);
+    // One subtask has the records, one a silent partition, and one no partition.
+    Scenario scenario =
+        kafka.asScramUser(Scenario.of(Api.SQL, topic).parallelism(3), shading, "reader", "secret");
+    ScenarioRun run = withAgent(version, scenario, "idle-timeout=1s");
+    run.assertExactThrough(start + 6000);
+    run.awaitReports(says("backlog", "Broker"));
   }
 }

@@ -1,10 +1,6 @@
 package dev.watermarkpolicy.e2e;
 
-import static dev.watermarkpolicy.e2e.Runs.assertExactThrough;
-import static dev.watermarkpolicy.e2e.Runs.awaitWatermark;
-import static dev.watermarkpolicy.e2e.Runs.job;
 import static dev.watermarkpolicy.e2e.Runs.says;
-import static dev.watermarkpolicy.e2e.Runs.sendToAll;
 import static java.time.Duration.ofDays;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofSeconds;
@@ -12,11 +8,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.watermarkpolicy.harness.Api;
 import dev.watermarkpolicy.harness.FlinkCluster;
+import dev.watermarkpolicy.harness.FlinkJob;
 import dev.watermarkpolicy.harness.FlinkVersion;
 import dev.watermarkpolicy.harness.Scenario;
 import dev.watermarkpolicy.harness.ScenarioRun;
-import dev.watermarkpolicy.harness.SharedServers;
 import dev.watermarkpolicy.harness.Topic;
+import dev.watermarkpolicy.harness.TopicReader;
 import dev.watermarkpolicy.kit.Child;
 import dev.watermarkpolicy.kit.Unchecked;
 import dev.watermarkpolicy.kit.Wait;
@@ -27,9 +24,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
-import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -37,14 +32,14 @@ import org.junit.jupiter.params.provider.MethodSource;
  * Takes one job of each form through every setting in turn, which is cheap enough for every Flink
  * version. The job before a setting is that setting's control. Run by {@code e2e/local/matrix}.
  */
-class SettingsTour {
+class SettingsTour extends FlinkFixture {
   private static final List<Api> FORMS =
       List.of(Api.SOURCE, Api.ASSIGNER, Api.SQL, Api.SQL_ASSIGNER);
   private static final String BOUND = "out-of-orderness=3s";
   private static final String IDLE = "idle-timeout=2s";
 
   private final long start = System.currentTimeMillis() - 600_000;
-  private final Topic topic = SharedServers.kafka().topic("tour", 4);
+  private final Topic topic = topic("tour", 4);
   private final Map<Api, ScenarioRun> runs = new EnumMap<>(Api.class);
   private final List<Throwable> failures = new ArrayList<>();
   private FlinkCluster flink;
@@ -65,24 +60,24 @@ class SettingsTour {
   }
 
   private void bounds() {
-    sendToAll(topic, start);
+    topic.sendToAll(start);
     step(
         "With no settings, the job runs as written",
-        (api, run) -> awaitWatermark(run, api, start - 3_600_000));
+        (api, run) -> run.awaitWatermark(start - 3_600_000));
     step(
         "`emit: PerEvent`",
         (api, unused) -> {
           Scenario hourly = job(api, topic).flink("pipeline.auto-watermark-interval", "1 h");
           try (ScenarioRun run = flink.run(hourly.settings("emit=PerEvent"))) {
-            awaitWatermark(run, api, start - 1000);
+            run.awaitWatermark(start - 1000);
           }
         });
 
     retune(BOUND);
-    sendToAll(topic, start + 10_000);
+    topic.sendToAll(start + 10_000);
     step(
         "`outOfOrderness`, with the job's own bound read",
-        (api, run) -> awaitWatermark(run, api, start + 7000));
+        (api, run) -> run.awaitWatermark(start + 7000));
   }
 
   private void silence() {
@@ -91,47 +86,44 @@ class SettingsTour {
     step(
         "`idleTimeout`, confirmed by the broker",
         (api, run) -> {
-          awaitWatermark(run, api, start + 7000);
+          run.awaitWatermark(start + 7000);
           run.retune(BOUND, IDLE);
           run.awaitReports(says("backlog", "Broker"));
-          awaitWatermark(run, api, start + 17_000);
+          run.awaitWatermark(start + 17_000);
         });
 
     topic.send(0, start + ofDays(365).toMillis());
-    sendToAll(topic, start + 30_000);
+    topic.sendToAll(start + 30_000);
     Wait.sleep(ofSeconds(3));
-    step("`maxFutureSkew`", (api, run) -> awaitWatermark(run, api, start + 27_000));
+    step("`maxFutureSkew`", (api, run) -> run.awaitWatermark(start + 27_000));
   }
 
   private void heartbeats() {
     flink.settings().setTopLevel("heartbeat-filter=true");
-    runs.forEach(
-        (api, run) ->
-            run.job()
-                .await(
-                    () -> "the filter",
-                    () -> run.job().reports().stream().anyMatch(says("filtersHeartbeats", true))));
+    for (ScenarioRun run : runs.values()) {
+      FlinkJob job = run.job();
+      job.await(
+          "the filter", () -> job.reports().stream().anyMatch(says("filtersHeartbeats", true)));
+    }
     // Other subtasks take the file up within half a second of that one.
     Wait.sleep(ofSeconds(2));
-    var config = Map.<String, Object>of("bootstrap.servers", topic.bootstrapServers());
-    try (var producer =
-        new KafkaProducer<>(config, new StringSerializer(), new StringSerializer())) {
+    try (var producer = topic.broker().newProducer(Map.of())) {
       var heartbeat = new ProducerRecord<>(topic.name(), 3, start + 30_000, "key", "not JSON");
-      heartbeat.headers().add("watermarkpolicy.dev/heartbeat", new byte[0]);
+      heartbeat.headers().add(TopicReader.HEARTBEAT, new byte[0]);
       Unchecked.run(() -> producer.send(heartbeat).get());
     }
-    sendToAll(topic, start + 40_000);
+    topic.sendToAll(start + 40_000);
     step(
         "A heartbeat never reaches the deserializer",
         (api, run) -> {
           run.awaitCaughtUp();
-          assertExactThrough(run, start + 30_000);
+          run.assertExactThrough(start + 30_000);
         });
   }
 
   private void quietAndArrival() {
     retune(BOUND, IDLE, "advance-when-quiet.after=2s", "advance-when-quiet.hold-back=2s");
-    step("`advanceWhenQuiet`", (api, run) -> assertExactThrough(run, start + 40_000));
+    step("`advanceWhenQuiet`", (api, run) -> run.assertExactThrough(start + 40_000));
 
     retune("time=Processing");
     step(
@@ -141,7 +133,7 @@ class SettingsTour {
           if (api.isSql()) {
             run.awaitReports(says("unsupported/time", "ProcessingTimeInSql"));
           } else {
-            run.job().await(() -> "the clock's watermark", () -> run.job().watermark() > now);
+            run.awaitWatermarkAbove(now);
           }
         });
   }
@@ -150,16 +142,16 @@ class SettingsTour {
     retune();
     runs.values().forEach(run -> run.awaitReports(says("time", "Processing").negate()));
     long open = System.currentTimeMillis() + 60_000;
-    sendToAll(topic, open);
+    topic.sendToAll(open);
     Map<Api, String> savepoints = new EnumMap<>(Api.class);
     runs.values().forEach(ScenarioRun::awaitCaughtUp);
     runs.forEach((api, run) -> savepoints.put(api, run.job().stopWithSavepoint()));
     flink.stopTaskManagers();
     flink.startTaskManager(Child.FRUGAL);
-    sendToAll(topic, open + ofHours(2).toMillis());
+    topic.sendToAll(open + ofHours(2).toMillis());
     step(
         "The savepoint restores without the agent",
-        (api, run) -> assertExactThrough(flink.restore(run, savepoints.get(api)), open));
+        (api, run) -> flink.restore(run, savepoints.get(api)).assertExactThrough(open));
   }
 
   private void retune(String... settings) {

@@ -4,11 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.watermarkpolicy.harness.FlinkJob;
 import dev.watermarkpolicy.harness.ScenarioRun;
-import dev.watermarkpolicy.kit.Wait;
 import dev.watermarkpolicy.standin.ApiServer;
+import dev.watermarkpolicy.standin.AppliedPolicy;
 import dev.watermarkpolicy.standin.AuditedJob;
 import dev.watermarkpolicy.standin.OperatorProcess;
-import java.util.List;
 
 /** One operator, on the stand-in API server, for all tests of diagnoses. It ends with this JVM. */
 final class SharedOperator {
@@ -40,16 +39,7 @@ final class SharedOperator {
 
   static String withinThreePolls(AuditedJob job, String... diagnoses) {
     job.window().allow(3);
-    Wait.until(
-        () ->
-            List.of(diagnoses)
-                + " after "
-                + job.window().polls().size()
-                + " polls, not "
-                + job.policy().status().path("diagnoses"),
-        Wait.PATIENCE,
-        () -> job.diagnoses().equals(List.of(diagnoses)));
-    return job.policy().status().path("diagnoses").toString();
+    return job.awaitDiagnoses(diagnoses);
   }
 
   /** Watches a job for six polls, and until its Healthy condition has this reason. */
@@ -57,17 +47,16 @@ final class SharedOperator {
     // Without an idle timeout, the policy itself would be over its budget.
     try (AuditedJob job = watch(run, fields + ", watermark: {idleTimeout: 2s}")) {
       job.window().allow(Integer.MAX_VALUE);
-      Wait.until(
-          () -> reason + ", not " + job.policy().condition("Healthy"),
-          Wait.PATIENCE,
+      AppliedPolicy policy = job.policy();
+      policy.await(
+          reason,
           () ->
               job.window().polls().size() > 6
-                  && job.policy().condition("Healthy").path("reason").asText().equals(reason));
+                  && policy.condition("Healthy").path("reason").asText().equals(reason));
       assertThat(job.diagnoses())
-          .as(job.policy().status().toString())
+          .as(policy.status().toString())
           .noneMatch(found -> found.endsWith("!"));
-      assertThat(job.policy().events())
-          .noneMatch(event -> event.path("type").asText().equals("Warning"));
+      assertThat(policy.events()).noneMatch(event -> event.path("type").asText().equals("Warning"));
     }
   }
 }

@@ -1,9 +1,7 @@
 package dev.watermarkpolicy.e2e;
 
 import static dev.watermarkpolicy.e2e.MergeChecks.IDLE;
-import static dev.watermarkpolicy.e2e.Runs.assertExactThrough;
-import static dev.watermarkpolicy.e2e.Runs.withAgent;
-import static dev.watermarkpolicy.e2e.Runs.withoutAgent;
+import static dev.watermarkpolicy.e2e.Runs.says;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -27,59 +25,54 @@ import java.util.function.Supplier;
 import java.util.stream.LongStream;
 
 /** A source loses a topic, its splits, its event time or its task. */
-class SourceChangesIT {
+class SourceChangesIT extends FlinkFixture {
   private static final String[] QUIET = {
     "advance-when-quiet.after=2s", "advance-when-quiet.hold-back=2s"
   };
 
   @FlinkTest(value = "`idleTimeout`: one of a source's topics is deleted", apis = Api.SOURCE)
   void aTopicIsDeleted(FlinkVersion version, Api api) {
-    try (Topic kept = SharedServers.kafka().topic("kept", 2);
-        Topic gone = SharedServers.kafka().topic("gone", 2)) {
-      Function<Boolean, Scenario> job =
-          byPattern ->
-              Scenario.of(api, kept)
-                  .alsoReading(gone, byPattern)
-                  .parallelism(2)
-                  // The connector itself fails a job when it next looks for a listed topic.
-                  .kafka("partition.discovery.interval.ms", byPattern ? "2000" : "3600000");
-      try (ScenarioRun control = withoutAgent(version, job.apply(false));
-          ScenarioRun byList = withAgent(version, job.apply(false), IDLE);
-          ScenarioRun byPattern = withAgent(version, job.apply(true), IDLE)) {
-        LiveTraffic flow = kept.flow(0, 1);
-        gone.fill(flow.now() + 5000, Duration.ZERO, 1, 0, 1);
-        List.of(control, byList, byPattern)
-            .forEach(run -> run.awaitFiredThrough(flow.now() - 60_000));
-        gone.delete();
+    Topic kept = topic("kept", 2);
+    Topic gone = topic("gone", 2);
+    Function<Boolean, Scenario> job =
+        byPattern ->
+            Scenario.of(api, kept)
+                .alsoReading(gone, byPattern)
+                .parallelism(2)
+                // The connector itself fails a job when it next looks for a listed topic.
+                .kafka("partition.discovery.interval.ms", byPattern ? "2000" : "3600000");
+    ScenarioRun control = withoutAgent(version, job.apply(false));
+    ScenarioRun byList = withAgent(version, job.apply(false), IDLE);
+    ScenarioRun byPattern = withAgent(version, job.apply(true), IDLE);
+    LiveTraffic flow = kept.flow(0, 1);
+    gone.fill(flow.now() + 5000, Duration.ZERO, 1, 0, 1);
+    List.of(control, byList, byPattern).forEach(run -> run.awaitFiredThrough(flow.now() - 60_000));
+    gone.delete();
 
-        long last = flow.now() + 15_000;
-        for (ScenarioRun ours : List.of(byList, byPattern)) {
-          ours.awaitReports(Runs.says("deletedTopics/0", gone.name()));
-          assertExactThrough(ours, Math.max(last, flow.now()));
-        }
-        assertThat(control.firedThrough(last)).isFalse();
-      }
+    long last = flow.now() + 15_000;
+    for (ScenarioRun ours : List.of(byList, byPattern)) {
+      ours.awaitReports(says("deletedTopics/0", gone.name()));
+      ours.assertExactThrough(Math.max(last, flow.now()));
     }
+    assertThat(control.firedThrough(last)).isFalse();
   }
 
   @FlinkTest("`advanceWhenQuiet` closes the last windows after a restore, in their own past")
   void aRestoreAfterTrafficHasStopped(FlinkVersion version, Api api) {
     long start = System.currentTimeMillis() - Duration.ofHours(1).toMillis();
-    try (Topic topic = SharedServers.kafka().topic("stopped", 4)) {
-      topic.fill(start, Duration.ofMillis(100), 10, 0, 1, 2, 3);
-      FlinkCluster flink = SharedServers.withAgent(version);
-      ScenarioRun before = flink.run(Runs.job(api, topic));
-      before.awaitCaughtUp();
-      try (ScenarioRun restored = flink.restore(before, before.job().stopWithSavepoint())) {
-        restored.awaitReports(report -> report.has("settings"));
-        Wait.sleep(ofSeconds(3));
-        assertThat(restored.windows()).as("the control, without the setting").isEmpty();
+    Topic topic = topic("stopped", 4);
+    topic.fill(start, Duration.ofMillis(100), 10, 0, 1, 2, 3);
+    FlinkCluster flink = SharedServers.withAgent(version);
+    ScenarioRun before = flink.run(job(api, topic));
+    before.awaitCaughtUp();
+    ScenarioRun restored = restore(flink, before, before.job().stopWithSavepoint());
+    restored.awaitReports(report -> report.has("settings"));
+    Wait.sleep(ofSeconds(3));
+    assertThat(restored.windows()).as("the control, without the setting").isEmpty();
 
-        restored.retune(QUIET);
-        assertExactThrough(restored, start + 900);
-        assertThat(restored.job().watermark()).isLessThan(start + 600_000);
-      }
-    }
+    restored.retune(QUIET);
+    restored.assertExactThrough(start + 900);
+    assertThat(restored.job().watermark()).isLessThan(start + 600_000);
   }
 
   @FlinkTest(
@@ -91,32 +84,30 @@ class SourceChangesIT {
     Path directory = Project.newDirectory("files");
     Files.write(directory.resolve("orders"), sent.stream().map(Topic::payload).toList());
     Supplier<Scenario> job = () -> Scenario.ofFiles(directory, () -> sent).parallelism(2);
-    try (ScenarioRun control = withoutAgent(version, job.get());
-        ScenarioRun ours = withAgent(version, job.get(), QUIET)) {
-      assertExactThrough(ours, start + 4900);
-      control.awaitCaughtUp();
-      assertThat(control.firedThrough(start + 4900)).isFalse();
-    }
+    ScenarioRun control = withoutAgent(version, job.get());
+    ScenarioRun ours = withAgent(version, job.get(), QUIET);
+    ours.assertExactThrough(start + 4900);
+    control.awaitCaughtUp();
+    assertThat(control.firedThrough(start + 4900)).isFalse();
   }
 
   @FlinkTest(
       value = "A task fails while the broker is asked, and nothing escapes the agent's thread",
       apis = Api.SOURCE)
   void aTaskFails(FlinkVersion version, Api api) throws IOException {
-    try (Topic topic = SharedServers.kafka().topic("failing", 8);
-        ScenarioRun run =
-            withAgent(
-                version,
-                Scenario.of(api, topic)
-                    .parallelism(8)
-                    .flink("pipeline.auto-watermark-interval", "20 ms"),
-                "idle-timeout=1s")) {
-      run.awaitAllIdle();
-      topic.sendUnreadable(0);
-      Wait.until("the job to fail", () -> run.job().state().equals("FAILED"));
-      assertThat(Files.readAllLines(SharedServers.withAgent(version).taskManagerLog()))
-          .noneMatch(line -> line.contains("Exception in thread \"watermark-agent"));
-    }
+    Topic topic = topic("failing", 8);
+    ScenarioRun run =
+        withAgent(
+            version,
+            Scenario.of(api, topic)
+                .parallelism(8)
+                .flink("pipeline.auto-watermark-interval", "20 ms"),
+            "idle-timeout=1s");
+    run.awaitAllIdle();
+    topic.sendUnreadable(0);
+    Wait.until("the job to fail", () -> run.job().state().equals("FAILED"));
+    assertThat(Files.readAllLines(SharedServers.withAgent(version).taskManagerLog()))
+        .noneMatch(line -> line.contains("Exception in thread \"watermark-agent"));
   }
 
   @FlinkTest(
@@ -124,20 +115,19 @@ class SourceChangesIT {
           "A connector that wraps SQL's generator gets no `time: Processing` or `maxFutureSkew`",
       apis = Api.SQL)
   void aConnectorWrapsTheGenerator(FlinkVersion version, Api api) {
-    try (Topic topic = SharedServers.kafka().topic("wrapped", 2);
-        ScenarioRun control = withoutAgent(version, Scenario.of(api, topic).wrappedGenerator());
-        ScenarioRun ours =
-            withAgent(
-                version,
-                Scenario.of(api, topic).wrappedGenerator(),
-                "time=Processing",
-                "max-future-skew=1m",
-                IDLE)) {
-      ours.awaitReports(
-          Runs.says("unsupported/time", "ProcessingTimeInSql")
-              .and(Runs.says("unsupported/max-future-skew", "NoTimestamps")));
-      assertExactThrough(ours, topic.flow(Duration.ofMinutes(-10), 0).now() + 3000);
-      Runs.assertStalled(control);
-    }
+    Topic topic = topic("wrapped", 2);
+    ScenarioRun control = withoutAgent(version, Scenario.of(api, topic).wrappedGenerator());
+    ScenarioRun ours =
+        withAgent(
+            version,
+            Scenario.of(api, topic).wrappedGenerator(),
+            "time=Processing",
+            "max-future-skew=1m",
+            IDLE);
+    ours.awaitReports(
+        says("unsupported/time", "ProcessingTimeInSql")
+            .and(says("unsupported/max-future-skew", "NoTimestamps")));
+    ours.assertExactThrough(topic.flow(Duration.ofMinutes(-10), 0).now() + 3000);
+    control.assertStalled();
   }
 }

@@ -2,10 +2,6 @@ package dev.watermarkpolicy.e2e;
 
 import static dev.watermarkpolicy.e2e.MergeChecks.IDLE;
 import static dev.watermarkpolicy.e2e.MergeChecks.LAG;
-import static dev.watermarkpolicy.e2e.Runs.assertExactThrough;
-import static dev.watermarkpolicy.e2e.Runs.assertLoses;
-import static dev.watermarkpolicy.e2e.Runs.withAgent;
-import static dev.watermarkpolicy.e2e.Runs.withoutAgent;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -31,7 +27,7 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /** A silent subtask or input is passed, and nothing of it is lost. */
-class SubtaskIdlenessIT {
+class SubtaskIdlenessIT extends FlinkFixture {
   private static MergeChecks checks(FlinkVersion version) {
     return new MergeChecks(SharedServers.withAgent(version), SharedServers.withoutAgent(version));
   }
@@ -62,75 +58,70 @@ class SubtaskIdlenessIT {
 
   @FlinkTest(value = "`idleTimeout`: a partition that uploads in batches", apis = Api.SOURCE)
   void onePartitionUploadsInBatches(FlinkVersion version, Api api) {
-    try (Topic topic = SharedServers.kafka().topic("uploads", 17);
-        ScenarioRun control =
-            withoutAgent(version, Scenario.of(api, topic).flinkIdleness(ofSeconds(1)));
-        ScenarioRun ours =
-            withAgent(version, Scenario.of(api, topic), "idle-timeout=1s", "max-producer-lag=1s");
-        ScenarioRun wide =
-            withAgent(
-                version,
-                Scenario.of(api, topic).parallelism(4),
-                "idle-timeout=1s",
-                "max-producer-lag=1s")) {
-      ours.awaitAllIdle();
-      wide.awaitAllIdle();
-      LiveTraffic flow = topic.flow(IntStream.range(0, 16).toArray());
-      LiveTraffic uploads = topic.flow(16);
-      List<Long> uploadedAt = new ArrayList<>();
-      for (int upload = 0; upload < 4; upload++) {
-        uploads.hold(16);
-        Wait.sleep(ofSeconds(15));
-        uploads.release(16);
-        uploadedAt.add(flow.now());
-      }
-      long seen = uploadedAt.get(1);
-      long last = uploadedAt.get(3);
-      for (ScenarioRun run : List.of(ours, wide)) {
-        assertThat(run.awaitFiredThrough(last).lost()).isEqualTo(run.counts(seen).lost());
-      }
-      assertThat(control.awaitFiredThrough(last).lost()).isGreaterThan(control.counts(seen).lost());
+    Topic topic = topic("uploads", 17);
+    ScenarioRun control =
+        withoutAgent(version, Scenario.of(api, topic).flinkIdleness(ofSeconds(1)));
+    ScenarioRun ours =
+        withAgent(version, Scenario.of(api, topic), "idle-timeout=1s", "max-producer-lag=1s");
+    ScenarioRun wide =
+        withAgent(
+            version,
+            Scenario.of(api, topic).parallelism(4),
+            "idle-timeout=1s",
+            "max-producer-lag=1s");
+    ours.awaitAllIdle();
+    wide.awaitAllIdle();
+    LiveTraffic flow = topic.flow(IntStream.range(0, 16).toArray());
+    LiveTraffic uploads = topic.flow(16);
+    List<Long> uploadedAt = new ArrayList<>();
+    for (int upload = 0; upload < 4; upload++) {
+      uploads.hold(16);
+      Wait.sleep(ofSeconds(15));
+      uploads.release(16);
+      uploadedAt.add(flow.now());
     }
+    long seen = uploadedAt.get(1);
+    long last = uploadedAt.get(3);
+    for (ScenarioRun run : List.of(ours, wide)) {
+      assertThat(run.awaitFiredThrough(last).lost()).isEqualTo(run.counts(seen).lost());
+    }
+    assertThat(control.awaitFiredThrough(last).lost()).isGreaterThan(control.counts(seen).lost());
   }
 
   @FlinkTest("`maxProducerLag`: a partition that wakes that far behind loses nothing")
   void aPartitionWakesWithinTheDeclaredLag(FlinkVersion version, Api api) {
     // SQL drops a row that lies on the watermark, so there a bound of 0 loses rows by itself.
     Duration bound = Duration.ofMillis(api.isSql() ? 1 : 0);
-    try (Topic topic = SharedServers.kafka().topic("lagging", 4);
-        ScenarioRun control = withAgent(version, Runs.job(api, topic).bound(bound), IDLE);
-        ScenarioRun ours =
-            withAgent(version, Runs.job(api, topic).bound(bound), IDLE, "max-producer-lag=12s")) {
-      LiveTraffic flow = topic.flow(0, 1, 2);
-      ours.awaitFiredThrough(flow.now());
-      control.awaitFiredThrough(flow.now());
-      topic.send(3, flow.now() - 9000);
-      long last = flow.now();
-      assertExactThrough(ours, last);
-      assertLoses(control, last);
-    }
+    Topic topic = topic("lagging", 4);
+    ScenarioRun control = withAgent(version, job(api, topic).bound(bound), IDLE);
+    ScenarioRun ours =
+        withAgent(version, job(api, topic).bound(bound), IDLE, "max-producer-lag=12s");
+    LiveTraffic flow = topic.flow(0, 1, 2);
+    ours.awaitFiredThrough(flow.now());
+    control.awaitFiredThrough(flow.now());
+    topic.send(3, flow.now() - 9000);
+    long last = flow.now();
+    ours.assertExactThrough(last);
+    control.assertLoses(last);
   }
 
   @FlinkTest(
       value = "`idleTimeout`: a slow look-up holds its partition's records",
       apis = {Api.SOURCE, Api.ASSIGNER})
   void aSlowLookUp(FlinkVersion version, Api api) {
-    try (Topic topic = SharedServers.kafka().topic("lookup", 2);
-        ScenarioRun control =
-            withoutAgent(version, lookUp(api, topic).flinkIdleness(ofSeconds(3)));
-        ScenarioRun ours = withAgent(version, lookUp(api, topic), IDLE, LAG);
-        ScenarioRun single = withAgent(version, lookUp(api, topic).parallelism(1), IDLE, LAG);
-        ScenarioRun unchained =
-            withAgent(version, lookUp(api, topic).unchainedAssigner(), IDLE, LAG)) {
-      // None of these is slow by chance.
-      LiveTraffic flow = topic.flow(time -> time / 2 * 2, 0);
-      List<ScenarioRun> managed = List.of(ours, single, unchained);
-      managed.forEach(run -> run.awaitFiredThrough(flow.now()));
-      long slow = Window.endOf(flow.now()) + 777;
-      topic.fill(slow, Duration.ZERO, 10, 1);
-      managed.forEach(run -> assertExactThrough(run, slow + 10_000));
-      assertLoses(control, slow + 10_000);
-    }
+    Topic topic = topic("lookup", 2);
+    ScenarioRun control = withoutAgent(version, lookUp(api, topic).flinkIdleness(ofSeconds(3)));
+    ScenarioRun ours = withAgent(version, lookUp(api, topic), IDLE, LAG);
+    ScenarioRun single = withAgent(version, lookUp(api, topic).parallelism(1), IDLE, LAG);
+    ScenarioRun unchained = withAgent(version, lookUp(api, topic).unchainedAssigner(), IDLE, LAG);
+    // None of these is slow by chance.
+    LiveTraffic flow = topic.flow(time -> time / 2 * 2, 0);
+    List<ScenarioRun> managed = List.of(ours, single, unchained);
+    managed.forEach(run -> run.awaitFiredThrough(flow.now()));
+    long slow = Window.endOf(flow.now()) + 777;
+    topic.fill(slow, Duration.ZERO, 10, 1);
+    managed.forEach(run -> run.assertExactThrough(slow + 10_000));
+    control.assertLoses(slow + 10_000);
   }
 
   private static Scenario lookUp(Api api, Topic topic) {
@@ -141,30 +132,26 @@ class SubtaskIdlenessIT {
       value = "`idleTimeout`: an open window before a union is waited for",
       apis = Api.SOURCE)
   void anOpenWindowBeforeAUnion(FlinkVersion version, Api api) {
-    try (Topic first = SharedServers.kafka().topic("windowed", 2);
-        Topic second = SharedServers.kafka().topic("flowing", 2)) {
-      Supplier<Scenario> job =
-          () -> Scenario.of(api, first).heldInWindows().unitedWith(second).parallelism(2);
-      String[] quiet = {
-        IDLE, LAG, "advance-when-quiet.after=8s", "advance-when-quiet.hold-back=8s"
-      };
-      try (ScenarioRun control = withoutAgent(version, job.get().flinkIdleness(ofSeconds(3)));
-          ScenarioRun ours = withAgent(version, job.get(), IDLE, LAG);
-          ScenarioRun cured = withAgent(version, job.get(), quiet)) {
-        LiveTraffic flow = second.flow(0, 1);
-        // With no window open, the silent branch is passed.
-        ours.awaitFiredThrough(flow.now());
-        long last = flow.now();
-        first.fill(last, Duration.ofMillis(1), 10, 0, 1);
+    Topic first = topic("windowed", 2);
+    Topic second = topic("flowing", 2);
+    Supplier<Scenario> job =
+        () -> Scenario.of(api, first).heldInWindows().unitedWith(second).parallelism(2);
+    String[] quiet = {IDLE, LAG, "advance-when-quiet.after=8s", "advance-when-quiet.hold-back=8s"};
+    ScenarioRun control = withoutAgent(version, job.get().flinkIdleness(ofSeconds(3)));
+    ScenarioRun ours = withAgent(version, job.get(), IDLE, LAG);
+    ScenarioRun cured = withAgent(version, job.get(), quiet);
+    LiveTraffic flow = second.flow(0, 1);
+    // With no window open, the silent branch is passed.
+    ours.awaitFiredThrough(flow.now());
+    long last = flow.now();
+    first.fill(last, Duration.ofMillis(1), 10, 0, 1);
 
-        assertExactThrough(cured, last + 5000);
-        control.awaitFiredThrough(last + 5000);
-        assertThat(ours.firedThrough(last + 2000)).isFalse();
-        first.flow(0, 1);
-        assertExactThrough(ours, last + 5000);
-        assertLoses(control, last + 5000);
-      }
-    }
+    cured.assertExactThrough(last + 5000);
+    control.awaitFiredThrough(last + 5000);
+    assertThat(ours.firedThrough(last + 2000)).isFalse();
+    first.flow(0, 1);
+    ours.assertExactThrough(last + 5000);
+    control.assertLoses(last + 5000);
   }
 
   @FlinkTest(
@@ -172,39 +159,36 @@ class SubtaskIdlenessIT {
       apis = Api.SOURCE)
   void oneInputGoesIdleAndTheOtherFinishes(FlinkVersion version, Api api) throws IOException {
     Path finish = Project.newDirectory("finish").resolve("now");
-    try (Topic idle = SharedServers.kafka().topic("idle", 1);
-        Topic flowing = SharedServers.kafka().topic("flowing", 1)) {
-      Supplier<Scenario> job =
-          () ->
-              Scenario.of(api, idle)
-                  .connectedUntil(finish)
-                  .unitedWith(flowing)
-                  .flinkIdleness(ofSeconds(10));
-      try (ScenarioRun control = withoutAgent(version, job.get());
-          ScenarioRun ours = withAgent(version, job.get())) {
-        LiveTraffic flow = flowing.flow(0);
-        Wait.sleep(ofSeconds(13));
-        assertThat(ours.windows()).isEmpty();
-        Files.createFile(finish);
-        long last = flow.now();
-        assertExactThrough(ours, last);
-        assertExactThrough(control, last);
-      }
-    }
+    Topic idle = topic("idle", 1);
+    Topic flowing = topic("flowing", 1);
+    Supplier<Scenario> job =
+        () ->
+            Scenario.of(api, idle)
+                .connectedUntil(finish)
+                .unitedWith(flowing)
+                .flinkIdleness(ofSeconds(10));
+    ScenarioRun control = withoutAgent(version, job.get());
+    ScenarioRun ours = withAgent(version, job.get());
+    LiveTraffic flow = flowing.flow(0);
+    Wait.sleep(ofSeconds(13));
+    assertThat(ours.windows()).isEmpty();
+    Files.createFile(finish);
+    long last = flow.now();
+    ours.assertExactThrough(last);
+    control.assertExactThrough(last);
   }
 
   @FlinkTest(
       value = "`idleTimeout`: an assigner keeps a watermark for each partition",
       apis = {Api.ASSIGNER, Api.SQL_ASSIGNER})
   void anAssignerReplaysFourPartitions(FlinkVersion version, Api api) {
-    try (AssignerReplay replay = new AssignerReplay();
-        ScenarioRun control = withoutAgent(version, replay.job(api));
-        ScenarioRun ours = withAgent(version, replay.job(api), IDLE);
-        ScenarioRun custom = withAgent(version, replay.job(api).punctuatedGenerator(), IDLE)) {
-      long last = replay.play(List.of(control, ours, custom));
-      assertExactThrough(ours, last);
-      assertExactThrough(custom, last);
-      assertThat(control.counts(last).lost()).isPositive();
-    }
+    AssignerReplay replay = closeLater(new AssignerReplay());
+    ScenarioRun control = withoutAgent(version, replay.job(api));
+    ScenarioRun ours = withAgent(version, replay.job(api), IDLE);
+    ScenarioRun custom = withAgent(version, replay.job(api).punctuatedGenerator(), IDLE);
+    long last = replay.play(List.of(control, ours, custom));
+    ours.assertExactThrough(last);
+    custom.assertExactThrough(last);
+    assertThat(control.counts(last).lost()).isPositive();
   }
 }

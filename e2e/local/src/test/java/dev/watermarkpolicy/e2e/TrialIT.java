@@ -1,11 +1,11 @@
 package dev.watermarkpolicy.e2e;
 
+import static dev.watermarkpolicy.e2e.Runs.says;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.watermarkpolicy.harness.Api;
 import dev.watermarkpolicy.harness.Scenario;
-import dev.watermarkpolicy.harness.SharedServers;
 import dev.watermarkpolicy.harness.Topic;
 import dev.watermarkpolicy.kit.Wait;
 import dev.watermarkpolicy.standin.ApiServer;
@@ -24,104 +24,92 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** One selector policy of 3 s meets a job that is created after it, and is coded with 30 s. */
-class TrialIT {
+class TrialIT extends FlinkFixture {
   @ParameterizedTest
   @CsvSource({"v1_20, SQL", "v2_2, SOURCE"})
   void aSourceThatNeedsItsBoundKeepsItAndOneThatDoesNotFollowsThePolicy(String version, Api form) {
-    try (ApiServer api = new ApiServer();
-        OperatorProcess operator = new OperatorProcess(api);
-        Topic devices = SharedServers.kafka().topic("devices", 2);
-        Topic orders = SharedServers.kafka().topic("orders", 2)) {
-      AppliedPolicy policy =
-          AuditedJob.apply(
-              api,
-              "all",
-              "selector: {}, latencyBudget: 20s, trial: 6s, watermark: {outOfOrderness: 3s, idleTimeout: 10s}");
-      Scenario scenario =
-          Scenario.of(form, devices).unitedWith(orders).parallelism(2).bound(ofSeconds(30));
-      try (DeployedJob job = new DeployedJob(api, Example.running("two", version, scenario))) {
-        policy.awaitTarget(target -> target.path("state").asText().equals("Injected"));
-        job.start(operator);
-        devices.flow(0, 1);
-        devices.flow(ofSeconds(-10), 0, 1);
-        orders.flow(0, 1);
+    ApiServer api = closeLater(new ApiServer());
+    OperatorProcess operator = closeLater(new OperatorProcess(api));
+    Topic devices = topic("devices", 2);
+    Topic orders = topic("orders", 2);
+    AppliedPolicy policy =
+        AuditedJob.apply(
+            api,
+            "all",
+            "selector: {}, latencyBudget: 20s, trial: 6s, watermark: {outOfOrderness: 3s, idleTimeout: 10s}");
+    Scenario scenario =
+        Scenario.of(form, devices).unitedWith(orders).parallelism(2).bound(ofSeconds(30));
+    DeployedJob job = closeLater(new DeployedJob(api, Example.running("two", version, scenario)));
+    policy.awaitState("Injected");
+    job.start(operator);
+    devices.flow(0, 1);
+    devices.flow(ofSeconds(-10), 0, 1);
+    orders.flow(0, 1);
 
-        policy.awaitTarget(
-            target ->
-                target.path("reason").asText().equals("WouldLoseRecords")
-                    && target
-                        .path("sources")
-                        .findValuesAsText("outOfOrderness")
-                        .equals(List.of("30s", "3s")));
-        assertThat(policy.target().path("message").asText())
-            .contains(
-                "source " + scenario.name() + " keeps its bound of 30s",
-                "the smallest that would do");
-        assertThat(policy.condition("WithinBudget").path("status").asText()).isEqualTo("False");
-        assertThat(dropped(job)).isZero();
-        assertThat(job.job().state()).isEqualTo("RUNNING");
-        assertThat(job.spec().has("restartNonce")).isFalse();
+    policy.awaitTarget(
+        target ->
+            target.path("reason").asText().equals("WouldLoseRecords")
+                && target
+                    .path("sources")
+                    .findValuesAsText("outOfOrderness")
+                    .equals(List.of("30s", "3s")));
+    assertThat(policy.target().path("message").asText())
+        .contains(
+            "source " + scenario.name() + " keeps its bound of 30s", "the smallest that would do");
+    assertThat(policy.condition("WithinBudget").path("status").asText()).isEqualTo("False");
+    assertThat(dropped(job)).isZero();
+    assertThat(job.job().state()).isEqualTo("RUNNING");
+    assertThat(job.spec().has("restartNonce")).isFalse();
 
-        // The control: with no trial, the same policy loses records.
-        api.edit(Kind.POLICY, "all", resource -> resource.withObject("/spec").put("trial", "0s"));
-        job.job().await(() -> "a dropped record", () -> dropped(job) > 0);
-      }
-    }
+    // The control: with no trial, the same policy loses records.
+    api.edit(Kind.POLICY, "all", resource -> resource.withObject("/spec").put("trial", "0s"));
+    job.job().await("a dropped record", () -> dropped(job) > 0);
   }
 
   @Test
   void aTrialAndItsVerdictOutliveRestartsOfTheOperatorAndTheJob() {
-    try (ApiServer api = new ApiServer();
-        Topic devices = SharedServers.kafka().topic("devices", 1);
-        Topic orders = SharedServers.kafka().topic("orders", 1);
-        DeployedJob needs =
-            new DeployedJob(
-                api,
-                Example.running(
-                    "needs",
-                    "v2_2",
-                    Scenario.of(Api.SOURCE, devices).bound(Duration.ofMinutes(10))));
-        DeployedJob spares =
-            new DeployedJob(
-                api,
-                Example.running(
-                    "spares",
-                    "v2_2",
-                    Scenario.of(Api.SOURCE, orders).bound(Duration.ofHours(1))))) {
-      AppliedPolicy policy =
-          AuditedJob.apply(
-              api,
-              "all",
-              "selector: {}, latencyBudget: 20s, trial: 20s, watermark: {outOfOrderness: 3s, idleTimeout: 10s}");
-      devices.flow(0);
-      devices.flow(Duration.ofMinutes(-9), 0);
-      orders.flow(0);
-      try (OperatorProcess first = new OperatorProcess(api)) {
-        Wait.until("the keys", () -> policy.status().at("/counts/Injected").asInt() == 2);
-        needs.start(first);
-        spares.start(first);
-        Wait.until("some progress", () -> trialMillis(api) > 0);
-      }
-      long progress = trialMillis(api);
-      String firstJob = spares.job().id();
-
-      try (OperatorProcess second = new OperatorProcess(api)) {
-        assertThat(trialMillis(api))
-            .matches(millis -> millis >= progress || millis == 0, "goes on, or has passed");
-        Wait.until(
-            "both verdicts",
-            () -> verdicts(policy).equals(List.of("WouldLoseRecords 10m", "Effective 3s")));
-        assertThat(spares.job().id()).isEqualTo(firstJob);
-        assertThat(dropped(needs) + dropped(spares)).isZero();
-
-        spares.suspend();
-        spares.start(second);
-        Wait.until(
-            "its first report",
-            () -> spares.job().reports().stream().anyMatch(report -> report.has("settings")));
-        assertThat(spares.job().reports()).allMatch(Runs.says("outOfOrdernessMs", 3000));
-      }
+    ApiServer api = closeLater(new ApiServer());
+    Topic devices = topic("devices", 1);
+    Topic orders = topic("orders", 1);
+    DeployedJob needs = closeLater(deploy(api, "needs", devices, Duration.ofMinutes(10)));
+    DeployedJob spares = closeLater(deploy(api, "spares", orders, Duration.ofHours(1)));
+    AppliedPolicy policy =
+        AuditedJob.apply(
+            api,
+            "all",
+            "selector: {}, latencyBudget: 20s, trial: 20s, watermark: {outOfOrderness: 3s, idleTimeout: 10s}");
+    devices.flow(0);
+    devices.flow(Duration.ofMinutes(-9), 0);
+    orders.flow(0);
+    try (OperatorProcess first = new OperatorProcess(api)) {
+      Wait.until("the keys", () -> policy.status().at("/counts/Injected").asInt() == 2);
+      needs.start(first);
+      spares.start(first);
+      Wait.until("some progress", () -> trialMillis(api) > 0);
     }
+    long progress = trialMillis(api);
+    String firstJob = spares.job().id();
+
+    OperatorProcess second = closeLater(new OperatorProcess(api));
+    assertThat(trialMillis(api))
+        .matches(millis -> millis >= progress || millis == 0, "goes on, or has passed");
+    Wait.until(
+        "both verdicts",
+        () -> verdicts(policy).equals(List.of("WouldLoseRecords 10m", "Effective 3s")));
+    assertThat(spares.job().id()).isEqualTo(firstJob);
+    assertThat(dropped(needs) + dropped(spares)).isZero();
+
+    spares.suspend();
+    spares.start(second);
+    Wait.until(
+        "its first report",
+        () -> spares.job().reports().stream().anyMatch(report -> report.has("settings")));
+    assertThat(spares.job().reports()).allMatch(says("outOfOrdernessMs", 3000));
+  }
+
+  private static DeployedJob deploy(ApiServer api, String name, Topic topic, Duration bound) {
+    Scenario scenario = Scenario.of(Api.SOURCE, topic).bound(bound);
+    return new DeployedJob(api, Example.running(name, "v2_2", scenario));
   }
 
   private static long trialMillis(ApiServer api) {
@@ -146,8 +134,7 @@ class TrialIT {
   }
 
   private static long dropped(DeployedJob job) {
-    Collection<String> counters =
-        job.job().metrics(name -> name.endsWith("numLateRecordsDropped")).values();
+    Collection<String> counters = job.job().metricValues("numLateRecordsDropped");
     assertThat(counters).isNotEmpty();
     return counters.stream().mapToLong(Long::parseLong).sum();
   }

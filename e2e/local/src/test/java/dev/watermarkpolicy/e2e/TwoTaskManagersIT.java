@@ -2,8 +2,6 @@ package dev.watermarkpolicy.e2e;
 
 import static dev.watermarkpolicy.e2e.MergeChecks.IDLE;
 import static dev.watermarkpolicy.e2e.MergeChecks.LAG;
-import static dev.watermarkpolicy.e2e.Runs.assertExactThrough;
-import static dev.watermarkpolicy.e2e.Runs.assertLoses;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -26,62 +24,59 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Jobs whose subtasks are spread over two TaskManagers, so that confirmations cross a network. */
-class TwoTaskManagersIT {
+class TwoTaskManagersIT extends FlinkFixture {
   @FlinkTest(
       value = "`idleTimeout`: two TaskManagers, one of them frozen for 15 s",
       apis = Api.SOURCE)
   void bothHaveTheAgent(FlinkVersion version, Api api) {
-    try (FlinkCluster cluster = FlinkCluster.withAgent(version)) {
-      cluster.startTaskManagerWithAgent();
-      // First, while the TaskManagers are evenly loaded and every job is certain to be spread.
-      try (FrozenTaskManager frozen = new FrozenTaskManager(cluster)) {
-        ScenarioRun control = frozen.start(api, job -> job.flinkIdleness(ofSeconds(3)));
-        ScenarioRun ours = frozen.start(api, job -> job.settings(IDLE, LAG));
-        long last = frozen.play(List.of(control, ours));
-        assertExactThrough(ours, last);
-        assertLoses(control, last);
-      }
-      MergeChecks checks = new MergeChecks(cluster, SharedServers.withoutAgent(version));
-      Stream.<Runnable>of(
-              () -> checks.bursts(api),
-              () -> checks.union(api, UnionWithOneBehind.byFiveMinutes()),
-              () -> checks.rulesAtTheEndOfTime(api))
-          .map(check -> CompletableFuture.runAsync(check, task -> new Thread(task).start()))
-          .toList()
-          .forEach(CompletableFuture::join);
+    FlinkCluster cluster = closeLater(FlinkCluster.withAgent(version));
+    cluster.startTaskManagerWithAgent();
+    // First, while the TaskManagers are evenly loaded and every job is certain to be spread.
+    try (FrozenTaskManager frozen = new FrozenTaskManager(cluster)) {
+      ScenarioRun control = frozen.start(api, job -> job.flinkIdleness(ofSeconds(3)));
+      ScenarioRun ours = frozen.start(api, job -> job.settings(IDLE, LAG));
+      long last = frozen.play(List.of(control, ours));
+      ours.assertExactThrough(last);
+      control.assertLoses(last);
     }
+    MergeChecks checks = new MergeChecks(cluster, SharedServers.withoutAgent(version));
+    Stream.<Runnable>of(
+            () -> checks.bursts(api),
+            () -> checks.union(api, UnionWithOneBehind.byFiveMinutes()),
+            () -> checks.rulesAtTheEndOfTime(api))
+        .map(check -> CompletableFuture.runAsync(check, task -> new Thread(task).start()))
+        .toList()
+        .forEach(CompletableFuture::join);
   }
 
   @FlinkTest(
       value = "`idleTimeout`: one of two TaskManagers lacks the agent, and nothing is lost",
       apis = Api.SOURCE)
   void oneLacksTheAgent(FlinkVersion version, Api api) {
-    try (FlinkCluster cluster = FlinkCluster.withAgent(version);
-        Topic topic = SharedServers.kafka().topic("mixed", 4)) {
-      String withAgent = cluster.taskManagers().keySet().iterator().next();
-      cluster.startTaskManager(Child.FRUGAL);
-      // The shuffle puts a task without the agent between every source and the window.
-      Supplier<Scenario> job =
-          () -> Scenario.of(api, topic).parallelism(4).downstreamWork(Duration.ZERO);
-      try (ScenarioRun ours = cluster.run(job.get().settings(IDLE, LAG));
-          ScenarioRun control = Runs.withoutAgent(version, job.get().flinkIdleness(ofSeconds(3)))) {
-        List<String> readers = ours.job().taskManagersOfSource();
-        int[] silent =
+    FlinkCluster cluster = closeLater(FlinkCluster.withAgent(version));
+    Topic topic = topic("mixed", 4);
+    String withAgent = cluster.taskManagers().keySet().iterator().next();
+    cluster.startTaskManager(Child.FRUGAL);
+    // The shuffle puts a task without the agent between every source and the window.
+    Supplier<Scenario> job =
+        () -> Scenario.of(api, topic).parallelism(4).downstreamWork(Duration.ZERO);
+    ScenarioRun ours = closeLater(cluster.run(job.get().settings(IDLE, LAG)));
+    ScenarioRun control = withoutAgent(version, job.get().flinkIdleness(ofSeconds(3)));
+    List<String> readers = ours.job().taskManagersOfSource();
+    int[] silent =
+        IntStream.range(0, 4)
+            .filter(p -> readers.get(topic.subtaskOf(p, 4)).equals(withAgent))
+            .toArray();
+    assertThat(silent).hasSize(2);
+    LiveTraffic flow =
+        topic.flow(
             IntStream.range(0, 4)
-                .filter(p -> readers.get(topic.subtaskOf(p, 4)).equals(withAgent))
-                .toArray();
-        assertThat(silent).hasSize(2);
-        LiveTraffic flow =
-            topic.flow(
-                IntStream.range(0, 4)
-                    .filter(p -> IntStream.of(silent).noneMatch(s -> s == p))
-                    .toArray());
-        control.awaitFiredThrough(flow.now() + 8000);
-        // A task without the agent takes a confirmation for no progress, and so waits.
-        assertThat(ours.windows()).isEmpty();
+                .filter(p -> IntStream.of(silent).noneMatch(s -> s == p))
+                .toArray());
+    control.awaitFiredThrough(flow.now() + 8000);
+    // A task without the agent takes a confirmation for no progress, and so waits.
+    assertThat(ours.windows()).isEmpty();
 
-        assertExactThrough(ours, topic.flow(silent).now() + 3000);
-      }
-    }
+    ours.assertExactThrough(topic.flow(silent).now() + 3000);
   }
 }

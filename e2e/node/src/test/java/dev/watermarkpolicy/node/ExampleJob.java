@@ -1,11 +1,11 @@
 package dev.watermarkpolicy.node;
 
 import static java.util.stream.Collectors.joining;
-import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.watermarkpolicy.harness.LiveTraffic;
 import dev.watermarkpolicy.harness.PrintedWindows;
 import dev.watermarkpolicy.harness.Topic;
 import dev.watermarkpolicy.harness.Window;
@@ -18,8 +18,6 @@ import dev.watermarkpolicy.standin.Manifests;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.dsl.Resource;
-import io.fabric8.kubernetes.client.dsl.base.PatchContext;
-import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -48,7 +46,7 @@ final class ExampleJob {
     topic = node.kafka.topic(namespace, 4);
     Example example = Example.named(file);
     policy = example.policy();
-    deployment = example.deployment();
+    deployment = example.deployment(Node.BROKER, topic.name());
     name = Manifests.name(deployment);
     fitToNode(deployment.withObject("/spec"));
     create("{apiVersion: v1, kind: Namespace, metadata: {name: %s}}".formatted(namespace));
@@ -78,22 +76,19 @@ final class ExampleJob {
     ObjectNode volume = spec.withObject("/podTemplate/spec/volumes/0");
     volume.remove("persistentVolumeClaim");
     volume.putObject("hostPath").put("path", data.toString());
-    spec.withObject("/job")
-        .putArray("args")
-        .add("--bootstrap-servers")
-        .add(Node.BROKER)
-        .add("--topic")
-        .add(topic.name());
   }
 
   void create(Object resource) {
-    node.client
-        .resource(
-            resource instanceof String yaml
-                ? Manifests.parse(yaml).toString()
-                : resource.toString())
-        .inNamespace(namespace)
-        .create();
+    Object json = resource instanceof String yaml ? Manifests.parse(yaml) : resource;
+    node.client.resource(json.toString()).inNamespace(namespace).create();
+  }
+
+  /** Creates the policy and then the job, and starts traffic on all partitions but the last. */
+  LiveTraffic startWithPolicy() {
+    createPolicy("{}");
+    create(deployment);
+    awaitRunning();
+    return topic.flow(0, 1, 2);
   }
 
   void createPolicy(String changes) {
@@ -101,9 +96,12 @@ final class ExampleJob {
     create(policy);
   }
 
-  void patch(String kind, String resource, String merge) {
-    named(kind, resource)
-        .patch(PatchContext.of(PatchType.JSON_MERGE), Manifests.parse(merge).toString());
+  /** Edits the policy, and waits until the job reports the new value. */
+  void changeIdleTimeout() {
+    Node.merge(named("WatermarkPolicy", name), "spec: {watermark: {idleTimeout: 6s}}");
+    await(
+        "the new timeout",
+        () -> status().at("/targets/0/sources/0/idleTimeout").asText().equals("6s"));
   }
 
   Resource<GenericKubernetesResource> named(String kind, String resource) {
@@ -134,13 +132,8 @@ final class ExampleJob {
   void await(String what, BooleanSupplier condition) {
     Wait.until(
         () ->
-            what
-                + " in "
-                + namespace
-                + "; the policy has "
-                + status()
-                + ", and the Events are "
-                + events(),
+            "%s in %s; the policy has %s, and the Events are %s"
+                .formatted(what, namespace, status(), events()),
         Wait.PATIENCE,
         () -> {
           // The API server may be emulated, and shares its cores with the jobs.
@@ -154,10 +147,11 @@ final class ExampleJob {
   }
 
   void awaitRunning() {
-    await(
-        "the job to run",
-        () ->
-            get("FlinkDeployment", name).at("/status/jobStatus/state").asText().equals("RUNNING"));
+    awaitField("FlinkDeployment", name, "/status/jobStatus/state", "RUNNING");
+  }
+
+  void awaitField(String kind, String resource, String pointer, String value) {
+    await(kind + " to be " + value, () -> get(kind, resource).at(pointer).asText().equals(value));
   }
 
   /**
@@ -166,8 +160,7 @@ final class ExampleJob {
    */
   void assertExactThrough(long time) {
     await("a window", () -> windows().stream().anyMatch(window -> window.end() > time));
-    WindowCounts counts = WindowCounts.of(topic.sent(), windows(), Window.endOf(time));
-    assertThat(counts.exact()).as("%s", counts).isTrue();
+    WindowCounts.of(topic.sent(), windows(), Window.endOf(time)).assertExact();
   }
 
   private List<Window> windows() {
@@ -182,14 +175,8 @@ final class ExampleJob {
 
   /** Those that run. */
   List<Pod> taskManagers() {
-    return node
-        .client
-        .pods()
-        .inNamespace(namespace)
-        .withLabel("component", "taskmanager")
-        .list()
-        .getItems()
-        .stream()
+    var pods = node.client.pods().inNamespace(namespace);
+    return pods.withLabel("component", "taskmanager").list().getItems().stream()
         .filter(pod -> !pod.isMarkedForDeletion() && pod.getStatus().getPhase().equals("Running"))
         .toList();
   }
@@ -220,14 +207,8 @@ final class ExampleJob {
   }
 
   List<String> agentJars() {
-    return node
-        .client
-        .configMaps()
-        .inNamespace(namespace)
-        .withLabel("watermarkpolicy.dev/agent-jar")
-        .list()
-        .getItems()
-        .stream()
+    var maps = node.client.configMaps().inNamespace(namespace);
+    return maps.withLabel("watermarkpolicy.dev/agent-jar").list().getItems().stream()
         .map(map -> map.getMetadata().getName())
         .toList();
   }

@@ -7,10 +7,14 @@ import dev.watermarkpolicy.kit.Child;
 import dev.watermarkpolicy.kit.Project;
 import dev.watermarkpolicy.kit.Unchecked;
 import dev.watermarkpolicy.kit.Wait;
+import dev.watermarkpolicy.standin.Manifests;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import io.fabric8.kubernetes.client.dsl.EditReplacePatchable;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -62,11 +66,7 @@ final class Node {
   Child plugin(String... arguments) {
     Path folder = Unchecked.get(() -> Files.createTempDirectory("plugin"));
     String archive = Project.operatorJar().resolveSibling("kubectl-watermark.tar").toString();
-    Child.start(
-            "tar",
-            List.of("tar", "-xf", archive, "-C", folder.toString(), "--strip-components=1"),
-            Map.of())
-        .succeeds();
+    run("tar", "tar", "-xf", archive, "-C", folder.toString(), "--strip-components=1");
     Child plugin =
         client(
             "kubectl",
@@ -78,15 +78,13 @@ final class Node {
   }
 
   void removeOurImage() {
-    Child.start(
-            "remove",
-            List.of(
-                Project.ROOT.resolve("e2e/node/cluster").toString(),
-                "remove-image",
-                directory.toString(),
-                IMAGE),
-            Map.of())
-        .succeeds();
+    String script = Project.ROOT.resolve("e2e/node/cluster").toString();
+    run("remove", script, "remove-image", directory.toString(), IMAGE);
+  }
+
+  /** Applies a JSON Merge Patch, written as YAML. */
+  static void merge(EditReplacePatchable<?> resource, String patch) {
+    resource.patch(PatchContext.of(PatchType.JSON_MERGE), Manifests.parse(patch).toString());
   }
 
   List<Pod> operatorPods() {
@@ -107,13 +105,13 @@ final class Node {
   }
 
   private Child client(String program, Map<String, String> environment, List<String> arguments) {
-    List<String> words =
-        new ArrayList<>(
-            List.of(
-                Project.ROOT.resolve("e2e/control-plane").toString(),
-                program,
-                directory.toString()));
+    String script = Project.ROOT.resolve("e2e/control-plane").toString();
+    List<String> words = new ArrayList<>(List.of(script, program, directory.toString()));
     words.addAll(arguments);
     return Child.start(program, words, environment);
+  }
+
+  private static void run(String name, String... command) {
+    Child.start(name, List.of(command), Map.of()).succeeds();
   }
 }

@@ -9,8 +9,7 @@ import dev.watermarkpolicy.harness.TopicReader;
 import dev.watermarkpolicy.kit.Project;
 import dev.watermarkpolicy.kit.Wait;
 import io.fabric8.kubernetes.api.model.Pod;
-import io.fabric8.kubernetes.client.dsl.base.PatchContext;
-import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import io.fabric8.kubernetes.client.dsl.Resource;
 import java.nio.file.Path;
 import java.time.Duration;
 import org.junit.jupiter.api.ClassOrderer;
@@ -56,10 +55,7 @@ class NodeIT {
       NODE.awaitOperator("released");
       old = new ExampleJob(NODE, "old", "datastream.yaml");
       old.policy.withObject("/spec").remove("trial");
-      old.createPolicy("{}");
-      old.create(old.deployment);
-      old.awaitRunning();
-      LiveTraffic flow = old.topic.flow(0, 1, 2);
+      LiveTraffic flow = old.startWithPolicy();
       old.awaitState("Effective");
       Pod before = old.taskManager();
       JsonNode spec = old.get("FlinkDeployment", old.name).path("spec");
@@ -68,13 +64,7 @@ class NodeIT {
       NODE.helm("upgrade", Project.CHART, "0.1.0", "--reuse-values");
       NODE.awaitOperator("0.1.0");
 
-      old.await(
-          "the new operator's report",
-          () ->
-              old.get("WatermarkReport", old.name)
-                  .at("/report/state")
-                  .asText()
-                  .equals("Effective"));
+      old.awaitField("WatermarkReport", old.name, "/report/state", "Effective");
       old.assertExactThrough(flow.now());
       assertThat(old.get("FlinkDeployment", old.name).path("spec")).isEqualTo(spec);
       assertThat(old.taskManager().getMetadata().getUid()).isEqualTo(before.getMetadata().getUid());
@@ -111,10 +101,7 @@ class NodeIT {
       assertThat(pod.getSpec().getInitContainers()).isEmpty();
       job.assertExactThrough(flow.now());
 
-      job.patch("WatermarkPolicy", job.name, "spec: {watermark: {idleTimeout: 6s}}");
-      job.await(
-          "the new timeout",
-          () -> job.status().at("/targets/0/sources/0/idleTimeout").asText().equals("6s"));
+      job.changeIdleTimeout();
       job.awaitState("Effective");
       job.assertExactThrough(flow.now());
       assertThat(job.taskManager().getMetadata().getUid()).isEqualTo(pod.getMetadata().getUid());
@@ -135,10 +122,7 @@ class NodeIT {
       job.deployment
           .withObject("/spec/job")
           .put("jarURI", "local:///opt/flink/examples/example-jobs.jar");
-      job.createPolicy("{}");
-      job.create(job.deployment);
-      job.awaitRunning();
-      LiveTraffic flow = job.topic.flow(0, 1, 2);
+      LiveTraffic flow = job.startWithPolicy();
 
       job.awaitState("Effective");
 
@@ -162,23 +146,14 @@ class NodeIT {
       job.create(
           "{apiVersion: flink.apache.org/v1beta1, kind: FlinkSessionJob, metadata: {name: counts}, spec: {deploymentName: %s, job: %s}}"
               .formatted(job.name, submitted));
-      job.await(
-          "the job to run",
-          () ->
-              job.get("FlinkSessionJob", "counts")
-                  .at("/status/jobStatus/state")
-                  .asText()
-                  .equals("RUNNING"));
+      job.awaitField("FlinkSessionJob", "counts", "/status/jobStatus/state", "RUNNING");
       JsonNode id = job.get("FlinkSessionJob", "counts").at("/status/jobStatus/jobId");
       LiveTraffic flow = job.topic.flow(0, 1, 2);
 
       job.createPolicy("targetRefs: [{kind: FlinkSessionJob, name: counts}]");
       job.awaitState("Effective");
       job.assertExactThrough(flow.now());
-      job.patch("WatermarkPolicy", job.name, "spec: {watermark: {idleTimeout: 6s}}");
-      job.await(
-          "the new timeout",
-          () -> job.status().at("/targets/0/sources/0/idleTimeout").asText().equals("6s"));
+      job.changeIdleTimeout();
       job.named("WatermarkPolicy", job.name).delete();
       job.await(
           "its keys to go",
@@ -206,10 +181,7 @@ class NodeIT {
           .put("key", "{\"id\":0}")
           .putArray("topics")
           .add(job.topic.name());
-      job.createPolicy("{}");
-      job.create(job.deployment);
-      job.awaitRunning();
-      LiveTraffic flow = job.topic.flow(0, 1, 2);
+      LiveTraffic flow = job.startWithPolicy();
       job.await("heartbeats", () -> job.status().toString().contains("HeartbeatsRunning"));
       job.assertExactThrough(flow.now());
       assertThat(TopicReader.records(job.topic, 3))
@@ -219,14 +191,7 @@ class NodeIT {
       var pods = NODE.client.pods().inNamespace(job.namespace);
       var producer =
           pods.resource(pods.withLabel("watermarkpolicy.dev/heartbeat").list().getItems().get(0));
-      producer.patch(
-          PatchContext.of(PatchType.JSON_MERGE),
-          "{\"metadata\": {\"finalizers\": [\"example.com/test\"]}}");
-      job.named("WatermarkPolicy", job.name).delete();
-      job.await(
-          "the producer to end",
-          () -> producer.get().getStatus().getPhase().matches("Succeeded|Failed"));
-      assertThat(producer.get().getStatus().getPhase()).isEqualTo("Succeeded");
+      assertEndsCleanly(job, producer, () -> job.named("WatermarkPolicy", job.name).delete());
 
       job.named("FlinkDeployment", job.name).delete();
       job.await(
@@ -252,16 +217,8 @@ class NodeIT {
       var operator =
           NODE.client.apps().deployments().inNamespace(Node.NAMESPACE).withName(Node.IMAGE);
       var replica = NODE.client.resource(NODE.operatorPods().get(0));
-      replica.patch(
-          PatchContext.of(PatchType.JSON_MERGE),
-          "{\"metadata\": {\"finalizers\": [\"example.com/test\"]}}");
-      operator.scale(0);
-      old.await(
-          "the operator to end",
-          () -> replica.get().getStatus().getPhase().matches("Succeeded|Failed"));
-      assertThat(replica.get().getStatus().getPhase()).isEqualTo("Succeeded");
-      replica.patch(
-          PatchContext.of(PatchType.JSON_MERGE), "{\"metadata\": {\"finalizers\": null}}");
+      assertEndsCleanly(old, replica, () -> operator.scale(0));
+      Node.merge(replica, "metadata: {finalizers: null}");
 
       assertThat(old.replaceTaskManager().getMetadata().getAnnotations()).doesNotContainKey(AGENT);
       operator.scale(1);
@@ -292,21 +249,14 @@ class NodeIT {
       var maps = NODE.client.configMaps().inNamespace(old.namespace);
       old.create(
           "{apiVersion: v1, kind: ResourceQuota, metadata: {name: none}, spec: {hard: {configmaps: '0'}}}");
-      NODE.client
-          .resourceQuotas()
-          .inNamespace(old.namespace)
-          .withName("none")
-          .subresource("status")
-          .patch(
-              PatchContext.of(PatchType.JSON_MERGE),
-              "{\"status\": {\"hard\": {\"configmaps\": \"0\"}, \"used\": {\"configmaps\": \"0\"}}}");
+      var quota = NODE.client.resourceQuotas().inNamespace(old.namespace).withName("none");
+      Node.merge(
+          quota.subresource("status"),
+          "status: {hard: {configmaps: '0'}, used: {configmaps: '0'}}");
       old.await(
           "the jar to stay away",
           () -> maps.withLabel("watermarkpolicy.dev/agent-jar").delete().isEmpty());
-      old.patch("WatermarkPolicy", old.name, "spec: {watermark: {idleTimeout: 6s}}");
-      old.await(
-          "the new timeout",
-          () -> old.status().at("/targets/0/sources/0/idleTimeout").asText().equals("6s"));
+      old.changeIdleTimeout();
 
       old.replaceTaskManager();
 
@@ -320,5 +270,13 @@ class NodeIT {
     void aJarThatNoPodUsesIsRemoved() {
       stalled.await("its jar to go", () -> stalled.agentJars().isEmpty());
     }
+  }
+
+  /** A finalizer keeps the pod, so that how it ended can be read. */
+  private static void assertEndsCleanly(ExampleJob job, Resource<Pod> pod, Runnable stop) {
+    Node.merge(pod, "metadata: {finalizers: [example.com/test]}");
+    stop.run();
+    job.await("the pod to end", () -> pod.get().getStatus().getPhase().matches("Succeeded|Failed"));
+    assertThat(pod.get().getStatus().getPhase()).isEqualTo("Succeeded");
   }
 }

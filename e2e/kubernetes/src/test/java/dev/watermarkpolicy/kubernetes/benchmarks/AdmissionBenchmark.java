@@ -5,10 +5,10 @@ import static dev.watermarkpolicy.kit.Wait.eventually;
 import dev.watermarkpolicy.kit.Child;
 import dev.watermarkpolicy.kubernetes.ControlPlane;
 import dev.watermarkpolicy.kubernetes.Crds;
-import dev.watermarkpolicy.kubernetes.Jobs;
 import dev.watermarkpolicy.kubernetes.Release;
 import dev.watermarkpolicy.kubernetes.Replica;
 import dev.watermarkpolicy.kubernetes.StandInKubelet;
+import dev.watermarkpolicy.kubernetes.TestNamespace;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -37,21 +37,19 @@ final class AdmissionBenchmark {
   public static void main(String[] args) throws Exception {
     ControlPlane cluster = ControlPlane.shared();
     Crds.installFlink(cluster);
-    Jobs jobs = new Jobs(cluster, cluster.namespace("jobs"));
+    TestNamespace jobs = new TestNamespace(cluster, cluster.namespace("jobs"));
     try (Release release = Release.watching(cluster, jobs.namespace())) {
       List<byte[]> reviews = new ArrayList<>();
       for (int i = 0; i < JOBS; i++) {
-        jobs.policy("job-" + i);
-        jobs.deployment("job-" + i, "native", "");
+        jobs.policyFor("job-" + i);
+        jobs.createRestricted("job-" + i, "");
         reviews.add(review(jobs, "job-" + i));
       }
       Replica replica = release.startReplica().awaitReady();
       for (int i = 0; i < JOBS; i++) {
         jobs.awaitConfigMap("job-" + i);
       }
-      var secrets = cluster.client().secrets().inNamespace(release.name());
-      Map<String, String> identity =
-          secrets.withName(release.name() + "-admission").get().getData();
+      Map<String, String> identity = release.certificates().get().getData();
       SSLContext tls = trusting(identity.get("0.crt"));
       try (Child empty = emptyWebhook(release, identity)) {
         System.out.printf(
@@ -97,7 +95,7 @@ final class AdmissionBenchmark {
   /**
    * No webhook is registered yet, so a dry run gives the pod just as a webhook would be sent it.
    */
-  private static byte[] review(Jobs jobs, String job) {
+  private static byte[] review(TestNamespace jobs, String job) {
     var client = jobs.cluster().client();
     Pod pod = client.resource(jobs.taskManager(job)).dryRun().create();
     return AdmissionLoad.post(

@@ -8,6 +8,7 @@ import java.io.InputStreamReader;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -61,12 +62,11 @@ record AdmissionLoad(
       // Connect first, so that no handshake is timed or runs beside what is.
       List<Callable<Latencies>> connected =
           IntStream.range(0, clients).mapToObj(client -> connect(client, length)).toList();
-      List<Future<Latencies>> done = threads.invokeAll(connected);
-      Latencies[] each = new Latencies[clients];
-      for (int i = 0; i < clients; i++) {
-        each[i] = done.get(i).get();
+      List<Latencies> each = new ArrayList<>();
+      for (Future<Latencies> client : threads.invokeAll(connected)) {
+        each.add(client.get());
       }
-      return Latencies.of(List.of(each));
+      return Latencies.of(each);
     } finally {
       threads.shutdownNow();
     }

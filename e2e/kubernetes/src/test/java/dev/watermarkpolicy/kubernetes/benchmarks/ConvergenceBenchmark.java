@@ -1,5 +1,6 @@
 package dev.watermarkpolicy.kubernetes.benchmarks;
 
+import static dev.watermarkpolicy.kit.MockApiServer.DEPLOYMENTS;
 import static dev.watermarkpolicy.kit.Wait.eventually;
 import static java.util.Objects.requireNonNull;
 
@@ -31,6 +32,7 @@ import java.util.stream.Stream;
  */
 final class ConvergenceBenchmark {
   private static final int JOBS = Integer.getInteger("jobs", 500);
+  private static final String INJECTED = "watermarkpolicy_targets{state=\"Injected\"";
   private static final Duration STEADY = Duration.ofSeconds(35);
   private static final ExecutorService THREADS = Executors.newFixedThreadPool(8);
 
@@ -46,28 +48,25 @@ final class ConvergenceBenchmark {
           0,
           JOBS,
           job -> Stream.of(bare, ours).forEach(shop -> shop.create("job-" + job, "savepoint")));
-      ours.jobs().deployment("apart", "native", "");
+      ours.createRestricted("apart", "");
       Replica operator = release.startReplica().awaitReady();
       eventually("a first look at every job")
           .until(() -> operator.metric("watermarkpolicy_reconcile_seconds_count") >= JOBS);
-      List<GenericKubernetesResource> listed =
-          Crds.deployments(cluster, bare.namespace()).list().getItems();
+      List<GenericKubernetesResource> listed = bare.all(DEPLOYMENTS).list().getItems();
 
       double bareSeconds = seconds(0, JOBS / 2, job -> write(bare, listed.get(job)));
       long start = System.nanoTime();
       ours.policy(TestNamespace.SETTINGS);
       eventually("the wide edit to be under way")
-          .until(
-              () -> operator.metric("watermarkpolicy_targets{state=\"Injected\"") >= JOBS / 10.0);
+          .until(() -> operator.metric(INJECTED) >= JOBS / 10.0);
       long asked = System.nanoTime();
       cluster.create(
           ours.namespace(),
           "apiVersion: watermarkpolicy.dev/v1alpha1\nkind: WatermarkPolicy\nmetadata: {name: one}\nspec: {targetRefs: [{name: apart}], latencyBudget: 30s, watermark: {idleTimeout: 5s}}");
-      ours.jobs().awaitConfigMap("apart");
+      ours.awaitConfigMap("apart");
       double oneSeconds = (System.nanoTime() - asked) / 1e9;
-      double doneMeanwhile = operator.metric("watermarkpolicy_targets{state=\"Injected\"");
-      eventually("convergence")
-          .until(() -> operator.metric("watermarkpolicy_targets{state=\"Injected\"") == JOBS + 1);
+      double doneMeanwhile = operator.metric(INJECTED);
+      eventually("convergence").until(() -> operator.metric(INJECTED) == JOBS + 1);
       eventually("its status").until(() -> ours.status().at("/counts/Injected").asInt() == JOBS);
       double ourSeconds = (System.nanoTime() - start) / 1e9;
       Instant steadyUntil = Instant.now().plus(STEADY);
@@ -103,29 +102,14 @@ final class ConvergenceBenchmark {
     ObjectNode keys = TestNamespace.tree("{}");
     TestNamespace.KEYS.forEach((key, value) -> keys.put(TestNamespace.LIVE + key, value));
     ArrayNode patch = keys.arrayNode();
-    patch
-        .addObject()
-        .put("op", "replace")
-        .put("path", "/metadata/resourceVersion")
-        .put("value", metadata.getResourceVersion());
-    keys.properties()
-        .forEach(
-            key ->
-                patch
-                    .addObject()
-                    .put("op", "add")
-                    .put("path", "/spec/flinkConfiguration/" + key.getKey())
-                    .set("value", key.getValue()));
-    patch
-        .addObject()
-        .put("op", "add")
-        .put("path", "/metadata/annotations")
+    step(patch, "replace", "/metadata/resourceVersion").put("value", metadata.getResourceVersion());
+    keys.forEachEntry(
+        (key, value) -> step(patch, "add", "/spec/flinkConfiguration/" + key).set("value", value));
+    step(patch, "add", "/metadata/annotations")
         .putObject("value")
         .put("watermarkpolicy.dev/policy", "shop")
         .put("watermarkpolicy.dev/keys", keys.toString());
-    Crds.deployments(shop.cluster(), shop.namespace())
-        .resource(job)
-        .patch(PatchContext.of(PatchType.JSON), patch.toString());
+    shop.all(DEPLOYMENTS).resource(job).patch(PatchContext.of(PatchType.JSON), patch.toString());
     String owner =
         "apiVersion: flink.apache.org/v1beta1, kind: FlinkDeployment, name: %s, uid: '%s'"
             .formatted(metadata.getName(), metadata.getUid());
@@ -156,6 +140,10 @@ final class ConvergenceBenchmark {
    {name: idle-timeout, value: 10s, from: shop}, {name: out-of-orderness, value: 3s, from: shop}],
   diagnoses: [{target: %1$s, reason: NotMeasured, problem: false, message: its JobManager is not ready}]}}"""
             .formatted(metadata.getName(), owner));
+  }
+
+  private static ObjectNode step(ArrayNode patch, String operation, String path) {
+    return patch.addObject().put("op", operation).put("path", path);
   }
 
   private static void post(TestNamespace shop, String path, String yaml) {

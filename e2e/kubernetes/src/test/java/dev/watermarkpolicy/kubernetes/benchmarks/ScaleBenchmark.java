@@ -9,7 +9,6 @@ import dev.watermarkpolicy.kit.Child;
 import dev.watermarkpolicy.kit.FakeJobManager;
 import dev.watermarkpolicy.kit.MockApiServer;
 import dev.watermarkpolicy.kit.Project;
-import dev.watermarkpolicy.kubernetes.Jobs;
 import dev.watermarkpolicy.kubernetes.RunningJobs;
 import dev.watermarkpolicy.kubernetes.TestNamespace;
 import io.fabric8.kubernetes.api.model.Quantity;
@@ -48,7 +47,7 @@ final class ScaleBenchmark {
     flink.parallelism = 1;
     flink.reports = subtask -> report;
     System.out.println(
-        "| Jobs | To Effective | Operator CPU | Live heap | Peak resident | Memory limit |\n|--:|--:|--:|--:|--:|--:|");
+        "| TestNamespace | To Effective | Operator CPU | Live heap | Peak resident | Memory limit |\n|--:|--:|--:|--:|--:|--:|");
     for (String size : System.getProperty("sizes", "1,1000,3000,10000").split(",", -1)) {
       measure(Integer.parseInt(size), flink.port());
     }
@@ -146,7 +145,7 @@ final class ScaleBenchmark {
         "/api/v1/namespaces/default/pods",
         TestNamespace.tree(
             "{apiVersion: v1, kind: Pod, metadata: {name: %s-taskmanager, labels: {%s, component: taskmanager}, annotations: {%s: injected}}}"
-                .formatted(name, labels, Jobs.AGENT_ANNOTATION)));
+                .formatted(name, labels, TestNamespace.AGENT_ANNOTATION)));
   }
 
   private static double number(String pattern, String text) {

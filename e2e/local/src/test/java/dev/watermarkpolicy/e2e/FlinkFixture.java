@@ -1,0 +1,57 @@
+package dev.watermarkpolicy.e2e;
+
+import dev.watermarkpolicy.harness.Api;
+import dev.watermarkpolicy.harness.FlinkCluster;
+import dev.watermarkpolicy.harness.FlinkVersion;
+import dev.watermarkpolicy.harness.Scenario;
+import dev.watermarkpolicy.harness.ScenarioRun;
+import dev.watermarkpolicy.harness.SharedServers;
+import dev.watermarkpolicy.harness.Topic;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import org.junit.jupiter.api.AfterEach;
+
+/** The topics, jobs and servers of one test, which are closed when it ends, the newest first. */
+abstract class FlinkFixture {
+  private final Deque<AutoCloseable> opened = new ArrayDeque<>();
+
+  /**
+   * A job over four partitions in which each has a watermark of its own. A source keeps one for
+   * each partition it reads; an assigner only does so when it has a subtask for each.
+   */
+  static Scenario job(Api api, Topic topic) {
+    boolean assigner = api == Api.ASSIGNER || api == Api.SQL_ASSIGNER;
+    return Scenario.of(api, topic).parallelism(assigner ? 4 : 2);
+  }
+
+  Topic topic(String prefix, int partitions) {
+    return closeLater(SharedServers.kafka().topic(prefix, partitions));
+  }
+
+  ScenarioRun withAgent(FlinkVersion version, Scenario scenario, String... settings) {
+    return closeLater(Runs.withAgent(version, scenario, settings));
+  }
+
+  ScenarioRun withoutAgent(FlinkVersion version, Scenario scenario) {
+    return closeLater(Runs.withoutAgent(version, scenario));
+  }
+
+  ScenarioRun restore(FlinkCluster flink, ScenarioRun stopped, String savepoint) {
+    return closeLater(flink.restore(stopped, savepoint));
+  }
+
+  <T extends AutoCloseable> T closeLater(T resource) {
+    opened.addLast(resource);
+    return resource;
+  }
+
+  /** One that fails to close does not keep the others open. */
+  @AfterEach
+  void closeAll() throws Exception {
+    if (!opened.isEmpty()) {
+      try (AutoCloseable unused = opened.removeFirst()) {
+        closeAll();
+      }
+    }
+  }
+}
