@@ -4,23 +4,18 @@ import static dev.watermarkpolicy.agent.flink.SimulatedJob.STEP;
 import static dev.watermarkpolicy.agent.flink.SimulatedJob.settings;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.watermarkpolicy.agent.ClearsSettings;
 import java.util.Random;
 import java.util.stream.LongStream;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A silent partition keeps the distance that it had, in one subtask and between two. */
-class DistanceTest {
+class DistanceTest extends ClearsSettings {
   private static final long MINUTE = 60_000;
   private static final long HOUR = 60 * MINUTE;
-
-  @AfterEach
-  void clearSettings() {
-    settings();
-  }
 
   @ParameterizedTest
   @CsvSource({
@@ -79,10 +74,7 @@ class DistanceTest {
     for (int i = 0; i < 500; i++) {
       job.write(1, job.now() - 3 * HOUR + i * STEP);
     }
-    for (int i = 0; i < 500; i++) {
-      job.write(0, job.now());
-      job.step(partition -> true, 1);
-    }
+    job.readSlowly(500, partition -> true);
     job.flow(2000, 0);
     assertFollowsTheClock(job);
   }

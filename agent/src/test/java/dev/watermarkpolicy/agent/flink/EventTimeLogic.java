@@ -55,12 +55,12 @@ final class EventTimeLogic<T> {
 
   /** Puts the agent's generators in, as the hook in a source operator does. */
   @SuppressWarnings("unchecked")
-  void manage(String name, Time time, SteadyOffset offset, Backlog backlog, Route route) {
+  void manage(Time time, SteadyOffset offset, Backlog backlog, Route route) {
     WatermarkStrategy<T> own = (WatermarkStrategy<T>) STRATEGY.get(logic);
     subtaskOutput =
         new OperatorOutput(route, () -> flushes++, silent -> silentForAlignment = silent);
     SourceAsWritten job =
-        new SourceAsWritten(SourceId.named(name), SourceKind.SOURCE, SimulatedJob.INTERVAL);
+        new SourceAsWritten(SourceId.named("orders"), SourceKind.SOURCE, SimulatedJob.INTERVAL);
     subtask =
         new Subtask(
             job.withHeartbeats(SourceAsWritten.Heartbeats.FILTERABLE),
@@ -71,6 +71,12 @@ final class EventTimeLogic<T> {
     WatermarkStrategy<T> managed = context -> wrap(own.createWatermarkGenerator(context));
     STRATEGY.set(logic, managed);
     TIMESTAMPS.set(logic, new ManagedAssigner<>(TIMESTAMPS.get(logic), decider));
+  }
+
+  /** For a benchmark: on the real clock, with nothing downstream. */
+  void manageWith(String... settings) {
+    SimulatedJob.settings(settings);
+    manage(Time.SYSTEM, new SteadyOffset(), new SimulatedBroker(Time.SYSTEM), Route.NOWHERE);
   }
 
   private WatermarkGenerator<T> wrap(WatermarkGenerator<T> own) {

@@ -1,9 +1,9 @@
 package dev.watermarkpolicy.agent.flink;
 
-import static dev.watermarkpolicy.agent.flink.SimulatedJob.settings;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.watermarkpolicy.agent.ClearsSettings;
 import dev.watermarkpolicy.agent.Downstream;
 import dev.watermarkpolicy.agent.downstream.Route;
 import dev.watermarkpolicy.agent.merge.Confirmation;
@@ -12,18 +12,12 @@ import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.watermarkstatus.StatusWatermarkValve;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 /** The agent's exceptions never reach the task, and the job's own always do. */
-class FaultsTest {
+class FaultsTest extends ClearsSettings {
   private final SimulatedTime time = new SimulatedTime();
   private final List<Long> watermarks = new ArrayList<>();
-
-  @AfterEach
-  void clearSettings() {
-    settings();
-  }
 
   @Test
   void afterAFaultOfTheAgentsASourceRunsAsWrittenAndSaysSo() {

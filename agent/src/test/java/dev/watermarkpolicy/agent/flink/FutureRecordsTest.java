@@ -3,21 +3,16 @@ package dev.watermarkpolicy.agent.flink;
 import static dev.watermarkpolicy.agent.flink.SimulatedJob.settings;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.watermarkpolicy.agent.ClearsSettings;
 import java.time.Duration;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class FutureRecordsTest {
+class FutureRecordsTest extends ClearsSettings {
   private static final long HOUR = Duration.ofHours(1).toMillis();
   private static final long YEAR = Duration.ofDays(365).toMillis();
-
-  @AfterEach
-  void clearSettings() {
-    settings();
-  }
 
   @ParameterizedTest
   @ValueSource(ints = {0, 2000})
@@ -28,7 +23,7 @@ class FutureRecordsTest {
     job.flow(120_000);
     job.flow(2000, 0, 1, 2, 3);
     assertFollowsTheClock(job, 0);
-    assertThat(job.decider(0).futureRecords()).isEqualTo(1);
+    assertThat(job.subtask(0).decider.futureRecords()).isEqualTo(1);
   }
 
   @Test

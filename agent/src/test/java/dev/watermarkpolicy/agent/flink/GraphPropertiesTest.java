@@ -4,19 +4,19 @@ import static dev.watermarkpolicy.agent.flink.SimulatedJob.STEP;
 import static dev.watermarkpolicy.agent.flink.SimulatedJob.settings;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.watermarkpolicy.agent.ClearsSettings;
 import dev.watermarkpolicy.agent.flink.SimulatedBroker.Partition;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 /**
  * Random jobs under random trouble, whose producers keep to the declared lag. The oracle knows
  * nothing of the agent: it compares each record with the watermark of each task that it reaches.
  */
-class GraphPropertiesTest {
+class GraphPropertiesTest extends ClearsSettings {
   private static final int SEEDS = 120;
   private static final long TROUBLE_MS = 90_000;
   private static final long CALM_MS = 80_000;
@@ -25,11 +25,6 @@ class GraphPropertiesTest {
   private static final long LONGEST_WAIT_MS = CALM_MS / 2;
 
   private record Outcome(long seed, int late, long behindMs) {}
-
-  @AfterEach
-  void clearSettings() {
-    settings();
-  }
 
   @Test
   void nothingInTheLogIsMadeLateAndWindowsFire() throws Exception {

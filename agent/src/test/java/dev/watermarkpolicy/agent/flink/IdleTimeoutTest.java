@@ -5,19 +5,14 @@ import static dev.watermarkpolicy.agent.flink.SimulatedJob.bounded;
 import static dev.watermarkpolicy.agent.flink.SimulatedJob.settings;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.watermarkpolicy.agent.ClearsSettings;
 import java.time.Duration;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class IdleTimeoutTest {
-  @AfterEach
-  void clearSettings() {
-    settings();
-  }
-
+class IdleTimeoutTest extends ClearsSettings {
   @ParameterizedTest
   @ValueSource(ints = {1, 2, 4, 6})
   void aSilentPartitionIsPassedWithinTheBudgetAndNoSooner(int parallelism) {
@@ -70,10 +65,7 @@ class IdleTimeoutTest {
     job.flow(5000, 0);
     job.addPartition();
     job.write(1, job.now());
-    for (int i = 0; i < 500; i++) {
-      job.write(0, job.now());
-      job.step(partition -> partition == 0, 1);
-    }
+    job.readSlowly(500, partition -> partition == 0);
     job.flow(2000, 0);
     assertThat(job.late).isEmpty();
     assertThat(job.watermark()).isGreaterThan(job.now() - 2000);
@@ -101,9 +93,9 @@ class IdleTimeoutTest {
   void aSilentSubtaskSendsNoIdleStatusButTellsAlignment() {
     SimulatedJob job = SimulatedJob.of(2, 2, "idle-timeout=1s");
     job.flow(3000, 0);
-    assertThat(job.isSilentForAlignment(1)).isTrue();
+    assertThat(job.subtask(1).silentForAlignment).isTrue();
     job.flow(INTERVAL, 0, 1);
-    assertThat(job.isSilentForAlignment(1)).isFalse();
+    assertThat(job.subtask(1).silentForAlignment).isFalse();
     assertThat(job.trace).noneMatch(line -> line.contains("Status"));
   }
 
@@ -145,10 +137,7 @@ class IdleTimeoutTest {
     for (int i = 0; i < 100; i++) {
       job.write(1, 1000 + i);
     }
-    for (int i = 0; i < 99; i++) {
-      job.write(0, job.now());
-      job.step(partition -> true, 1);
-    }
+    job.readSlowly(99, partition -> true);
     assertThat(job.watermark()).isLessThan(1100);
 
     for (int i = 0; i < 100; i++) {

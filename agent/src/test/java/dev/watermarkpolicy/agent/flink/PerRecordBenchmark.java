@@ -1,14 +1,10 @@
 package dev.watermarkpolicy.agent.flink;
 
 import dev.watermarkpolicy.agent.Downstream;
-import dev.watermarkpolicy.agent.decide.SteadyOffset;
-import dev.watermarkpolicy.agent.downstream.Route;
-import dev.watermarkpolicy.agent.support.Time;
 import dev.watermarkpolicy.agent.support.Woven;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Random;
-import java.util.concurrent.TimeUnit;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.connector.source.SourceOutput;
@@ -27,29 +23,15 @@ import org.apache.flink.util.clock.SystemClock;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.openjdk.jmh.annotations.Benchmark;
-import org.openjdk.jmh.annotations.BenchmarkMode;
 import org.openjdk.jmh.annotations.Fork;
-import org.openjdk.jmh.annotations.Measurement;
-import org.openjdk.jmh.annotations.Mode;
-import org.openjdk.jmh.annotations.OutputTimeUnit;
 import org.openjdk.jmh.annotations.Param;
-import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
-import org.openjdk.jmh.annotations.State;
-import org.openjdk.jmh.annotations.Warmup;
 
 /**
  * One record's way from the Kafka connector's emitter through Flink's watermark generation, with a
  * deserializer and a job that cost nothing. Run by agent/benchmark.
  */
-@State(Scope.Thread)
-@BenchmarkMode(Mode.AverageTime)
-@OutputTimeUnit(TimeUnit.NANOSECONDS)
-@Warmup(iterations = 3, time = 1)
-@Measurement(iterations = 5, time = 1)
-public class PerRecordBenchmark {
-  private static final String AGENT = "-javaagent:target/watermark-agent.jar=target/no-settings";
-
+public class PerRecordBenchmark extends AgentBenchmark {
   @Param({"DataStream", "SQL"})
   public String api;
 
@@ -84,18 +66,12 @@ public class PerRecordBenchmark {
                 .withTimestampAssigner((row, kafkaTime) -> eventTime);
     EventTimeLogic<RowData> logic = new EventTimeLogic<>(strategy, SystemClock.getInstance());
     if (Woven.is(KafkaRecordEmitter.class)) {
-      SimulatedJob.settings(
+      logic.manageWith(
           "out-of-orderness=3s",
           "idle-timeout=10s",
           "advance-when-quiet.after=15s",
           "advance-when-quiet.hold-back=10s",
           "heartbeat-filter=true");
-      logic.manage(
-          "orders",
-          Time.SYSTEM,
-          new SteadyOffset(),
-          new SimulatedBroker(Time.SYSTEM),
-          Route.NOWHERE);
     }
     logic.start(new Downstream<>());
     output = logic.split("t-0");

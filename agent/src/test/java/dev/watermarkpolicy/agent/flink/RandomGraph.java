@@ -59,7 +59,7 @@ final class RandomGraph {
       SimulatedOutput output = output(machine);
       SimulatedBroker broker = new SimulatedBroker(machine);
       var logic = new EventTimeLogic<>(SimulatedJob.bounded(boundMs), machine.world.flink);
-      logic.manage("orders", machine, new SteadyOffset(), broker, output.route);
+      logic.manage(machine, new SteadyOffset(), broker, output.route);
       logic.start(output);
       for (int p = subtask; p < topic.size(); p += parallelism) {
         broker.partitions.put("p" + p, topic.get(p));

@@ -6,23 +6,18 @@ import static dev.watermarkpolicy.agent.flink.SimulatedJob.bounded;
 import static dev.watermarkpolicy.agent.flink.SimulatedJob.settings;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.watermarkpolicy.agent.ClearsSettings;
 import java.time.Duration;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The remedies other than the idle timeout. */
-class RemediesTest {
+class RemediesTest extends ClearsSettings {
   private static final long HOUR = Duration.ofHours(1).toMillis();
   private static final String QUIET =
       "advance-when-quiet.after=2s\nadvance-when-quiet.hold-back=5s";
-
-  @AfterEach
-  void clearSettings() {
-    settings();
-  }
 
   @ParameterizedTest
   @CsvSource({"1, 0,", "3, 0,", "6, 0,", "6, 0, idle-timeout=1s", "2, -3600000,", "2, 28800000,"})
@@ -48,10 +43,10 @@ class RemediesTest {
   void onlyAWatermarkThatPassesSilenceFlushesTheNetwork() {
     SimulatedJob job = SimulatedJob.of(2, 3, "idle-timeout=1s");
     job.flow(3000, 0, 1, 2);
-    assertThat(job.flushes(0) + job.flushes(1)).isZero();
+    assertThat(job.subtask(0).flushes + job.subtask(1).flushes).isZero();
 
     job.flow(3000, 0);
-    assertThat(job.flushes(0)).isPositive();
+    assertThat(job.subtask(0).flushes).isPositive();
   }
 
   @Test
@@ -102,7 +97,7 @@ class RemediesTest {
   void aWatermarkBetweenIntervalsFollowsTheClockOnlyUnderProcessingTime() {
     SimulatedJob job = SimulatedJob.of(1, 2, "time=Processing");
     job.flow(INTERVAL + STEP, 0);
-    job.decider(0).emitArrivalTime();
+    job.subtask(0).decider.emitArrivalTime();
     assertThat(job.watermark()).isEqualTo(job.now() - 1);
     job.flow(INTERVAL, 0);
     assertThat(job.late).isEmpty();
@@ -110,7 +105,7 @@ class RemediesTest {
     settings();
     job.flow(2 * INTERVAL, 0);
     long before = job.watermark();
-    job.decider(0).emitArrivalTime();
+    job.subtask(0).decider.emitArrivalTime();
     assertThat(job.watermark()).isEqualTo(before);
   }
 

@@ -3,7 +3,6 @@ package dev.watermarkpolicy.agent.flink;
 import dev.watermarkpolicy.agent.Downstream;
 import dev.watermarkpolicy.agent.access.SourceAccess;
 import dev.watermarkpolicy.agent.decide.SteadyOffset;
-import dev.watermarkpolicy.agent.decide.WatermarkDecider;
 import dev.watermarkpolicy.agent.downstream.NetworkRoute;
 import dev.watermarkpolicy.agent.downstream.Route;
 import dev.watermarkpolicy.agent.flink.SimulatedBroker.Partition;
@@ -77,7 +76,7 @@ final class SimulatedJob {
       brokers.add(new SimulatedBroker(time));
       subtaskWatermarks.add(new ArrayList<>());
       if (agent) {
-        subtask.manage("orders", time, offset, brokers.get(i), network(i));
+        subtask.manage(time, offset, brokers.get(i), network(i));
       }
       subtask.start(channel(i));
       subtasks.add(subtask);
@@ -107,20 +106,12 @@ final class SimulatedJob {
     subtasks.get(subtaskOf(partition)).split("p" + partition);
   }
 
+  EventTimeLogic<Long> subtask(int index) {
+    return subtasks.get(index);
+  }
+
   int subtaskOf(int partition) {
     return partition % subtasks.size();
-  }
-
-  WatermarkDecider decider(int subtask) {
-    return subtasks.get(subtask).decider;
-  }
-
-  int flushes(int subtask) {
-    return subtasks.get(subtask).flushes;
-  }
-
-  boolean isSilentForAlignment(int subtask) {
-    return subtasks.get(subtask).silentForAlignment;
   }
 
   /** The reader has come to the end of the last partition. */
@@ -184,8 +175,16 @@ final class SimulatedJob {
         subtasks.get(i).tick();
       }
       if (brokers.get(i).deliver()) {
-        decider(i).onAnswer();
+        subtasks.get(i).decider.onAnswer();
       }
+    }
+  }
+
+  /** Steps in which the first partition gets a record, and each that has its turn yields one. */
+  void readSlowly(int steps, IntPredicate hasTurn) {
+    for (int i = 0; i < steps; i++) {
+      write(0, now());
+      step(hasTurn, 1);
     }
   }
 

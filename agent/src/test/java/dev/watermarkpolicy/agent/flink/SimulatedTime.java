@@ -5,12 +5,12 @@ import java.util.concurrent.TimeUnit;
 import org.apache.flink.util.clock.ManualClock;
 
 /** One clock for Flink's code and the agent's. */
-final class SimulatedTime implements Time {
+public final class SimulatedTime implements Time {
   static final long START = 1_800_000_000_000L;
 
   final ManualClock flink = new ManualClock(1);
 
-  void advance(long millis) {
+  public void advance(long millis) {
     flink.advanceTime(millis, TimeUnit.MILLISECONDS);
   }
 

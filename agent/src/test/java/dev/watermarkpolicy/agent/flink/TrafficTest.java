@@ -5,15 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import org.junit.jupiter.api.AfterEach;
+import dev.watermarkpolicy.agent.ClearsSettings;
 import org.junit.jupiter.api.Test;
 
-class TrafficTest {
-  @AfterEach
-  void clearSettings() {
-    SimulatedJob.settings();
-  }
-
+class TrafficTest extends ClearsSettings {
   @Test
   void disorderIsCountedByTheUpperEdgeOfItsBucket() throws JsonProcessingException {
     SimulatedJob job = SimulatedJob.of(1, 1);
@@ -56,6 +51,6 @@ class TrafficTest {
   }
 
   private static JsonNode traffic(SimulatedJob job) throws JsonProcessingException {
-    return new ObjectMapper().readTree(job.decider(0).trafficJson().toString());
+    return new ObjectMapper().readTree(job.subtask(0).decider.trafficJson().toString());
   }
 }

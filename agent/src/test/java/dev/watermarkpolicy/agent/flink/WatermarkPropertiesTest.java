@@ -4,107 +4,96 @@ import static dev.watermarkpolicy.agent.flink.SimulatedJob.bounded;
 import static dev.watermarkpolicy.agent.flink.SimulatedJob.settings;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.watermarkpolicy.agent.ClearsSettings;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
-import java.util.function.LongConsumer;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 /** What must hold for any partitions, gaps, disorder and live changes. A failure names its seed. */
-class WatermarkPropertiesTest {
+class WatermarkPropertiesTest extends ClearsSettings {
   private static final int SEEDS = 150;
   private static final int STEPS = 2000;
   private static final long SHORTEST_TIMEOUT = 1000;
 
-  private int advanced;
-  private int lateElsewhere;
-
-  @AfterEach
-  void clearSettings() {
-    settings();
-  }
-
   @Test
   void theWatermarkNeverGoesBackNorReachesTheEndOfTime() {
-    forEachSeed(
-        seed -> {
-          Random random = new Random(seed);
-          int partitions = random.nextInt(7);
-          SimulatedJob job =
-              new SimulatedJob(anyJob(random), 1 + random.nextInt(4), partitions, true);
-          RandomTraffic traffic = new RandomTraffic(job, seed, partitions, 5000, 20_000);
-          for (int step = 0; step < STEPS; step++) {
-            if (random.nextInt(100) == 0) {
-              settings(anySettings(random));
-            }
-            if (partitions > 0 && random.nextInt(500) == 0) {
-              job.write(0, random.nextBoolean() ? Long.MAX_VALUE : Long.MIN_VALUE);
-            }
-            traffic.step();
-          }
-          job.subtaskWatermarks.forEach(emitted -> assertRising(emitted, seed));
-          assertRising(job.watermarks, seed);
-          advanced += job.watermarks.isEmpty() ? 0 : 1;
-        });
+    int advanced = 0;
+    for (long seed : seeds()) {
+      settings();
+      Random random = new Random(seed);
+      int partitions = random.nextInt(7);
+      SimulatedJob job = new SimulatedJob(anyJob(random), 1 + random.nextInt(4), partitions, true);
+      RandomTraffic traffic = new RandomTraffic(job, seed, partitions, 5000, 20_000);
+      for (int step = 0; step < STEPS; step++) {
+        if (random.nextInt(100) == 0) {
+          settings(anySettings(random));
+        }
+        if (partitions > 0 && random.nextInt(500) == 0) {
+          job.write(0, random.nextBoolean() ? Long.MAX_VALUE : Long.MIN_VALUE);
+        }
+        traffic.step();
+      }
+      job.subtaskWatermarks.forEach(emitted -> assertRising(emitted, seed));
+      assertRising(job.watermarks, seed);
+      advanced += job.watermarks.isEmpty() ? 0 : 1;
+    }
     assertThat(advanced).as("runs with a watermark").isGreaterThan(SEEDS / 2);
   }
 
   @Test
   void aRecordWithinTheBoundOnAPartitionThatWasNotIdleIsNeverLate() {
-    forEachSeed(
-        seed -> {
-          Random random = new Random(seed);
-          int partitions = 1 + random.nextInt(6);
-          long disorder = random.nextLong(2000);
-          SimulatedJob job =
-              new SimulatedJob(bounded(disorder + 500), 1 + random.nextInt(4), partitions, true);
-          RandomTraffic traffic = new RandomTraffic(job, seed, partitions, disorder, 20_000);
-          run(traffic, random, disorder);
-          assertThat(job.late)
-              .as("seed %d", seed)
-              .allMatch(late -> traffic.longestGap[late.partition()] >= SHORTEST_TIMEOUT);
-          lateElsewhere += job.late.isEmpty() ? 0 : 1;
-        });
+    int lateElsewhere = 0;
+    for (long seed : seeds()) {
+      settings();
+      Random random = new Random(seed);
+      int partitions = 1 + random.nextInt(6);
+      long disorder = random.nextLong(2000);
+      SimulatedJob job =
+          new SimulatedJob(bounded(disorder + 500), 1 + random.nextInt(4), partitions, true);
+      RandomTraffic traffic = new RandomTraffic(job, seed, partitions, disorder, 20_000);
+      run(traffic, random, disorder);
+      assertThat(job.late)
+          .as("seed %d", seed)
+          .allMatch(late -> traffic.longestGap[late.partition()] >= SHORTEST_TIMEOUT);
+      lateElsewhere += job.late.isEmpty() ? 0 : 1;
+    }
     assertThat(lateElsewhere).as("runs where a lagging partition idled").isGreaterThan(SEEDS / 10);
   }
 
   @Test
   void withoutProducerLagASubtaskLosesNothingEvenFromIdlePartitions() {
-    forEachSeed(
-        seed -> {
-          Random random = new Random(seed);
-          int partitions = 2 + random.nextInt(5);
-          long disorder = random.nextLong(2000);
-          SimulatedJob job = new SimulatedJob(bounded(disorder + 500), 1, partitions, true);
-          run(new RandomTraffic(job, seed, partitions, disorder, 0), random, disorder);
-          assertThat(job.late).as("seed %d", seed).isEmpty();
+    int lateElsewhere = 0;
+    for (long seed : seeds()) {
+      settings();
+      Random random = new Random(seed);
+      int partitions = 2 + random.nextInt(5);
+      long disorder = random.nextLong(2000);
+      SimulatedJob job = new SimulatedJob(bounded(disorder + 500), 1, partitions, true);
+      run(new RandomTraffic(job, seed, partitions, disorder, 0), random, disorder);
+      assertThat(job.late).as("seed %d", seed).isEmpty();
 
-          settings();
-          SimulatedJob control =
-              new SimulatedJob(
-                  bounded(disorder + 500).withIdleness(Duration.ofSeconds(2)),
-                  1,
-                  partitions,
-                  false);
-          RandomTraffic same = new RandomTraffic(control, seed, partitions, disorder, 0);
-          for (int step = 0; step < STEPS; step++) {
-            same.step();
-          }
-          lateElsewhere += control.late.isEmpty() ? 0 : 1;
-        });
+      settings();
+      SimulatedJob control =
+          new SimulatedJob(
+              bounded(disorder + 500).withIdleness(Duration.ofSeconds(2)), 1, partitions, false);
+      RandomTraffic same = new RandomTraffic(control, seed, partitions, disorder, 0);
+      for (int step = 0; step < STEPS; step++) {
+        same.step();
+      }
+      lateElsewhere += control.late.isEmpty() ? 0 : 1;
+    }
     assertThat(lateElsewhere).as("runs that Flink's idleness loses in").isGreaterThan(SEEDS / 2);
   }
 
   @Test
   void anEmptyFileOrSettingsForAnotherSourceChangeNothing() {
-    forEachSeed(
-        seed -> {
-          settings(seed % 2 == 0 ? "" : "sources.0.name=other\nsources.0.out-of-orderness=0s");
-          assertThat(trace(seed, true)).as("seed %d", seed).isEqualTo(trace(seed, false));
-        });
+    for (long seed : seeds()) {
+      settings(seed % 2 == 0 ? "" : "sources.0.name=other\nsources.0.out-of-orderness=0s");
+      assertThat(trace(seed, true)).as("seed %d", seed).isEqualTo(trace(seed, false));
+    }
   }
 
   private static List<String> trace(long seed, boolean agent) {
@@ -168,14 +157,8 @@ class WatermarkPropertiesTest {
         .doesNotContain(Long.MAX_VALUE);
   }
 
-  private static void forEachSeed(LongConsumer property) {
+  private static long[] seeds() {
     // Neighbouring seeds give java.util.Random nearly the same first draws.
-    new Random(1)
-        .longs(SEEDS)
-        .forEach(
-            seed -> {
-              settings();
-              property.accept(seed);
-            });
+    return new Random(1).longs(SEEDS).toArray();
   }
 }

@@ -3,7 +3,7 @@ package dev.watermarkpolicy.agent.kafka;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.watermarkpolicy.agent.support.Time;
+import dev.watermarkpolicy.agent.flink.SimulatedTime;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -58,20 +58,8 @@ class BrokerProbeTest {
 
   @Test
   void aDeletedTopicIsLeftOutUntilItIsBack() {
-    long[] now = {0};
-    BrokerQuestions questions =
-        new BrokerQuestions(
-            new Time() {
-              @Override
-              public long epochMillis() {
-                return now[0];
-              }
-
-              @Override
-              public long monotonicMillis() {
-                return now[0];
-              }
-            });
+    SimulatedTime time = new SimulatedTime();
+    BrokerQuestions questions = new BrokerQuestions(time);
     Set<Object> asked = Set.of("a-0", "c-0");
     assertThatThrownBy(() -> questions.ask(broker, asked, List.of())).hasMessage("timeout");
 
@@ -80,7 +68,7 @@ class BrokerProbeTest {
     assertThat(answer.deleted).containsExactly("c-0");
 
     broker.partitions.add("c-0");
-    now[0] += 31_000;
+    time.advance(31_000);
     assertThat(questions.ask(broker, asked, List.of()).ends).containsOnlyKeys("a-0", "c-0");
   }
 

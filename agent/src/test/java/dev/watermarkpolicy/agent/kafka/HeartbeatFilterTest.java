@@ -3,6 +3,7 @@ package dev.watermarkpolicy.agent.kafka;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.watermarkpolicy.agent.ClearsSettings;
 import dev.watermarkpolicy.agent.Downstream;
 import dev.watermarkpolicy.agent.settings.AgentSettings;
 import dev.watermarkpolicy.agent.settings.LiveSettings;
@@ -22,21 +23,15 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.common.record.TimestampType;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** The connector's own emitter, as the agent has woven it. */
-class HeartbeatFilterTest {
+class HeartbeatFilterTest extends ClearsSettings {
   private final List<String> seen = new ArrayList<>();
   private final KafkaPartitionSplitState state =
       new KafkaPartitionSplitState(new KafkaPartitionSplit(new TopicPartition("orders", 0), 0));
-
-  @AfterEach
-  void clearSettings() {
-    LiveSettings.set(AgentSettings.NONE);
-  }
 
   @ParameterizedTest
   @CsvSource({", heartbeat 1000", "'', heartbeat 1000", "777, heartbeat 777", "soon,", "1.5,"})

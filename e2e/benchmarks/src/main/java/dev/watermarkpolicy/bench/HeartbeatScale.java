@@ -96,7 +96,7 @@ public final class HeartbeatScale {
   private List<String> measure(int seconds) {
     long read = process("io", "rchar");
     double baseline = baselineBytes();
-    Duration cpu = producer.cpuTime();
+    Duration cpu = producer.process().cpuTime();
     List<Long> gaps = new ArrayList<>();
     long records = 0;
     double heap = 0;
@@ -122,7 +122,7 @@ public final class HeartbeatScale {
         format("%,.0f KiB/s", (baselineBytes() - baseline) / 1024 / seconds),
         format("%.0f MiB", heap / 1024 / 1024),
         format("%d MiB", process("status", "VmHWM") / 1024),
-        format("%.1f%%", producer.cpuTime().minus(cpu).toMillis() / 10.0 / seconds));
+        format("%.1f%%", producer.process().cpuTime().minus(cpu).toMillis() / 10.0 / seconds));
   }
 
   private void write() {
@@ -151,7 +151,7 @@ public final class HeartbeatScale {
 
   /** A figure that Linux keeps of the producer's process. */
   private long process(String file, String name) {
-    Path path = Path.of("/proc", Long.toString(producer.pid()), file);
+    Path path = Path.of("/proc", Long.toString(producer.process().pid()), file);
     return Unchecked.get(() -> Files.readAllLines(path)).stream()
         .filter(line -> line.startsWith(name + ":"))
         .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")))

@@ -1,6 +1,5 @@
 package dev.watermarkpolicy.demo;
 
-import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -46,10 +45,8 @@ final class DemoSteps {
       Wait.sleep(ofSeconds(3));
       silentSince = fourth.now();
     }
-    table.header();
     table.showUntil(
         "the first windows",
-        ofMinutes(1),
         () -> table.firedUntil() > 0 && System.currentTimeMillis() > silentSince + 9000);
     require(table.firedUntil() < silentSince - 4000, "the job should have stalled");
     DemoOutput.text(
@@ -86,12 +83,9 @@ final class DemoSteps {
     DemoOutput.text(
         "Once orders-3 has been silent for the idle timeout, and Kafka confirms that nothing in it"
             + " is unread, it stops holding the others back.");
-    long now = System.currentTimeMillis();
-    table.header();
-    table.showUntil(
+    table.showFor(
         "the windows to fire; the policy allows them " + policy.target().path("worstWait").asText(),
-        ofMinutes(1),
-        () -> table.firedUntil() > now + 10_000);
+        10_000);
     view.showUntilState("Effective");
     requireExactCounts();
   }
@@ -107,9 +101,7 @@ final class DemoSteps {
           policy.target().at("/sources/0/outOfOrderness").asText().equals("3s"),
           "the job should have kept its bound");
     }
-    long ended = System.currentTimeMillis();
-    orders.job().await("more windows", () -> table.firedUntil() > ended);
-    requireExactCounts();
+    requireExactCountsUpToNow();
   }
 
   void retune() {
@@ -121,9 +113,7 @@ final class DemoSteps {
         target ->
             target.path("state").asText().equals("Effective")
                 && target.at("/sources/0/outOfOrderness").asText().equals("1s"));
-    long now = System.currentTimeMillis();
-    table.header();
-    table.showUntil("more windows", ofMinutes(1), () -> table.firedUntil() > now + 3000);
+    table.showFor("more windows", 3000);
     requireStillRunning(jobId);
     DemoOutput.text("The watermarks follow the clock more closely, and the job never restarted.");
     requireExactCounts();
@@ -137,9 +127,7 @@ final class DemoSteps {
     DemoOutput.text("The job keeps its last accepted settings:");
     showKeys();
     require(keys().equals(before), "a refused edit should change no key");
-    long now = System.currentTimeMillis();
-    orders.job().await("more windows", () -> table.firedUntil() > now);
-    requireExactCounts();
+    requireExactCountsUpToNow();
   }
 
   private Map<String, String> keys() {
@@ -161,6 +149,12 @@ final class DemoSteps {
             && restarts == 0
             && !orders.spec().has("restartNonce"),
         "the job should have kept running");
+  }
+
+  private void requireExactCountsUpToNow() {
+    long now = System.currentTimeMillis();
+    orders.job().await("more windows", () -> table.firedUntil() > now);
+    requireExactCounts();
   }
 
   void requireExactCounts() {

@@ -1,7 +1,5 @@
 package dev.watermarkpolicy.demo;
 
-import static java.time.Duration.ofMinutes;
-
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.watermarkpolicy.harness.TopicReader;
 import dev.watermarkpolicy.standin.Example;
@@ -52,10 +50,7 @@ final class HeartbeatStep {
     DemoOutput.text(
         "The producer started only once every subtask had confirmed that it filters. It writes the"
             + " topic's newest event time, less the lag, to orders-3, whose watermark now moves.");
-    long now = System.currentTimeMillis();
-    steps.table.header();
-    steps.table.showUntil(
-        "more windows", ofMinutes(1), () -> steps.table.firedUntil() > now + 2000);
+    steps.table.showFor("more windows", 2000);
     DemoOutput.text(
         "orders-3 holds %d heartbeats, and the job has seen none."
             .formatted(TopicReader.heartbeats(environment.topic(), 3).size()));

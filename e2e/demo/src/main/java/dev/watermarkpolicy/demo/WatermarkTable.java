@@ -40,17 +40,20 @@ final class WatermarkTable {
     return WindowCounts.of(environment.topic().sent(), windows(), firedUntil());
   }
 
-  void header() {
+  /** Prints the table until a window has fired that ends this long from now. */
+  void showFor(String what, long millis) {
+    long end = System.currentTimeMillis() + millis;
+    showUntil(what, () -> firedUntil() > end);
+  }
+
+  /** Prints the header, and rows until the condition holds. */
+  void showUntil(String what, BooleanSupplier condition) {
     DemoOutput.line("  %-9s | %-39s |".formatted("", "the watermark of each partition"));
     DemoOutput.line(
         ROW.formatted("clock", "orders-0", "orders-1", "orders-2", "orders-3", "windows fired"));
-  }
-
-  /** Prints rows until the condition holds. */
-  void showUntil(String what, Duration limit, BooleanSupplier condition) {
     Wait.until(
         () -> what,
-        limit,
+        Duration.ofMinutes(1),
         () -> {
           Wait.sleep(BETWEEN_ROWS.minus(FETCH));
           // Flink fetches metrics when asked, and answers with those that it had.

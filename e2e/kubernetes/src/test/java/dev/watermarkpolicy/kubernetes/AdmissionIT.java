@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
@@ -31,7 +31,7 @@ class AdmissionIT {
       new TestNamespace(cluster, cluster.namespace("jobs", Release.RESTRICTED));
   private final List<Replica> replicas = new ArrayList<>();
   private final Set<String> bundles = new HashSet<>();
-  private Release release;
+  @AutoClose private Release release;
 
   @BeforeAll
   void install() {
@@ -59,11 +59,6 @@ class AdmissionIT {
     jobs.awaitConfigMap("orders");
     eventually("the fail-closed webhook")
         .until(() -> release.webhooks().get().getWebhooks().size() == 2);
-  }
-
-  @AfterAll
-  void uninstall() {
-    release.close();
   }
 
   @ParameterizedTest

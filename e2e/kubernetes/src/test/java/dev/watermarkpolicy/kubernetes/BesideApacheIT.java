@@ -7,8 +7,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.watermarkpolicy.kit.Child;
 import dev.watermarkpolicy.kit.Project;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,10 +21,9 @@ class BesideApacheIT {
 
   private final ControlPlane cluster = ControlPlane.shared();
   private final TestNamespace shop = new TestNamespace(cluster);
-  private final Path files = Project.newDirectory("user");
 
   @Test
-  void nothingThatWeOrTheUsersToolsDoRestartsAJobUntilThePolicyAllowsIt() throws IOException {
+  void nothingThatWeOrTheUsersToolsDoRestartsAJobUntilThePolicyAllowsIt() {
     try (Child apache = cluster.flinkOperator(shop.namespace());
         Release release = Release.watching(cluster, shop.namespace())) {
       shop.create("session", null);
@@ -97,32 +94,28 @@ class BesideApacheIT {
         .contains("restartNonce", "auto-watermark-interval");
   }
 
-  private void deployAsTheUser(String release) throws IOException {
+  private void deployAsTheUser(String release) {
     String namespace = "--namespace=" + shop.namespace();
     List<Child> commands = new ArrayList<>();
-    String applied = write("applied.yaml", "applied", release);
-    commands.add(cluster.kubectl("apply", namespace, "-f", applied));
-    String serverSide = write("server-side.yaml", "server-side", release);
-    commands.add(cluster.kubectl("apply", "--server-side", namespace, "-f", serverSide));
+    commands.add(cluster.kubectl("apply", namespace, "-f", file("applied", release)));
+    commands.add(
+        cluster.kubectl("apply", "--server-side", namespace, "-f", file("server-side", release)));
     for (int helm : List.of(3, 4)) {
       String name = "helm" + helm;
-      Files.createDirectories(files.resolve(name + "/templates"));
-      Project.write(
-          files.resolve(name + "/Chart.yaml"), "{apiVersion: v2, name: job, version: 1.0.0}");
-      write(name + "/templates/job.yaml", name, release);
-      commands.add(
-          cluster.helm(
-              helm, "upgrade", "--install", namespace, name, files.resolve(name).toString()));
+      String chart = ControlPlane.chart(manifest(name, release));
+      commands.add(cluster.helm(helm, "upgrade", "--install", namespace, name, chart));
     }
     commands.forEach(Child::succeeds);
   }
 
-  private String write(String file, String job, String release) {
-    return Project.write(
-            files.resolve(file),
-            TestNamespace.manifest(job, "stateless")
-                .replace("{team: shop}", "{team: shop, release: " + release + "}"))
-        .toString();
+  private static String file(String job, String release) {
+    Path file = Project.newDirectory("user").resolve(job + ".yaml");
+    return Project.write(file, manifest(job, release)).toString();
+  }
+
+  private static String manifest(String job, String release) {
+    return TestNamespace.manifest(job, "stateless")
+        .replace("{team: shop}", "{team: shop, release: " + release + "}");
   }
 
   /** Waits until Apache's operator has judged the present generation of every job. */

@@ -5,6 +5,7 @@ import static dev.watermarkpolicy.kit.Wait.eventually;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import java.nio.file.Path;
@@ -19,7 +20,6 @@ import org.junit.jupiter.api.Test;
 class BlueGreenCheck {
   private final ControlPlane cluster = ControlPlane.shared();
   private final TestNamespace shop = new TestNamespace(cluster);
-
   private GenericKubernetesResource parent;
 
   @Test
@@ -37,15 +37,10 @@ class BlueGreenCheck {
               .client()
               .genericKubernetesResources("flink.apache.org/v1beta1", "FlinkBlueGreenDeployment")
               .inNamespace(shop.namespace());
-      parent =
-          parents
-              .resource(
-                  shop.generic(
-                      "{apiVersion: flink.apache.org/v1beta1, kind: FlinkBlueGreenDeployment, metadata: {name: orders}, spec: {template: {spec: %s}}}"
-                          .formatted(
-                              TestNamespace.tree(TestNamespace.manifest("any", "savepoint"))
-                                  .path("spec"))))
-              .create();
+      JsonNode spec = TestNamespace.tree(TestNamespace.manifest("any", "savepoint")).path("spec");
+      String manifest =
+          "{apiVersion: flink.apache.org/v1beta1, kind: FlinkBlueGreenDeployment, metadata: {name: orders}, spec: {template: {spec: %s}}}";
+      parent = parents.resource(shop.generic(manifest.formatted(spec))).create();
 
       // INITIALIZING_BLUE, with a key from Git and no policy.
       String blue = deploy("orders-blue", TestNamespace.REQUIRES_AGENT);
@@ -87,20 +82,9 @@ class BlueGreenCheck {
     ObjectNode child = TestNamespace.tree(TestNamespace.manifest(name, "savepoint"));
     child.withObject("/spec/flinkConfiguration").setAll(TestNamespace.tree("{" + keys + "}"));
     child.withObject("/metadata").remove("labels");
-    child
-        .withObject("/metadata")
-        .putArray("ownerReferences")
-        .addObject()
-        .put("apiVersion", parent.getApiVersion())
-        .put("kind", parent.getKind())
-        .put("name", "orders")
-        .put("uid", parent.getMetadata().getUid())
-        .put("controller", false);
-    return shop.all(DEPLOYMENTS)
-        .resource(shop.generic(child.toString()))
-        .create()
-        .getMetadata()
-        .getResourceVersion();
+    var resource = shop.generic(child.toString());
+    resource.addOwnerReference(parent).setController(false);
+    return shop.all(DEPLOYMENTS).resource(resource).create().getMetadata().getResourceVersion();
   }
 
   private String version(String child) {

@@ -4,12 +4,14 @@ import static dev.watermarkpolicy.kit.Wait.eventually;
 
 import dev.watermarkpolicy.kit.Child;
 import dev.watermarkpolicy.kit.Project;
+import dev.watermarkpolicy.kit.Unchecked;
 import dev.watermarkpolicy.kit.Wait;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import java.io.File;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -100,6 +102,15 @@ public final class ControlPlane {
 
   Child helm(int major, String... arguments) {
     return script("helm" + major, arguments);
+  }
+
+  /** A Helm chart of these manifests. */
+  static String chart(String manifests) {
+    Path chart = Project.newDirectory("chart");
+    Project.write(chart.resolve("Chart.yaml"), "{apiVersion: v2, name: job, version: 1.0.0}");
+    Path templates = Unchecked.get(() -> Files.createDirectory(chart.resolve("templates")));
+    Project.write(templates.resolve("job.yaml"), manifests);
+    return chart.toString();
   }
 
   /** Kills the API server, and returns when it is ready again with the same data and address. */

@@ -77,17 +77,10 @@ class FleetIT {
       apply(overriding, steps.get(2));
       apply(greedy, steps.get(2).replace("spec:", "spec:\n  latencyBudget: 365d"));
       apply(null, steps.get(1).replace("idleTimeout: 20s", "idleTimeout: 25s"));
-      awaitKeys(
-          team ->
-              team.equals(overriding)
-                  ? Map.of(
-                      "idle-timeout",
-                      "25s",
-                      "max-future-skew",
-                      "60s",
-                      "min-out-of-orderness",
-                      "10s")
-                  : Map.of("idle-timeout", "25s", "max-future-skew", "60s"));
+      var inherited = Map.of("idle-timeout", "25s", "max-future-skew", "60s");
+      var overridden =
+          Map.of("idle-timeout", "25s", "max-future-skew", "60s", "min-out-of-orderness", "10s");
+      awaitKeys(team -> team.equals(overriding) ? overridden : inherited);
       eventually("the refusal")
           .until(() -> greedy.events("LimitExceeded").toString().contains("spec.latencyBudget"));
       eventually("both policies to be ready")
@@ -129,13 +122,7 @@ class FleetIT {
   }
 
   private static boolean isReady(JsonNode policy) {
-    return policy
-        .at("/status/conditions")
-        .valueStream()
-        .anyMatch(
-            it ->
-                it.path("type").asText().equals("Ready")
-                    && it.path("status").asText().equals("True"));
+    return TestNamespace.condition(policy, "Ready", "status").contains("True");
   }
 
   private void awaitReports(String reason) {

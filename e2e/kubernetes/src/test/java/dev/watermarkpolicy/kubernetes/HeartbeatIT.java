@@ -4,7 +4,6 @@ import static dev.watermarkpolicy.kit.MockApiServer.POLICIES;
 import static dev.watermarkpolicy.kit.Wait.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.watermarkpolicy.kit.Child;
 import dev.watermarkpolicy.kit.Project;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -12,6 +11,7 @@ import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.fabric8.kubernetes.api.model.PodStatusBuilder;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
 import java.time.Duration;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** The producer's Deployment on a real API server, and its pod run out of the image. */
@@ -86,13 +86,8 @@ class HeartbeatIT {
 
   private void awaitReason(String reason) {
     eventually("HeartbeatReady")
-        .untilAsserted(
-            () -> {
-              JsonNode conditions = jobs.policyJson("orders").at("/status/conditions");
-              assertThat(conditions)
-                  .filteredOn(condition -> condition.path("type").asText().equals("HeartbeatReady"))
-                  .extracting(condition -> condition.path("reason").asText())
-                  .containsExactly(reason);
-            });
+        .until(
+            () -> TestNamespace.condition(jobs.policyJson("orders"), "HeartbeatReady", "reason"),
+            List.of(reason)::equals);
   }
 }

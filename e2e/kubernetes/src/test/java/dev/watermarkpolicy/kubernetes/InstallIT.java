@@ -54,10 +54,8 @@ class InstallIT {
           .contains("-javaagent:")
           .doesNotContain(":next");
 
-      assertThat(
-              release
-                  .tryUpgrade(clusterWide ? "admission.enabled=false" : "watchNamespaces={default}")
-                  .fails())
+      String abandoning = clusterWide ? "admission.enabled=false" : "watchNamespaces={default}";
+      assertThat(release.tryUpgrade(abandoning).fails())
           .contains("Refusing to upgrade", jobs.namespace() + "/ledger")
           .doesNotContain(jobs.namespace() + "/orders");
 
@@ -101,14 +99,8 @@ class InstallIT {
       assertThat(may(release, verb, "", "secrets", release.name())).isFalse();
     }
     for (String verb : List.of("create", "update")) {
-      assertThat(
-              may(
-                  release,
-                  verb,
-                  "admissionregistration.k8s.io",
-                  "mutatingwebhookconfigurations",
-                  ""))
-          .isFalse();
+      String group = "admissionregistration.k8s.io";
+      assertThat(may(release, verb, group, "mutatingwebhookconfigurations", "")).isFalse();
     }
     assertThat(may(release, "delete", "flink.apache.org", "flinkdeployments", jobs.namespace()))
         .isFalse();

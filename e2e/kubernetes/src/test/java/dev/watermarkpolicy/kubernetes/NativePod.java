@@ -30,16 +30,11 @@ final class NativePod {
     Configuration configuration =
         Configuration.fromMap(
             Map.of(
-                "kubernetes.cluster-id",
-                job,
-                "kubernetes.container.image.ref",
-                "flink:1.20",
-                "kubernetes.taskmanager.service-account",
-                "flink",
-                "taskmanager.rpc.port",
-                "6122",
-                "taskmanager.memory.process.size",
-                "2g"));
+                "kubernetes.cluster-id", job,
+                "kubernetes.container.image.ref", "flink:1.20",
+                "kubernetes.taskmanager.service-account", "flink",
+                "taskmanager.rpc.port", "6122",
+                "taskmanager.memory.process.size", "2g"));
     var resources = TaskExecutorProcessUtils.processSpecFromConfig(configuration);
     var parameters =
         new KubernetesTaskManagerParameters(

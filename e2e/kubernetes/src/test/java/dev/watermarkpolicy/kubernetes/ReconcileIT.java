@@ -19,8 +19,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -33,7 +33,7 @@ class ReconcileIT {
 
   private final ControlPlane cluster = ControlPlane.shared();
   private final Deque<TestNamespace> unused = new ArrayDeque<>();
-  private Release release;
+  @AutoClose private Release release;
   private TestNamespace shop;
   private RunningJobs flink;
 
@@ -49,11 +49,6 @@ class ReconcileIT {
             unused.stream().map(TestNamespace::namespace).collect(joining(",")),
             "pollInterval=4s");
     release.startReplica().awaitReady();
-  }
-
-  @AfterAll
-  void uninstall() {
-    release.close();
   }
 
   @BeforeEach
@@ -177,31 +172,21 @@ class ReconcileIT {
           sources: [{name: 'pay*', declaredOutOfOrderness: 1s}]""");
     Map<String, String> all =
         Map.of(
-            "out-of-orderness",
-            "2500ms",
-            "idle-timeout",
-            "10s",
-            "max-future-skew",
-            "60s",
-            "max-producer-lag",
-            "2s",
-            "emit",
-            "PerEvent",
-            "time",
-            "Event",
-            "advance-when-quiet.after",
-            "5s",
-            "advance-when-quiet.hold-back",
-            "6s",
-            "sources.0.name",
-            "pay*",
-            "sources.0.declared-out-of-orderness",
-            "1s");
+            "out-of-orderness", "2500ms",
+            "idle-timeout", "10s",
+            "max-future-skew", "60s",
+            "max-producer-lag", "2s",
+            "emit", "PerEvent",
+            "time", "Event",
+            "advance-when-quiet.after", "5s",
+            "advance-when-quiet.hold-back", "6s",
+            "sources.0.name", "pay*",
+            "sources.0.declared-out-of-orderness", "1s");
     shop.awaitKeys("orders", all);
     eventually("the sum").until(() -> shop.status().path("worstWait").asText().equals("15.1s"));
 
     shop.policy("watermark: {outOfOrderness: 1h, idleTimeout: 10s}");
-    eventually("the refusal").until(() -> "BudgetExceeded".equals(shop.reasons().get("orders")));
+    shop.awaitReason("orders", "BudgetExceeded");
     shop.awaitKeys("orders", all);
     shop.policy(TestNamespace.SETTINGS);
     shop.awaitKeys("orders", TestNamespace.KEYS);
@@ -212,8 +197,7 @@ class ReconcileIT {
 
     shop.merge("orders", "spec: {job: {state: suspended}}");
     shop.policy("delivery: Native, watermark: {idleTimeout: 10s, interval: 1s}");
-    eventually("Flink's own keys")
-        .until(() -> "NativeUnconfirmed".equals(shop.reasons().get("orders")));
+    shop.awaitReason("orders", "NativeUnconfirmed");
     assertThat(shop.deployment("orders").at("/spec/flinkConfiguration"))
         .isEqualTo(
             TestNamespace.tree(

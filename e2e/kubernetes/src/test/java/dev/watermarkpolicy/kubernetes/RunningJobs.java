@@ -25,11 +25,11 @@ public final class RunningJobs implements AutoCloseable {
     shop.create(name, "savepoint");
     String rest =
         """
-                    apiVersion: v1
-                    kind: Service
-                    metadata: {name: %s-rest, labels: {app: %1$s, type: flink-native-kubernetes}}
-                    spec: {ports: [{name: rest, port: 18081}]}
-                    """
+        apiVersion: v1
+        kind: Service
+        metadata: {name: %s-rest, labels: {app: %1$s, type: flink-native-kubernetes}}
+        spec: {ports: [{name: rest, port: 18081}]}
+        """
             .formatted(name);
     Service service = (Service) shop.cluster().create(shop.namespace(), rest).get(0);
     // The test cluster's service range is inside loopback.

@@ -124,14 +124,12 @@ public final class StandInKubelet {
   private Path folder(Volume volume) {
     Path folder = Project.newDirectory("volume");
     if (volume.getConfigMap() != null) {
-      data(volume.getConfigMap().getName())
-          .forEach((file, text) -> Project.write(folder.resolve(file), text));
-      configMap(volume.getConfigMap().getName())
-          .getBinaryData()
-          .forEach(
-              (file, text) ->
-                  Unchecked.run(
-                      () -> Files.write(folder.resolve(file), Base64.getDecoder().decode(text))));
+      ConfigMap map = configMap(volume.getConfigMap().getName());
+      map.getData().forEach((file, text) -> Project.write(folder.resolve(file), text));
+      for (var file : map.getBinaryData().entrySet()) {
+        byte[] bytes = Base64.getDecoder().decode(file.getValue());
+        Unchecked.run(() -> Files.write(folder.resolve(file.getKey()), bytes));
+      }
     }
     return folder;
   }

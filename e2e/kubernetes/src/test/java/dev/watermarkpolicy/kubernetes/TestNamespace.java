@@ -16,6 +16,7 @@ import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResourceList;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.events.v1.Event;
+import io.fabric8.kubernetes.client.dsl.EditReplacePatchable;
 import io.fabric8.kubernetes.client.dsl.NonNamespaceOperation;
 import io.fabric8.kubernetes.client.dsl.Resource;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
@@ -119,11 +120,11 @@ public record TestNamespace(ControlPlane cluster, String namespace) {
   public void policy(String fields) {
     String policy =
         """
-                apiVersion: watermarkpolicy.dev/v1alpha1
-                kind: WatermarkPolicy
-                metadata: {name: shop}
-                spec: {selector: {matchLabels: {team: shop}}, latencyBudget: 30s, trial: 0s, %s}
-                """
+        apiVersion: watermarkpolicy.dev/v1alpha1
+        kind: WatermarkPolicy
+        metadata: {name: shop}
+        spec: {selector: {matchLabels: {team: shop}}, latencyBudget: 30s, trial: 0s, %s}
+        """
             .formatted(fields);
     all(POLICIES).resource(generic(policy)).serverSideApply();
   }
@@ -156,9 +157,11 @@ public record TestNamespace(ControlPlane cluster, String namespace) {
   /** Applies a JSON Merge Patch, written as YAML, to a deployment or to its status. */
   void merge(String name, String patch) {
     var resource = all(DEPLOYMENTS).resource(generic("metadata: {name: " + name + "}"));
-    JsonNode change = tree(patch);
-    (change.has("status") ? resource.subresource("status") : resource)
-        .patch(PatchContext.of(PatchType.JSON_MERGE), change.toString());
+    merge(tree(patch).has("status") ? resource.subresource("status") : resource, patch);
+  }
+
+  static void merge(EditReplacePatchable<?> resource, String patch) {
+    resource.patch(PatchContext.of(PatchType.JSON_MERGE), tree(patch).toString());
   }
 
   /** Writes the status that Apache's operator would, once it sees the job run. */
@@ -206,6 +209,20 @@ public record TestNamespace(ControlPlane cluster, String namespace) {
             == policy.at("/metadata/generation").asLong()
         ? policy.path("status")
         : MissingNode.getInstance();
+  }
+
+  /** One field of each of the policy's conditions of this type. */
+  static List<String> condition(JsonNode policy, String type, String field) {
+    return policy
+        .at("/status/conditions")
+        .valueStream()
+        .filter(it -> it.path("type").asText().equals(type))
+        .map(it -> it.path(field).asText())
+        .toList();
+  }
+
+  void awaitReason(String job, String reason) {
+    eventually(reason + " for " + job).until(() -> reason.equals(reasons().get(job)));
   }
 
   /** Each listed target's reason, by name. */

@@ -46,18 +46,18 @@ final class WriteInterceptor implements AutoCloseable {
     server.start();
     String webhook =
         """
-                apiVersion: admissionregistration.k8s.io/v1
-                kind: ValidatingWebhookConfiguration
-                metadata: {name: %s}
-                webhooks:
-                  - name: tripwire.example.com
-                    admissionReviewVersions: [v1]
-                    sideEffects: None
-                    failurePolicy: Ignore
-                    clientConfig: {url: "https://127.0.0.1:%d/", caBundle: %s}
-                    namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: %1$s}}
-                    rules: [{operations: [CREATE, UPDATE], apiGroups: ["*"], apiVersions: ["*"], resources: ["*/*"], scope: Namespaced}]
-                """
+        apiVersion: admissionregistration.k8s.io/v1
+        kind: ValidatingWebhookConfiguration
+        metadata: {name: %s}
+        webhooks:
+          - name: tripwire.example.com
+            admissionReviewVersions: [v1]
+            sideEffects: None
+            failurePolicy: Ignore
+            clientConfig: {url: "https://127.0.0.1:%d/", caBundle: %s}
+            namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: %1$s}}
+            rules: [{operations: [CREATE, UPDATE], apiGroups: ["*"], apiVersions: ["*"], resources: ["*/*"], scope: Namespaced}]
+        """
             .formatted(
                 namespace,
                 server.getAddress().getPort(),

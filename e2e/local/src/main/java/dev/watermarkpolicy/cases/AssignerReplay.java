@@ -28,9 +28,4 @@ public final class AssignerReplay implements TrafficCase {
     runs.forEach(ScenarioRun::awaitCaughtUp);
     return start + 29_990;
   }
-
-  @Override
-  public void close() {
-    topic.close();
-  }
 }

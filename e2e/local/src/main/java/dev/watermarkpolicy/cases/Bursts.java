@@ -35,9 +35,4 @@ public final class Bursts implements TrafficCase {
     }
     return time - 3000;
   }
-
-  @Override
-  public void close() {
-    topic.close();
-  }
 }

@@ -12,6 +12,7 @@ public interface TrafficCase extends AutoCloseable {
   /** Writes the traffic for these running jobs, and gives the last event time to judge them by. */
   long play(List<ScenarioRun> runs);
 
+  /** Stops any live traffic. */
   @Override
-  void close();
+  default void close() {}
 }

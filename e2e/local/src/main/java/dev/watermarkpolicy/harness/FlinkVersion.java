@@ -33,10 +33,6 @@ public enum FlinkVersion {
     return compareTo(other) >= 0;
   }
 
-  public String connector() {
-    return connector;
-  }
-
   public List<Path> lib() {
     return Runtimes.jars("flink", release);
   }

@@ -117,12 +117,8 @@ public final class HeartbeatProducer implements AutoCloseable {
     return Project.read(directory.resolve("heartbeat.log"));
   }
 
-  public Duration cpuTime() {
-    return Objects.requireNonNull(process).cpuTime();
-  }
-
-  public long pid() {
-    return Objects.requireNonNull(process).pid();
+  public Child process() {
+    return Objects.requireNonNull(process);
   }
 
   @Override

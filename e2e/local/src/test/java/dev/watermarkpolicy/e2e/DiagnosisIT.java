@@ -213,11 +213,8 @@ class DiagnosisIT extends FlinkFixture {
     Topic topic = topic("healthy", 3);
     LiveTraffic flow = topic.flow(0);
     Scenario job = Scenario.of(agent ? Api.SQL : Api.SOURCE, topic).parallelism(4);
-    ScenarioRun run =
-        run(
-            version,
-            agent,
-            agent ? job.settings("idle-timeout=2s") : job.flinkIdleness(ofSeconds(2)));
+    Scenario idling = agent ? job.settings("idle-timeout=2s") : job.flinkIdleness(ofSeconds(2));
+    ScenarioRun run = run(version, agent, idling);
     run.awaitFiredThrough(flow.now());
     SharedOperator.assertNoAlarm(run, "mode: Audit, latencyBudget: 15s, lossBudget: 1%", "Healthy");
   }

@@ -31,10 +31,8 @@ class OffsetGapsIT extends FlinkFixture {
   void transactions(FlinkVersion version, Api api) {
     Topic topic = topic("transactions", 2);
     var producer =
-        closeLater(
-            producer(
-                topic,
-                Map.of("transactional.id", topic.name(), "transaction.timeout.ms", 600_000)));
+        producer(
+            topic, Map.of("transactional.id", topic.name(), "transaction.timeout.ms", 600_000));
     producer.initTransactions();
     producer.beginTransaction();
     send(producer, topic, 1, start + 5000);
@@ -69,7 +67,7 @@ class OffsetGapsIT extends FlinkFixture {
         Map.of("cleanup.policy", "compact", "segment.ms", "100", "min.cleanable.dirty.ratio", "0");
     Topic topic =
         closeLater(SharedServers.kafka().topicNamed("compacted_" + version.name(), 2, compacted));
-    var producer = closeLater(producer(topic, Map.of()));
+    var producer = producer(topic, Map.of());
     for (int i = 0; i < 50; i++) {
       send(producer, topic, 1, start);
     }
@@ -91,10 +89,10 @@ class OffsetGapsIT extends FlinkFixture {
         .kafka("isolation.level", "read_committed");
   }
 
-  private static Producer<String, String> producer(Topic topic, Map<String, Object> more) {
+  private Producer<String, String> producer(Topic topic, Map<String, Object> more) {
     Map<String, Object> config = new HashMap<>(more);
     config.put("max.block.ms", Wait.PATIENCE.toMillis());
-    return topic.broker().newProducer(config);
+    return closeLater(topic.broker().newProducer(config));
   }
 
   private static void send(

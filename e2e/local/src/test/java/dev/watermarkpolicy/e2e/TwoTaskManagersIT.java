@@ -19,6 +19,7 @@ import dev.watermarkpolicy.kit.Child;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.IntPredicate;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -63,16 +64,10 @@ class TwoTaskManagersIT extends FlinkFixture {
     ScenarioRun ours = closeLater(cluster.run(job.get().settings(IDLE, LAG)));
     ScenarioRun control = withoutAgent(version, job.get().flinkIdleness(ofSeconds(3)));
     List<String> readers = ours.job().taskManagersOfSource();
-    int[] silent =
-        IntStream.range(0, 4)
-            .filter(p -> readers.get(topic.subtaskOf(p, 4)).equals(withAgent))
-            .toArray();
+    IntPredicate hasAgent = p -> readers.get(topic.subtaskOf(p, 4)).equals(withAgent);
+    int[] silent = IntStream.range(0, 4).filter(hasAgent).toArray();
     assertThat(silent).hasSize(2);
-    LiveTraffic flow =
-        topic.flow(
-            IntStream.range(0, 4)
-                .filter(p -> IntStream.of(silent).noneMatch(s -> s == p))
-                .toArray());
+    LiveTraffic flow = topic.flow(IntStream.range(0, 4).filter(hasAgent.negate()).toArray());
     control.awaitFiredThrough(flow.now() + 8000);
     // A task without the agent takes a confirmation for no progress, and so waits.
     assertThat(ours.windows()).isEmpty();
