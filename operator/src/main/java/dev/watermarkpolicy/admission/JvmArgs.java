@@ -38,17 +38,15 @@ final class JvmArgs {
       }
     }
     if (command instanceof ArrayNode words && !words.isEmpty()) {
-      patch.add(
-          path + "/command",
-          NODES.arrayNode().add("bash").add("-c").add(SCRIPT).add("watermark-agent").addAll(words));
+      ArrayNode wrapper = NODES.arrayNode().add("bash").add("-c").add(SCRIPT);
+      patch.add(path + "/command", wrapper.add("watermark-agent").addAll(words));
       return Optional.empty();
     }
-    return need.jar() == AgentJar.Presence.PRESENT || need.required()
-        ? appendToVariable(container, path, patch)
-        : Optional.of(
-            "the ConfigMap "
-                + need.jarConfigMap()
-                + " is missing, and the container has no command to check for it in");
+    if (need.jar() == AgentJar.Presence.PRESENT || need.required()) {
+      return appendToVariable(container, path, patch);
+    }
+    String missing = "the ConfigMap " + need.jarConfigMap() + " is missing";
+    return Optional.of(missing + ", and the container has no command to check for it in");
   }
 
   /** For a container that runs its image's entry point, which can't be known here. */

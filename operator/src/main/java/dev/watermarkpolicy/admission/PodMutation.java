@@ -40,10 +40,9 @@ sealed interface PodMutation {
 
     patch.ensure("/spec/volumes", volume(AgentPaths.AGENT_VOLUME, need.jarConfigMap(), need));
     patch.ensure("/spec/volumes", volume(AgentPaths.SETTINGS_VOLUME, need.configMapName(), need));
-    patch.ensure(
-        path + "/volumeMounts", mount(AgentPaths.AGENT_VOLUME, AgentPaths.AGENT_DIRECTORY));
-    patch.ensure(
-        path + "/volumeMounts", mount(AgentPaths.SETTINGS_VOLUME, AgentPaths.SETTINGS_DIRECTORY));
+    String mounts = path + "/volumeMounts";
+    patch.ensure(mounts, mount(AgentPaths.AGENT_VOLUME, AgentPaths.AGENT_DIRECTORY));
+    patch.ensure(mounts, mount(AgentPaths.SETTINGS_VOLUME, AgentPaths.SETTINGS_DIRECTORY));
     patch.annotate(Names.AGENT_ANNOTATION, "injected");
     return new Inject(patch.operations());
   }
@@ -52,11 +51,10 @@ sealed interface PodMutation {
   private static Optional<String> clash(JsonNode pod, JsonNode main, Need need) {
     for (JsonNode volume : pod.path("spec").path("volumes")) {
       String name = volume.path("name").asText();
+      String source = volume.at("/configMap/name").asText();
       // Another replica may have given it its own version, during an upgrade.
-      if ((name.equals(AgentPaths.AGENT_VOLUME)
-              && !volume.at("/configMap/name").asText().startsWith(AgentJar.PREFIX))
-          || (name.equals(AgentPaths.SETTINGS_VOLUME)
-              && !volume.path("configMap").path("name").asText().equals(need.configMapName()))) {
+      if ((name.equals(AgentPaths.AGENT_VOLUME) && !source.startsWith(AgentJar.PREFIX))
+          || (name.equals(AgentPaths.SETTINGS_VOLUME) && !source.equals(need.configMapName()))) {
         return Optional.of("the pod has its own volume named " + name);
       }
     }
@@ -71,9 +69,8 @@ sealed interface PodMutation {
     }
     return need.jar() == AgentJar.Presence.ALTERED
         ? Optional.of(
-            "the ConfigMap "
-                + need.jarConfigMap()
-                + " does not hold the agent's jar, and could not be replaced")
+            "the ConfigMap %s does not hold the agent's jar, and could not be replaced"
+                .formatted(need.jarConfigMap()))
         : Optional.empty();
   }
 

@@ -28,18 +28,16 @@ final class RecentNeeds implements AgentNeeds {
   }
 
   @Override
-  public Optional<Need> of(String namespace, String deploymentName) {
+  public Optional<Need> of(String namespace, String name) {
     long now = nanoTime.getAsLong();
     Span current = span;
     if (now - current.start() >= SPAN_NANOS) {
       current = new Span(now, new ConcurrentHashMap<>());
       span = current;
     }
-    return Optional.ofNullable(
-        current
-            .byJob()
-            .computeIfAbsent(
-                List.of(namespace, deploymentName),
-                job -> planner.of(namespace, deploymentName).orElse(null)));
+    Need need =
+        current.byJob.computeIfAbsent(
+            List.of(namespace, name), job -> planner.of(namespace, name).orElse(null));
+    return Optional.ofNullable(need);
   }
 }

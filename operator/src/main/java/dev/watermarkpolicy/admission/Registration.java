@@ -1,17 +1,16 @@
 package dev.watermarkpolicy.admission;
 
+import dev.watermarkpolicy.watch.RelatedCache;
+import dev.watermarkpolicy.watch.Watched;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
-import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.net.HttpURLConnection;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.List;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import javax.net.ssl.SSLContext;
@@ -29,7 +28,7 @@ public final class Registration implements AutoCloseable {
 
   private final RegistrationPass registrar;
   private final Clock clock;
-  private final List<SharedIndexInformer<ConfigMap>> configMaps;
+  private final RelatedCache<ConfigMap> configMaps;
   private final ServingKey key = new ServingKey();
   private final Semaphore changes = new Semaphore(0);
   private final Thread thread = new Thread(this::run, "admission-registration");
@@ -40,9 +39,8 @@ public final class Registration implements AutoCloseable {
     this.registrar = new RegistrationPass(client, webhooks, lifetime);
     this.clock = clock;
     this.configMaps =
-        RequiredJobs.configMaps(client, webhooks.watched())
-            .map(query -> query.runnableInformer(0))
-            .toList();
+        new Watched(client, webhooks.watched())
+            .byName(ConfigMap.class, RequiredJobs.SELECTOR, RelatedCache.PAGE);
   }
 
   public void start(MeterRegistry registry) {
@@ -55,10 +53,9 @@ public final class Registration implements AutoCloseable {
         .description("When the certificate that this replica serves expires, since the epoch")
         .baseUnit("seconds")
         .register(registry);
-    for (SharedIndexInformer<ConfigMap> informer : configMaps) {
-      // By default an informer gives up for good if its first list fails.
-      informer.addEventHandler(new Wake()).exceptionHandler((started, failure) -> true).start();
-    }
+    configMaps.start(
+        id -> changes.release(),
+        (was, is) -> !was.getMetadata().getLabels().equals(is.getMetadata().getLabels()));
     thread.setDaemon(true);
     thread.start();
   }
@@ -76,7 +73,7 @@ public final class Registration implements AutoCloseable {
   public void close() {
     closed = true;
     thread.interrupt();
-    configMaps.forEach(SharedIndexInformer::close);
+    configMaps.close();
   }
 
   private void run() {
@@ -86,7 +83,7 @@ public final class Registration implements AutoCloseable {
       while (!closed) {
         changes.drainPermits();
         // From a cache that is still filling, jobs would drop out of the fail-closed webhooks.
-        if (!configMaps.stream().allMatch(SharedIndexInformer::hasSynced)) {
+        if (!configMaps.synced()) {
           Thread.sleep(100);
         } else if (pass()) {
           retry = RETRY_MILLIS;
@@ -103,9 +100,7 @@ public final class Registration implements AutoCloseable {
 
   private boolean pass() {
     try {
-      RequiredJobs required =
-          RequiredJobs.of(
-              configMaps.stream().flatMap(configMap -> configMap.getStore().list().stream()));
+      RequiredJobs required = RequiredJobs.of(configMaps.all());
       ServingCertificate serving = registrar.register(required, clock.instant());
       if (key.use(serving)) {
         log.info("Serving admission as {}", serving);
@@ -121,25 +116,6 @@ public final class Registration implements AutoCloseable {
         log.warn("Could not register admission; will try again: {}", e.toString());
       }
       return false;
-    }
-  }
-
-  private final class Wake implements ResourceEventHandler<ConfigMap> {
-    @Override
-    public void onAdd(ConfigMap configMap) {
-      changes.release();
-    }
-
-    @Override
-    public void onUpdate(ConfigMap before, ConfigMap after) {
-      if (!before.getMetadata().getLabels().equals(after.getMetadata().getLabels())) {
-        changes.release();
-      }
-    }
-
-    @Override
-    public void onDelete(ConfigMap configMap, boolean finalStateUnknown) {
-      changes.release();
     }
   }
 }

@@ -2,12 +2,9 @@ package dev.watermarkpolicy.admission;
 
 import dev.watermarkpolicy.api.Names;
 import io.fabric8.kubernetes.api.model.ConfigMap;
-import io.fabric8.kubernetes.api.model.ConfigMapList;
-import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.dsl.FilterWatchListDeletable;
-import io.fabric8.kubernetes.client.dsl.Resource;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
 import java.util.List;
-import java.util.Set;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
@@ -19,36 +16,18 @@ import java.util.stream.Stream;
  * say.
  */
 record RequiredJobs(SortedMap<String, SortedSet<String>> byNamespace) {
+  /** Finds their settings ConfigMaps. */
+  static final String SELECTOR = Names.AGENT_REQUIRED_LABEL + "=true," + Names.DEPLOYMENT_LABEL;
+
   static RequiredJobs of(Stream<ConfigMap> configMaps) {
     SortedMap<String, SortedSet<String>> jobs = new TreeMap<>();
-    configMaps
-        .map(ConfigMap::getMetadata)
-        .forEach(
-            configMap ->
-                jobs.computeIfAbsent(configMap.getNamespace(), namespace -> new TreeSet<>())
-                    // The next colour of a blue/green deployment must not start without the agent
-                    // either.
-                    .addAll(
-                        Stream.of(Names.DEPLOYMENT_LABEL, Names.OTHER_COLOUR_LABEL)
-                            .flatMap(label -> Stream.ofNullable(configMap.getLabels().get(label)))
-                            .toList()));
+    for (ObjectMeta map : configMaps.map(ConfigMap::getMetadata).toList()) {
+      SortedSet<String> names = jobs.computeIfAbsent(map.getNamespace(), it -> new TreeSet<>());
+      names.add(map.getLabels().get(Names.DEPLOYMENT_LABEL));
+      // The next colour of a blue/green deployment must not start without the agent either.
+      Optional.ofNullable(map.getLabels().get(Names.OTHER_COLOUR_LABEL)).ifPresent(names::add);
+    }
     return new RequiredJobs(jobs);
-  }
-
-  /**
-   * The queries that find their settings ConfigMaps: one for each namespace, or one for the whole
-   * cluster.
-   */
-  static Stream<FilterWatchListDeletable<ConfigMap, ConfigMapList, Resource<ConfigMap>>> configMaps(
-      KubernetesClient client, Set<String> namespaces) {
-    return (namespaces.isEmpty()
-            ? Stream.of(client.configMaps().inAnyNamespace())
-            : namespaces.stream().map(client.configMaps()::inNamespace))
-        .map(
-            scope ->
-                scope
-                    .withLabel(Names.AGENT_REQUIRED_LABEL, "true")
-                    .withLabel(Names.DEPLOYMENT_LABEL));
   }
 
   List<String> names() {

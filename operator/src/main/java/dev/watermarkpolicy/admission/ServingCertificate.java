@@ -49,22 +49,14 @@ record ServingCertificate(X509Certificate certificate, PrivateKey key) {
       KeyPair keys = generator.generateKeyPair();
       BigInteger serial = new BigInteger(127, RANDOM).setBit(127);
       X500Principal name = new X500Principal("CN=watermark-admission-" + serial.toString(16));
+      Date from = Date.from(now.minus(BACKDATED));
+      Date until = Date.from(now.plus(lifetime));
+      GeneralNames hosts = new GeneralNames(new GeneralName(GeneralName.dNSName, host));
+      ExtendedKeyUsage serving = new ExtendedKeyUsage(KeyPurposeId.id_kp_serverAuth);
       byte[] certificate =
-          new JcaX509v3CertificateBuilder(
-                  name,
-                  serial,
-                  Date.from(now.minus(BACKDATED)),
-                  Date.from(now.plus(lifetime)),
-                  name,
-                  keys.getPublic())
-              .addExtension(
-                  Extension.subjectAlternativeName,
-                  false,
-                  new GeneralNames(new GeneralName(GeneralName.dNSName, host)))
-              .addExtension(
-                  Extension.extendedKeyUsage,
-                  false,
-                  new ExtendedKeyUsage(KeyPurposeId.id_kp_serverAuth))
+          new JcaX509v3CertificateBuilder(name, serial, from, until, name, keys.getPublic())
+              .addExtension(Extension.subjectAlternativeName, false, hosts)
+              .addExtension(Extension.extendedKeyUsage, false, serving)
               .build(new JcaContentSignerBuilder("SHA256withECDSA").build(keys.getPrivate()))
               .getEncoded();
       return read(certificate, keys.getPrivate().getEncoded());

@@ -2,6 +2,7 @@ package dev.watermarkpolicy.admission;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.fabric8.kubernetes.api.model.LabelSelectorBuilder;
+import io.fabric8.kubernetes.api.model.LabelSelectorRequirement;
 import java.util.List;
 import java.util.Optional;
 
@@ -26,10 +27,6 @@ final class TaskManagers {
   static LabelSelectorBuilder selector() {
     return new LabelSelectorBuilder()
         .addToMatchLabels("component", "taskmanager")
-        .addNewMatchExpression()
-        .withKey("type")
-        .withOperator("In")
-        .withValues(TYPES)
-        .endMatchExpression();
+        .addToMatchExpressions(new LabelSelectorRequirement("type", "In", TYPES));
   }
 }

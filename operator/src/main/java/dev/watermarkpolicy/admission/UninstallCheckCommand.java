@@ -2,6 +2,8 @@ package dev.watermarkpolicy.admission;
 
 import dev.watermarkpolicy.api.Names;
 import dev.watermarkpolicy.job.FlinkDeployment;
+import dev.watermarkpolicy.watch.Watched;
+import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -10,6 +12,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -41,14 +44,12 @@ public final class UninstallCheckCommand implements Callable<Integer> {
   }
 
   static int check(KubernetesClient client, Set<String> namespaces, PrintWriter out) {
+    Stream<ConfigMap> configMaps =
+        new Watched(client, namespaces)
+            .scopes(ConfigMap.class)
+            .flatMap(it -> it.withLabelSelector(RequiredJobs.SELECTOR).list().getItems().stream());
     List<String> jobs =
-        RequiredJobs.of(
-                RequiredJobs.configMaps(client, namespaces)
-                    .flatMap(query -> query.list().getItems().stream()))
-            .names()
-            .stream()
-            .filter(job -> exists(client, job))
-            .toList();
+        RequiredJobs.of(configMaps).names().stream().filter(job -> exists(client, job)).toList();
     if (jobs.isEmpty()) {
       out.println("No job requires the watermark agent; it is safe to uninstall.");
       return 0;
@@ -70,11 +71,7 @@ public final class UninstallCheckCommand implements Callable<Integer> {
    * cluster.
    */
   private static boolean exists(KubernetesClient client, String job) {
-    return client.raw(
-            "/apis/"
-                + FlinkDeployment.API_VERSION
-                + "/namespaces/"
-                + job.replace("/", "/flinkdeployments/"))
-        != null;
+    String path = "/namespaces/" + job.replace("/", "/flinkdeployments/");
+    return client.raw("/apis/" + FlinkDeployment.API_VERSION + path) != null;
   }
 }

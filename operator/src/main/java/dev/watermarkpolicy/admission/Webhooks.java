@@ -34,19 +34,14 @@ public record Webhooks(String name, String namespace, int port, Set<String> watc
   List<MutatingWebhook> desired(String caBundle, RequiredJobs required) {
     List<MutatingWebhook> all = new ArrayList<>();
     all.add(webhook("agent", "Ignore", watched, TaskManagers.selector().build(), caBundle));
-    required
-        .byNamespace()
-        .forEach(
-            (jobNamespace, jobs) ->
-                all.add(
-                    webhook(
-                        jobNamespace + ".agent-required",
-                        "Fail",
-                        List.of(jobNamespace),
-                        TaskManagers.selector()
-                            .addToMatchExpressions(in(TaskManagers.JOB_LABEL, jobs))
-                            .build(),
-                        caBundle)));
+    for (var jobs : required.byNamespace().entrySet()) {
+      LabelSelector pods =
+          TaskManagers.selector()
+              .addToMatchExpressions(in(TaskManagers.JOB_LABEL, jobs.getValue()))
+              .build();
+      String where = jobs.getKey();
+      all.add(webhook(where + ".agent-required", "Fail", List.of(where), pods, caBundle));
+    }
     return all;
   }
 

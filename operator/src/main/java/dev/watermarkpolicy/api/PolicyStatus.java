@@ -54,6 +54,10 @@ public record PolicyStatus(
         .findFirst();
   }
 
+  public boolean holds(String type) {
+    return condition(type).filter(c -> c.status().equals("True")).isPresent();
+  }
+
   /** A Kubernetes condition. */
   public record Condition(
       @Required @JsonPropertyDescription("What the condition is about.") String type,

@@ -28,6 +28,10 @@ public record TargetStatus(
     return new TargetStatus(name, state, reason, message, worstWait, other, sources, jobs);
   }
 
+  public TargetStatus withReports(List<Source> seen, List<Job> running) {
+    return new TargetStatus(name, state, reason, message, worstWait, revision, seen, running);
+  }
+
   /** What one source runs with. */
   public record Source(
       @Required @JsonPropertyDescription("The name that sources[].name is matched against.")

@@ -3,7 +3,6 @@ package dev.watermarkpolicy.controller;
 import dev.watermarkpolicy.admission.AgentJar;
 import dev.watermarkpolicy.admission.Need;
 import dev.watermarkpolicy.controller.cache.Caches;
-import dev.watermarkpolicy.controller.cache.RelatedCache;
 import dev.watermarkpolicy.controller.context.ControllerContext;
 import dev.watermarkpolicy.controller.heartbeats.ProducerImage;
 import dev.watermarkpolicy.controller.heartbeats.Producers;
@@ -12,6 +11,8 @@ import dev.watermarkpolicy.observe.FlinkRest;
 import dev.watermarkpolicy.observe.JobReader;
 import dev.watermarkpolicy.observe.Poller;
 import dev.watermarkpolicy.observe.RestTls;
+import dev.watermarkpolicy.watch.RelatedCache;
+import dev.watermarkpolicy.watch.Watched;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.extended.leaderelection.LeaderCallbacks;
@@ -39,6 +40,7 @@ public final class Controllers implements AutoCloseable {
   /** How many resources are reconciled at once. */
   public static final int THREADS = 8;
 
+  private static final Duration SECOND = Duration.ofSeconds(1);
   private static final Logger LOG = LoggerFactory.getLogger(Controllers.class);
 
   private final Caches caches;
@@ -67,12 +69,13 @@ public final class Controllers implements AutoCloseable {
 
   public Controllers(
       KubernetesClient client, Options options, MeterRegistry registry, Clock clock) {
-    caches = new Caches(client, options.namespaces(), options.clusterPolicies(), clock);
+    Set<String> namespaces = options.namespaces();
+    Watched watched = new Watched(client, namespaces);
+    caches = new Caches(watched, options.clusterPolicies(), clock);
     ControllerContext shared =
-        ControllerContext.of(client, caches, options.agentJar(), registry, clock);
+        ControllerContext.of(watched, caches, options.agentJar(), registry, clock);
     agentJars = shared.agentJars();
-    Duration refresh =
-        Collections.min(List.of(options.pollInterval().dividedBy(2), Duration.ofSeconds(1)));
+    Duration refresh = Collections.min(List.of(options.pollInterval().dividedBy(2), SECOND));
     poller =
         new Poller<>(
             new FlinkRest(Duration.ofSeconds(10), options.tls()),
@@ -81,26 +84,20 @@ public final class Controllers implements AutoCloseable {
             options.pollInterval(),
             shared.healthTrackers()::polled,
             caches.targets::wake);
-    producers = new Producers(shared, client, options.namespaces(), options.producerImage());
+    producers = new Producers(shared, options.producerImage());
     operator = new Operator(sdk -> configure(sdk, client, options.lease()));
     operator.register(
-        new TargetReconciler.OfDeployments(shared, poller),
-        controller -> configure(controller, options.namespaces()));
+        new TargetReconciler.OfDeployments(shared, poller), it -> configure(it, namespaces));
     operator.register(
-        new TargetReconciler.OfSessionJobs(shared, poller),
-        controller -> configure(controller, options.namespaces()));
+        new TargetReconciler.OfSessionJobs(shared, poller), it -> configure(it, namespaces));
     // Summing up takes time in proportion to the targets, so it is not done once for each of them.
     operator.register(
-        new PolicyReconciler.OfNamespaces(shared, client, producers),
-        controller ->
-            configure(controller, options.namespaces())
-                .withRateLimiter(new LinearRateLimiter(Duration.ofSeconds(1), 4)));
+        new PolicyReconciler.OfNamespaces(shared, producers),
+        it -> configure(it, namespaces).withRateLimiter(new LinearRateLimiter(SECOND, 4)));
     if (options.clusterPolicies()) {
       operator.register(
-          new PolicyReconciler.OfCluster(shared, client, producers),
-          controller ->
-              configure(controller, Set.of())
-                  .withRateLimiter(new LinearRateLimiter(Duration.ofSeconds(1), 1)));
+          new PolicyReconciler.OfCluster(shared, producers),
+          it -> configure(it, Set.of()).withRateLimiter(new LinearRateLimiter(SECOND, 1)));
     }
   }
 
@@ -113,10 +110,8 @@ public final class Controllers implements AutoCloseable {
 
   /** What a TaskManager of this deployment that starts now should get. */
   public Optional<Need> agentNeed(String namespace, String name) {
-    AgentConfigMaps jars = agentJars;
-    return jars == null
-        ? Optional.empty()
-        : caches.agentNeed(namespace, name).map(need -> jars.need(namespace, need));
+    return Optional.ofNullable(agentJars)
+        .flatMap(jars -> caches.agentNeed(namespace, name).map(need -> jars.need(namespace, need)));
   }
 
   Caches caches() {

@@ -12,8 +12,6 @@ import dev.watermarkpolicy.controller.cache.PrimaryCache;
 import dev.watermarkpolicy.controller.cache.SupersededVersions;
 import dev.watermarkpolicy.controller.context.ControllerContext;
 import dev.watermarkpolicy.controller.heartbeats.Producers;
-import dev.watermarkpolicy.controller.status.ControllerMeters;
-import dev.watermarkpolicy.controller.write.EventWriter;
 import dev.watermarkpolicy.controller.write.ResourceWriter;
 import dev.watermarkpolicy.job.FlinkDeployment;
 import dev.watermarkpolicy.plan.keys.Edit;
@@ -23,10 +21,8 @@ import dev.watermarkpolicy.plan.status.StatusPlan;
 import dev.watermarkpolicy.policy.Policy;
 import dev.watermarkpolicy.report.Finding;
 import dev.watermarkpolicy.report.Reason;
-import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
-import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -48,47 +44,27 @@ abstract class PolicyReconciler<T extends CachedPolicy> extends SyncedReconciler
 
   private final Map<ResourceID, Instant> waitingSince = new ConcurrentHashMap<>();
   private final SupersededVersions writtenVersions;
-  private final KubernetesClient client;
-  private final ResourceWriter writer;
-  private final EventWriter events;
-  private final ControllerContext shared;
-  private final ControllerMeters meters;
   private final Producers producers;
-  private final Clock clock;
 
   /** The SDK reads a reconciler's kind from its class. */
   static final class OfNamespaces extends PolicyReconciler<CachedPolicy.OfNamespace> {
-    OfNamespaces(ControllerContext shared, KubernetesClient client, Producers producers) {
-      super(shared, shared.caches().policies.ofNamespaces, client, producers);
+    OfNamespaces(ControllerContext shared, Producers producers) {
+      super(shared, shared.caches().policies.ofNamespaces, producers);
     }
   }
 
   static final class OfCluster extends PolicyReconciler<CachedPolicy.OfCluster> {
-    OfCluster(ControllerContext shared, KubernetesClient client, Producers producers) {
-      super(shared, shared.caches().policies.ofCluster, client, producers);
+    OfCluster(ControllerContext shared, Producers producers) {
+      super(shared, shared.caches().policies.ofCluster, producers);
     }
   }
 
-  private PolicyReconciler(
-      ControllerContext shared,
-      PrimaryCache<T> primary,
-      KubernetesClient client,
-      Producers producers) {
-    super(shared.caches(), primary, shared.meters());
-    this.client = client;
+  private PolicyReconciler(ControllerContext shared, PrimaryCache<T> primary, Producers producers) {
+
+    super(shared, primary);
     this.producers = producers;
-    this.writer = shared.writer();
-    this.events = shared.events();
-    this.shared = shared;
-    this.meters = shared.meters();
-    this.clock = shared.clock();
-    this.writtenVersions = new SupersededVersions(clock);
-    primary.onChange(
-        (before, after) ->
-            before
-                .filter(gone -> after.isEmpty())
-                .map(gone -> Policies.id(gone.policy))
-                .ifPresent(this::forget));
+    this.writtenVersions = new SupersededVersions(shared.clock());
+    primary.onDelete(gone -> forget(Policies.id(gone.policy)));
   }
 
   @Override
@@ -104,7 +80,7 @@ abstract class PolicyReconciler<T extends CachedPolicy> extends SyncedReconciler
     Finding heartbeats =
         policy.isCluster() ? null : producers.reconcile(id, policy, targets).orElse(null);
     boolean pending = targets.stream().anyMatch(outcome -> outcome.has(Reason.PENDING));
-    Instant now = clock.instant();
+    Instant now = shared.clock().instant();
     if (pending
         && cached.status.conditions() != null
         && now.isBefore(waitingSince.computeIfAbsent(id, key -> now).plus(PATIENCE))) {
@@ -116,14 +92,8 @@ abstract class PolicyReconciler<T extends CachedPolicy> extends SyncedReconciler
     RestartQueue turn = RestartQueue.next(policy, claim, claimed(policy, claim), targets, now);
     CachedPolicy written = report(id, cached, all, heartbeats, turn);
     restart(turn)
-        .ifPresent(
-            why ->
-                report(
-                    id,
-                    written,
-                    all,
-                    heartbeats,
-                    RestartQueue.failed(policy, requireNonNull(turn.claim()), why)));
+        .map(why -> RestartQueue.failed(policy, requireNonNull(turn.claim()), why))
+        .ifPresent(failed -> report(id, written, all, heartbeats, failed));
     boolean restarting = turn.claim() != null && turn.claim().failure() == null;
     return pending || restarting || !caches.targets.deployments.synced()
         ? AGAIN
@@ -133,7 +103,7 @@ abstract class PolicyReconciler<T extends CachedPolicy> extends SyncedReconciler
   private void forget(ResourceID id) {
     waitingSince.remove(id);
     writtenVersions.forget(id);
-    meters.forgetPolicy(id);
+    shared.meters().forgetPolicy(id);
     producers.policyDeleted(id);
   }
 
@@ -144,12 +114,10 @@ abstract class PolicyReconciler<T extends CachedPolicy> extends SyncedReconciler
       return null;
     }
     int slash = claim.target().indexOf('/');
+    String namespace = slash < 0 ? policy.namespace() : claim.target().substring(0, slash);
+    var deployments = shared.watched().client().resources(CachedDeployment.class);
     CachedDeployment live =
-        client
-            .resources(CachedDeployment.class)
-            .inNamespace(slash < 0 ? policy.namespace() : claim.target().substring(0, slash))
-            .withName(claim.target().substring(slash + 1))
-            .get();
+        deployments.inNamespace(namespace).withName(claim.target().substring(slash + 1)).get();
     return live == null ? null : live.deployment;
   }
 
@@ -159,26 +127,22 @@ abstract class PolicyReconciler<T extends CachedPolicy> extends SyncedReconciler
       PolicyTargets targets,
       @Nullable Finding heartbeats,
       RestartQueue turn) {
+    Policy policy = targets.policy();
+    Instant now = shared.clock().instant();
     StatusPlan plan =
         StatusPlan.of(
-            targets.policy(),
-            cached.status,
-            targets.outcomes(),
-            targets.optedOut(),
-            turn,
-            heartbeats,
-            clock.instant());
-    meters.policy(id, targets.policy(), plan.status());
+            policy, cached.status, targets.outcomes(), targets.optedOut(), turn, heartbeats, now);
+    shared.meters().policy(id, policy, plan.status());
     if (caches.policies.get(id).isEmpty()) {
       // Deleted meanwhile, and forgotten before its series were set.
-      meters.forgetPolicy(id);
+      shared.meters().forgetPolicy(id);
     }
     if (Json.write(plan.status()).equals(Json.write(cached.status))) {
       return cached;
     }
     // Before the status, which says that they were told.
-    plan.events().forEach(event -> events.tell(cached, event));
-    CachedPolicy written = writer.status(cached, plan.status());
+    plan.events().forEach(event -> shared.events().tell(cached, event));
+    CachedPolicy written = shared.writer().status(cached, plan.status());
     writtenVersions.add(id, cached);
     return written;
   }
@@ -188,10 +152,8 @@ abstract class PolicyReconciler<T extends CachedPolicy> extends SyncedReconciler
     Edit edit = turn.restart();
     try {
       if (edit != null) {
-        caches
-            .targets
-            .get(Caches.id(edit.deployment()))
-            .ifPresent(cached -> writer.edit(cached, edit));
+        ResourceID id = Caches.id(edit.deployment());
+        caches.targets.get(id).ifPresent(cached -> shared.writer().edit(cached, edit));
       }
       return Optional.empty();
     } catch (KubernetesClientException e) {

@@ -34,17 +34,12 @@ record PolicyTargets(Policy policy, List<Outcome> outcomes, int optedOut) {
       absent.remove(target.placement().reference());
     }
     for (String name : absent) {
-      outcomes.add(
-          Outcome.unknown(
-              own.edition(),
-              name,
-              new Finding(Reason.TARGET_NOT_FOUND, absence(name, chosen, caches))));
+      Finding why = new Finding(Reason.TARGET_NOT_FOUND, absence(name, chosen, caches));
+      outcomes.add(Outcome.unknown(own.edition(), name, why));
     }
-    Policy policy =
-        MatchingPolicies.asItHolds(
-            own,
-            targets,
-            own.isCluster() ? List.of(own) : caches.policies.reaching(own.namespace()));
+    List<Policy> parents =
+        own.isCluster() ? List.of(own) : caches.policies.reaching(own.namespace());
+    Policy policy = MatchingPolicies.asItHolds(own, targets, parents);
     return new PolicyTargets(policy, outcomes, chosen.size() - targets.size());
   }
 

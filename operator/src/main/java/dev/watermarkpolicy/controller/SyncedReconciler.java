@@ -3,7 +3,7 @@ package dev.watermarkpolicy.controller;
 import dev.watermarkpolicy.controller.cache.CachedResource;
 import dev.watermarkpolicy.controller.cache.Caches;
 import dev.watermarkpolicy.controller.cache.PrimaryCache;
-import dev.watermarkpolicy.controller.status.ControllerMeters;
+import dev.watermarkpolicy.controller.context.ControllerContext;
 import dev.watermarkpolicy.controller.write.ResourceWriter;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.javaoperatorsdk.operator.api.reconciler.Context;
@@ -23,15 +23,14 @@ abstract class SyncedReconciler<T extends CachedResource> implements Reconciler<
   static final Optional<Duration> DONE = Optional.empty();
   static final Optional<Duration> AGAIN = Optional.of(Duration.ofSeconds(2));
 
+  final ControllerContext shared;
   final Caches caches;
-
   private final PrimaryCache<T> primary;
-  private final ControllerMeters meters;
 
-  SyncedReconciler(Caches caches, PrimaryCache<T> primary, ControllerMeters meters) {
-    this.caches = caches;
+  SyncedReconciler(ControllerContext shared, PrimaryCache<T> primary) {
+    this.shared = shared;
+    this.caches = shared.caches();
     this.primary = primary;
-    this.meters = meters;
   }
 
   /** Reconciles one resource, and says when to look again if nothing happens before. */
@@ -47,12 +46,12 @@ abstract class SyncedReconciler<T extends CachedResource> implements Reconciler<
       again = caches.whileSynced(() -> primary.get(id).flatMap(this::reconcile)).orElse(AGAIN);
     } catch (KubernetesClientException e) {
       if (!ResourceWriter.overtaken(e)) {
-        meters.failed(queued.getKind());
+        shared.meters().failed(queued.getKind());
         throw e;
       }
       again = AGAIN;
     } finally {
-      meters.reconciled(queued.getKind(), System.nanoTime() - start);
+      shared.meters().reconciled(queued.getKind(), System.nanoTime() - start);
     }
     UpdateControl<T> control = UpdateControl.noUpdate();
     return again.map(control::rescheduleAfter).orElse(control);

@@ -57,7 +57,6 @@ abstract class TargetReconciler<T extends CachedTarget> extends SyncedReconciler
 
   private final SupersededVersions editedVersions;
   private final SupersededVersions configMapVersions;
-  private final ControllerContext shared;
   private final Poller<ResourceID> poller;
 
   /** The SDK reads a reconciler's kind from its class. */
@@ -75,14 +74,11 @@ abstract class TargetReconciler<T extends CachedTarget> extends SyncedReconciler
 
   private TargetReconciler(
       ControllerContext shared, PrimaryCache<T> primary, Poller<ResourceID> poller) {
-    super(shared.caches(), primary, shared.meters());
-    this.shared = shared;
+    super(shared, primary);
     this.poller = poller;
     this.editedVersions = new SupersededVersions(shared.clock());
     this.configMapVersions = new SupersededVersions(shared.clock());
-    primary.onChange(
-        (before, after) ->
-            before.map(cached -> Caches.id(cached.deployment)).ifPresent(this::forgetIfGone));
+    primary.onDelete(gone -> forgetIfGone(Caches.id(gone.deployment)));
   }
 
   @Override
@@ -114,8 +110,7 @@ abstract class TargetReconciler<T extends CachedTarget> extends SyncedReconciler
         Finding failure = new Finding(Reason.WRITE_FAILED, ResourceWriter.explain(e));
         Map<String, Outcome> failed = new HashMap<>(plan.outcomes());
         failed.replaceAll(
-            (policy, outcome) ->
-                Outcome.unknown(outcome.edition(), outcome.status().name(), failure));
+            (policy, outcome) -> Outcome.unknown(outcome.edition(), outcome.name(), failure));
         shared.outcomes().post(id, failed);
         report(cached, new Plan(plan.edit(), List.of(), null, failed, plan.judging(), List.of()));
       }
@@ -199,17 +194,12 @@ abstract class TargetReconciler<T extends CachedTarget> extends SyncedReconciler
             .flatMap(policy -> Stream.ofNullable(policy.validated()))
             .anyMatch(validated -> validated.restart() != PolicySpec.Restart.NEVER);
     Lifecycle lifecycle = deployment.lifecycle();
-    Poller.Jobs jobs =
-        new Poller.Jobs(
-            deployment.placement().jobId(),
-            neighbours.sessionJobs().stream().map(SessionJobKeys::jobId).toList());
+    List<String> sessionJobs =
+        neighbours.sessionJobs().stream().map(SessionJobKeys::jobId).toList();
+    Poller.Jobs jobs = new Poller.Jobs(deployment.placement().jobId(), sessionJobs);
+    List<Object> epoch = List.of(deployment.uid(), pods, lifecycle.jobState(), lifecycle.settled());
     return poller.observe(
-        Caches.id(deployment),
-        new Poller.Subject(
-            address.get(),
-            jobs,
-            mayRestart,
-            List.of(deployment.uid(), pods, lifecycle.jobState(), lifecycle.settled())));
+        Caches.id(deployment), new Poller.Subject(address.get(), jobs, mayRestart, epoch));
   }
 
   private @Nullable String whyUnasked(Facts facts) {

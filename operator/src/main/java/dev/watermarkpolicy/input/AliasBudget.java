@@ -13,11 +13,8 @@ final class AliasBudget {
   int spend(JsonNode value, int line) throws Unreadable {
     spent += CHARS_PER_VALUE + value.asText().length();
     if (spent > InputLimits.ALIASED_CHARS) {
-      throw new Unreadable(
-          line,
-          "aliases repeat more than the limit of "
-              + InputLimits.ALIASED_CHARS / InputLimits.MIB
-              + " MiB");
+      int limit = InputLimits.ALIASED_CHARS / InputLimits.MIB;
+      throw new Unreadable(line, "aliases repeat more than the limit of " + limit + " MiB");
     }
     value.fieldNames().forEachRemaining(key -> spent += key.length());
     int levels = 0;

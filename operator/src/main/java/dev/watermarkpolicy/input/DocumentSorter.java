@@ -48,9 +48,7 @@ final class DocumentSorter {
         namespaces.put(resource.name(), Json.strings(tree.at("/metadata/labels")));
       }
     } else if (tree.isArray() && tree.valueStream().anyMatch(item -> item.has("kind"))) {
-      report(
-          Problem.error(
-              resource.place(""), "resources in a list need kind: List, with them as its items"));
+      error(resource.place(""), "resources in a list need kind: List, with them as its items");
     } else {
       report(
           Problem.warning(
@@ -61,7 +59,7 @@ final class DocumentSorter {
   /** Empty input is an error, so that a failed command at the head of a pipe doesn't pass. */
   Input finish(String arguments) {
     if (!sawResource && problems.stream().noneMatch(Problem::isError)) {
-      report(Problem.error(Place.of(arguments), "no Kubernetes resource found"));
+      error(Place.of(arguments), "no Kubernetes resource found");
     }
     return new Input(
         List.copyOf(policies.values()),
@@ -88,11 +86,14 @@ final class DocumentSorter {
         (kind != ResourceKind.DEPLOYMENT ? policies : deployments)
             .putIfAbsent(resource.title(), resource);
     if (earlier != null && !earlier.stored().equals(resource.stored())) {
-      report(
-          Problem.error(
-              resource.place("metadata.name"),
-              "already defined, differently, at " + earlier.place("metadata.name").fileAndLine()));
+      error(
+          resource.place("metadata.name"),
+          "already defined, differently, at " + earlier.place("metadata.name").fileAndLine());
     }
+  }
+
+  private void error(Place place, String message) {
+    report(Problem.error(place, message));
   }
 
   private static Place place(InputResource resource, TreeBuilder.Duplicate key) {

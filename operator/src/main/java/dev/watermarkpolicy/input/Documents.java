@@ -46,8 +46,7 @@ final class Documents {
         }
         firstLine = number + 1;
         if (parts.size() > InputLimits.ENTRIES) {
-          throw new Unreadable(
-              number, "more than the limit of " + InputLimits.ENTRIES + " documents");
+          throw new Unreadable(number, InputLimits.TOO_MANY_DOCUMENTS);
         }
       } else if (line.startsWith("---")) {
         throw new Unreadable(number, "only a comment may follow --- on its line");

@@ -17,5 +17,7 @@ final class InputLimits {
   /** What the aliases of one file may repeat, which stops a small file from expanding hugely. */
   static final int ALIASED_CHARS = 4 * MIB;
 
+  static final String TOO_MANY_DOCUMENTS = "more than the limit of " + ENTRIES + " documents";
+
   private InputLimits() {}
 }

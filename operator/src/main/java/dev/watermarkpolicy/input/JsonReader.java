@@ -29,8 +29,7 @@ final class JsonReader {
         var reader = new JsonReader(parser);
         int line = reader.line();
         if (documents.size() == InputLimits.ENTRIES) {
-          throw new Unreadable(
-              line, "more than the limit of " + InputLimits.ENTRIES + " documents");
+          throw new Unreadable(line, InputLimits.TOO_MANY_DOCUMENTS);
         }
         documents.add(new Document(file, line, reader.value(), reader.outline, null));
       }

@@ -73,7 +73,7 @@ public record FlinkConfiguration(Map<String, String> ours, Map<String, String> t
     Stream.of(newOurs, theirs)
         .flatMap(keys -> keys.entrySet().stream())
         .filter(e -> FlinkKeys.isLive(e.getKey()))
-        .forEach(e -> live.put(e.getKey().substring(Names.LIVE_PREFIX.length()), e.getValue()));
+        .forEach(e -> live.put(FlinkKeys.withoutPrefix(e.getKey()), e.getValue()));
     return live;
   }
 
@@ -91,10 +91,8 @@ public record FlinkConfiguration(Map<String, String> ours, Map<String, String> t
       JsonNode fields = entry.path("fieldsV1");
       if (entry.path("operation").asText().equals("Apply")
           && !fields.at("/f:metadata/f:annotations").has("f:" + Names.KEYS_ANNOTATION)) {
-        fields
-            .at("/f:spec/f:flinkConfiguration")
-            .fieldNames()
-            .forEachRemaining(key -> declared.add(key.replaceFirst("^f:", "")));
+        JsonNode keys = fields.at("/f:spec/f:flinkConfiguration");
+        keys.fieldNames().forEachRemaining(key -> declared.add(key.replaceFirst("^f:", "")));
       }
     }
     return declared;

@@ -43,6 +43,7 @@ public record FlinkDeployment(
     JsonNode metadata = resource.path("metadata");
     Map<String, String> annotations = Json.strings(metadata.path("annotations"));
     annotations.keySet().removeIf(key -> !key.startsWith(Names.GROUP + "/"));
+    Placement placement = Placement.read(resource);
     return new FlinkDeployment(
         metadata.path("namespace").asText("default"),
         metadata.path("name").asText(),
@@ -52,10 +53,10 @@ public record FlinkDeployment(
         Map.copyOf(annotations),
         metadata.path("annotations").isObject(),
         metadata.hasNonNull("deletionTimestamp"),
-        obstacle(resource),
+        obstacle(resource, placement),
         FlinkConfiguration.read(resource),
-        Lifecycle.read(resource, Placement.read(resource)),
-        Placement.read(resource));
+        Lifecycle.read(resource, placement),
+        placement);
   }
 
   /** Its name among the targets of its namespace, which can be of two kinds. */
@@ -113,25 +114,22 @@ public record FlinkDeployment(
     return annotations.getOrDefault(Names.RESTART_ANNOTATION, "");
   }
 
-  private static @Nullable Finding obstacle(JsonNode resource) {
+  private static @Nullable Finding obstacle(JsonNode resource, Placement placement) {
     JsonNode configuration = resource.at("/spec/flinkConfiguration");
     if (!resource.path("spec").isObject()) {
-      return new Finding(Reason.MALFORMED_DEPLOYMENT, "spec", "must be a map of fields");
+      return malformed("spec", "must be a map of fields");
     }
     if (!configuration.isObject() && !configuration.isMissingNode() && !configuration.isNull()) {
-      return new Finding(
-          Reason.MALFORMED_DEPLOYMENT,
-          "spec.flinkConfiguration",
-          "must be a map of keys to values");
+      return malformed("spec.flinkConfiguration", "must be a map of keys to values");
     }
-    Placement placement = Placement.read(resource);
-    if ((placement.isSessionJob() ? placement.reference() : placement.cluster()).length()
-        > LONGEST_LABEL) {
-      return new Finding(
-          Reason.MALFORMED_DEPLOYMENT,
-          "metadata.name",
-          "is too long to label a " + (placement.isSessionJob() ? "ConfigMap" : "pod") + " with");
-    }
-    return null;
+    String label = placement.isSessionJob() ? placement.reference() : placement.cluster();
+    String labelled = placement.isSessionJob() ? "ConfigMap" : "pod";
+    return label.length() > LONGEST_LABEL
+        ? malformed("metadata.name", "is too long to label a " + labelled + " with")
+        : null;
+  }
+
+  private static Finding malformed(String field, String message) {
+    return new Finding(Reason.MALFORMED_DEPLOYMENT, field, message);
   }
 }

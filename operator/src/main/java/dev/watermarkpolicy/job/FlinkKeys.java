@@ -42,6 +42,10 @@ public final class FlinkKeys {
     return key.startsWith(Names.LIVE_PREFIX);
   }
 
+  public static String withoutPrefix(String key) {
+    return isLive(key) ? key.substring(Names.LIVE_PREFIX.length()) : key;
+  }
+
   static boolean mayBeOurs(String key) {
     return isLive(key) || WRITTEN.contains(key);
   }

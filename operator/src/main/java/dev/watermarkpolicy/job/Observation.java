@@ -9,6 +9,11 @@ public sealed interface Observation {
     return List.of();
   }
 
+  /** Whether it is being asked for the first time. */
+  default boolean isPending() {
+    return this instanceof Pending;
+  }
+
   /** The distinct reports of all the sources and assigners that make watermarks. */
   default List<SourceReport> reports() {
     return jobs().stream()

@@ -26,18 +26,13 @@ public record Placement(TargetKind kind, String referredAs, String cluster, Stri
           resource.at("/spec/deploymentName").asText(""),
           resource.at("/status/jobStatus/jobId").asText(""));
     }
-    return resource
-        .at("/metadata/ownerReferences")
-        .valueStream()
-        .filter(
-            owner ->
-                owner.path("kind").asText().equals(TargetKind.FLINK_BLUE_GREEN_DEPLOYMENT.label()))
-        .map(
-            owner ->
-                new Placement(
-                    TargetKind.FLINK_BLUE_GREEN_DEPLOYMENT, owner.path("name").asText(), name, ""))
-        .findFirst()
-        .orElse(new Placement(TargetKind.FLINK_DEPLOYMENT, name, name, ""));
+    for (JsonNode owner : resource.at("/metadata/ownerReferences")) {
+      TargetKind kind = TargetKind.named(owner.path("kind").asText());
+      if (kind == TargetKind.FLINK_BLUE_GREEN_DEPLOYMENT) {
+        return new Placement(kind, owner.path("name").asText(), name, "");
+      }
+    }
+    return new Placement(TargetKind.FLINK_DEPLOYMENT, name, name, "");
   }
 
   /** The ids of the resources that an entry of targetRefs can stand for. */

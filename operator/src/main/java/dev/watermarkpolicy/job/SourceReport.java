@@ -165,38 +165,37 @@ public record SourceReport(
 
   /** A SQL subtask learns its bound from its first record; until then it shares its siblings'. */
   public SourceReport among(List<SourceReport> siblings) {
-    return siblings.stream()
-        .filter(other -> written.outOfOrderness == null && other.written.outOfOrderness != null)
-        .filter(this::isOfSameSource)
-        .findFirst()
-        .map(
-            other ->
-                new SourceReport(
-                    new AsWritten(
-                        id(),
-                        written.kind,
-                        written.interval,
-                        other.written.outOfOrderness,
-                        written.idleTimeout,
-                        written.rebalanced),
-                    settings,
-                    keysVersion,
-                    settingsError,
-                    outOfOrderness != null ? outOfOrderness : other.outOfOrderness,
-                    idleTimeout,
-                    quietWait,
-                    perEvent,
-                    processingTime,
-                    neverWait,
-                    backlog,
-                    lagUnknown,
-                    deletedTopics,
-                    skewNeeded,
-                    filtersHeartbeats,
-                    kafkaGroup,
-                    lateTopicFaults,
-                    unsupported))
-        .orElse(this);
+    for (SourceReport other : siblings) {
+      Duration learnt = other.written.outOfOrderness;
+      if (written.outOfOrderness == null && learnt != null && isOfSameSource(other)) {
+        return new SourceReport(
+            new AsWritten(
+                id(),
+                written.kind,
+                written.interval,
+                learnt,
+                written.idleTimeout,
+                written.rebalanced),
+            settings,
+            keysVersion,
+            settingsError,
+            outOfOrderness != null ? outOfOrderness : other.outOfOrderness,
+            idleTimeout,
+            quietWait,
+            perEvent,
+            processingTime,
+            neverWait,
+            backlog,
+            lagUnknown,
+            deletedTopics,
+            skewNeeded,
+            filtersHeartbeats,
+            kafkaGroup,
+            lateTopicFaults,
+            unsupported);
+      }
+    }
+    return this;
   }
 
   public boolean isOfSameSource(SourceReport other) {

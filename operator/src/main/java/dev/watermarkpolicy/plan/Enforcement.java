@@ -1,7 +1,6 @@
 package dev.watermarkpolicy.plan;
 
 import dev.watermarkpolicy.api.TargetState;
-import dev.watermarkpolicy.job.Observation;
 import dev.watermarkpolicy.job.StoredState;
 import dev.watermarkpolicy.job.Trial;
 import dev.watermarkpolicy.plan.confirmation.Confirmation;
@@ -26,17 +25,17 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** What the winning policy does to a deployment, and where that leaves it. */
-record Enforcement(
-    Edit edit, OverwriteDetector overwrites, Outcome outcome, @Nullable Accepted accepted) {
+record Enforcement(Edit edit, OverwriteDetector overwrites, Outcome outcome, Accepted accepted) {
   /** What is to be remembered of settings that are injected. */
-  record Accepted(List<Trial> trials, StoredState.Inherited inherited) {}
+  record Accepted(List<Trial> trials, StoredState.Inherited inherited) {
+    static final Accepted NOTHING = new Accepted(List.of(), StoredState.Inherited.NOTHING);
+  }
 
   /** Where nothing new is injected, what is stored stays. */
-  Enforcement(Edit edit, OverwriteDetector overwrites, Outcome outcome) {
-    this(edit, overwrites, outcome, null);
+  Enforcement(Edit edit, OverwriteDetector overwrites, Outcome outcome, StoredState stored) {
+    this(edit, overwrites, outcome, new Accepted(stored.trials(), stored.inherited()));
   }
 
   static Enforcement of(Policy policy, MatchingPolicies claims, Facts facts) {
@@ -68,7 +67,10 @@ record Enforcement(
     Edit edit = OwnKeys.keepLastAccepted(claims, facts);
     OverwriteDetector overwrites = OverwriteDetector.over(policy, edit.ours(), facts);
     return new Enforcement(
-        overwrites.stopped() ? Edit.none(facts.deployment()) : edit, overwrites, outcome);
+        overwrites.stopped() ? Edit.none(facts.deployment()) : edit,
+        overwrites,
+        outcome,
+        facts.stored());
   }
 
   /**
@@ -111,24 +113,22 @@ record Enforcement(
       boolean changesKeys = !injection.isEmpty() && !facts.deployment().policy().isEmpty();
       boolean inDoubt =
           changesKeys || proposal.verdict().isUnknown() || proposal.verdict().isOver();
-      if (!isPending() || !inDoubt) {
+      if (!facts.observation().isPending() || !inDoubt) {
         return Optional.empty();
       }
+      Edit edit = OwnKeys.restore(claims, facts).orElse(Edit.none(facts.deployment()));
+      Outcome pending = Outcome.pending(policy(), facts.deployment());
       return Optional.of(
-          new Enforcement(
-              OwnKeys.restore(claims, facts).orElse(Edit.none(facts.deployment())),
-              OverwriteDetector.kept(facts),
-              Outcome.pending(policy(), facts.deployment())));
+          new Enforcement(edit, OverwriteDetector.kept(facts), pending, facts.stored()));
     }
 
     Optional<Enforcement> refuseOverBudget() {
       if (!proposal.verdict().isOver() || injection.isEmpty()) {
         return Optional.empty();
       }
-      List<TargetFinding> targetFindings = proposal.overridden();
-      targetFindings.addAll(refused(proposal.verdict().excesses()));
-      Outcome outcome =
-          Outcome.of(policy(), facts.deployment(), proposal.verdict(), targetFindings);
+      List<TargetFinding> findings = proposal.overridden();
+      findings.addAll(refused(proposal.verdict().excesses()));
+      Outcome outcome = outcome(proposal.verdict(), findings);
       return Optional.of(keepLastAccepted(policy(), claims, facts, outcome.seeing(facts, null)));
     }
 
@@ -138,15 +138,9 @@ record Enforcement(
         return Optional.empty();
       }
       BudgetVerdict unknown = BudgetVerdict.unknown("the policy's settings are not in the spec");
+      Outcome outcome = outcome(unknown, List.of(OverwriteDetector.targetFinding()));
       return Optional.of(
-          new Enforcement(
-              Edit.none(facts.deployment()),
-              overwrites,
-              Outcome.of(
-                  policy(),
-                  facts.deployment(),
-                  unknown,
-                  List.of(OverwriteDetector.targetFinding()))));
+          new Enforcement(Edit.none(facts.deployment()), overwrites, outcome, facts.stored()));
     }
 
     Enforcement inject() {
@@ -159,37 +153,36 @@ record Enforcement(
               confirmation == null
                   ? List.of(NativeKeys.targetFinding(proposal.validated(), facts))
                   : confirmation.findings());
-      boolean needsAgent =
-          confirmed.removeIf(
-              targetFinding -> targetFinding.state() == TargetState.AWAITING_RESTART);
+      boolean needsAgent = confirmed.removeIf(it -> it.state() == TargetState.AWAITING_RESTART);
       Optional<RestartDecision> restart =
-          isPending()
+          facts.observation().isPending()
               ? Optional.empty()
               : RestartDecision.of(proposal, injection, needsAgent, facts);
 
-      List<TargetFinding> targetFindings = proposal.overridden();
-      targetFindings.addAll(limits());
+      List<TargetFinding> findings = proposal.overridden();
+      findings.addAll(limits());
       restart
           .map(RestartDecision::targetFinding)
           .or(() -> NativeKeys.intervalNotInForce(proposal.validated(), facts))
-          .ifPresent(targetFindings::add);
-      targetFindings.addAll(confirmed);
-      targetFindings.addAll(proposal.trials().findings());
+          .ifPresent(findings::add);
+      findings.addAll(confirmed);
+      findings.addAll(proposal.trials().findings());
       // A restart that can't make the job work is not worth its risk.
       boolean futile =
           proposal.verdict().isOver()
               || (confirmation == null && confirmed.get(0).state() == TargetState.UNSUPPORTED);
-      targetFindings.removeIf(
-          targetFinding -> futile && targetFinding.finding().reason() == Reason.RESTART_QUEUED);
+      findings.removeIf(it -> futile && it.finding().reason() == Reason.RESTART_QUEUED);
+      Edit restarting = restart.filter(open -> !futile).map(RestartDecision::restart).orElse(null);
+      Outcome outcome = outcome(proposal.inForce(), findings).seeing(facts, confirmation);
       return new Enforcement(
           injection,
           OverwriteDetector.over(policy(), proposal.live(), facts),
-          Outcome.of(policy(), facts.deployment(), proposal.inForce(), targetFindings)
-              .seeing(facts, confirmation)
-              .holding(
-                  injection,
-                  restart.filter(open -> !futile).map(RestartDecision::restart).orElse(null)),
+          outcome.holding(injection, restarting),
           new Accepted(proposal.trials().trials(), inherited()));
+    }
+
+    private Outcome outcome(BudgetVerdict verdict, List<TargetFinding> findings) {
+      return Outcome.of(policy(), facts.deployment(), verdict, findings);
     }
 
     private StoredState.Inherited inherited() {
@@ -203,20 +196,14 @@ record Enforcement(
     private List<TargetFinding> limits() {
       List<TargetFinding> limits =
           TargetFinding.all(TargetState.UNKNOWN, proposal.verdict().excesses().stream());
-      limits.addAll(
-          TargetFinding.all(
-              TargetState.UNSUPPORTED,
-              Stream.concat(
-                  policy().findings().stream()
-                      .filter(finding -> finding.reason() == Reason.NEEDS_AGENT),
-                  proposal.validated().filtersHeartbeats()
-                      ? HeartbeatFiltering.beforeAssigners(facts)
-                      : Stream.empty())));
+      Stream<Finding> undeliverable =
+          policy().findings().stream().filter(it -> it.reason() == Reason.NEEDS_AGENT);
+      limits.addAll(TargetFinding.all(TargetState.UNSUPPORTED, undeliverable));
+      if (proposal.validated().filtersHeartbeats()) {
+        limits.addAll(
+            TargetFinding.all(TargetState.UNSUPPORTED, HeartbeatFiltering.beforeAssigners(facts)));
+      }
       return limits;
-    }
-
-    private boolean isPending() {
-      return facts.observation() instanceof Observation.Pending;
     }
   }
 }

@@ -61,46 +61,34 @@ public final class OfflinePlanner {
       Map<String, Map<String, String>> namespaces) {
     Map<String, List<Outcome>> outcomes = new HashMap<>();
     for (FlinkDeployment deployment : deployments) {
-      Planner.plan(
-              Facts.offline(deployment, reaching(deployment.namespace(), policies, namespaces)))
-          .outcomes()
-          .forEach(
-              (policy, outcome) ->
-                  outcomes
-                      .computeIfAbsent(
-                          (policy.startsWith(Policy.CLUSTER_PREFIX) ? "" : deployment.namespace())
-                              + "/"
-                              + policy,
-                          p -> new ArrayList<>())
-                      .add(outcome));
+      List<Policy> candidates = reaching(deployment.namespace(), policies, namespaces);
+      for (var outcome :
+          Planner.plan(Facts.offline(deployment, candidates)).outcomes().entrySet()) {
+        String policy = outcome.getKey();
+        String namespace = policy.startsWith(Policy.CLUSTER_PREFIX) ? "" : deployment.namespace();
+        outcomes
+            .computeIfAbsent(namespace + "/" + policy, it -> new ArrayList<>())
+            .add(outcome.getValue());
+      }
     }
-    return policies.stream()
-        .map(
-            policy ->
-                review(
-                    MatchingPolicies.asItHolds(
-                        policy,
-                        deployments.stream()
-                            .filter(it -> MatchingPolicies.asksFor(policy, it))
-                            .toList(),
-                        policy.isCluster()
-                            ? List.of(policy)
-                            : reaching(policy.namespace(), policies, namespaces)),
-                    outcomes.getOrDefault(policy.namespace() + "/" + policy.name(), List.of()),
-                    deployments))
-        .toList();
+    List<Review> reviews = new ArrayList<>();
+    for (Policy own : policies) {
+      List<FlinkDeployment> targets =
+          deployments.stream().filter(it -> MatchingPolicies.asksFor(own, it)).toList();
+      List<Policy> parents =
+          own.isCluster() ? List.of(own) : reaching(own.namespace(), policies, namespaces);
+      List<Outcome> found = outcomes.getOrDefault(own.namespace() + "/" + own.name(), List.of());
+      reviews.add(review(MatchingPolicies.asItHolds(own, targets, parents), found, deployments));
+    }
+    return reviews;
   }
 
   /** Leaves out the cluster policies that are for other namespaces. */
   public static List<Policy> reaching(
       String namespace, List<Policy> policies, Map<String, Map<String, String>> namespaces) {
+    Map<String, String> labels = namespaces.getOrDefault(namespace, Map.of());
     return policies.stream()
-        .filter(
-            policy ->
-                policy.cluster() == null
-                    || policy
-                        .cluster()
-                        .reaches(namespace, namespaces.getOrDefault(namespace, Map.of())))
+        .filter(policy -> policy.cluster() == null || policy.cluster().reaches(namespace, labels))
         .toList();
   }
 
@@ -138,13 +126,10 @@ public final class OfflinePlanner {
     SortedMap<String, List<Finding>> targets = new TreeMap<>();
     for (Outcome outcome : outcomes) {
       targets.put(
-          outcome.status().name(),
+          outcome.name(),
           outcome.findings().stream()
-              .filter(
-                  f ->
-                      f.reason().isProblem()
-                          && !NEEDS_CLUSTER.contains(f.reason())
-                          && !policy.findings().contains(f))
+              .filter(f -> f.reason().isProblem() && !NEEDS_CLUSTER.contains(f.reason()))
+              .filter(f -> !policy.findings().contains(f))
               .filter(f -> !f.refuses() || policy.refusals().isEmpty())
               .toList());
     }
@@ -155,27 +140,17 @@ public final class OfflinePlanner {
               .filter(d -> d.namespace().equals(policy.namespace()))
               .map(FlinkDeployment::name)
               .collect(Collectors.toSet());
-      policy.scope().names().stream()
-          // Other kinds are passed over in the input.
-          .filter(
-              name -> !present.contains(name) && TargetKind.of(name) == TargetKind.FLINK_DEPLOYMENT)
-          .forEach(
-              name ->
-                  findings.add(
-                      new Finding(
-                          Reason.TARGET_NOT_FOUND,
-                          "spec.targetRefs",
-                          "the input has no FlinkDeployment "
-                              + name
-                              + " in namespace "
-                              + policy.namespace())));
+      String where = policy.isCluster() ? "" : " in namespace " + policy.namespace();
+      for (String name : policy.scope().names()) {
+        // Other kinds are passed over in the input.
+        if (!present.contains(name) && TargetKind.of(name) == TargetKind.FLINK_DEPLOYMENT) {
+          String message = "the input has no FlinkDeployment " + name + where;
+          findings.add(new Finding(Reason.TARGET_NOT_FOUND, "spec.targetRefs", message));
+        }
+      }
       if (targets.isEmpty() && policy.scope().names().isEmpty() && policy.scope().readable()) {
-        findings.add(
-            new Finding(
-                Reason.TARGET_NOT_FOUND,
-                "spec.selector",
-                "matches no FlinkDeployment of the input"
-                    + (policy.isCluster() ? "" : " in namespace " + policy.namespace())));
+        String message = "matches no FlinkDeployment of the input" + where;
+        findings.add(new Finding(Reason.TARGET_NOT_FOUND, "spec.selector", message));
       }
     }
     return new Review(policy, Conditions.verdict(policy, outcomes), findings, targets);

@@ -2,11 +2,9 @@ package dev.watermarkpolicy.plan;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.watermarkpolicy.api.Names;
 import dev.watermarkpolicy.api.TargetState;
 import dev.watermarkpolicy.job.FlinkConfiguration;
 import dev.watermarkpolicy.job.FlinkDeployment;
-import dev.watermarkpolicy.job.Observation;
 import dev.watermarkpolicy.plan.confirmation.HeartbeatFiltering;
 import dev.watermarkpolicy.plan.facts.Facts;
 import dev.watermarkpolicy.plan.facts.MatchingPolicies;
@@ -16,6 +14,7 @@ import dev.watermarkpolicy.plan.keys.Edit;
 import dev.watermarkpolicy.plan.keys.OwnKeys;
 import dev.watermarkpolicy.plan.outcome.DeploymentEvents;
 import dev.watermarkpolicy.plan.outcome.Outcome;
+import dev.watermarkpolicy.plan.outcome.PlannedEvent;
 import dev.watermarkpolicy.policy.BudgetVerdict;
 import dev.watermarkpolicy.policy.Policy;
 import dev.watermarkpolicy.policy.ValidatedSpec;
@@ -59,13 +58,9 @@ public final class Planner {
       return new Planner(facts).plan();
     }
     Plan plan = new Planner(facts.withKeysFromConfigMap()).plan();
+    Edit none = Edit.none(facts.deployment());
     return new Plan(
-        Edit.none(facts.deployment()),
-        plan.events(),
-        plan.configMap(),
-        plan.outcomes(),
-        plan.judging(),
-        plan.settings());
+        none, plan.events(), plan.configMap(), plan.outcomes(), plan.judging(), plan.settings());
   }
 
   /** Whether the target's JobManager has anything to tell us. */
@@ -78,18 +73,12 @@ public final class Planner {
   }
 
   private Plan leaveAlone(Finding obstacle) {
-    claims
-        .all()
-        .forEach(
-            policy -> standsAside(policy, new TargetFinding(TargetState.UNSUPPORTED, obstacle)));
+    for (Policy policy : claims.all()) {
+      standsAside(policy, new TargetFinding(TargetState.UNSUPPORTED, obstacle));
+    }
     Edit none = Edit.none(deployment);
-    return new Plan(
-        none,
-        DeploymentEvents.of(facts, claims, none, outcomes).fresh(),
-        null,
-        outcomes,
-        judging(),
-        List.of());
+    List<PlannedEvent> events = DeploymentEvents.of(facts, claims, none, outcomes).fresh();
+    return new Plan(none, events, null, outcomes, judging(), List.of());
   }
 
   private Plan plan() {
@@ -134,7 +123,7 @@ public final class Planner {
    * defaults.
    */
   private Enforcement orDefaults(Enforcement own) {
-    String holder = own.edit().annotations().getOrDefault(Names.POLICY_ANNOTATION, "");
+    String holder = own.edit().policy();
     boolean hasNone =
         own.outcome().isRefused() && (holder.isEmpty() || holder.startsWith(Policy.CLUSTER_PREFIX));
     return claims
@@ -157,7 +146,7 @@ public final class Planner {
   }
 
   private Outcome audit(Policy policy) {
-    if (facts.observation() instanceof Observation.Pending) {
+    if (facts.observation().isPending()) {
       return Outcome.pending(policy, deployment);
     }
     List<TargetFinding> findings = new ArrayList<>();

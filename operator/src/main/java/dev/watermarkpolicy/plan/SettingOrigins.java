@@ -24,33 +24,28 @@ final class SettingOrigins {
     List<SettingInForce> all = new ArrayList<>();
     ValidatedSpec validated = judging.validated();
     if (validated != null) {
-      all.add(
-          new SettingInForce(
-              "latencyBudget",
-              Durations.write(validated.latencyBudget()),
-              judging.originOf("spec.latencyBudget")));
-      all.add(
-          new SettingInForce(
-              "lossBudget",
-              validated.lossBudget().toString(),
-              judging.originOf("spec.lossBudget")));
+      all.add(budget("latencyBudget", Durations.write(validated.latencyBudget()), judging));
+      all.add(budget("lossBudget", validated.lossBudget().toString(), judging));
     }
-    String holder = edit.annotations().getOrDefault(Names.POLICY_ANNOTATION, "");
+    String holder = edit.policy();
     Optional<Policy> writer =
         claims.enforcing().stream().filter(policy -> policy.name().equals(holder)).findFirst();
     LiveKeys keys = facts.agentKeys(edit.ours());
-    keys.accepted()
-        .forEach(
-            (key, value) -> {
-              String from =
-                  facts.deployment().configuration().theirs().containsKey(Names.LIVE_PREFIX + key)
-                      ? facts.deployment().kind()
-                      : writer
-                          .map(policy -> policy.originOf(field(key, keys, policy)))
-                          .orElse(holder.isEmpty() ? "an earlier policy" : holder);
-              all.add(new SettingInForce(key, Text.clip(value, 256), from));
-            });
+    for (var setting : keys.accepted().entrySet()) {
+      String key = setting.getKey();
+      String from =
+          facts.deployment().configuration().theirs().containsKey(Names.LIVE_PREFIX + key)
+              ? facts.deployment().kind()
+              : writer
+                  .map(policy -> policy.originOf(field(key, keys, policy)))
+                  .orElse(holder.isEmpty() ? "an earlier policy" : holder);
+      all.add(new SettingInForce(key, Text.clip(setting.getValue(), 256), from));
+    }
     return all;
+  }
+
+  private static SettingInForce budget(String field, String value, Policy policy) {
+    return new SettingInForce(field, value, policy.originOf("spec." + field));
   }
 
   /** The field of the policy that a key was made from. */

@@ -1,6 +1,5 @@
 package dev.watermarkpolicy.plan;
 
-import dev.watermarkpolicy.api.Names;
 import dev.watermarkpolicy.job.FlinkDeployment;
 import dev.watermarkpolicy.job.SettingsConfigMap;
 import dev.watermarkpolicy.job.SourceReport;
@@ -9,15 +8,14 @@ import dev.watermarkpolicy.plan.facts.Facts;
 import dev.watermarkpolicy.plan.keys.Edit;
 import dev.watermarkpolicy.plan.keys.OverwriteDetector;
 import dev.watermarkpolicy.plan.outcome.DeploymentEvents;
+import dev.watermarkpolicy.policy.SourceTiming;
 import dev.watermarkpolicy.protocol.LiveKeys;
-import dev.watermarkpolicy.protocol.Setting;
 import dev.watermarkpolicy.protocol.Settings;
 import dev.watermarkpolicy.protocol.SettingsFormat;
 import dev.watermarkpolicy.protocol.SourceSettings;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Works out a deployment's settings ConfigMap. It follows the live keys, whoever set them. */
@@ -32,11 +30,7 @@ final class SettingsConfigMapPlan {
     OverwriteDetector overwrites =
         enforcement == null ? OverwriteDetector.NONE : enforcement.overwrites();
     Enforcement.Accepted accepted =
-        enforcement == null
-            ? new Enforcement.Accepted(List.of(), StoredState.Inherited.NOTHING)
-            : Objects.requireNonNullElse(
-                enforcement.accepted(),
-                new Enforcement.Accepted(facts.stored().trials(), facts.stored().inherited()));
+        enforcement == null ? Enforcement.Accepted.NOTHING : enforcement.accepted();
     FlinkDeployment deployment = facts.deployment();
     LiveKeys keys = facts.agentKeys(edit.ours());
     // With no keys no pod gets the agent, so the job would never correct what it last reported.
@@ -44,7 +38,7 @@ final class SettingsConfigMapPlan {
     StoredState stored =
         new StoredState(
             edit.ours(),
-            edit.annotations().getOrDefault(Names.POLICY_ANNOTATION, ""),
+            edit.policy(),
             accepted.inherited(),
             sources.stream()
                 .map(SourceReport::forBudget)
@@ -72,27 +66,16 @@ final class SettingsConfigMapPlan {
 
   /** Whether records that our bound lets in would be late by the job's own. */
   private static boolean raisesBound(Settings settings, Facts facts) {
-    List<SourceReport> reports = facts.knownSources();
     boolean raised =
-        reports.stream()
-            .anyMatch(
-                report ->
-                    raises(settings.forSource(report.id()), report.written().outOfOrderness()));
+        facts.knownSources().stream()
+            .anyMatch(it -> raises(settings.forSource(it.id()), it.written().outOfOrderness()));
     if (raised || facts.observation().isComplete()) {
       return raised;
     }
     // A job that is down is about to start pods, so what was last seen of it stands.
-    SettingsConfigMap before = facts.configMap();
+    boolean wasRequired = facts.configMap() != null && facts.configMap().agentRequired();
     return settings.possible().stream()
-        .anyMatch(
-            source ->
-                raises(source, source.duration(Setting.DECLARED_OUT_OF_ORDERNESS).orElse(null))
-                    || (before != null
-                        && before.agentRequired()
-                        && source
-                            .bound(Duration.ZERO)
-                            .filter(bound -> !bound.isZero())
-                            .isPresent()));
+        .anyMatch(it -> raises(it, wasRequired ? Duration.ZERO : SourceTiming.declaredBound(it)));
   }
 
   private static boolean raises(SourceSettings source, @Nullable Duration own) {

@@ -2,8 +2,6 @@ package dev.watermarkpolicy.policy;
 
 import dev.watermarkpolicy.protocol.Durations;
 import dev.watermarkpolicy.protocol.Setting;
-import dev.watermarkpolicy.report.Finding;
-import dev.watermarkpolicy.report.Reason;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.Comparator;
@@ -24,7 +22,7 @@ public final class Budget {
   private static BudgetVerdict judge(ValidatedSpec validated, SourceTiming source) {
     String about = source.reported() ? "source " + source.source() + ": " : "";
     if (source.interval().isZero()) {
-      return unbounded(
+      return BudgetVerdict.unbounded(
           "spec.watermark.interval",
           about
               + "the job's watermark interval is 0, which stops periodic watermarks; set an interval");
@@ -41,15 +39,11 @@ public final class Budget {
             && !source.rebalanced();
     if (worst.total().compareTo(validated.latencyBudget()) > 0) {
       Fit fit = fit(source, rows, worst, validated.latencyBudget());
-      return BudgetVerdict.over(
-          worst.total(),
-          new Finding(
-              Reason.BUDGET_EXCEEDED,
-              fit.field,
-              about + worst.sum() + ", over the " + budget + " budget; " + fit.advice));
+      String message = about + worst.sum() + ", over the " + budget + " budget; " + fit.advice;
+      return BudgetVerdict.over(worst.total(), fit.field, message);
     }
     if (noRemedy && source.reported()) {
-      return unbounded(
+      return BudgetVerdict.unbounded(
           source.field() + "." + Setting.IDLE_TIMEOUT.field(),
           about
               + "one silent partition would stop its windows for good, over the "
@@ -65,18 +59,8 @@ public final class Budget {
         source.quietWait() != null
             || source.processingTime()
             || (heartbeat != null && heartbeat.config().wallClock());
-    return BudgetVerdict.within(
-        worst.total(),
-        about
-            + worst.sum()
-            + ", within the "
-            + budget
-            + " budget"
-            + (closesLastWindows ? "" : ALL_SILENT));
-  }
-
-  private static BudgetVerdict unbounded(String field, String message) {
-    return BudgetVerdict.over(null, new Finding(Reason.BUDGET_EXCEEDED, field, message));
+    String sum = about + worst.sum() + ", within the " + budget + " budget";
+    return BudgetVerdict.within(worst.total(), closesLastWindows ? sum : sum + ALL_SILENT);
   }
 
   private record Fit(String field, String advice) {}

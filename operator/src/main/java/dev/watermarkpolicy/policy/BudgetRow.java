@@ -36,12 +36,8 @@ record BudgetRow(List<Duration> terms, int intervals, Duration interval, @Nullab
     rows.add(new BudgetRow(known(bound, anyLag), source.perEvent() ? 0 : 1, interval, null));
     Duration idle = source.idleTimeout();
     if (idle != null) {
-      rows.add(
-          new BudgetRow(
-              known(bound, anyLag, idle),
-              SilenceWait.INTERVALS,
-              interval,
-              new Remedy(Setting.IDLE_TIMEOUT.field(), idle, least)));
+      Remedy remedy = new Remedy(Setting.IDLE_TIMEOUT.field(), idle, least);
+      rows.add(new BudgetRow(known(bound, anyLag, idle), SilenceWait.INTERVALS, interval, remedy));
     }
     if (heartbeat != null) {
       Remedy remedy =
@@ -50,12 +46,8 @@ record BudgetRow(List<Duration> terms, int intervals, Duration interval, @Nullab
     }
     Duration quiet = source.quietWait();
     if (quiet != null) {
-      rows.add(
-          new BudgetRow(
-              known(bound, anyLag, quiet),
-              SilenceWait.INTERVALS,
-              interval,
-              new Remedy("advanceWhenQuiet", quiet, least)));
+      Remedy remedy = new Remedy("advanceWhenQuiet", quiet, least);
+      rows.add(new BudgetRow(known(bound, anyLag, quiet), SilenceWait.INTERVALS, interval, remedy));
     }
     return rows;
   }

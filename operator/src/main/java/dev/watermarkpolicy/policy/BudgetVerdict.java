@@ -28,8 +28,13 @@ public record BudgetVerdict(
     return new BudgetVerdict(Reason.WITHIN_BUDGET, worstWait, message, List.of());
   }
 
-  static BudgetVerdict over(@Nullable Duration worstWait, Finding excess) {
+  static BudgetVerdict over(@Nullable Duration worstWait, String field, String message) {
+    Finding excess = new Finding(Reason.BUDGET_EXCEEDED, field, message);
     return new BudgetVerdict(Reason.BUDGET_EXCEEDED, worstWait, excess.text(), List.of(excess));
+  }
+
+  static BudgetVerdict unbounded(String field, String message) {
+    return over(null, field, message);
   }
 
   public static BudgetVerdict unknown(String message) {

@@ -28,6 +28,9 @@ public record ClusterTerms(@Nullable Selector namespaces, Limits limits, boolean
    */
   static ClusterTerms read(JsonNode spec, List<Finding> problems) {
     JsonNode limits = spec.path("limits");
+    boolean setsDefaults =
+        spec.propertyStream()
+            .anyMatch(it -> !NOT_INHERITED.contains(it.getKey()) && !it.getValue().isNull());
     return new ClusterTerms(
         Scope.selector(spec, "namespaceSelector", problems),
         new Limits(
@@ -35,12 +38,7 @@ public record ClusterTerms(@Nullable Selector namespaces, Limits limits, boolean
             limit(limits, "maxLossBudget", Share::parse, problems),
             limit(limits, "minIdleTimeout", Durations::parse, problems),
             limit(limits, "minTrial", Durations::parse, problems)),
-        !spec.hasNonNull("limits")
-            || spec.path("mode").asText().equals("Audit")
-            || spec.propertyStream()
-                .anyMatch(
-                    field ->
-                        !NOT_INHERITED.contains(field.getKey()) && !field.getValue().isNull()));
+        !spec.hasNonNull("limits") || spec.path("mode").asText().equals("Audit") || setsDefaults);
   }
 
   private static <T> @Nullable T limit(

@@ -9,7 +9,6 @@ import dev.watermarkpolicy.heartbeat.Payload;
 import dev.watermarkpolicy.heartbeat.RecordReading;
 import dev.watermarkpolicy.protocol.Durations;
 import dev.watermarkpolicy.report.Finding;
-import dev.watermarkpolicy.report.Reason;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -21,6 +20,8 @@ final class HeartbeatReader {
   /** Kafka's own topics start with two underscores. */
   private static final Pattern TOPIC = Pattern.compile("(?!__|\\.\\.?$)[-_.A-Za-z0-9]{1,249}");
 
+  private static final String TOPIC_RULE =
+      "must be the name of one of your topics: letters, digits, '.', '_' and '-'";
   private static final Pattern GROUP = Pattern.compile(".{1,255}");
   private static final long ANY_SECOND = 1_700_000_000_000L;
 
@@ -38,8 +39,7 @@ final class HeartbeatReader {
     var reader = new HeartbeatReader(spec, problems);
     if (policy.maxProducerLag() == null) {
       problems.add(
-          new Finding(
-              Reason.INVALID_POLICY,
+          Finding.invalid(
               "spec.maxProducerLag",
               "is required with heartbeats, which hold back by it so that a late producer loses nothing"));
     }
@@ -60,11 +60,7 @@ final class HeartbeatReader {
     List<String> groups = requireNonNullElse(spec.otherConsumers(), List.of());
     return new HeartbeatConfig(
         spec.bootstrapServers().replace(" ", ""),
-        names(
-            "topics",
-            spec.topics(),
-            TOPIC,
-            "must be the name of one of your topics: letters, digits, '.', '_' and '-'"),
+        names("topics", spec.topics(), TOPIC, TOPIC_RULE),
         interval().toMillis(),
         lag.toMillis(),
         pointer,
@@ -142,6 +138,6 @@ final class HeartbeatReader {
   }
 
   private void refuse(String field, String message) {
-    problems.add(new Finding(Reason.INVALID_POLICY, Heartbeat.FIELD + "." + field, message));
+    problems.add(Finding.invalid(Heartbeat.FIELD + "." + field, message));
   }
 }

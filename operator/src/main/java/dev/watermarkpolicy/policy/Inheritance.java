@@ -7,12 +7,10 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.watermarkpolicy.protocol.Settings;
 import dev.watermarkpolicy.report.Finding;
-import dev.watermarkpolicy.report.Reason;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /**
  * What a namespace's policy has from a cluster policy.
@@ -39,29 +37,19 @@ public record Inheritance(String parent, String parentEdition, Set<String> field
     if (validated == null || (own.isCluster() && (own.audit() || !own.givesDefaults()))) {
       return merged;
     }
-    return merged.alsoFinding(
-        clusterPolicies.stream()
-            .flatMap(
-                parent ->
-                    requireNonNull(parent.cluster())
-                        .limits()
-                        .refusals(validated, parent.name())
-                        .stream())
-            .toList());
+    List<Finding> refusals = new ArrayList<>();
+    for (Policy parent : clusterPolicies) {
+      refusals.addAll(requireNonNull(parent.cluster()).limits().refusals(validated, parent.name()));
+    }
+    return merged.alsoFinding(refusals);
   }
 
   private static Policy merge(Policy own, Policy parent) {
     Set<String> fields = new HashSet<>();
     Inheritance inheritance = new Inheritance(parent.name(), parent.edition(), fields);
     if (parent.validated() == null) {
-      return own.inheriting(
-          inheritance,
-          own.spec(),
-          List.of(
-              new Finding(
-                  Reason.INVALID_POLICY,
-                  "spec",
-                  "inherits from policy " + parent.name() + ", which can't be read")));
+      String why = "inherits from policy " + parent.name() + ", which can't be read";
+      return own.inheriting(inheritance, own.spec(), List.of(Finding.invalid("spec", why)));
     }
     ObjectNode defaults = parent.spec().deepCopy();
     defaults.remove(ClusterTerms.NOT_INHERITED);
@@ -79,41 +67,27 @@ public record Inheritance(String parent, String parentEdition, Set<String> field
    * it.
    */
   private static void addSources(ObjectNode spec, JsonNode defaults, Set<String> fields) {
-    ArrayNode list =
-        spec.path("sources").isArray()
-            ? spec.withArrayProperty("sources")
-            : spec.putArray("sources");
+    ArrayNode list = spec.path("sources") instanceof ArrayNode own ? own : spec.putArray("sources");
     for (JsonNode entry : defaults) {
-      int index =
-          IntStream.range(0, list.size())
-              .filter(
-                  i ->
-                      Stream.of(Settings.NAME, Settings.TOPIC)
-                          .allMatch(
-                              by ->
-                                  list.get(i)
-                                      .path(by)
-                                      .asText("")
-                                      .equals(entry.path(by).asText(""))))
-              .findFirst()
-              .orElse(list.size());
-      fill(
-          index < list.size() ? (ObjectNode) list.get(index) : list.addObject(),
-          entry,
-          Settings.sourceField(index),
-          fields);
+      int index = list.valueStream().map(Inheritance::chooses).toList().indexOf(chooses(entry));
+      if (index < 0) {
+        index = list.size();
+        list.addObject();
+      }
+      fill((ObjectNode) list.get(index), entry, Settings.sourceField(index), fields);
     }
+  }
+
+  private static List<String> chooses(JsonNode entry) {
+    return List.of(entry.path(Settings.NAME).asText(""), entry.path(Settings.TOPIC).asText(""));
   }
 
   private static void fill(ObjectNode own, JsonNode defaults, String path, Set<String> fields) {
     defaults.forEachEntry(
         (name, value) -> {
           if (value.isObject()) {
-            fill(
-                own.path(name).isObject() ? own.withObjectProperty(name) : own.putObject(name),
-                value,
-                path + "." + name,
-                fields);
+            ObjectNode inner = own.path(name) instanceof ObjectNode it ? it : own.putObject(name);
+            fill(inner, value, path + "." + name, fields);
           } else if (!own.hasNonNull(name) && !value.isNull()) {
             own.set(name, value);
             fields.add(path + "." + name);

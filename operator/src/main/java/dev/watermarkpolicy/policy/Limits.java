@@ -1,6 +1,7 @@
 package dev.watermarkpolicy.policy;
 
-import dev.watermarkpolicy.protocol.Durations;
+import static dev.watermarkpolicy.protocol.Durations.show;
+
 import dev.watermarkpolicy.protocol.Setting;
 import dev.watermarkpolicy.protocol.SourceSettings;
 import dev.watermarkpolicy.report.Finding;
@@ -8,6 +9,7 @@ import dev.watermarkpolicy.report.Reason;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** What a cluster policy lets the policies of its jobs ask for. */
@@ -20,52 +22,33 @@ public record Limits(
   /** One refusal for each field that is past a limit of the named cluster policy. */
   List<Finding> refusals(ValidatedSpec spec, String owner) {
     List<Finding> found = new ArrayList<>();
+    BiConsumer<String, String> refuse =
+        (field, how) ->
+            found.add(
+                new Finding(Reason.LIMIT_EXCEEDED, field, how + " that policy " + owner + " sets"));
     if (maxLatencyBudget != null && spec.latencyBudget().compareTo(maxLatencyBudget) > 0) {
-      found.add(
-          refusal(
-              "spec.latencyBudget",
-              show(spec.latencyBudget()),
-              "over the maxLatencyBudget",
-              show(maxLatencyBudget),
-              owner));
+      refuse.accept(
+          "spec.latencyBudget",
+          show(spec.latencyBudget())
+              + " is over the maxLatencyBudget of "
+              + show(maxLatencyBudget));
     }
     if (maxLossBudget != null && spec.lossBudget().ratio() > maxLossBudget.ratio()) {
-      found.add(
-          refusal(
-              "spec.lossBudget",
-              spec.lossBudget(),
-              "over the maxLossBudget",
-              maxLossBudget,
-              owner));
+      refuse.accept(
+          "spec.lossBudget", spec.lossBudget() + " is over the maxLossBudget of " + maxLossBudget);
     }
     if (minTrial != null && spec.trial().compareTo(minTrial) < 0) {
-      found.add(
-          refusal("spec.trial", show(spec.trial()), "below the minTrial", show(minTrial), owner));
+      refuse.accept(
+          "spec.trial", show(spec.trial()) + " is below the minTrial of " + show(minTrial));
     }
     for (SourceSettings source : spec.settings().asWritten()) {
       Duration idle = source.duration(Setting.IDLE_TIMEOUT).orElse(null);
       if (minIdleTimeout != null && idle != null && idle.compareTo(minIdleTimeout) < 0) {
-        found.add(
-            refusal(
-                source.fieldOf(Setting.IDLE_TIMEOUT),
-                show(idle),
-                "below the minIdleTimeout",
-                show(minIdleTimeout),
-                owner));
+        refuse.accept(
+            source.fieldOf(Setting.IDLE_TIMEOUT),
+            show(idle) + " is below the minIdleTimeout of " + show(minIdleTimeout));
       }
     }
     return found;
-  }
-
-  private static Finding refusal(
-      String field, Object value, String how, Object limit, String owner) {
-    return new Finding(
-        Reason.LIMIT_EXCEEDED,
-        field,
-        "%s is %s of %s that policy %s sets".formatted(value, how, limit, owner));
-  }
-
-  private static String show(Duration duration) {
-    return Durations.show(duration);
   }
 }

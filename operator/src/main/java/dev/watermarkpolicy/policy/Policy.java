@@ -6,7 +6,6 @@ import dev.watermarkpolicy.api.Json;
 import dev.watermarkpolicy.api.Names;
 import dev.watermarkpolicy.api.PolicySpec;
 import dev.watermarkpolicy.report.Finding;
-import dev.watermarkpolicy.report.Reason;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -81,13 +80,9 @@ public record Policy(
     List<Finding> found = new ArrayList<>(known);
     ValidatedSpec values = values(whole, found);
     if (!whole.hasNonNull("latencyBudget") && (cluster == null || cluster.givesDefaults())) {
-      found.add(
-          new Finding(
-              Reason.INVALID_POLICY,
-              "spec.latencyBudget",
-              cluster == null
-                  ? "is required, unless a ClusterWatermarkPolicy gives it"
-                  : "is required, unless the policy sets only limits"));
+      String unless =
+          cluster == null ? "a ClusterWatermarkPolicy gives it" : "the policy sets only limits";
+      found.add(Finding.invalid("spec.latencyBudget", "is required, unless " + unless));
     }
     if (!found.isEmpty()) {
       return with(from, null, UNREADABLE, found);
@@ -100,13 +95,8 @@ public record Policy(
   }
 
   Policy alsoFinding(List<Finding> more) {
-    return more.isEmpty()
-        ? this
-        : with(
-            inheritance,
-            validated,
-            verdict,
-            Stream.concat(more.stream(), findings.stream()).toList());
+    List<Finding> all = Stream.concat(more.stream(), findings.stream()).toList();
+    return with(inheritance, validated, verdict, all);
   }
 
   private Policy with(
@@ -138,10 +128,8 @@ public record Policy(
   /** What it sets itself, if that can be read. */
   public Optional<ValidatedSpec> ownValues() {
     List<Finding> problems = new ArrayList<>();
-    return Optional.of(spec)
-        .filter(JsonNode::isObject)
-        .map(own -> values(own, problems))
-        .filter(own -> problems.isEmpty());
+    ValidatedSpec own = fitsSchema() ? values(spec, problems) : null;
+    return problems.isEmpty() ? Optional.ofNullable(own) : Optional.empty();
   }
 
   boolean fitsSchema() {

@@ -10,7 +10,6 @@ import dev.watermarkpolicy.api.PolicySpec;
 import dev.watermarkpolicy.api.Syntax;
 import dev.watermarkpolicy.protocol.Durations;
 import dev.watermarkpolicy.report.Finding;
-import dev.watermarkpolicy.report.Reason;
 import dev.watermarkpolicy.report.Text;
 import java.io.IOException;
 import java.io.InputStream;
@@ -38,10 +37,8 @@ public final class PolicySchema {
     walk.unknownFields("", policy, TOP);
     boolean cluster = policy.path("kind").asText().equals(Names.CLUSTER_KIND);
     walk.member("spec", spec, (cluster ? CLUSTER_FIELDS : FIELDS).path("spec"), true);
-    if (!cluster
-        && spec.isObject()
-        && !spec.hasNonNull("targetRefs")
-        && !spec.hasNonNull("selector")) {
+    boolean hasTarget = spec.hasNonNull("targetRefs") || spec.hasNonNull("selector");
+    if (!cluster && spec.isObject() && !hasTarget) {
       walk.reject("spec", PolicySpec.NEEDS_TARGET);
     }
     return List.copyOf(walk.found);
@@ -71,16 +68,9 @@ public final class PolicySchema {
         || !sized(path, value.size(), schema, "Properties", "entries")) {
       return;
     }
-    if (schema.has("additionalProperties")) {
-      value
-          .properties()
-          .forEach(
-              e ->
-                  member(
-                      path + "." + e.getKey(),
-                      e.getValue(),
-                      schema.path("additionalProperties"),
-                      false));
+    JsonNode each = schema.get("additionalProperties");
+    if (each != null) {
+      value.forEachEntry((name, entry) -> member(path + "." + name, entry, each, false));
       return;
     }
     List<String> required = texts(schema.path("required"));
@@ -105,13 +95,11 @@ public final class PolicySchema {
     boolean duration = pattern.equals(Syntax.DURATION);
     boolean share = pattern.equals(Syntax.SHARE);
     String text = value.asText();
-    if (!expect(
-            value.isTextual(),
-            path,
-            value,
-            duration
-                ? "a duration with a unit, such as 10s"
-                : share ? "a percentage, such as 0.1%" : "text")
+    String kind =
+        duration
+            ? "a duration with a unit, such as 10s"
+            : share ? "a percentage, such as 0.1%" : "text";
+    if (!expect(value.isTextual(), path, value, kind)
         || !sized(path, text.codePointCount(0, text.length()), schema, "Length", "characters")) {
       return;
     }
@@ -119,11 +107,8 @@ public final class PolicySchema {
     if (!choices.isEmpty()) {
       expect(choices.contains(text), path, value, "one of " + String.join(", ", choices));
     } else if (!pattern.isEmpty() && !text.matches(pattern)) {
-      reject(
-          path,
-          shown(value)
-              + " "
-              + (duration ? Durations.HINT : share ? Share.HINT : "does not match " + pattern));
+      String hint = duration ? Durations.HINT : share ? Share.HINT : "does not match " + pattern;
+      reject(path, shown(value) + " " + hint);
     }
   }
 
@@ -158,7 +143,7 @@ public final class PolicySchema {
   }
 
   private void reject(String path, String message) {
-    found.add(new Finding(Reason.INVALID_POLICY, path, message));
+    found.add(Finding.invalid(path, message));
   }
 
   private static String shown(JsonNode value) {

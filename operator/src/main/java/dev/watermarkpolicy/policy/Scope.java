@@ -5,7 +5,6 @@ import dev.watermarkpolicy.api.Json;
 import dev.watermarkpolicy.api.PolicySpec;
 import dev.watermarkpolicy.api.Selector;
 import dev.watermarkpolicy.report.Finding;
-import dev.watermarkpolicy.report.Reason;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -54,8 +53,7 @@ public record Scope(Set<String> names, @Nullable Selector selector, boolean read
     for (int i = 0; i < requirements.size(); i++) {
       if (!requirements.get(i).wellFormed()) {
         problems.add(
-            new Finding(
-                Reason.INVALID_POLICY,
+            Finding.invalid(
                 field + ".matchExpressions[" + i + "].values",
                 "In and NotIn need values, and Exists and DoesNotExist take none"));
         selector = null;

@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -39,16 +40,15 @@ public record SourceTiming(
 
   /** What these settings will give, before a job has said what its own are. */
   public static List<SourceTiming> expected(Settings settings, @Nullable Duration interval) {
+    Duration used = requireNonNullElse(interval, DEFAULT_INTERVAL);
     return settings.possible().stream()
-        .map(
-            s ->
-                of(
-                    s,
-                    "",
-                    s.duration(Setting.DECLARED_OUT_OF_ORDERNESS).orElse(null),
-                    null,
-                    requireNonNullElse(interval, DEFAULT_INTERVAL)))
+        .map(source -> of(source, "", declaredBound(source), null, used))
         .toList();
+  }
+
+  /** The bound that the policy says the job's own code has. */
+  public static @Nullable Duration declaredBound(SourceSettings settings) {
+    return settings.duration(Setting.DECLARED_OUT_OF_ORDERNESS).orElse(null);
   }
 
   /** What these settings give a source that was written with this bound and idle timeout. */
@@ -58,18 +58,14 @@ public record SourceTiming(
       @Nullable Duration ownBound,
       @Nullable Duration ownIdleTimeout,
       Duration interval) {
+    Optional<Duration> after = settings.duration(Setting.QUIET_AFTER);
+    Duration holdBack = settings.duration(Setting.QUIET_HOLD_BACK).orElse(Duration.ZERO);
     return new SourceTiming(
         settings.field(),
         source,
         settings.bound(ownBound).orElse(null),
         settings.duration(Setting.IDLE_TIMEOUT).orElse(ownIdleTimeout),
-        settings
-            .duration(Setting.QUIET_AFTER)
-            .map(
-                after ->
-                    Collections.max(
-                        List.of(after, settings.duration(Setting.QUIET_HOLD_BACK).orElse(after))))
-            .orElse(null),
+        after.map(it -> Collections.max(List.of(it, holdBack))).orElse(null),
         interval,
         settings.perEvent(),
         settings.processingTime(),

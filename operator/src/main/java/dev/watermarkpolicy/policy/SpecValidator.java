@@ -13,7 +13,6 @@ import dev.watermarkpolicy.protocol.Setting;
 import dev.watermarkpolicy.protocol.Settings;
 import dev.watermarkpolicy.protocol.SourceSettings;
 import dev.watermarkpolicy.report.Finding;
-import dev.watermarkpolicy.report.Reason;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -50,16 +49,10 @@ final class SpecValidator {
     for (SourceSpec source : requireNonNullElse(spec.sources(), List.<SourceSpec>of())) {
       String field = Settings.sourceField(overrides.size());
       if (source.name() == null && source.topic() == null) {
-        problems.add(
-            new Finding(
-                Reason.INVALID_POLICY, field + ".name", "is required, unless topic is set"));
+        problems.add(Finding.invalid(field + ".name", "is required, unless topic is set"));
       }
-      overrides.add(
-          new SourceSettings(
-              field,
-              requireNonNullElse(source.name(), "*"),
-              source.topic(),
-              values(field, source, lag)));
+      String name = requireNonNullElse(source.name(), "*");
+      overrides.add(new SourceSettings(field, name, source.topic(), values(field, source, lag)));
     }
     return new ValidatedSpec(
         budget,
@@ -102,7 +95,7 @@ final class SpecValidator {
     try {
       return Optional.ofNullable(text).map(parser);
     } catch (IllegalArgumentException e) {
-      problems.add(new Finding(Reason.INVALID_POLICY, field, String.valueOf(e.getMessage())));
+      problems.add(Finding.invalid(field, String.valueOf(e.getMessage())));
       return Optional.empty();
     }
   }

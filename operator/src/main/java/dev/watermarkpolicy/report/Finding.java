@@ -28,4 +28,14 @@ public record Finding(Reason reason, String field, String message, boolean passi
   public String text() {
     return field.isEmpty() ? message : field + ": " + message;
   }
+
+  /** The refusal of a policy for one of its fields. */
+  public static Finding invalid(String field, String message) {
+    return new Finding(Reason.INVALID_POLICY, field, message);
+  }
+
+  /** This finding, said of a target or a policy. */
+  public Finding about(String subject) {
+    return new Finding(reason, subject + ": " + text());
+  }
 }

@@ -2,7 +2,7 @@ package dev.watermarkpolicy.admission;
 
 import static dev.watermarkpolicy.admission.Pods.mainContainer;
 import static dev.watermarkpolicy.admission.Pods.taskManager;
-import static dev.watermarkpolicy.admission.Pods.yaml;
+import static dev.watermarkpolicy.testing.Manifests.yaml;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -39,14 +39,11 @@ class PodMutationTest {
         .withArray("/spec/containers/1/volumeMounts")
         .add(yaml("{name: watermark-agent, mountPath: /opt/watermark-agent, readOnly: true}"))
         .add(yaml("{name: watermark-policy, mountPath: /etc/watermark-policy, readOnly: true}"));
+    String volume = "{name: %s, configMap: {name: %s, optional: true}}";
     expected
         .withArray("/spec/volumes")
-        .add(
-            yaml(
-                "{name: watermark-agent, configMap: {name: watermark-agent-0123, optional: true}}"))
-        .add(
-            yaml(
-                "{name: watermark-policy, configMap: {name: orders-watermark-policy, optional: true}}"));
+        .add(yaml(volume.formatted("watermark-agent", "watermark-agent-0123")))
+        .add(yaml(volume.formatted("watermark-policy", "orders-watermark-policy")));
 
     assertThat(inject(pod, WANTED)).isEqualTo(expected);
   }
@@ -93,8 +90,7 @@ class PodMutationTest {
       String container, String own, @TempDir Path mount) throws Exception {
     ObjectNode pod = taskManager(container);
     mainContainer(pod)
-        .set("command", yaml("[sh, -c, 'printf \"%s|%s\" \"$JVM_ARGS\" \"$1\"', sh]"));
-
+        .setAll(yaml("command: [sh, -c, 'printf \"%s|%s\" \"$JVM_ARGS\" \"$1\"', sh]"));
     ObjectNode main = mainContainer(inject(pod, WANTED));
 
     List<String> command = new ArrayList<>();

@@ -5,34 +5,28 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.watermarkpolicy.api.Names;
+import dev.watermarkpolicy.kit.MockApiServer;
 import dev.watermarkpolicy.testing.Manifests;
 import dev.watermarkpolicy.testing.MockNamespace;
 import io.fabric8.kubernetes.api.model.ConfigMap;
-import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
 import io.fabric8.kubernetes.api.model.LabelSelectorRequirement;
-import io.fabric8.kubernetes.api.model.SecretBuilder;
+import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.admissionregistration.v1.MutatingWebhook;
 import io.fabric8.kubernetes.api.model.admissionregistration.v1.MutatingWebhookConfiguration;
 import io.fabric8.kubernetes.api.model.admissionregistration.v1.MutatingWebhookConfigurationBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.ResourceNotFoundException;
 import io.fabric8.kubernetes.client.dsl.Resource;
-import io.fabric8.kubernetes.client.server.mock.KubernetesCrudDispatcher;
-import io.fabric8.kubernetes.client.server.mock.KubernetesMockServer;
-import io.fabric8.mockwebserver.Context;
-import io.fabric8.mockwebserver.MockWebServer;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.PrintWriter;
 import java.io.StringWriter;
-import java.net.InetAddress;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -42,58 +36,33 @@ class RegistrationTest {
   private static final Duration PATIENCE = Duration.ofSeconds(60);
   private static final RequiredJobs NONE = RequiredJobs.of(Stream.of());
 
-  private final KubernetesMockServer server =
-      new KubernetesMockServer(
-          new Context(),
-          new MockWebServer(),
-          new HashMap<>(),
-          new KubernetesCrudDispatcher(),
-          false);
-  private KubernetesClient client;
+  @AutoClose private final MockApiServer server = new MockApiServer();
+  private final KubernetesClient client = server.client();
 
   @BeforeEach
   void installWhatTheChartDoes() {
-    server.init(InetAddress.getLoopbackAddress(), 0);
-    client = server.createClient();
+    new MockNamespace(client, "ops").create(Secret.class, "metadata: {name: hook}");
+    var configuration = new MutatingWebhookConfigurationBuilder();
     client
-        .resource(new SecretBuilder().withNewMetadata().withName("hook").endMetadata().build())
-        .inNamespace("ops")
+        .resource(configuration.withNewMetadata().withName("hook").endMetadata().build())
         .create();
-    client
-        .resource(
-            new MutatingWebhookConfigurationBuilder()
-                .withNewMetadata()
-                .withName("hook")
-                .endMetadata()
-                .build())
-        .create();
-  }
-
-  @AfterEach
-  void stop() {
-    client.close();
-    server.destroy();
   }
 
   @Test
   void replicasShareOneCertificateAndTheSecondWritesNothing() {
     ServingCertificate first = register();
-    int requests = server.getRequestCount();
+    int requests = server.requests();
 
     assertThat(register()).isEqualTo(first);
-    assertThat(server.getRequestCount() - requests).as("two reads").isEqualTo(2);
+    assertThat(server.requests() - requests).as("two reads").isEqualTo(2);
   }
 
   @Test
   void repairsItsOwnFieldsAndLeavesAClustersExclusions() {
     register();
     MutatingWebhookConfiguration edited = configuration().get();
-    edited
-        .getWebhooks()
-        .get(0)
-        .getNamespaceSelector()
-        .getMatchExpressions()
-        .add(new LabelSelectorRequirement("control-plane", "DoesNotExist", List.of()));
+    var exclusion = new LabelSelectorRequirement("control-plane", "DoesNotExist", List.of());
+    edited.getWebhooks().get(0).getNamespaceSelector().getMatchExpressions().add(exclusion);
     edited = client.resource(edited).update();
     register();
     assertThat(configuration().get()).isEqualTo(edited);
@@ -173,16 +142,9 @@ class RegistrationTest {
   }
 
   private ConfigMap configMap(String namespace, String job, boolean required) {
-    return client
-        .resource(
-            new ConfigMapBuilder()
-                .withNewMetadata()
-                .withNamespace(namespace)
-                .withName(Names.configMapName(job))
-                .addToLabels(Names.DEPLOYMENT_LABEL, job)
-                .addToLabels(Names.AGENT_REQUIRED_LABEL, String.valueOf(required))
-                .endMetadata()
-                .build())
-        .create();
+    String yaml =
+        "metadata: {name: %s-watermark-policy, labels: {%s: %1$s, %s: '%s'}}"
+            .formatted(job, Names.DEPLOYMENT_LABEL, Names.AGENT_REQUIRED_LABEL, required);
+    return new MockNamespace(client, namespace).create(ConfigMap.class, yaml);
   }
 }

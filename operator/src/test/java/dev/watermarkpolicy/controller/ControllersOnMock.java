@@ -16,6 +16,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import org.awaitility.core.ConditionFactory;
+import org.awaitility.core.ThrowingRunnable;
 import org.junit.jupiter.api.AfterEach;
 
 /** The controllers, in this JVM, against the mock API server. */
@@ -32,6 +33,14 @@ abstract class ControllersOnMock {
     return await().atMost(Duration.ofSeconds(60)).pollInterval(Duration.ofMillis(50));
   }
 
+  static void soon(ThrowingRunnable assertion) {
+    eventually().untilAsserted(assertion);
+  }
+
+  void awaitTargets(String... targets) {
+    soon(() -> assertThat(shop.targets("p")).containsExactly(targets));
+  }
+
   /** Starts the operator, in place of the last one. */
   Controllers startOperator() {
     return startOperator(null);
@@ -40,19 +49,10 @@ abstract class ControllersOnMock {
   Controllers startOperator(ResourceID lease) {
     stopOperator();
     meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
-    controllers =
-        new Controllers(
-            cluster.client(),
-            new Controllers.Options(
-                Set.of(),
-                true,
-                Duration.ofMillis(200),
-                null,
-                JAR,
-                lease,
-                new ProducerImage("operator:test", "Never", List.of("pull"))),
-            meters,
-            Clock.systemUTC());
+    ProducerImage image = new ProducerImage("operator:test", "Never", List.of("pull"));
+    var options =
+        new Controllers.Options(Set.of(), true, Duration.ofMillis(200), null, JAR, lease, image);
+    controllers = new Controllers(cluster.client(), options, meters, Clock.systemUTC());
     controllers.start();
     return controllers;
   }

@@ -12,11 +12,10 @@ import dev.watermarkpolicy.job.FlinkDeployment;
 import dev.watermarkpolicy.kit.FakeJobManager;
 import dev.watermarkpolicy.plan.AgentNeed;
 import dev.watermarkpolicy.testing.Manifests;
-import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
+import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import java.io.IOException;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
@@ -26,16 +25,11 @@ class ControllersTest extends ControllersOnMock {
   private static final String BY_LABEL =
       "{targetRefs: null, selector: {matchLabels: {team: shop}}}";
 
-  private void awaitTargets(String... targets) {
-    eventually().untilAsserted(() -> assertThat(shop.targets("p")).containsExactly(targets));
-  }
-
   @Test
   void takesAJobFromStalledToEffectiveAndBack() throws IOException {
     try (FakeJobManager flink = new FakeJobManager()) {
       shop.create(Manifests.deployment("orders"));
-      shop.editStatus("orders", Manifests::running);
-      shop.serve("orders", flink.address());
+      shop.run("orders", flink.address());
       JsonNode original = shop.deployment("orders");
       Caches caches = startOperator().caches();
       shop.create(Manifests.policy("p", "{}"));
@@ -46,14 +40,11 @@ class ControllersTest extends ControllersOnMock {
 
       JsonNode report = Manifests.report(shop.liveKeys("orders"));
       flink.reports = subtask -> report;
-      shop.startTaskManager("orders", Map.of(Names.AGENT_ANNOTATION, "injected"));
+      shop.startTaskManager("orders");
       awaitTargets("orders Effective/Effective");
       assertASecondReconcileWritesNothing();
 
-      shop.edit(
-          POLICIES,
-          "p",
-          policy -> Manifests.merge(policy, "{spec: {watermark: {outOfOrderness: 1h}}}"));
+      shop.edit(POLICIES, "p", "{spec: {watermark: {outOfOrderness: 1h}}}");
       awaitTargets("orders Unknown/BudgetExceeded");
       assertThat(shop.liveKeys("orders")).containsEntry("out-of-orderness", "3s");
       assertThat(shop.events(Names.KIND, "p"))
@@ -120,9 +111,7 @@ class ControllersTest extends ControllersOnMock {
     assertThat(shop.liveKeys("modern")).hasSize(2);
     assertThat(Manifests.theirPart(shop.deployment("modern")))
         .isEqualTo(Manifests.theirPart(modern));
-    eventually()
-        .untilAsserted(
-            () -> assertThat(shop.events(Names.KIND, "nonsense")).contains("InvalidPolicy"));
+    soon(() -> assertThat(shop.events(Names.KIND, "nonsense")).contains("InvalidPolicy"));
   }
 
   @Test
@@ -133,7 +122,7 @@ class ControllersTest extends ControllersOnMock {
     shop.create(Manifests.deployment("orders"));
     shop.create(Manifests.deployment("other"));
     awaitTargets("orders Injected/JobNotRunning", "other Injected/JobNotRunning");
-    shop.edit(DEPLOYMENTS, "other", other -> Manifests.merge(other, "{metadata: {labels: null}}"));
+    shop.edit(DEPLOYMENTS, "other", "{metadata: {labels: null}}");
     awaitTargets("orders Injected/JobNotRunning");
     eventually().until(() -> shop.liveKeys("other").isEmpty());
 
@@ -150,8 +139,7 @@ class ControllersTest extends ControllersOnMock {
   void aRefusedWriteShowsInStatusAndIsTriedUntilItWorks() {
     cluster.forbidden =
         request -> request.startsWith("PATCH") && request.contains("flinkdeployments");
-    shop.create(Manifests.deployment("orders"));
-    shop.create(Manifests.policy("p", "{}"));
+    shop.createOrders("{}");
     startOperator();
     awaitTargets("orders Unknown/WriteFailed");
     assertThat(shop.policy("p").at("/status/targets/0/message").asText())
@@ -162,20 +150,10 @@ class ControllersTest extends ControllersOnMock {
 
   @Test
   void someoneElsesConfigMapIsNotTakenOver() {
-    cluster
-        .client()
-        .configMaps()
-        .inNamespace("shop")
-        .resource(
-            new ConfigMapBuilder()
-                .withNewMetadata()
-                .withName("orders-watermark-policy")
-                .endMetadata()
-                .addToData(Names.SETTINGS_FILE, "theirs")
-                .build())
-        .create();
-    shop.create(Manifests.deployment("orders"));
-    shop.create(Manifests.policy("p", "{}"));
+    shop.create(
+        ConfigMap.class,
+        "{metadata: {name: orders-watermark-policy}, data: {agent.properties: theirs}}");
+    shop.createOrders("{}");
     startOperator();
     awaitTargets("orders Unknown/WriteFailed");
     assertThat(shop.configMap("orders")).isEqualTo("theirs");

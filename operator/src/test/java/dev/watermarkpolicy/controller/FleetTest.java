@@ -1,18 +1,22 @@
 package dev.watermarkpolicy.controller;
 
+import static dev.watermarkpolicy.kit.MockApiServer.CLUSTER_POLICIES;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.watermarkpolicy.admission.AgentJar;
+import dev.watermarkpolicy.admission.Need;
 import dev.watermarkpolicy.api.Json;
 import dev.watermarkpolicy.kit.FakeJobManager;
 import dev.watermarkpolicy.kit.MockApiServer;
 import dev.watermarkpolicy.protocol.SessionJobKeys;
 import dev.watermarkpolicy.testing.Manifests;
 import dev.watermarkpolicy.testing.WindowJob;
-import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
+import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
+import io.fabric8.kubernetes.api.model.Namespace;
 import io.fabric8.kubernetes.api.model.NamespaceBuilder;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,24 +26,26 @@ import org.junit.jupiter.api.Test;
 /** Cluster policies, reports, session jobs and the agent's jar, with the controllers running. */
 class FleetTest extends ControllersOnMock {
   private void clusterPolicy(String spec) {
+    ObjectNode policy = Manifests.clusterPolicy("defaults", spec);
     cluster
         .client()
-        .genericKubernetesResources(MockApiServer.CLUSTER_POLICIES)
-        .resource(
-            Json.MAPPER.convertValue(
-                Manifests.clusterPolicy("defaults", spec), GenericKubernetesResource.class))
+        .genericKubernetesResources(CLUSTER_POLICIES)
+        .resource(Json.MAPPER.convertValue(policy, GenericKubernetesResource.class))
         .create();
   }
 
+  private static Namespace namespace(String tier) {
+    return new NamespaceBuilder()
+        .withNewMetadata()
+        .withName("shop")
+        .addToLabels("tier", tier)
+        .endMetadata()
+        .build();
+  }
+
   private JsonNode clusterStatus() {
-    return Json.MAPPER
-        .valueToTree(
-            cluster
-                .client()
-                .genericKubernetesResources(MockApiServer.CLUSTER_POLICIES)
-                .withName("defaults")
-                .get())
-        .path("status");
+    var policies = cluster.client().genericKubernetesResources(CLUSTER_POLICIES);
+    return Json.MAPPER.valueToTree(policies.withName("defaults").get()).path("status");
   }
 
   @Test
@@ -52,8 +58,7 @@ class FleetTest extends ControllersOnMock {
         flink.dropped = 3000;
         flinks.add(flink);
         shop.create(Manifests.deployment(name));
-        shop.editStatus(name, Manifests::running);
-        shop.serve(name, flink.address());
+        shop.run(name, flink.address());
       }
       shop.create(
           Manifests.merge(
@@ -84,17 +89,7 @@ class FleetTest extends ControllersOnMock {
 
   @Test
   void aNamespacesLabelsDecideWhetherAClusterPolicyReachesIt() {
-    var namespace =
-        cluster
-            .client()
-            .resource(
-                new NamespaceBuilder()
-                    .withNewMetadata()
-                    .withName("shop")
-                    .addToLabels("tier", "prod")
-                    .endMetadata()
-                    .build());
-    namespace.create();
+    cluster.client().resource(namespace("prod")).create();
     shop.create(Manifests.deployment("orders"));
     clusterPolicy(
         "{namespaceSelector: {matchLabels: {tier: prod}}, latencyBudget: 30s, watermark: {idleTimeout: 20s}}");
@@ -104,18 +99,7 @@ class FleetTest extends ControllersOnMock {
     eventually().until(() -> clusterStatus().at("/counts/Injected").asInt() == 1);
     assertASecondReconcileWritesNothing();
 
-    cluster
-        .client()
-        .namespaces()
-        .withName("shop")
-        .edit(
-            it ->
-                new NamespaceBuilder(it)
-                    .editMetadata()
-                    .addToLabels("tier", "dev")
-                    .endMetadata()
-                    .build());
-
+    cluster.client().resource(namespace("dev")).update();
     eventually()
         .until(() -> shop.liveKeys("orders").isEmpty() && shop.report("orders").isMissingNode());
   }
@@ -129,20 +113,14 @@ class FleetTest extends ControllersOnMock {
     shop.create(Manifests.policy("p", "{targetRefs: [{kind: FlinkSessionJob, name: orders}]}"));
     Controllers operator = startOperator();
 
-    eventually()
-        .until(
-            () ->
-                String.valueOf(shop.configMap("orders")).contains("jobs.0.keys.idle-timeout=10s"));
-
+    soon(() -> assertThat(shop.configMap("orders")).contains("jobs.0.keys.idle-timeout=10s"));
     assertThat(shop.liveKeys("orders")).isEmpty();
     assertThat(shop.targets("p")).allMatch(target -> target.startsWith("orders.sessionjob "));
-    assertThat(
-            shop.all(MockApiServer.SESSION_JOBS)
-                .withName("orders")
-                .get()
-                .<String>get("spec", "flinkConfiguration", SessionJobKeys.MARK))
+    GenericKubernetesResource job = shop.all(MockApiServer.SESSION_JOBS).withName("orders").get();
+    assertThat(job.<String>get("spec", "flinkConfiguration", SessionJobKeys.MARK))
         .isEqualTo("orders");
     eventually().until(() -> operator.agentNeed("shop", "orders").isPresent());
+
     shop.all(MockApiServer.POLICIES).withName("p").delete();
     eventually().until(() -> shop.configMap("orders").isEmpty());
   }
@@ -150,31 +128,14 @@ class FleetTest extends ControllersOnMock {
   @Test
   void aConfigMapThatHasTheJarsNameAndOtherContentIsReplaced() {
     var named = cluster.client().configMaps().inNamespace("shop").withName(JAR.configMapName());
-    cluster
-        .client()
-        .configMaps()
-        .inNamespace("shop")
-        .resource(
-            new ConfigMapBuilder()
-                .withNewMetadata()
-                .withName(JAR.configMapName())
-                .endMetadata()
-                .withImmutable(true)
-                .addToBinaryData(AgentJar.FILE, "b3RoZXI=")
-                .build())
-        .create();
-    shop.create(Manifests.deployment("orders"));
-    shop.create(Manifests.policy("p", "{}"));
+    String altered = "{metadata: {name: %s}, immutable: true, binaryData: {%s: b3RoZXI=}}";
+    shop.create(ConfigMap.class, altered.formatted(JAR.configMapName(), AgentJar.FILE));
+    shop.createOrders("{}");
     Controllers operator = startOperator();
-
-    eventually()
-        .until(
-            () ->
-                operator
-                    .agentNeed("shop", "orders")
-                    .filter(need -> need.jar() == AgentJar.Presence.PRESENT)
-                    .isPresent());
-
+    soon(
+        () ->
+            assertThat(operator.agentNeed("shop", "orders").map(Need::jar))
+                .contains(AgentJar.Presence.PRESENT));
     assertThat(named.get().getBinaryData()).containsExactly(entry(AgentJar.FILE, JAR.base64()));
     assertThat(named.get().getImmutable()).isTrue();
   }
@@ -182,22 +143,17 @@ class FleetTest extends ControllersOnMock {
   @Test
   void anEditOfRestartAloneIsNoInjection() {
     try (FakeJobManager flink = new FakeJobManager()) {
-      shop.create(Manifests.deployment("orders"));
-      shop.create(Manifests.policy("p", "{}"));
+      shop.createOrders("{}");
       startOperator();
       eventually().until(() -> !shop.liveKeys("orders").isEmpty());
       JsonNode report = Manifests.report(shop.liveKeys("orders"));
       flink.reports = subtask -> report;
-      shop.serve("orders", flink.address());
-      shop.editStatus("orders", Manifests::running);
-      eventually().until(() -> shop.targets("p").equals(List.of("orders Effective/Effective")));
+      shop.run("orders", flink.address());
+      awaitTargets("orders Effective/Effective");
 
-      shop.edit(
-          MockApiServer.POLICIES,
-          "p",
-          policy -> policy.withObject("/spec").put("restart", "WhenSafe"));
+      shop.edit(MockApiServer.POLICIES, "p", "spec: {restart: WhenSafe}");
 
-      eventually().until(() -> shop.targets("p").equals(List.of("orders Effective/Effective")));
+      awaitTargets("orders Effective/Effective");
       assertThat(shop.events("WatermarkPolicy", "p")).containsOnlyOnce("SettingsInjected");
     }
   }

@@ -14,8 +14,11 @@ import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -23,42 +26,24 @@ class HealthTest extends ControllersOnMock {
 
   private static final String AUDIT = "{mode: Audit, lossBudget: 0.1%}";
 
-  private WindowJob flink;
+  @AutoClose private final WindowJob flink = new WindowJob();
 
   @BeforeEach
-  void deploy() throws IOException {
-    flink = new WindowJob();
+  void deploy() {
     deploy("orders", flink.address());
-  }
-
-  @AfterEach
-  void close() {
-    flink.close();
   }
 
   private void deploy(String name, URI rest) {
     shop.create(Manifests.deployment(name));
-    shop.editStatus(name, Manifests::running);
-    shop.serve(name, rest);
+    shop.run(name, rest);
   }
 
   private void awaitHealthy(String policy, String expected) {
-    eventually()
-        .untilAsserted(
-            () ->
-                assertThat(
-                        shop.policy(policy)
-                            .at("/status/conditions")
-                            .valueStream()
-                            .filter(condition -> condition.path("type").asText().equals("Healthy"))
-                            .map(
-                                condition ->
-                                    condition.path("status").asText()
-                                        + " "
-                                        + condition.path("message").asText()))
-                    .singleElement()
-                    .asString()
-                    .startsWith(expected));
+    soon(
+        () -> {
+          Map<String, String> healthy = shop.condition(policy, "Healthy");
+          assertThat(healthy.get("status") + " " + healthy.get("message")).startsWith(expected);
+        });
   }
 
   @Test
@@ -114,19 +99,13 @@ class HealthTest extends ControllersOnMock {
 
     for (String file : List.of("alerts.yaml", "dashboard.json")) {
       String text = Files.readString(Path.of("../charts/flink-watermark-operator/files", file));
-      List<String> named =
-          Pattern.compile("watermarkpolicy_\\w+")
-              .matcher(text)
-              .results()
-              .map(found -> found.group())
-              .distinct()
-              .toList();
+      Matcher metric = Pattern.compile("watermarkpolicy_\\w+").matcher(text);
+      List<String> named = metric.results().map(MatchResult::group).distinct().toList();
       assertThat(named).hasSizeGreaterThan(4);
-      eventually()
-          .untilAsserted(
-              () ->
-                  assertThat(meters.scrape().lines().map(line -> line.split("[ {]", -1)[0]))
-                      .containsAll(named));
+      soon(
+          () ->
+              assertThat(meters.scrape().lines().map(line -> line.split("[ {]", -1)[0]))
+                  .containsAll(named));
     }
     assertThat(meters.scrape())
         .contains(
@@ -142,6 +121,6 @@ class HealthTest extends ControllersOnMock {
         .containsExactlyInAnyOrder("PartitionSilent", "NotMeasured");
 
     shop.all(POLICIES).withName("p").delete();
-    eventually().untilAsserted(() -> assertThat(meters.scrape()).doesNotContain("policy=\"p\""));
+    soon(() -> assertThat(meters.scrape()).doesNotContain("policy=\"p\""));
   }
 }

@@ -4,6 +4,7 @@ import static dev.watermarkpolicy.kit.MockApiServer.POLICIES;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.sun.net.httpserver.HttpHandler;
 import dev.watermarkpolicy.api.Json;
 import dev.watermarkpolicy.api.Names;
 import dev.watermarkpolicy.controller.heartbeats.ProducerDeployments;
@@ -32,23 +33,14 @@ class ProducersTest extends ControllersOnMock {
   private volatile ProducerStatus status = new ProducerStatus("HeartbeatsRunning", "watching");
 
   private void awaitCondition(String expected) {
-    eventually().untilAsserted(() -> assertThat(condition("HeartbeatReady")).startsWith(expected));
+    soon(() -> assertThat(condition("HeartbeatReady")).startsWith(expected));
   }
 
   private String condition(String type) {
-    return shop.policy("p")
-        .at("/status/conditions")
-        .valueStream()
-        .filter(condition -> condition.path("type").asText().equals(type))
-        .map(
-            c ->
-                c.path("status").asText()
-                    + " "
-                    + c.path("reason").asText()
-                    + ": "
-                    + c.path("message").asText())
-        .findFirst()
-        .orElse("none");
+    Map<String, String> it = shop.condition("p", type);
+    return it.isEmpty()
+        ? "none"
+        : it.get("status") + " " + it.get("reason") + ": " + it.get("message");
   }
 
   private int replicas() {
@@ -58,35 +50,21 @@ class ProducersTest extends ControllersOnMock {
   private void startPod(int port) {
     var template = deployment.require().getSpec().getTemplate();
     template.getSpec().getContainers().get(0).getPorts().get(0).setContainerPort(port);
-    var pod =
-        new PodBuilder()
-            .withMetadata(template.getMetadata())
-            .withSpec(template.getSpec())
-            .editMetadata()
-            .withName("beat")
-            .endMetadata();
-    cluster
-        .client()
-        .pods()
-        .inNamespace("shop")
-        .resource(pod.withNewStatus().withPodIP("127.0.0.1").endStatus().build())
-        .create();
+    template.getMetadata().setName("beat");
+    var pod = new PodBuilder().withMetadata(template.getMetadata()).withSpec(template.getSpec());
+    pod.withNewStatus().withPodIP("127.0.0.1").endStatus();
+    cluster.client().resource(pod.build()).inNamespace("shop").create();
   }
 
   @Test
   void runsAProducerOnlyWhileTheJobFiltersAndTellsWhatItSays() throws IOException {
+    HttpHandler page =
+        exchange -> Probes.send(exchange, 200, "application/json", Json.write(status));
+    var loopback = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
     try (var flink = new FakeJobManager();
-        var producer =
-            new Listener(
-                new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
-                null,
-                Map.of(
-                    "/status",
-                    exchange ->
-                        Probes.send(exchange, 200, "application/json", Json.write(status))))) {
+        var producer = new Listener(loopback, null, Map.of("/status", page))) {
       shop.create(Manifests.deployment("orders"));
-      shop.editStatus("orders", Manifests::running);
-      shop.serve("orders", flink.address());
+      shop.run("orders", flink.address());
       startOperator();
       shop.create(Manifests.policy("p", Heartbeats.spec("{}")));
       awaitCondition("False HeartbeatsHeld");
@@ -111,11 +89,7 @@ class ProducersTest extends ControllersOnMock {
       deployment.edit(d -> new DeploymentBuilder(d).editSpec().withReplicas(1).endSpec().build());
       eventually().until(() -> replicas() == 0);
 
-      shop.edit(
-          POLICIES,
-          "p",
-          policy ->
-              Manifests.merge(policy, "{spec: {heartbeat: null, watermark: {idleTimeout: 10s}}}"));
+      shop.edit(POLICIES, "p", "{spec: {heartbeat: null, watermark: {idleTimeout: 10s}}}");
       awaitCondition("none");
       assertThat(deployment.get()).isNull();
       assertThat(shop.events(Names.KIND, "p"))
@@ -126,12 +100,8 @@ class ProducersTest extends ControllersOnMock {
 
   @Test
   void thePodHasNoTokenNoTextOfThePolicysAndOnlyKnownKeysOfTheSecret() {
-    shop.create(Manifests.deployment("orders"));
-    shop.create(
-        Manifests.policy(
-            "p",
-            Heartbeats.spec(
-                "{filter: Job, credentialsSecret: login, otherConsumers: [$(POD_IP)]}")));
+    shop.createOrders(
+        Heartbeats.spec("{filter: Job, credentialsSecret: login, otherConsumers: [$(POD_IP)]}"));
     startOperator();
     awaitCondition("Unknown ProducerStarting");
 
@@ -161,19 +131,8 @@ class ProducersTest extends ControllersOnMock {
 
   @Test
   void someoneElsesDeploymentOfThatNameIsLeftAlone() {
-    Deployment theirs =
-        cluster
-            .client()
-            .resource(
-                new DeploymentBuilder()
-                    .withNewMetadata()
-                    .withNamespace("shop")
-                    .withName("p-heartbeat")
-                    .endMetadata()
-                    .build())
-            .create();
-    shop.create(Manifests.deployment("orders"));
-    shop.create(Manifests.policy("p", Heartbeats.spec("{filter: Job}")));
+    Deployment theirs = shop.create(Deployment.class, "metadata: {name: p-heartbeat}");
+    shop.createOrders(Heartbeats.spec("{filter: Job}"));
     startOperator();
 
     awaitCondition("False WriteFailed: the producer's Deployment: p-heartbeat is someone else's");

@@ -35,12 +35,11 @@ class ReconcileManifestsCheck extends ControllersOnMock {
     assertThat(before).isNotEmpty();
     shop.create(Manifests.policy("p", "{targetRefs: null, selector: {}}"));
     startOperator();
-    eventually()
-        .untilAsserted(
-            () ->
-                assertThat(shop.targets("p"))
-                    .hasSize(before.size())
-                    .allMatch(target -> target.endsWith("Injected/JobNotRunning")));
+    soon(
+        () ->
+            assertThat(shop.targets("p"))
+                .hasSize(before.size())
+                .allMatch(target -> target.endsWith("Injected/JobNotRunning")));
     before.forEach(
         (name, original) -> {
           assertThat(shop.liveKeys(name))

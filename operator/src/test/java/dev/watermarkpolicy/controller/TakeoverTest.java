@@ -17,7 +17,6 @@ import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import java.time.Duration;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
-import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /** An operator starts on what another has written: the first release, or the leader. */
@@ -38,14 +37,11 @@ class TakeoverTest extends ControllersOnMock {
   void nothingIsRestartedAndNoSettingIsLost() {
     try (var flink = new FakeJobManager()) {
       flink.reports = subtask -> Manifests.stored("report");
-      shop.editStatus("orders", Manifests::running);
-      shop.serve("orders", flink.address());
-      shop.startTaskManager("orders", Map.of(Names.AGENT_ANNOTATION, "injected"));
+      shop.run("orders", flink.address());
+      shop.startTaskManager("orders");
       startOperator();
 
-      eventually()
-          .untilAsserted(
-              () -> assertThat(shop.targets("p")).containsExactly("orders Injected/AgentOutdated"));
+      awaitTargets("orders Injected/AgentOutdated");
       assertThat(Manifests.theirPart(shop.deployment("orders")))
           .isEqualTo(Manifests.theirPart(deployment));
       assertThat(shop.liveKeys("orders")).containsAllEntriesOf(Manifests.liveKeys(deployment));
@@ -57,23 +53,18 @@ class TakeoverTest extends ControllersOnMock {
 
   @Test
   void aStandbyLeavesTheProducerOfADeletedPolicyToTheLeader() {
-    cluster
-        .client()
-        .resource(
-            new LeaseBuilder()
-                .withNewMetadata()
-                .withNamespace("shop")
-                .withName("leader")
-                .endMetadata()
-                .withNewSpec()
-                .withHolderIdentity("another")
-                .withLeaseDurationSeconds(3600)
-                .withLeaseTransitions(0)
-                .withAcquireTime(ZonedDateTime.now(ZoneOffset.UTC))
-                .withRenewTime(ZonedDateTime.now(ZoneOffset.UTC))
-                .endSpec()
-                .build())
-        .create();
+    ZonedDateTime now = ZonedDateTime.now(ZoneOffset.UTC);
+    LeaseBuilder lease = new LeaseBuilder();
+    lease.withNewMetadata().withNamespace("shop").withName("leader").endMetadata();
+    lease
+        .withNewSpec()
+        .withHolderIdentity("another")
+        .withLeaseDurationSeconds(3600)
+        .withLeaseTransitions(0)
+        .withAcquireTime(now)
+        .withRenewTime(now)
+        .endSpec();
+    cluster.client().resource(lease.build()).create();
     Caches caches = startOperator(new ResourceID("leader", "shop")).caches();
     eventually().until(() -> caches.policies.get(new ResourceID("p", "shop")).isPresent());
 

@@ -20,17 +20,10 @@ final class SimulatedTopic {
   SimulatedTopic(int partitions, boolean wallClock) {
     this.partitions =
         Stream.<List<RecordReading>>generate(ArrayList::new).limit(partitions).toList();
+    Payload empty = new Payload("", null);
     config =
         new HeartbeatConfig(
-            "",
-            List.of("t"),
-            1000,
-            HOLD_BACK,
-            "/ts",
-            wallClock,
-            new Payload("", null),
-            null,
-            List.of());
+            "", List.of("t"), 1000, HOLD_BACK, "/ts", wallClock, empty, null, List.of());
     restart();
   }
 

@@ -12,11 +12,11 @@ import dev.watermarkpolicy.agent.decide.SourceAsWritten;
 import dev.watermarkpolicy.agent.settings.AgentSettings;
 import dev.watermarkpolicy.api.Json;
 import dev.watermarkpolicy.job.SourceReport;
-import dev.watermarkpolicy.policy.Policy;
 import dev.watermarkpolicy.policy.SourceTiming;
 import dev.watermarkpolicy.policy.ValidatedSpec;
 import dev.watermarkpolicy.protocol.SourceId;
 import dev.watermarkpolicy.protocol.SourceKind;
+import dev.watermarkpolicy.protocol.SourceSettings;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,12 +37,11 @@ class AgentRoundTripTest {
   void bothReadEverySettingAlike() {
     for (long seed : new Random(4).longs(200).toArray()) {
       Random random = new Random(seed);
-      InMemoryCluster cluster = new InMemoryCluster().policy("p", Json.write(anySpec(random)));
-      cluster.reconcile();
+      InMemoryCluster cluster = new InMemoryCluster().applied(Json.write(anySpec(random)));
       AgentSettings agent = AgentSettings.NONE.next(cluster.configMap.file());
       assertThat(agent.error).as("seed %d", seed).isNull();
 
-      ValidatedSpec validated = Policy.read(cluster.policies.get("p")).validated();
+      ValidatedSpec validated = cluster.read().validated();
       List<SourceReport> reports = new ArrayList<>();
       for (String name : NAMES) {
         SourceAsWritten source =
@@ -51,13 +50,9 @@ class AgentRoundTripTest {
         SourceReport report =
             SourceReport.read(Report.of(new Rules(agent, source)).json(true, null, Map.of()))
                 .orElseThrow();
+        SourceSettings settings = validated.settings().forSource(SourceId.named(name));
         SourceTiming planned =
-            SourceTiming.of(
-                validated.settings().forSource(SourceId.named(name)),
-                name,
-                Duration.ofSeconds(5),
-                null,
-                Duration.ofMillis(200));
+            SourceTiming.of(settings, name, Duration.ofSeconds(5), null, Duration.ofMillis(200));
         assertThat(report.timing())
             .as("seed %d", seed)
             .usingRecursiveComparison()
@@ -80,12 +75,9 @@ class AgentRoundTripTest {
             .put("maxProducerLag", random.nextInt(3) + "s");
     anySettings(spec.putObject("watermark"), random);
     for (int left = random.nextInt(4); left > 0; left--) {
-      anySettings(
-          spec.withArrayProperty("sources")
-              .addObject()
-              .put("name", any(GLOBS, random))
-              .put("neverWait", random.nextBoolean()),
-          random);
+      ObjectNode entry = spec.withArrayProperty("sources").addObject();
+      entry.put("name", any(GLOBS, random)).put("neverWait", random.nextBoolean());
+      anySettings(entry, random);
     }
     return spec;
   }

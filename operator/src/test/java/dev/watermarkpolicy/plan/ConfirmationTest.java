@@ -9,23 +9,16 @@ import dev.watermarkpolicy.api.TargetStatus;
 import dev.watermarkpolicy.job.FlinkKeys;
 import dev.watermarkpolicy.job.JobView;
 import dev.watermarkpolicy.job.Observation;
-import dev.watermarkpolicy.job.SourceReport;
 import dev.watermarkpolicy.job.TaskManager;
 import dev.watermarkpolicy.plan.outcome.Outcome;
 import dev.watermarkpolicy.protocol.SourceId;
 import java.util.List;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class ConfirmationTest {
-  private final InMemoryCluster cluster = new InMemoryCluster().policy("p", "{}");
-
-  @BeforeEach
-  void inject() {
-    cluster.reconcile();
-  }
+  private final InMemoryCluster cluster = new InMemoryCluster().applied("{}");
 
   @ParameterizedTest
   @CsvSource(
@@ -60,19 +53,20 @@ class ConfirmationTest {
   }
 
   @Test
+  void withNoJobRunningItSaysWhereTheSettingsAre() {
+    assertThat(cluster.message()).isEqualTo("the settings are in the spec, and no job is running");
+
+    InMemoryCluster colour = new InMemoryCluster().colour("Never");
+    assertThat(colour.message())
+        .isEqualTo("the settings are in its ConfigMap, and no job is running");
+    assertThat(colour.liveKeys()).isEmpty();
+    assertThat(colour.configMap.keys()).containsEntry("idle-timeout", "10s");
+  }
+
+  @Test
   void itWaitsForEverySubtask() {
-    cluster.runsWithAgent("{}");
-    assertThat(
-            cluster
-                .sees(
-                    job(
-                        vertex(
-                            "v",
-                            List.of(),
-                            cluster.report("{}"),
-                            cluster.report("{settings: older}"))))
-                .targetFinding())
-        .isEqualTo("Injected/SettingsPropagating");
+    cluster.runsWithAgent("{}", "{settings: older}");
+    assertThat(cluster.targetFinding()).isEqualTo("Injected/SettingsPropagating");
     cluster.sees(
         job(new JobView.Vertex("v", "v", List.of(), true, false, List.of(cluster.report("{}")))));
     assertThat(cluster.targetFinding()).isEqualTo("Unknown/AgentNotReporting");
@@ -84,11 +78,10 @@ class ConfirmationTest {
 
   @Test
   void aSourceWithoutWatermarksIsKnownByNameOnceItIsNeverWaitedFor() {
-    cluster.policy("p", "{sources: [{name: rules, neverWait: true}]}").reconcile();
-    SourceReport rules = cluster.report("{source: rules, kind: NoWatermarks, neverWait: true}");
-    cluster
-        .runsWithAgent("{}")
-        .sees(job(vertex("v", List.of(), cluster.report("{}")), vertex("r", List.of(), rules)));
+    cluster.applied("{sources: [{name: rules, neverWait: true}]}");
+    JobView.Vertex rules =
+        cluster.source("r", "{source: rules, kind: NoWatermarks, neverWait: true}");
+    cluster.runsWithAgent("{}").sees(job(cluster.source("v", "{}"), rules));
     assertThat(cluster.targetFinding()).isEqualTo("Effective/Effective");
     assertThat(cluster.outcome().sources()).map(SourceId::name).containsExactly("orders", "rules");
   }
@@ -102,11 +95,11 @@ class ConfirmationTest {
   @Test
   void aLegacySourceIsReachedThroughTheAssignerAfterIt() {
     cluster.runsWithAgent("{}");
-    JobView.Vertex legacy = vertex("s", List.of(), cluster.report("{kind: Legacy}"));
+    JobView.Vertex legacy = cluster.source("s", "{kind: Legacy}");
     JobView.Vertex assigner = vertex("a", List.of("m"), cluster.report("{kind: Assigner}"));
     assertThat(cluster.sees(job(legacy, vertex("m", List.of("s")), assigner)).targetFinding())
         .isEqualTo("Effective/Effective");
-    JobView.Vertex other = vertex("m", List.of(), cluster.report("{kind: NoWatermarks}"));
+    JobView.Vertex other = cluster.source("m", "{kind: NoWatermarks}");
     assertThat(cluster.sees(job(legacy, other, assigner)).targetFinding())
         .isEqualTo("Unsupported/LegacySource");
   }
@@ -115,14 +108,8 @@ class ConfirmationTest {
   void aSessionClustersStatusCoversEachJob() {
     cluster.edit("{spec: {job: null}}").runsWithAgent("{}");
     JobView legacy =
-        new JobView(
-            "k",
-            "old",
-            true,
-            true,
-            List.of(vertex("v", List.of(), cluster.report("{kind: Legacy}"))));
-    TargetStatus status =
-        cluster.sees(job(vertex("v", List.of(), cluster.report("{}"))), legacy).outcome().status();
+        new JobView("k", "old", true, true, List.of(cluster.source("v", "{kind: Legacy}")));
+    TargetStatus status = cluster.sees(job(cluster.source("v", "{}")), legacy).outcome().status();
     assertThat(status.state()).isEqualTo(TargetState.UNSUPPORTED);
     assertThat(status.jobs())
         .containsExactly(
@@ -132,13 +119,8 @@ class ConfirmationTest {
 
   @Test
   void theBudgetTakesWhatOnlyTheJobKnowsOnceItReports() {
-    assertThat(
-            cluster
-                .policy("p", "{watermark: {outOfOrderness: null}}")
-                .outcome()
-                .verdict()
-                .isUnknown())
-        .isTrue();
+    cluster.policy("p", "{watermark: {outOfOrderness: null}}");
+    assertThat(cluster.outcome().verdict().isUnknown()).isTrue();
     assertThat(cluster.runsWithAgent("{intervalMs: 1000}").outcome().verdict().message())
         .startsWith("source orders: 5s + 10s + 3 x 1s = 18s");
     assertThat(cluster.runsWithAgent("{ownOutOfOrdernessMs: 3600000}").targetFinding())
@@ -148,7 +130,7 @@ class ConfirmationTest {
 
   @Test
   void aJobWithNoRemedyWaitsWithoutBound() {
-    cluster.policy("p", "{watermark: {idleTimeout: null}}").reconcile();
+    cluster.applied("{watermark: {idleTimeout: null}}");
     assertThat(cluster.runsWithAgent("{}").outcome().status().worstWait()).isEqualTo("unbounded");
     assertThat(cluster.runsWithAgent("{ownIdleTimeoutMs: 1000}").outcome().status().worstWait())
         .isEqualTo("4.6s");
@@ -157,16 +139,12 @@ class ConfirmationTest {
   @Test
   void anEditThatHangsOnTheJobsOwnValuesWaitsForTheFirstAnswer() {
     cluster.runsWithAgent("{}").observation = new Observation.Pending();
-    assertThat(cluster.policy("p", "{watermark: {outOfOrderness: null}}").plan().edit().isEmpty())
-        .isTrue();
+    assertThat(cluster.policy("p", "{watermark: {outOfOrderness: null}}").writes()).isFalse();
   }
 
   @Test
   void anIntervalThatTheJobsCodeOverridesIsSaidToBe() {
-    cluster
-        .policy("p", "{watermark: {interval: 1s}}")
-        .edit("{spec: {job: {state: suspended}}}")
-        .reconcile();
+    cluster.edit("{spec: {job: {state: suspended}}}").applied("{watermark: {interval: 1s}}");
     cluster.edit("{spec: {job: {state: running}}}");
     assertThat(cluster.runsWithAgent("{intervalMs: 1000}").targetFinding())
         .isEqualTo("Effective/Effective");
@@ -184,12 +162,9 @@ class ConfirmationTest {
         .policy("p", "{delivery: Native, watermark: {outOfOrderness: null}}")
         .edit("{spec: {job: {state: running}}}")
         .runsWithoutAgent();
-    assertThat(cluster.outcome().status().message())
-        .startsWith("only SQL reads table.exec.source.idle-timeout");
-    cluster.sees(
-        job(
-            new JobView.Vertex(
-                "v", "Source: orders[1] -> Calc[2]", List.of(), true, false, List.of())));
+    assertThat(cluster.message()).startsWith("only SQL reads table.exec.source.idle-timeout");
+    String sql = "Source: orders[1] -> Calc[2]";
+    cluster.sees(job(new JobView.Vertex("v", sql, List.of(), true, false, List.of())));
     assertThat(cluster.targetFinding()).isEqualTo("Injected/NativeUnconfirmed");
   }
 

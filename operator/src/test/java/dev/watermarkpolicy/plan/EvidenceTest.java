@@ -2,10 +2,10 @@ package dev.watermarkpolicy.plan;
 
 import static dev.watermarkpolicy.plan.InMemoryCluster.job;
 import static dev.watermarkpolicy.plan.InMemoryCluster.vertex;
+import static dev.watermarkpolicy.testing.Manifests.LIVE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.watermarkpolicy.api.Names;
 import dev.watermarkpolicy.api.TargetState;
 import dev.watermarkpolicy.api.TargetStatus;
 import dev.watermarkpolicy.job.JobView;
@@ -36,38 +36,32 @@ class EvidenceTest {
   @ParameterizedTest
   @MethodSource("silences")
   void settingsThatWereRefusedStayRefused(Observation silence) {
-    cluster.policy("p", "{watermark: {outOfOrderness: null}}").reconcile();
+    cluster.applied("{watermark: {outOfOrderness: null}}");
     cluster.runsWithAgent("{ownOutOfOrdernessMs: 15000}").reconcile();
     cluster.policy("p", "{watermark: {outOfOrderness: null, idleTimeout: 20s}}");
     assertThat(cluster.targetFinding()).isEqualTo("Unknown/BudgetExceeded");
 
     cluster.observation = silence;
-    assertThat(cluster.reconcile().edit().isEmpty()).isTrue();
+    assertThat(cluster.writes()).isFalse();
     assertThat(cluster.liveKeys()).containsEntry("idle-timeout", "10s");
   }
 
   @Test
   void andSoWhileARestartedSqlJobAwaitsItsFirstRecord() {
-    cluster.policy("p", "{watermark: {outOfOrderness: null}}").reconcile();
+    cluster.applied("{watermark: {outOfOrderness: null}}");
     cluster.runsWithAgent("{kind: SqlSource, ownOutOfOrdernessMs: 15000}").reconcile();
     cluster.policy("p", "{watermark: {outOfOrderness: null, idleTimeout: 20s}}");
-    assertThat(
-            cluster.runsWithAgent("{kind: SqlSource, ownOutOfOrdernessMs: null}").targetFinding())
-        .isEqualTo("Unknown/BudgetExceeded");
+    cluster.runsWithAgent("{kind: SqlSource, ownOutOfOrdernessMs: null}");
+    assertThat(cluster.targetFinding()).isEqualTo("Unknown/BudgetExceeded");
 
-    assertThat(
-            cluster
-                .runsWithAgent("{kind: SqlSource, ownOutOfOrdernessMs: 1000}")
-                .reconcile()
-                .edit()
-                .isEmpty())
-        .isFalse();
+    cluster.runsWithAgent("{kind: SqlSource, ownOutOfOrdernessMs: 1000}");
+    assertThat(cluster.writes()).isTrue();
   }
 
   @ParameterizedTest
   @MethodSource("silences")
   void aJobWhoseCodeHasThePolicysIntervalIsNotRestarted(Observation silence) {
-    cluster.policy("p", "{restart: AllowStateLoss, watermark: {interval: 1s}}").reconcile();
+    cluster.applied("{restart: AllowStateLoss, watermark: {interval: 1s}}");
     assertThat(cluster.runsWithAgent("{intervalMs: 1000}").targetFinding())
         .isEqualTo("Effective/Effective");
 
@@ -80,7 +74,7 @@ class EvidenceTest {
 
   @Test
   void aPodWithoutTheAgentOutweighsAnyGauge() {
-    cluster.policy("p", "{}").reconcile();
+    cluster.applied("{}");
     cluster.runsWithAgent("{}").pods = List.of(new TaskManager("replacement", ""));
     assertThat(cluster.targetFinding()).isEqualTo("AwaitingRestart/AwaitingRestart");
   }
@@ -89,15 +83,15 @@ class EvidenceTest {
   @ValueSource(strings = {"{watermark: {idleTimeout: 1h}}", "{watermark: {idleTimeout: soon}}"})
   void theLastAcceptedKeysReturnWhenTheDeploymentIsReplaced(String refusedEdit) {
     ObjectNode asInGit = cluster.deployment.deepCopy();
-    cluster.policy("p", "{}").reconcile();
+    cluster.applied("{}");
     SortedMap<String, String> accepted = cluster.liveKeys();
-    cluster.policy("p", refusedEdit).reconcile();
+    cluster.applied(refusedEdit);
 
     cluster.deployment = asInGit;
     cluster.reconcile();
     assertThat(cluster.liveKeys()).isEqualTo(accepted);
     assertThat(cluster.configMap.keys()).isEqualTo(accepted);
-    assertThat(cluster.reconcile().edit().isEmpty()).isTrue();
+    assertThat(cluster.writes()).isFalse();
   }
 
   @Test
@@ -111,31 +105,27 @@ class EvidenceTest {
   @Test
   void aKeyThatCannotBeReadIsReportedAndTheOthersApply() {
     cluster
-        .userSets(Names.LIVE_PREFIX + "idle-timeout", "10S")
-        .userSets(Names.LIVE_PREFIX + "out-of-ordernes", "3s")
-        .userSets(Names.LIVE_PREFIX + "heartbeat-filter", "True");
+        .userSets(LIVE + "idle-timeout", "10S")
+        .userSets(LIVE + "out-of-ordernes", "3s")
+        .userSets(LIVE + "heartbeat-filter", "True");
     assertThat(cluster.reconcile().events())
         .extracting(event -> event.finding().field())
-        .containsExactly(
-            Names.LIVE_PREFIX + "heartbeat-filter", Names.LIVE_PREFIX + "out-of-ordernes");
+        .containsExactly(LIVE + "heartbeat-filter", LIVE + "out-of-ordernes");
     assertThat(cluster.configMap.file()).isEqualTo("heartbeat-filter=true\nidle-timeout=10S\n");
     assertThat(cluster.events()).isEmpty();
 
-    cluster.userSets(Names.LIVE_PREFIX + "idle-timeout", "soon").reconcile();
+    cluster.userSets(LIVE + "idle-timeout", "soon").reconcile();
     assertThat(cluster.configMap.keys()).containsEntry("idle-timeout", "10S");
   }
 
   @Test
   void aJobsTextReachesStatusAndEventsEscaped() {
-    cluster.policy("p", "{}").reconcile();
+    cluster.applied("{}");
     cluster.runsWithAgent("{source: \"a\\nb\\e[2J\", unsupported: {emit: CustomGenerator}}");
     Plan plan = cluster.reconcile();
     TargetStatus status = plan.outcomes().get("p").status();
-    assertThat(
-            List.of(
-                status.sources().get(0).name(),
-                status.message(),
-                plan.events().get(0).finding().text()))
+    String event = plan.events().get(0).finding().text();
+    assertThat(List.of(status.sources().get(0).name(), status.message(), event))
         .allSatisfy(text -> assertThat(text).contains("a\\u000ab\\u001b[2J"));
   }
 }

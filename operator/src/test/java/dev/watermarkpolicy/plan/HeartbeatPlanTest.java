@@ -1,7 +1,6 @@
 package dev.watermarkpolicy.plan;
 
 import static dev.watermarkpolicy.plan.InMemoryCluster.job;
-import static dev.watermarkpolicy.plan.InMemoryCluster.vertex;
 import static dev.watermarkpolicy.testing.Heartbeats.FILTERING;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
@@ -11,7 +10,6 @@ import dev.watermarkpolicy.job.TaskManager;
 import dev.watermarkpolicy.plan.heartbeats.HeartbeatPlan;
 import dev.watermarkpolicy.plan.heartbeats.PlannedProducer;
 import dev.watermarkpolicy.plan.outcome.Outcome;
-import dev.watermarkpolicy.policy.Policy;
 import dev.watermarkpolicy.report.Finding;
 import dev.watermarkpolicy.report.Reason;
 import dev.watermarkpolicy.testing.Heartbeats;
@@ -26,7 +24,6 @@ import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class HeartbeatPlanTest {
-  private static final String STALE = "{settings: old}";
 
   private final InMemoryCluster cluster = new InMemoryCluster().policy("p", Heartbeats.spec("{}"));
   private final List<Outcome> otherTargets = new ArrayList<>();
@@ -35,8 +32,7 @@ class HeartbeatPlanTest {
   private HeartbeatPlan reconcile() {
     List<Outcome> targets =
         Stream.concat(Stream.of(cluster.outcome()), otherTargets.stream()).toList();
-    HeartbeatPlan plan =
-        HeartbeatPlan.of(Policy.read(cluster.policies.get("p")), targets, producer);
+    HeartbeatPlan plan = HeartbeatPlan.of(cluster.read(), targets, producer);
     producer = plan.producer();
     return plan;
   }
@@ -60,17 +56,9 @@ class HeartbeatPlanTest {
             w -> w.userSets(Manifests.LIVE + "heartbeat-filter", "false")),
         doubt("not every subtask", w -> w.observation = new Observation.None()),
         doubt("not every subtask", w -> w.observation = new Observation.Unreachable("down")),
-        doubt(
-            "not every subtask",
-            w -> w.sees(job(vertex("a", List.of(), w.report(FILTERING)), vertex("b", List.of())))),
-        doubt(
-            "has not reached",
-            w -> w.sees(job(vertex("a", List.of(), w.report(FILTERING), w.report(STALE))))),
-        doubt(
-            "legacy",
-            w ->
-                w.sees(
-                    job(vertex("a", List.of(), w.report(FILTERING), w.report("{kind: Legacy}"))))),
+        doubt("not every subtask", w -> w.sees(job(w.source("a", FILTERING), w.source("b")))),
+        doubt("has not reached", w -> w.runsWithAgent(FILTERING, "{settings: old}")),
+        doubt("legacy", w -> w.runsWithAgent(FILTERING, "{kind: Legacy}")),
         doubt("no Kafka source", w -> w.runsWithAgent("{}")),
         doubt(
             "hook does not fit",
@@ -102,14 +90,7 @@ class HeartbeatPlanTest {
   @Test
   void aRetuneOrASourceThatIsNotKafkasStopsNothing() {
     start();
-    cluster.sees(
-        job(
-            vertex(
-                "a",
-                List.of(),
-                cluster.report("{filtersHeartbeats: true, settings: old}"),
-                cluster.report("{}"))));
-
+    cluster.runsWithAgent("{filtersHeartbeats: true, settings: old}", "{}");
     assertThat(reconcile().hold()).isNull();
   }
 
@@ -129,11 +110,9 @@ class HeartbeatPlanTest {
   @Test
   void aDownstreamAssignerIsUnsupportedAndGetsNone() {
     start();
-    var source =
-        cluster.report(
-            "{kind: NoWatermarks, filtersHeartbeats: true, unsupported: {heartbeat-filter: DownstreamAssigner}}");
-    cluster.sees(job(vertex("a", List.of(), source, cluster.report("{kind: Assigner}"))));
-
+    cluster.runsWithAgent(
+        "{kind: NoWatermarks, filtersHeartbeats: true, unsupported: {heartbeat-filter: DownstreamAssigner}}",
+        "{kind: Assigner}");
     assertThat(cluster.targetFinding()).isEqualTo("Unsupported/DownstreamAssigner");
     assertThat(reconcile().producer().running()).isFalse();
   }

@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** One deployment with all that surrounds it, on which plans are carried out in memory. */
 final class InMemoryCluster {
@@ -42,6 +43,17 @@ final class InMemoryCluster {
   /** Creates or edits a policy: the smallest useful one, with these changes. */
   InMemoryCluster policy(String name, String changes) {
     return store(name, Manifests.policy(name, changes));
+  }
+
+  /** Creates or edits the policy {@code p}, and reconciles. */
+  InMemoryCluster applied(String changes) {
+    policy("p", changes).reconcile();
+    return this;
+  }
+
+  /** The policy {@code p}, as the operator reads it. */
+  Policy read() {
+    return Policy.read(policies.get("p"));
   }
 
   /** Creates or edits a cluster policy with this spec. */
@@ -68,6 +80,13 @@ final class InMemoryCluster {
     return this;
   }
 
+  /** Makes it one colour of a blue/green deployment, which {@code p} names with this permission. */
+  InMemoryCluster colour(String restart) {
+    String parent = "[{kind: FlinkBlueGreenDeployment, name: shop}]";
+    edit("{metadata: {ownerReferences: " + parent + "}}");
+    return policy("p", "{restart: " + restart + ", targetRefs: " + parent + "}");
+  }
+
   InMemoryCluster userSets(String key, String value) {
     deployment.withObject("/spec/flinkConfiguration").put(key, value);
     return this;
@@ -77,14 +96,14 @@ final class InMemoryCluster {
   InMemoryCluster runsWithoutAgent() {
     Manifests.running(deployment);
     pods = List.of(new TaskManager("tm", ""));
-    return sees(job(vertex("v", List.of())));
+    return sees(job(source("v")));
   }
 
-  /** The job runs its present spec, with a source whose report has these changes. */
-  InMemoryCluster runsWithAgent(String changes) {
+  /** The job runs its present spec, with a source that has a report for each of these changes. */
+  InMemoryCluster runsWithAgent(String... changes) {
     Manifests.running(deployment);
     pods = List.of(new TaskManager("tm", "injected"));
-    return sees(job(vertex("v", List.of(), report(changes))));
+    return sees(job(source("v", changes)));
   }
 
   InMemoryCluster sees(JobView... jobs) {
@@ -95,6 +114,11 @@ final class InMemoryCluster {
   SourceReport report(String changes) {
     return SourceReport.read(Manifests.merge(Manifests.report(liveKeys()), changes).toString())
         .orElseThrow();
+  }
+
+  /** A source vertex with a report for each of these changes. */
+  JobView.Vertex source(String id, String... changes) {
+    return vertex(id, List.of(), Stream.of(changes).map(this::report).toArray(SourceReport[]::new));
   }
 
   static JobView.Vertex vertex(String id, List<String> inputs, SourceReport... reports) {
@@ -133,6 +157,12 @@ final class InMemoryCluster {
     deployment = (ObjectNode) JsonPatch.apply(edit.toJsonPatch(), deployment);
   }
 
+  /** Makes the restart that the policy {@code p} is waiting to make. */
+  InMemoryCluster restarted() {
+    apply(outcome().restart());
+    return this;
+  }
+
   /** Reconciles, and gives the outcome for the policy {@code p}. */
   Outcome outcome() {
     return reconcile().outcomes().get("p");
@@ -140,8 +170,22 @@ final class InMemoryCluster {
 
   /** Reconciles, and gives the state and reason for the policy {@code p}. */
   String targetFinding() {
-    TargetStatus status = outcome().status();
+    return targetFinding("p");
+  }
+
+  String targetFinding(String policy) {
+    TargetStatus status = reconcile().outcomes().get(policy).status();
     return status.state().label() + "/" + status.reason();
+  }
+
+  /** Reconciles, and gives the target's message for the policy {@code p}. */
+  String message() {
+    return outcome().status().message();
+  }
+
+  /** Reconciles, and tells whether that wrote to the deployment. */
+  boolean writes() {
+    return !reconcile().edit().isEmpty();
   }
 
   /** Reconciles, and gives the reasons of the Events. */

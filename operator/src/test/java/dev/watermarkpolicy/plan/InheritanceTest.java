@@ -2,7 +2,6 @@ package dev.watermarkpolicy.plan;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.watermarkpolicy.api.TargetStatus;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -18,11 +17,6 @@ class InheritanceTest {
 
   private final InMemoryCluster cluster = new InMemoryCluster().clusterPolicy("defaults", DEFAULTS);
 
-  private String state(String policy) {
-    TargetStatus status = cluster.reconcile().outcomes().get(policy).status();
-    return status.state().label() + "/" + status.reason();
-  }
-
   @Test
   void aTeamsOneFieldKeepsTheDefaultsGuardsAndIsNoFaultOfTheDefault() {
     Plan plan = cluster.policy("p", ONE_FIELD).reconcile();
@@ -33,7 +27,7 @@ class InheritanceTest {
         .containsEntry("max-future-skew", "60s")
         .containsEntry("max-producer-lag", "2s")
         .containsEntry("sources.0.never-wait", "true");
-    assertThat(state("cluster/defaults")).isEqualTo("Superseded/Superseded");
+    assertThat(cluster.targetFinding("cluster/defaults")).isEqualTo("Superseded/Superseded");
     assertThat(plan.settings().stream().collect(Collectors.toMap(it -> it.name(), it -> it.from())))
         .containsEntry("out-of-orderness", "p")
         .containsEntry("latencyBudget", "cluster/defaults")
@@ -43,7 +37,7 @@ class InheritanceTest {
 
   @Test
   void anEditOfTheDefaultReachesTheTeamsJob() {
-    cluster.policy("p", ONE_FIELD).reconcile();
+    cluster.applied(ONE_FIELD);
     cluster.clusterPolicy("defaults", DEFAULTS.replace("20s", "25s")).reconcile();
 
     assertThat(cluster.liveKeys())
@@ -60,8 +54,7 @@ class InheritanceTest {
         "{sources: [{topic: x, idleTimeout: 3s}]} | spec.sources[0].idleTimeout: 3s is below the minIdleTimeout of 5s"
       })
   void aPolicyPastALimitIsRefusedByFieldAndItsJobGetsTheDefaults(String changes, String message) {
-    assertThat(cluster.policy("p", changes).outcome().status().message())
-        .contains(message, "cluster/defaults");
+    assertThat(cluster.policy("p", changes).message()).contains(message, "cluster/defaults");
     assertThat(cluster.liveKeys())
         .containsEntry("idle-timeout", "20s")
         .doesNotContainKey("out-of-orderness");
@@ -72,7 +65,7 @@ class InheritanceTest {
 
   @Test
   void aJobKeepsWhatItsPolicyWasLastAcceptedWith() {
-    cluster.policy("p", "{}").reconcile();
+    cluster.applied("{}");
     var accepted = cluster.liveKeys();
 
     assertThat(cluster.policy("p", "{latencyBudget: 1h}").targetFinding())
@@ -86,21 +79,21 @@ class InheritanceTest {
         .clusterPolicy("younger", "{latencyBudget: 2m, watermark: {idleTimeout: 40s}}")
         .reconcile();
     assertThat(cluster.liveKeys()).containsEntry("idle-timeout", "20s");
-    assertThat(state("cluster/younger")).isEqualTo("Superseded/Superseded");
+    assertThat(cluster.targetFinding("cluster/younger")).isEqualTo("Superseded/Superseded");
 
     cluster.clusterPolicy("strict", "{limits: {minTrial: 5m}}").policy("p", "{}");
-    assertThat(cluster.outcome().status().message())
+    assertThat(cluster.message())
         .contains("spec.trial: 0s is below the minTrial of 5m that policy cluster/strict sets");
   }
 
   @Test
   void deletingItTakesOutJustWhatItGave() {
-    cluster.policy("p", ONE_FIELD.replace("trial: null", "trial: 0s")).reconcile();
+    cluster.applied(ONE_FIELD.replace("trial: null", "trial: 0s"));
     cluster.runsWithAgent("{}").reconcile();
 
     cluster.policies.remove("cluster/defaults");
 
-    assertThat(cluster.outcome().status().message()).contains("spec.latencyBudget: is required");
+    assertThat(cluster.message()).contains("spec.latencyBudget: is required");
     assertThat(cluster.liveKeys()).containsOnlyKeys("out-of-orderness");
     cluster.reconcile();
     assertThat(cluster.plan().edit().isEmpty()).isTrue();
@@ -110,19 +103,19 @@ class InheritanceTest {
   void anAuditGivesNoDefaultsAndNoLimits() {
     cluster.clusterPolicy(
         "defaults", DEFAULTS.replace("{latencyBudget", "{mode: Audit, latencyBudget"));
-    cluster.policy("p", "{latencyBudget: 1h}").reconcile();
+    cluster.applied("{latencyBudget: 1h}");
 
     assertThat(cluster.liveKeys()).containsOnlyKeys("out-of-orderness", "idle-timeout");
   }
 
   @Test
   void aBrokenEditOfItChangesNoJob() {
-    cluster.policy("p", ONE_FIELD).reconcile();
+    cluster.applied(ONE_FIELD);
     var accepted = cluster.liveKeys();
 
     cluster.clusterPolicy("defaults", DEFAULTS.replace("20s", "400d"));
 
-    assertThat(cluster.outcome().status().message())
+    assertThat(cluster.message())
         .contains("inherits from policy cluster/defaults, which can't be read");
     assertThat(cluster.liveKeys()).isEqualTo(accepted);
   }
@@ -131,7 +124,7 @@ class InheritanceTest {
   void onlyPoliciesOfOneRankConflict() {
     cluster.policy("all", "{targetRefs: null, selector: {}}").policy("p", "{}").policy("q", "{}");
 
-    assertThat(state("all")).isEqualTo("Superseded/Superseded");
-    assertThat(state("q")).isEqualTo("Conflicted/Conflicted");
+    assertThat(cluster.targetFinding("all")).isEqualTo("Superseded/Superseded");
+    assertThat(cluster.targetFinding("q")).isEqualTo("Conflicted/Conflicted");
   }
 }

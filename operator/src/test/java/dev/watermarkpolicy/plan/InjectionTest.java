@@ -31,15 +31,12 @@ class InjectionTest {
 
   @Test
   void everyFieldBecomesALiveKeyInOneForm() {
-    cluster
-        .policy(
-            "p",
-            """
+    cluster.applied(
+        """
         {maxProducerLag: 2s,
          watermark: {outOfOrderness: 1.5s, idleTimeout: PT10S, maxFutureSkew: 1 min, emit: PerEvent, time: Event, advanceWhenQuiet: {after: 15s}},
          sources: [{name: "pay*", outOfOrderness: 10 s, declaredOutOfOrderness: 5s, neverWait: true, time: Processing, advanceWhenQuiet: {after: 1s}}]}
-        """)
-        .reconcile();
+        """);
     assertThat(cluster.configMap.file())
         .isEqualTo(
             """
@@ -65,7 +62,7 @@ class InjectionTest {
   @Test
   void aSourcesNameStaysTextInTheAgentsFile() throws IOException {
     String name = " a\nidle-timeout=1ms \\u0041 é😀 #!";
-    cluster.policy("p", "{sources: [{name: " + Json.write(name) + "}]}").reconcile();
+    cluster.applied("{sources: [{name: " + Json.write(name) + "}]}");
     Properties read = new Properties();
     read.load(new StringReader(cluster.configMap.file()));
     assertThat(read)
@@ -100,11 +97,8 @@ class InjectionTest {
         "{metadata: {annotations: {watermarkpolicy.dev/ignore: 'true'}}}"
       })
   void aJobThatStopsMatchingLosesItsKeys(String change) {
-    cluster
-        .policy(
-            "p",
-            "{targetRefs: null, selector: {matchExpressions: [{key: team, operator: In, values: [shop]}]}}")
-        .reconcile();
+    cluster.applied(
+        "{targetRefs: null, selector: {matchExpressions: [{key: team, operator: In, values: [shop]}]}}");
     assertThat(cluster.liveKeys()).hasSize(2);
     assertThat(cluster.edit(change).reconcile().outcomes()).isEmpty();
     assertThat(cluster.liveKeys()).isEmpty();
@@ -112,14 +106,8 @@ class InjectionTest {
 
   @Test
   void aPolicyReachesItsOwnNamespaceOnly() {
-    assertThat(
-            cluster
-                .policy("p", "{}")
-                .edit("{metadata: {namespace: other}}")
-                .plan()
-                .edit()
-                .isEmpty())
-        .isTrue();
+    cluster.policy("p", "{}").edit("{metadata: {namespace: other}}");
+    assertThat(cluster.writes()).isFalse();
   }
 
   @ParameterizedTest
@@ -132,7 +120,7 @@ class InjectionTest {
         "{targetRefs: null, selector: {matchLabels: 7}}"
       })
   void aRefusedEditKeepsTheLastAcceptedSettingsAndARollbackRecovers(String bad) {
-    cluster.policy("p", "{}").reconcile();
+    cluster.applied("{}");
     JsonNode accepted = cluster.deployment.deepCopy();
     assertThat(cluster.policy("p", bad).events()).containsAnyOf("BudgetExceeded", "InvalidPolicy");
     assertThat(cluster.deployment).isEqualTo(accepted);
@@ -144,7 +132,7 @@ class InjectionTest {
   @Test
   void settingsDoNotOutliveTheirPolicyBehindARefusedOne() {
     cluster.policy("old", "{targetRefs: null, selector: {}}").reconcile();
-    cluster.policy("p", "{latencyBudget: 1s}").reconcile();
+    cluster.applied("{latencyBudget: 1s}");
     assertThat(cluster.liveKeys()).hasSize(2);
     cluster.policies.remove("old");
     cluster.reconcile();
@@ -164,12 +152,9 @@ class InjectionTest {
     assertThat(outcomes.get("a").status().state()).isEqualTo(TargetState.SUPERSEDED);
     assertThat(outcomes.get("p").status().message()).endsWith("it is older");
     assertThat(outcomes.get("p").status().state()).isEqualTo(TargetState.CONFLICTED);
-    cluster
-        .policies
-        .values()
-        .forEach(
-            policy ->
-                Manifests.merge(policy, "{metadata: {creationTimestamp: '2026-01-01T00:00:00Z'}}"));
+    for (ObjectNode policy : cluster.policies.values()) {
+      Manifests.merge(policy, "{metadata: {creationTimestamp: '2026-01-01T00:00:00Z'}}");
+    }
     assertThat(cluster.reconcile().outcomes().get("z").status().message())
         .endsWith("its name comes first");
     assertThat(cluster.liveKeys()).containsEntry("idle-timeout", "10s");
@@ -193,7 +178,7 @@ class InjectionTest {
         "{spec: {flinkConfiguration: {kubernetes: {operator: {plugins.watermark-policy: {idle-timeout: 20 s}}}}}}"
       })
   void aKeyThatTheUserSetsStaysTheirsAndCounts(String theirs) {
-    cluster.policy("p", "{}").reconcile();
+    cluster.applied("{}");
     Outcome outcome = cluster.edit(theirs).outcome();
     assertThat(outcome.status().state()).isEqualTo(TargetState.OVERRIDDEN);
     assertThat(outcome.status().worstWait()).isEqualTo("23.6s");
@@ -217,7 +202,7 @@ class InjectionTest {
 
   @Test
   void aKeyThatTheUserAppliesWithOurValueBecomesTheirs() {
-    cluster.policy("p", "{}").reconcile();
+    cluster.applied("{}");
     cluster.edit(
         "{metadata: {managedFields: [{operation: Apply, fieldsV1: {'f:spec': {'f:flinkConfiguration': {'f:%sidle-timeout': {}}}}}]}}"
             .formatted(LIVE));
@@ -238,10 +223,8 @@ class InjectionTest {
 
   @Test
   void keysCommittedToGitWorkWithNoPolicy() {
-    cluster.deployment =
-        (ObjectNode)
-            OfflinePlanner.render(
-                cluster.deployment, List.of(Policy.read(Manifests.policy("p", "{}"))));
+    List<Policy> policies = List.of(Policy.read(Manifests.policy("p", "{}")));
+    cluster.deployment = (ObjectNode) OfflinePlanner.render(cluster.deployment, policies);
     Plan plan = cluster.reconcile();
     assertThat(plan.edit().isEmpty()).isTrue();
     assertThat(plan.agentNeed()).contains(new AgentNeed("orders-watermark-policy", false));
@@ -263,15 +246,10 @@ class InjectionTest {
 
   @Test
   void aRaisedBoundMakesTheAgentRequiredEvenWhileTheJobIsDown() {
-    cluster.policy("p", "{}").reconcile();
+    cluster.applied("{}");
     assertThat(cluster.runsWithAgent("{}").reconcile().configMap().agentRequired()).isFalse();
-    assertThat(
-            cluster
-                .policy("p", "{watermark: {outOfOrderness: 6s}}")
-                .reconcile()
-                .configMap()
-                .agentRequired())
-        .isTrue();
+    cluster.applied("{watermark: {outOfOrderness: 6s}}");
+    assertThat(cluster.configMap.agentRequired()).isTrue();
     cluster.observation = new Observation.None();
     assertThat(cluster.reconcile().configMap().agentRequired()).isTrue();
     cluster.policies.clear();
@@ -281,12 +259,12 @@ class InjectionTest {
   @Test
   void weStopWhenOurKeysAreTakenAwayAgainAndAgain() {
     ObjectNode theirs = cluster.deployment.deepCopy();
-    cluster.policy("p", "{}").reconcile();
+    cluster.applied("{}");
     int injections = 0;
     for (int i = 0; i < 20; i++) {
       cluster.deployment = theirs.deepCopy();
       cluster.now = cluster.now.plusSeconds(60);
-      injections += cluster.reconcile().edit().isEmpty() ? 0 : 1;
+      injections += cluster.writes() ? 1 : 0;
     }
     assertThat(injections).isEqualTo(4);
     assertThat(cluster.targetFinding()).isEqualTo("Conflicted/KeysContested");
@@ -337,9 +315,8 @@ class InjectionTest {
     Random random = new Random(3);
     for (int i = 0; i < 200; i++) {
       String spec = specs.get(random.nextInt(specs.size()));
-      cluster.policy("p", spec).reconcile();
-      InMemoryCluster alone = new InMemoryCluster().policy("p", spec);
-      alone.reconcile();
+      cluster.applied(spec);
+      InMemoryCluster alone = new InMemoryCluster().applied(spec);
       assertThat(cluster.deployment.path("spec")).isEqualTo(alone.deployment.path("spec"));
       assertThat(FlinkDeployment.read(cluster.deployment).annotations())
           .isEqualTo(FlinkDeployment.read(alone.deployment).annotations());

@@ -26,108 +26,55 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class RestartDecisionTest {
-  private static InMemoryCluster eligible() {
-    InMemoryCluster cluster =
-        new InMemoryCluster().policy("p", "{restart: WhenSafe}").runsWithoutAgent();
-    cluster.reconcile();
-    return cluster;
+  /** Nothing holds its restart. */
+  private final InMemoryCluster cluster =
+      new InMemoryCluster().runsWithoutAgent().applied("{restart: WhenSafe}");
+
+  private static Arguments held(String hold, String saying, Consumer<InMemoryCluster> change) {
+    return arguments(RestartBlocker.valueOf(hold), saying, change);
   }
 
-  private static Arguments held(
-      RestartBlocker hold, String saying, Consumer<InMemoryCluster> change) {
-    return arguments(hold, saying, change);
-  }
-
-  private static Arguments held(RestartBlocker hold, String saying, String edit) {
+  private static Arguments held(String hold, String saying, String edit) {
     return held(hold, saying, cluster -> cluster.edit(edit));
   }
 
   static Stream<Arguments> closed() {
+    String session = "{spec: {job: null}}";
+    String failed = "{status: {restart: {failure: x, generation: 1}}}";
+    String unclaimed =
+        "{spec: {flinkConfiguration: {execution: {state-recovery.ignore-unclaimed-state: true}}}}";
     return Stream.of(
         held(
-            RestartBlocker.SESSION_CLUSTER,
+            "SESSION_CLUSTER",
             "session cluster",
-            w ->
-                w.policy("p", "{restart: AllowStateLoss}")
-                    .edit("{spec: {job: null}}")
-                    .runsWithoutAgent()),
+            w -> w.policy("p", "{restart: AllowStateLoss}").edit(session).runsWithoutAgent()),
+        held("BLUE_GREEN", "the next colour", w -> w.colour("WhenSafe").runsWithoutAgent()),
+        held("NOT_PERMITTED", "restart: Never", w -> w.policy("p", "{}")),
+        held("HALTED", "halted", w -> Manifests.merge(w.policies.get("p"), failed)),
+        held("ALREADY_RESTARTED", "restarted once", w -> w.restarted().runsWithoutAgent()),
+        held("NO_ADMISSION", "no admission", w -> w.admissionServed = false),
+        held("STATELESS", "AllowStateLoss", "{spec: {job: {upgradeMode: stateless}}}"),
+        held("STATELESS", "AllowStateLoss", "{spec: {job: {upgradeMode: null}}}"),
+        held("ERROR", "has an error", "{status: {error: boom}}"),
+        held("NOT_DEPLOYED", "DEPLOYED", "{status: {reconciliationStatus: {state: UPGRADING}}}"),
+        held("NOT_DEPLOYED", "DEPLOYED", "{status: {reconciliationStatus: {state: ROLLING_BACK}}}"),
+        held("NOT_DEPLOYED", "DEPLOYED", "{status: {reconciliationStatus: {state: ROLLED_BACK}}}"),
+        held("NOT_DEPLOYED", "DEPLOYED", "{status: null}"),
+        held("NOT_RUNNING", "RUNNING", "{status: {jobStatus: {state: FINISHED}}}"),
+        held("NOT_RUNNING", "RUNNING", "{status: {jobStatus: {state: RESTARTING}}}"),
+        held("NOT_RUNNING", "RUNNING", "{status: {jobManagerDeploymentStatus: DEPLOYING}}"),
+        held("NOT_STABLE", "stable", "{status: {reconciliationStatus: {lastStableSpec: older}}}"),
+        held("UNDEPLOYED_CHANGE", "spec.image", "{spec: {image: newer}}"),
+        held("UNDEPLOYED_CHANGE", "spec.job.state", "{spec: {job: {state: suspended}}}"),
+        held("NON_RESTORED_STATE", "turn it off", "{spec: {job: {allowNonRestoredState: true}}}"),
+        held("NON_RESTORED_STATE", "turn it off", w -> w.edit(unclaimed).runsWithoutAgent()),
+        held("DRAIN", "to false", w -> w.userSets(FlinkKeys.DRAIN, "TRUE")),
         held(
-            RestartBlocker.BLUE_GREEN,
-            "the next colour",
-            w ->
-                w.policy(
-                        "p",
-                        "{restart: WhenSafe, targetRefs: [{kind: FlinkBlueGreenDeployment, name: shop}]}")
-                    .edit(
-                        "{metadata: {ownerReferences: [{kind: FlinkBlueGreenDeployment, name: shop}]}}")
-                    .runsWithoutAgent()),
-        held(RestartBlocker.NOT_PERMITTED, "restart: Never", w -> w.policy("p", "{}")),
-        held(
-            RestartBlocker.HALTED,
-            "halted",
-            w ->
-                Manifests.merge(
-                    w.policies.get("p"), "{status: {restart: {failure: x, generation: 1}}}")),
-        held(
-            RestartBlocker.ALREADY_RESTARTED,
-            "restarted once",
-            w -> {
-              w.apply(w.outcome().restart());
-              w.runsWithoutAgent();
-            }),
-        held(RestartBlocker.NO_ADMISSION, "no admission", w -> w.admissionServed = false),
-        held(RestartBlocker.STATELESS, "AllowStateLoss", "{spec: {job: {upgradeMode: stateless}}}"),
-        held(RestartBlocker.STATELESS, "AllowStateLoss", "{spec: {job: {upgradeMode: null}}}"),
-        held(RestartBlocker.ERROR, "has an error", "{status: {error: boom}}"),
-        held(
-            RestartBlocker.NOT_DEPLOYED,
-            "DEPLOYED",
-            "{status: {reconciliationStatus: {state: UPGRADING}}}"),
-        held(
-            RestartBlocker.NOT_DEPLOYED,
-            "DEPLOYED",
-            "{status: {reconciliationStatus: {state: ROLLING_BACK}}}"),
-        held(
-            RestartBlocker.NOT_DEPLOYED,
-            "DEPLOYED",
-            "{status: {reconciliationStatus: {state: ROLLED_BACK}}}"),
-        held(RestartBlocker.NOT_DEPLOYED, "DEPLOYED", "{status: null}"),
-        held(RestartBlocker.NOT_RUNNING, "RUNNING", "{status: {jobStatus: {state: FINISHED}}}"),
-        held(RestartBlocker.NOT_RUNNING, "RUNNING", "{status: {jobStatus: {state: RESTARTING}}}"),
-        held(
-            RestartBlocker.NOT_RUNNING,
-            "RUNNING",
-            "{status: {jobManagerDeploymentStatus: DEPLOYING}}"),
-        held(
-            RestartBlocker.NOT_STABLE,
-            "stable",
-            "{status: {reconciliationStatus: {lastStableSpec: older}}}"),
-        held(RestartBlocker.UNDEPLOYED_CHANGE, "spec.image", "{spec: {image: newer}}"),
-        held(
-            RestartBlocker.UNDEPLOYED_CHANGE,
-            "spec.job.state",
-            "{spec: {job: {state: suspended}}}"),
-        held(
-            RestartBlocker.NON_RESTORED_STATE,
-            "turn it off",
-            "{spec: {job: {allowNonRestoredState: true}}}"),
-        held(
-            RestartBlocker.NON_RESTORED_STATE,
-            "turn it off",
-            w ->
-                w.edit(
-                        "{spec: {flinkConfiguration: {execution: {state-recovery.ignore-unclaimed-state: true}}}}")
-                    .runsWithoutAgent()),
-        held(RestartBlocker.DRAIN, "to false", w -> w.userSets(FlinkKeys.DRAIN, "TRUE")),
-        held(
-            RestartBlocker.NO_CHECKPOINT,
+            "NO_CHECKPOINT",
             "no checkpoint",
-            w ->
-                w.sees(
-                    new JobView(
-                        "j", "j", true, false, List.of(InMemoryCluster.vertex("v", List.of()))))),
+            w -> w.sees(new JobView("j", "j", true, false, List.of(w.source("v"))))),
         held(
-            RestartBlocker.NO_CHECKPOINT,
+            "NO_CHECKPOINT",
             "no checkpoint",
             w -> w.observation = new Observation.Unreachable("TLS")));
   }
@@ -136,20 +83,16 @@ class RestartDecisionTest {
   @MethodSource("closed")
   void aHeldJobIsToldWhyAndNotRestarted(
       RestartBlocker hold, String saying, Consumer<InMemoryCluster> change) {
-    InMemoryCluster cluster = eligible();
     assertThat(cluster.outcome().restart()).isNotNull();
     change.accept(cluster);
     Plan plan = cluster.reconcile();
     assertThat(plan.outcomes().get("p").restart()).isNull();
     assertThat(plan.outcomes().get("p").status().state()).isEqualTo(TargetState.AWAITING_RESTART);
+    Reason reason =
+        hold == RestartBlocker.NOT_PERMITTED ? Reason.AWAITING_RESTART : Reason.RESTART_HELD;
     assertThat(plan.events())
         .extracting(PlannedEvent::finding)
-        .filteredOn(
-            finding ->
-                finding.reason()
-                    == (hold == RestartBlocker.NOT_PERMITTED
-                        ? Reason.AWAITING_RESTART
-                        : Reason.RESTART_HELD))
+        .filteredOn(finding -> finding.reason() == reason)
         .singleElement()
         .extracting(Finding::message)
         .asString()
@@ -165,11 +108,10 @@ class RestartDecisionTest {
   @ParameterizedTest
   @CsvSource({"WhenSafe,savepoint", "WhenSafe,last-state", "AllowStateLoss,stateless"})
   void anOpenGateSetsTheNonceAndTurnsDrainingOff(String permission, String upgradeMode) {
-    InMemoryCluster cluster =
-        eligible()
-            .policy("p", "{restart: " + permission + "}")
-            .edit("{spec: {job: {upgradeMode: " + upgradeMode + "}}}");
-    cluster.apply(cluster.outcome().restart());
+    cluster
+        .policy("p", "{restart: " + permission + "}")
+        .edit("{spec: {job: {upgradeMode: " + upgradeMode + "}}}");
+    cluster.restarted();
     assertThat(cluster.deployment.at("/spec/restartNonce").isIntegralNumber()).isTrue();
     assertThat(cluster.configuration().path(FlinkKeys.DRAIN).asText()).isEqualTo("false");
     assertThat(cluster.events()).containsExactly("Restarted");
@@ -179,8 +121,8 @@ class RestartDecisionTest {
 
   @Test
   void aNonceThatSomeoneElseSetsIsLeftToThem() {
-    InMemoryCluster cluster = eligible().edit("{spec: {restartNonce: 4}}").runsWithoutAgent();
-    cluster.apply(cluster.outcome().restart());
+    cluster.edit("{spec: {restartNonce: 4}}").runsWithoutAgent();
+    cluster.restarted();
     assertThat(cluster.deployment.at("/spec/restartNonce").asLong()).isEqualTo(4);
     assertThat(FlinkDeployment.read(cluster.deployment).lifecycle().undeployedChange())
         .endsWith(FlinkKeys.RESTART_NONCE);
@@ -188,10 +130,7 @@ class RestartDecisionTest {
 
   @Test
   void restartingKeysGoOnlyThroughTheGateAndStayAfterThePolicy() {
-    InMemoryCluster cluster =
-        eligible()
-            .runsWithAgent("{}")
-            .policy("p", "{restart: WhenSafe, watermark: {interval: 1s}}");
+    cluster.runsWithAgent("{}").policy("p", "{restart: WhenSafe, watermark: {interval: 1s}}");
     Edit restart = cluster.outcome().restart();
     assertThat(cluster.configuration().has(FlinkKeys.INTERVAL)).isFalse();
     cluster.apply(restart);
@@ -204,20 +143,15 @@ class RestartDecisionTest {
 
   @Test
   void anIntervalThatTheJobAlreadyHasNeedsNoRestart() {
-    assertThat(
-            eligible()
-                .runsWithAgent("{}")
-                .policy("p", "{restart: WhenSafe, watermark: {interval: 200ms}}")
-                .targetFinding())
-        .isEqualTo("Effective/Effective");
+    cluster.runsWithAgent("{}").policy("p", "{restart: WhenSafe, watermark: {interval: 200ms}}");
+    assertThat(cluster.targetFinding()).isEqualTo("Effective/Effective");
   }
 
   @Test
   void aSuspendedJobGetsItsRestartingKeysWithNoPermission() {
-    InMemoryCluster cluster =
-        eligible()
-            .policy("p", "{watermark: {interval: 1s}}")
-            .edit("{spec: {job: {state: suspended, upgradeMode: stateless}}}");
+    cluster
+        .policy("p", "{watermark: {interval: 1s}}")
+        .edit("{spec: {job: {state: suspended, upgradeMode: stateless}}}");
     cluster.reconcile();
     assertThat(cluster.configuration().has(FlinkKeys.INTERVAL))
         .as("while it is still stopping")
@@ -230,18 +164,18 @@ class RestartDecisionTest {
 
   @Test
   void aWriterThatKeepsReplacingTheResourceCausesOneRestart() {
-    InMemoryCluster cluster =
+    InMemoryCluster job =
         new InMemoryCluster().policy("p", "{restart: WhenSafe, watermark: {interval: 1s}}");
-    ObjectNode theirs = cluster.deployment.deepCopy();
+    ObjectNode theirs = job.deployment.deepCopy();
     int restarts = 0;
     for (int round = 0; round < 10; round++) {
-      cluster.deployment = theirs.deepCopy();
-      cluster.now = cluster.now.plus(Duration.ofHours(1));
-      cluster.runsWithoutAgent().reconcile();
-      Edit restart = cluster.outcome().restart();
+      job.deployment = theirs.deepCopy();
+      job.now = job.now.plus(Duration.ofHours(1));
+      job.runsWithoutAgent().reconcile();
+      Edit restart = job.outcome().restart();
       if (restart != null) {
-        cluster.apply(restart);
-        cluster.reconcile();
+        job.apply(restart);
+        job.reconcile();
         restarts++;
       }
     }
@@ -250,9 +184,7 @@ class RestartDecisionTest {
 
   @Test
   void aReusedNameDoesNotInheritTheOldDeploymentsState() {
-    InMemoryCluster cluster = eligible();
-    cluster.apply(cluster.outcome().restart());
-    cluster.reconcile();
+    cluster.restarted().reconcile();
     cluster.deployment = Manifests.merge(new InMemoryCluster().deployment, "{metadata: {uid: d2}}");
     cluster.runsWithoutAgent().reconcile();
     assertThat(cluster.configMap.ownerUid()).isEqualTo("d2");

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.watermarkpolicy.api.PolicyStatus;
 import dev.watermarkpolicy.job.FlinkDeployment;
+import dev.watermarkpolicy.plan.outcome.Outcome;
 import dev.watermarkpolicy.plan.restarts.RestartQueue;
-import dev.watermarkpolicy.policy.Policy;
 import dev.watermarkpolicy.report.Reason;
 import java.util.List;
 import java.util.stream.Stream;
@@ -21,13 +21,8 @@ class RestartQueueTest {
   private PolicyStatus.RestartStatus claim;
 
   private static InMemoryCluster job(String name) {
-    InMemoryCluster cluster =
-        new InMemoryCluster()
-            .policy("p", SPEC)
-            .edit("{metadata: {name: %s, uid: %1$s}}".formatted(name))
-            .runsWithoutAgent();
-    cluster.reconcile();
-    return cluster;
+    String metadata = "{metadata: {name: %s, uid: %1$s}}".formatted(name);
+    return new InMemoryCluster().edit(metadata).runsWithoutAgent().applied(SPEC);
   }
 
   private RestartQueue turn() {
@@ -35,13 +30,8 @@ class RestartQueueTest {
         claim == null
             ? null
             : FlinkDeployment.read((claim.target().equals("a") ? first : second).deployment);
-    RestartQueue turn =
-        RestartQueue.next(
-            Policy.read(first.policies.get("p")),
-            claim,
-            claimed,
-            List.of(second.outcome(), first.outcome()),
-            first.now);
+    List<Outcome> outcomes = List.of(second.outcome(), first.outcome());
+    RestartQueue turn = RestartQueue.next(first.read(), claim, claimed, outcomes, first.now);
     claim = turn.claim();
     return turn;
   }

@@ -10,7 +10,6 @@ import dev.watermarkpolicy.health.Health;
 import dev.watermarkpolicy.plan.outcome.Outcome;
 import dev.watermarkpolicy.plan.restarts.RestartQueue;
 import dev.watermarkpolicy.plan.status.StatusPlan;
-import dev.watermarkpolicy.policy.Policy;
 import dev.watermarkpolicy.report.Reason;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,15 +22,8 @@ class StatusPlanTest {
 
   private List<String> report(List<Outcome> outcomes) {
     cluster.now = cluster.now.plusSeconds(60);
-    StatusPlan plan =
-        StatusPlan.of(
-            Policy.read(cluster.policies.get("p")),
-            status,
-            outcomes,
-            0,
-            new RestartQueue(null, null, null),
-            null,
-            cluster.now);
+    RestartQueue idle = new RestartQueue(null, null, null);
+    StatusPlan plan = StatusPlan.of(cluster.read(), status, outcomes, 0, idle, null, cluster.now);
     status = plan.status();
     return plan.events().stream().map(event -> event.finding().reason().label()).toList();
   }
@@ -81,7 +73,7 @@ class StatusPlanTest {
 
   @Test
   void anOverrideThatMatchesNoSourceIsNotEffective() {
-    cluster.policy("p", "{sources: [{name: 'order', outOfOrderness: 9s}]}").reconcile();
+    cluster.applied("{sources: [{name: 'order', outOfOrderness: 9s}]}");
     cluster.runsWithAgent("{}");
     assertThat(report()).contains("SourceNotFound");
     assertThat(status.condition("Effective").orElseThrow().message())

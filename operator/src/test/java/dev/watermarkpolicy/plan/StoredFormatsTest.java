@@ -51,7 +51,7 @@ class StoredFormatsTest {
   void aPolicyGivesTheKeysOfTheFileThatWasWrittenForIt() {
     String file = Manifests.stored("config-map").at("/data/agent.properties").asText();
     InMemoryCluster cluster = new InMemoryCluster();
-    cluster.policy("p", Manifests.stored("policy").path("spec").toString()).reconcile();
+    cluster.applied(Manifests.stored("policy").path("spec").toString());
 
     assertThat(SettingsFormat.read(file)).hasSize(6);
     assertThat(cluster.configMap.keys()).containsAllEntriesOf(SettingsFormat.read(file));

@@ -1,7 +1,5 @@
 package dev.watermarkpolicy.plan;
 
-import static dev.watermarkpolicy.plan.InMemoryCluster.job;
-import static dev.watermarkpolicy.plan.InMemoryCluster.vertex;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 
@@ -9,7 +7,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.watermarkpolicy.api.Names;
 import dev.watermarkpolicy.job.Observation;
 import dev.watermarkpolicy.job.SettingsConfigMap;
-import dev.watermarkpolicy.job.SourceReport;
 import dev.watermarkpolicy.job.StoredState;
 import dev.watermarkpolicy.protocol.LiveKeys;
 import dev.watermarkpolicy.protocol.SourceId;
@@ -70,30 +67,27 @@ class TrialTest {
   }
 
   private InMemoryCluster report() {
-    SourceReport[] reports =
-        ownBounds.entrySet().stream()
-            .map(
-                own ->
-                    cluster.report(
-                        "{source: %s, topics: %s, kind: %s, ownOutOfOrdernessMs: %d}"
-                            .formatted(
-                                id(own.getKey()).name(),
-                                id(own.getKey()).topics(),
-                                kind,
-                                own.getValue())))
-            .toArray(SourceReport[]::new);
-    return cluster.runsWithAgent("{}").sees(job(vertex("v", List.of(), reports)));
+    String report = "{source: %s, topics: %s, kind: %s, ownOutOfOrdernessMs: %d}";
+    List<String> reports = new ArrayList<>();
+    ownBounds.forEach(
+        (source, own) ->
+            reports.add(report.formatted(id(source).name(), id(source).topics(), kind, own)));
+    return cluster.runsWithAgent(reports.toArray(String[]::new));
+  }
+
+  private SourceSettings settings(String source) {
+    return LiveKeys.of(cluster.configMap.keys()).settings().forSource(id(source));
   }
 
   private Duration inForce(String source) {
-    SourceSettings settings =
-        LiveKeys.of(cluster.configMap.keys()).settings().forSource(id(source));
-    return settings.bound(Duration.ofMillis(ownBounds.getOrDefault(source, HOUR))).orElseThrow();
+    return settings(source)
+        .bound(Duration.ofMillis(ownBounds.getOrDefault(source, HOUR)))
+        .orElseThrow();
   }
 
   @Test
   void aJobThatIsCreatedAfterThePolicyStartsWithTheLargerBound() {
-    cluster.policy("p", DEFAULT_TRIAL).reconcile();
+    cluster.applied(DEFAULT_TRIAL);
 
     assertThat(cluster.liveKeys())
         .containsExactly(entry("idle-timeout", "10s"), entry("min-out-of-orderness", "3s"));
@@ -102,7 +96,7 @@ class TrialTest {
   @Test
   void aBoundThatRisesAppliesAtOnceAndNeedsTheAgent() {
     ownBounds.put("orders", 1000L);
-    cluster.policy("p", DEFAULT_TRIAL).reconcile();
+    cluster.applied(DEFAULT_TRIAL);
     poll();
 
     assertThat(cluster.targetFinding()).isEqualTo("Effective/Effective");
@@ -114,7 +108,7 @@ class TrialTest {
   void eachSourceHasItsOwnVerdict() {
     ownBounds.put("devices", 600_000L);
     disorder.put("devices", 200_000L);
-    cluster.policy("p", DEFAULT_TRIAL).reconcile();
+    cluster.applied(DEFAULT_TRIAL);
 
     minutes(5);
     assertThat(cluster.targetFinding()).isEqualTo("OnTrial/OnTrial");
@@ -127,7 +121,7 @@ class TrialTest {
     assertThat(inForce("devices")).hasMinutes(10);
     assertThat(inForce("added by an upgrade")).hasHours(1);
     assertThat(cluster.targetFinding()).isEqualTo("OnTrial/WouldLoseRecords");
-    assertThat(cluster.outcome().status().message())
+    assertThat(cluster.message())
         .contains(
             "source devices keeps its bound of 10m", "10% of its records", "would do is 200s");
     assertThat(cluster.outcome().restart()).isNull();
@@ -136,7 +130,7 @@ class TrialTest {
   @Test
   void aFailureStandsUntilThePolicyIsEdited() {
     disorder.put("orders", 5000L);
-    cluster.policy("p", DEFAULT_TRIAL).reconcile();
+    cluster.applied(DEFAULT_TRIAL);
     minutes(6);
     disorder.clear();
     SettingsConfigMap stored = cluster.configMap;
@@ -153,7 +147,7 @@ class TrialTest {
   @Test
   void progressAndVerdictOutliveARestartAndLostKeys() {
     ObjectNode asInGit = cluster.deployment.deepCopy();
-    cluster.policy("p", DEFAULT_TRIAL).reconcile();
+    cluster.applied(DEFAULT_TRIAL);
     minutes(3);
     cluster.observation = new Observation.None();
     cluster.disorder = List.of();
@@ -178,7 +172,7 @@ class TrialTest {
 
   @Test
   void noTrialEndsWithoutRecords() {
-    cluster.policy("p", DEFAULT_TRIAL).reconcile();
+    cluster.applied(DEFAULT_TRIAL);
     for (int i = 0; i < 30; i++) {
       poll();
     }
@@ -190,19 +184,17 @@ class TrialTest {
   void inSqlARowAtTheWatermarkIsLate() {
     kind = "SqlSource";
     disorder.put("orders", 3000L);
-    cluster.policy("p", DEFAULT_TRIAL).reconcile();
+    cluster.applied(DEFAULT_TRIAL);
     minutes(6);
 
-    assertThat(cluster.outcome().status().message()).contains("would do is 3.001s");
+    assertThat(cluster.message()).contains("would do is 3.001s");
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"0s", "5m"})
   void aBoundThatAPolicyGaveIsTriedBeforeItIsLoweredToo(String firstTrial) {
     ownBounds.put("orders", 1000L);
-    cluster
-        .policy("p", "{trial: " + firstTrial + ", watermark: {outOfOrderness: 15s}}")
-        .reconcile();
+    cluster.applied("{trial: " + firstTrial + ", watermark: {outOfOrderness: 15s}}");
     poll();
     cluster.policy("p", DEFAULT_TRIAL);
 
@@ -215,7 +207,7 @@ class TrialTest {
 
   @Test
   void keysThatAreAlreadyInTheSpecStay() {
-    cluster.policy("p", "{}").reconcile();
+    cluster.applied("{}");
     cluster.policy("p", DEFAULT_TRIAL);
     poll();
 
@@ -226,28 +218,18 @@ class TrialTest {
 
   @Test
   void aSourceThatPassesKeepsTheRestOfItsEntry() {
-    cluster
-        .policy("p", "{trial: null, sources: [{name: 'ord*', outOfOrderness: 2s, emit: PerEvent}]}")
-        .reconcile();
+    cluster.applied("{trial: null, sources: [{name: 'ord*', outOfOrderness: 2s, emit: PerEvent}]}");
     minutes(6);
 
     assertThat(inForce("orders")).hasSeconds(2);
     assertThat(inForce("ordinals")).hasHours(1);
-    assertThat(
-            LiveKeys.of(cluster.configMap.keys())
-                .settings()
-                .forSource(SourceId.named("orders"))
-                .perEvent())
-        .isTrue();
+    assertThat(settings("orders").perEvent()).isTrue();
   }
 
   @Test
   void besideTheUsersOwnListOfSourcesOnlyThoseThatPassedAreLowered() {
     ownBounds.put("theirs", HOUR);
-    cluster
-        .userSets(Names.LIVE_PREFIX + "sources.0.name", "theirs")
-        .policy("p", DEFAULT_TRIAL)
-        .reconcile();
+    cluster.userSets(Names.LIVE_PREFIX + "sources.0.name", "theirs").applied(DEFAULT_TRIAL);
     minutes(4);
     assertThat(inForce("orders")).hasHours(1);
     minutes(2);
@@ -255,14 +237,14 @@ class TrialTest {
     assertThat(inForce("orders")).hasSeconds(3);
     assertThat(inForce("added by an upgrade")).hasHours(1);
     assertThat(inForce("theirs")).hasHours(1);
-    assertThat(cluster.outcome().status().message()).contains("source theirs keeps its bound");
+    assertThat(cluster.message()).contains("source theirs keeps its bound");
   }
 
   @Test
   void aBusySourceDoesNotHideASparseOneOfTheSameName() {
     ownBounds.put("orders#busy", HOUR);
     disorder.put("orders", 60_000L);
-    cluster.policy("p", DEFAULT_TRIAL).reconcile();
+    cluster.applied(DEFAULT_TRIAL);
     minutes(6);
 
     assertThat(inForce("orders")).hasHours(1);
@@ -274,7 +256,7 @@ class TrialTest {
     ownBounds.clear();
     ownBounds.putAll(Map.of("kafka/orders", HOUR, "kafka/devices", HOUR));
     disorder.put("kafka/devices", 60_000L);
-    cluster.policy("p", DEFAULT_TRIAL).reconcile();
+    cluster.applied(DEFAULT_TRIAL);
     minutes(6);
 
     assertThat(inForce("kafka/orders")).hasSeconds(3);
@@ -284,10 +266,7 @@ class TrialTest {
 
   @Test
   void theUsersOwnBoundIsNeverTried() {
-    cluster
-        .userSets(Names.LIVE_PREFIX + "out-of-orderness", "7s")
-        .policy("p", DEFAULT_TRIAL)
-        .reconcile();
+    cluster.userSets(Names.LIVE_PREFIX + "out-of-orderness", "7s").applied(DEFAULT_TRIAL);
     minutes(6);
 
     assertThat(cluster.liveKeys()).containsOnlyKeys("idle-timeout", "out-of-orderness");

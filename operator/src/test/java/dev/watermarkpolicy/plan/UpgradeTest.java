@@ -1,14 +1,11 @@
 package dev.watermarkpolicy.plan;
 
-import static dev.watermarkpolicy.plan.InMemoryCluster.job;
-import static dev.watermarkpolicy.plan.InMemoryCluster.vertex;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.watermarkpolicy.kit.Unchecked;
 import dev.watermarkpolicy.plan.outcome.Outcome;
 import dev.watermarkpolicy.protocol.Digest;
-import java.io.IOException;
 import java.io.StringReader;
-import java.util.List;
 import java.util.Properties;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -22,8 +19,8 @@ class UpgradeTest {
   private final InMemoryCluster cluster = new InMemoryCluster();
 
   @Test
-  void thatAgentReadsOnlyKeysThatItKnows() throws IOException {
-    cluster.policy("p", NEW_KEYS).reconcile();
+  void thatAgentReadsOnlyKeysThatItKnows() {
+    cluster.applied(NEW_KEYS);
     assertThat(cluster.liveKeys())
         .containsEntry("max-producer-lag", "5s")
         .containsEntry("sources.0.never-wait", "true");
@@ -33,8 +30,8 @@ class UpgradeTest {
   }
 
   @Test
-  void statusSaysWhatWaitsAndNothingIsRestarted() throws IOException {
-    cluster.policy("p", NEW_KEYS).reconcile();
+  void statusSaysWhatWaitsAndNothingIsRestarted() {
+    cluster.applied(NEW_KEYS);
     Outcome outcome = cluster.runsWithAgent(firstRelease()).outcome();
 
     assertThat(cluster.targetFinding()).isEqualTo("Injected/AgentOutdated");
@@ -45,39 +42,34 @@ class UpgradeTest {
   }
 
   @Test
-  void aPolicyWithoutNewKeysStaysEffective() throws IOException {
-    cluster.policy("p", "{}").reconcile();
+  void aPolicyWithoutNewKeysStaysEffective() {
+    cluster.applied("{}");
     assertThat(cluster.runsWithAgent(firstRelease()).targetFinding())
         .isEqualTo("Effective/Effective");
-    assertThat(cluster.outcome().status().message()).contains("waits for the job's next start");
+    assertThat(cluster.message()).contains("waits for the job's next start");
   }
 
   @Test
-  void aJobWithBothAgentsIsToldThatItCanStall() throws IOException {
-    cluster.policy("p", "{}").reconcile();
-    cluster
-        .runsWithAgent("{}")
-        .sees(job(vertex("v", List.of(), cluster.report("{}"), cluster.report(firstRelease()))));
+  void aJobWithBothAgentsIsToldThatItCanStall() {
+    cluster.applied("{}");
+    cluster.runsWithAgent("{}", firstRelease());
     assertThat(cluster.targetFinding()).isEqualTo("Injected/AgentOutdated");
-    assertThat(cluster.outcome().status().message())
-        .contains("can stall the job until it is restarted");
+    assertThat(cluster.message()).contains("can stall the job until it is restarted");
   }
 
   @Test
   void aLagAloneGivesAJobNoKeyAndSoNoNeedOfTheAgent() {
-    cluster
-        .policy("p", "{maxProducerLag: 5s, watermark: {idleTimeout: null, outOfOrderness: null}}")
-        .reconcile();
+    cluster.applied("{maxProducerLag: 5s, watermark: {idleTimeout: null, outOfOrderness: null}}");
     assertThat(cluster.liveKeys()).isEmpty();
   }
 
-  private String firstRelease() throws IOException {
+  private String firstRelease() {
     return "{keys: null, settings: '" + Digest.of(asItReads()) + "'}";
   }
 
-  private SortedMap<String, String> asItReads() throws IOException {
+  private SortedMap<String, String> asItReads() {
     Properties file = new Properties();
-    file.load(new StringReader(cluster.configMap.file()));
+    Unchecked.run(() -> file.load(new StringReader(cluster.configMap.file())));
     SortedMap<String, String> keys = new TreeMap<>();
     file.forEach((key, value) -> keys.put((String) key, (String) value));
     return keys;

@@ -29,21 +29,12 @@ class HeartbeatReaderTest {
             """,
             "{}");
 
-    assertThat(policy.validated().heartbeat())
-        .isEqualTo(
-            new Heartbeat(
-                new HeartbeatConfig(
-                    "a:1,[::1]:2",
-                    List.of("x", "z"),
-                    1500,
-                    8000,
-                    null,
-                    true,
-                    new Payload(null, "AP8="),
-                    null,
-                    List.of("audit")),
-                false,
-                "kafka"));
+    List<String> topics = List.of("x", "z");
+    Payload payload = new Payload(null, "AP8=");
+    var config =
+        new HeartbeatConfig(
+            "a:1,[::1]:2", topics, 1500, 8000, null, true, payload, null, List.of("audit"));
+    assertThat(policy.validated().heartbeat()).isEqualTo(new Heartbeat(config, false, "kafka"));
   }
 
   @Test

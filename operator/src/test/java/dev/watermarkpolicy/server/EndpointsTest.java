@@ -8,8 +8,10 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.watermarkpolicy.admission.AgentJar;
+import dev.watermarkpolicy.admission.AgentNeeds;
 import dev.watermarkpolicy.admission.Need;
 import dev.watermarkpolicy.admission.Pods;
+import dev.watermarkpolicy.testing.Manifests;
 import io.fabric8.zjsonpatch.JsonPatch;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
@@ -21,7 +23,7 @@ import java.net.http.HttpResponse;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -40,18 +42,11 @@ class EndpointsTest {
           new Need("m", true, "jar", AgentJar.Presence.PRESENT));
 
   private volatile boolean synced = true;
-  private Endpoints endpoints;
+  @AutoClose private Endpoints endpoints;
 
   @CommandLine.Command
   static class Run {
     @CommandLine.Mixin ServerOptions server;
-  }
-
-  @AfterEach
-  void stop() {
-    if (endpoints != null) {
-      endpoints.close();
-    }
   }
 
   @Test
@@ -153,24 +148,15 @@ class EndpointsTest {
   }
 
   private Endpoints start(String flags) throws IOException {
-    return CommandLine.populateCommand(new Run(), flags.split(" "))
-        .server
-        .start(
-            null,
-            Set.of(),
-            (namespace, name) -> Optional.ofNullable(NEEDS.get(namespace + "/" + name)),
-            () -> synced,
-            new PrometheusMeterRegistry(PrometheusConfig.DEFAULT));
+    ServerOptions options = CommandLine.populateCommand(new Run(), flags.split(" ")).server;
+    AgentNeeds needs = (namespace, name) -> Optional.ofNullable(NEEDS.get(namespace + "/" + name));
+    var registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+    return options.start(null, Set.of(), needs, () -> synced, registry);
   }
 
   private JsonNode review(String namespace, JsonNode pod) throws Exception {
-    ObjectNode review = JSON.createObjectNode();
-    review
-        .putObject("request")
-        .put("uid", "u1")
-        .put("namespace", namespace)
-        .put("operation", "CREATE")
-        .set("object", pod);
+    ObjectNode review = Manifests.yaml("request: {uid: u1, operation: CREATE}");
+    review.withObject("/request").put("namespace", namespace).set("object", pod);
     return JSON.readTree(post(review.toString()).body()).get("response");
   }
 

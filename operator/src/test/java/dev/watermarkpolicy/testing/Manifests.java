@@ -1,6 +1,5 @@
 package dev.watermarkpolicy.testing;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
@@ -9,6 +8,7 @@ import dev.watermarkpolicy.api.Names;
 import dev.watermarkpolicy.job.FlinkConfiguration;
 import dev.watermarkpolicy.job.FlinkDeployment;
 import dev.watermarkpolicy.kit.Project;
+import dev.watermarkpolicy.kit.Unchecked;
 import dev.watermarkpolicy.protocol.Digest;
 import java.nio.file.Path;
 import java.util.List;
@@ -26,11 +26,7 @@ public final class Manifests {
   private Manifests() {}
 
   public static ObjectNode yaml(String text) {
-    try {
-      return (ObjectNode) YAML.readTree(text);
-    } catch (JsonProcessingException e) {
-      throw new IllegalArgumentException(e);
-    }
+    return (ObjectNode) Unchecked.get(() -> YAML.readTree(text));
   }
 
   /** What commit 7f766fb stored for a job whose policy has sources and heartbeats. */
@@ -48,11 +44,9 @@ public final class Manifests {
       if (change.getValue().isNull()) {
         tree.remove(change.getKey());
       } else if (change.getValue().isObject()) {
+        String key = change.getKey();
         merge(
-            tree.path(change.getKey()).isObject()
-                ? tree.withObjectProperty(change.getKey())
-                : tree.putObject(change.getKey()),
-            change.getValue());
+            tree.path(key) instanceof ObjectNode it ? it : tree.putObject(key), change.getValue());
       } else {
         tree.set(change.getKey(), change.getValue());
       }

@@ -6,13 +6,15 @@ import static dev.watermarkpolicy.kit.MockApiServer.POLICIES;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.watermarkpolicy.api.Json;
 import dev.watermarkpolicy.api.Names;
 import dev.watermarkpolicy.kit.MockApiServer;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResourceList;
-import io.fabric8.kubernetes.api.model.PodBuilder;
-import io.fabric8.kubernetes.api.model.ServiceBuilder;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.Service;
 import io.fabric8.kubernetes.api.model.events.v1.Event;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -39,6 +41,30 @@ public record MockNamespace(KubernetesClient client, String name) {
     return tree(of(resource).create());
   }
 
+  /** Creates a built-in resource that is written as YAML. */
+  public <T extends HasMetadata> T create(Class<T> type, String yaml) {
+    T resource = client.getKubernetesSerialization().convertValue(Manifests.yaml(yaml), type);
+    return client.resource(resource).inNamespace(name).create();
+  }
+
+  /** Creates the deployment {@code orders}, and the policy {@code p} with these changes. */
+  public void createOrders(String policyChanges) {
+    create(Manifests.deployment("orders"));
+    create(Manifests.policy("p", policyChanges));
+  }
+
+  /** Has a deployment run its present spec, with its REST API at this address. */
+  public void run(String deployment, URI rest) {
+    editStatus(deployment, Manifests::running);
+    create(
+        Service.class,
+        """
+        metadata: {name: %s-rest, labels: {app: %1$s, type: flink-native-kubernetes}}
+        spec: {clusterIP: '%s', ports: [{name: rest, port: %d}]}
+        """
+            .formatted(deployment, rest.getHost(), rest.getPort()));
+  }
+
   public ObjectNode policy(String policy) {
     return tree(all(POLICIES).withName(policy).require());
   }
@@ -57,9 +83,9 @@ public record MockNamespace(KubernetesClient client, String name) {
     return Manifests.liveKeys(deployment(deployment));
   }
 
-  /** Reads, changes and replaces a resource, again if another writer comes between. */
-  public void edit(ResourceDefinitionContext kind, String resource, Consumer<ObjectNode> change) {
-    rewrite(kind, resource, change, Resource::update);
+  /** Applies a merge patch by reading and replacing, again if another writer comes between. */
+  public void edit(ResourceDefinitionContext kind, String resource, String patch) {
+    rewrite(kind, resource, tree -> Manifests.merge(tree, patch), Resource::update);
   }
 
   public void editStatus(String deployment, Consumer<ObjectNode> change) {
@@ -82,80 +108,50 @@ public record MockNamespace(KubernetesClient client, String name) {
    */
   public List<String> targets(String policy) {
     JsonNode resource = policy(policy);
+    if (resource.at("/status/observedGeneration").asLong()
+        != resource.at("/metadata/generation").asLong()) {
+      return List.of();
+    }
     return resource
         .at("/status/targets")
         .valueStream()
-        .filter(
-            target ->
-                resource.at("/status/observedGeneration").asLong()
-                    == resource.at("/metadata/generation").asLong())
-        .map(
-            target ->
-                target.path("name").asText()
-                    + " "
-                    + target.path("state").asText()
-                    + "/"
-                    + target.path("reason").asText())
+        .map(Json::strings)
+        .map(it -> it.get("name") + " " + it.get("state") + "/" + it.get("reason"))
         .toList();
+  }
+
+  /** One of a policy's conditions, by its fields; empty if it has none of this type. */
+  public Map<String, String> condition(String policy, String type) {
+    return policy(policy)
+        .at("/status/conditions")
+        .valueStream()
+        .<Map<String, String>>map(Json::strings)
+        .filter(condition -> type.equals(condition.get("type")))
+        .findFirst()
+        .orElse(Map.of());
   }
 
   /** The reasons of the Events on one resource. */
   public List<String> events(String kind, String resource) {
     return client.events().v1().events().inNamespace(name).list().getItems().stream()
-        .filter(
-            event ->
-                event.getRegarding().getKind().equals(kind)
-                    && event.getRegarding().getName().equals(resource))
+        .filter(event -> event.getRegarding().getKind().equals(kind))
+        .filter(event -> event.getRegarding().getName().equals(resource))
         .map(Event::getReason)
         .toList();
   }
 
-  /** The REST Service that Flink would create, leading to this address. */
-  public void serve(String deployment, URI rest) {
-    client
-        .services()
-        .inNamespace(name)
-        .resource(
-            new ServiceBuilder()
-                .withNewMetadata()
-                .withName(deployment + "-rest")
-                .addToLabels(labels(deployment))
-                .endMetadata()
-                .withNewSpec()
-                .withClusterIP(rest.getHost())
-                .addNewPort()
-                .withName("rest")
-                .withPort(rest.getPort())
-                .endPort()
-                .endSpec()
-                .build())
-        .create();
-  }
-
-  public void startTaskManager(String deployment, Map<String, String> annotations) {
-    client
-        .pods()
-        .inNamespace(name)
-        .resource(
-            new PodBuilder()
-                .withNewMetadata()
-                .withName(deployment + "-taskmanager")
-                .addToLabels(labels(deployment))
-                .addToLabels("component", "taskmanager")
-                .withAnnotations(annotations)
-                .endMetadata()
-                .withNewSpec()
-                .addNewContainer()
-                .withName("flink-main-container")
-                .withImage("flink")
-                .endContainer()
-                .endSpec()
-                .build())
-        .create();
-  }
-
-  private static Map<String, String> labels(String deployment) {
-    return Map.of("app", deployment, "type", "flink-native-kubernetes");
+  /** A TaskManager pod that admission has given the agent. */
+  public void startTaskManager(String deployment) {
+    create(
+        Pod.class,
+        """
+        metadata:
+          name: %s-taskmanager
+          labels: {app: %1$s, type: flink-native-kubernetes, component: taskmanager}
+          annotations: {%s: injected}
+        spec: {containers: [{name: flink-main-container, image: flink}]}
+        """
+            .formatted(deployment, Names.AGENT_ANNOTATION));
   }
 
   private void rewrite(

@@ -86,6 +86,11 @@ public final class MockApiServer implements AutoCloseable {
     return server.getPort();
   }
 
+  /** How many requests of any kind it has had. */
+  public int requests() {
+    return server.getRequestCount();
+  }
+
   /** Writes a kubeconfig that knows only this server. */
   public Path kubeconfig() {
     return Project.write(

@@ -10,6 +10,7 @@ import io.fabric8.kubernetes.model.annotation.Group;
 import io.fabric8.kubernetes.model.annotation.Kind;
 import io.fabric8.kubernetes.model.annotation.Plural;
 import io.fabric8.kubernetes.model.annotation.Version;
+import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.Optional;
@@ -27,7 +28,7 @@ final class CachedPod extends CachedResource implements Namespaced {
   final String app;
 
   /** The ConfigMap that it has the agent's jar from, or empty. */
-  final String agentJar;
+  private final String agentJar;
 
   private final String admission;
   private final boolean gone;
@@ -54,6 +55,10 @@ final class CachedPod extends CachedResource implements Namespaced {
             .map(Instant::parse)
             .max(Comparator.naturalOrder())
             .orElse(null);
+  }
+
+  ResourceID agentJar() {
+    return new ResourceID(agentJar, getMetadata().getNamespace());
   }
 
   /** Nothing once the pod has ended or is being deleted. */

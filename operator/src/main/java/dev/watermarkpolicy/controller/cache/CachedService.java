@@ -35,15 +35,12 @@ final class CachedService extends CachedResource implements Namespaced {
         ip.equals("None")
             ? name + "." + service.at("/metadata/namespace").asText() + ".svc"
             : ip.contains(":") ? "[" + ip + "]" : ip;
+    boolean isRest = name.equals(app + "-rest") && !ip.isEmpty();
     rest =
         service
             .at("/spec/ports")
             .valueStream()
-            .filter(
-                port ->
-                    port.path("name").asText().equals("rest")
-                        && name.equals(app + "-rest")
-                        && !ip.isEmpty())
+            .filter(port -> isRest && port.path("name").asText().equals("rest"))
             .findFirst()
             .map(port -> URI.create("http://" + host + ":" + port.path("port").asInt()))
             .orElse(null);

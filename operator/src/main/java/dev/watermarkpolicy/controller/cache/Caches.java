@@ -13,9 +13,10 @@ import dev.watermarkpolicy.plan.facts.MatchingPolicies;
 import dev.watermarkpolicy.plan.facts.Neighbours;
 import dev.watermarkpolicy.policy.Policy;
 import dev.watermarkpolicy.protocol.SessionJobKeys;
+import dev.watermarkpolicy.watch.RelatedCache;
+import dev.watermarkpolicy.watch.Watched;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.fabric8.kubernetes.client.KubernetesClient;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import java.net.URI;
 import java.time.Clock;
@@ -54,38 +55,17 @@ public final class Caches implements AutoCloseable {
   private volatile boolean complete;
   private volatile boolean closed;
 
-  public Caches(
-      KubernetesClient client,
-      Set<String> namespaces,
-      boolean followsClusterPolicies,
-      Clock clock) {
+  public Caches(Watched watched, boolean followsClusterPolicies, Clock clock) {
     this.followsClusterPolicies = followsClusterPolicies;
     this.clock = clock;
-    missing = new MissingCrds(client, namespaces, clock);
-    policies = new Policies(client);
+    missing = new MissingCrds(watched, clock);
+    policies = new Policies(watched.client());
     configMaps =
-        new RelatedCache<>(
-            client,
-            ConfigMap.class,
-            Names.DEPLOYMENT_LABEL,
-            namespaces,
-            SettingsConfigMaps::deploymentName);
-    pods =
-        new RelatedCache<>(
-            client, CachedPod.class, "component=taskmanager," + FLINK, namespaces, pod -> pod.app);
-    services =
-        new RelatedCache<>(client, CachedService.class, FLINK, namespaces, service -> service.app);
-    reports =
-        new RelatedCache<>(
-            client, CachedReport.class, "", namespaces, report -> report.getMetadata().getName());
-    agentJars =
-        new RelatedCache<>(
-            client,
-            CachedAgentJar.class,
-            Names.AGENT_JAR_LABEL,
-            namespaces,
-            jar -> jar.getMetadata().getName(),
-            JARS_IN_A_PAGE);
+        watched.cache(ConfigMap.class, Names.DEPLOYMENT_LABEL, SettingsConfigMaps::deploymentName);
+    pods = watched.cache(CachedPod.class, "component=taskmanager," + FLINK, pod -> pod.app);
+    services = watched.cache(CachedService.class, FLINK, service -> service.app);
+    reports = watched.byName(CachedReport.class, "", RelatedCache.PAGE);
+    agentJars = watched.byName(CachedAgentJar.class, Names.AGENT_JAR_LABEL, JARS_IN_A_PAGE);
     policies.ofNamespaces.onChange(this::policyChanged);
     policies.ofCluster.onChange(this::policyChanged);
     targets.deployments.onChange(this::targetChanged);
@@ -112,20 +92,14 @@ public final class Caches implements AutoCloseable {
         || (followsClusterPolicies && !policies.namespaces.synced())) {
       return false;
     }
-    List<Class<? extends HasMetadata>> unfilled = new ArrayList<>();
-    Map.of(
-            CachedDeployment.class, targets.deployments.synced(),
-            CachedSessionJob.class, targets.sessionJobs.synced(),
-            CachedReport.class, reports.synced(),
-            CachedPolicy.OfCluster.class, !followsClusterPolicies || policies.ofCluster.synced())
-        .forEach(
-            (type, filled) -> {
-              if (!filled) {
-                unfilled.add(type);
-              }
-            });
-    complete = unfilled.isEmpty();
-    return unfilled.stream().allMatch(missing::lacks);
+    Map<Class<? extends HasMetadata>, Boolean> filled = new HashMap<>();
+    filled.put(CachedDeployment.class, targets.deployments.synced());
+    filled.put(CachedSessionJob.class, targets.sessionJobs.synced());
+    filled.put(CachedReport.class, reports.synced());
+    filled.put(
+        CachedPolicy.OfCluster.class, !followsClusterPolicies || policies.ofCluster.synced());
+    complete = !filled.containsValue(false);
+    return filled.entrySet().stream().allMatch(it -> it.getValue() || missing.lacks(it.getKey()));
   }
 
   /** Does the work if the caches show the cluster, and keeps them open until it ends. */
@@ -179,13 +153,11 @@ public final class Caches implements AutoCloseable {
 
   public Neighbours neighbours(FlinkDeployment target) {
     if (target.placement().isSessionJob()) {
-      return new Neighbours(
-          null,
-          List.of(),
-          false,
+      boolean filters =
           settings(Targets.clusterOf(target))
-              .filter(it -> it.stored().heartbeatFilter())
-              .isPresent());
+              .map(it -> it.stored().heartbeatFilter())
+              .orElse(false);
+      return new Neighbours(null, List.of(), false, filters);
     }
     List<SessionJobKeys> jobs = new ArrayList<>();
     boolean required = false;
@@ -196,15 +168,9 @@ public final class Caches implements AutoCloseable {
         required |= own.agentRequired();
       }
     }
-    return new Neighbours(
-        target
-            .placement()
-            .otherColour()
-            .flatMap(name -> settings(new ResourceID(name, target.namespace())))
-            .orElse(null),
-        jobs,
-        required,
-        false);
+    Optional<ResourceID> other =
+        target.placement().otherColour().map(name -> new ResourceID(name, target.namespace()));
+    return new Neighbours(other.flatMap(this::settings).orElse(null), jobs, required, false);
   }
 
   public Optional<ConfigMap> configMap(ResourceID target) {
@@ -217,14 +183,7 @@ public final class Caches implements AutoCloseable {
 
   public List<TaskManager> taskManagers(ResourceID cluster) {
     return pods.of(cluster)
-        .flatMap(
-            pod ->
-                pod
-                    .taskManager(
-                        agentJars
-                            .of(new ResourceID(pod.agentJar, pod.getMetadata().getNamespace()))
-                            .findFirst())
-                    .stream())
+        .flatMap(pod -> pod.taskManager(agentJars.first(pod.agentJar())).stream())
         .sorted(Comparator.comparing(TaskManager::name))
         .toList();
   }
@@ -243,9 +202,7 @@ public final class Caches implements AutoCloseable {
   }
 
   public Set<ResourceID> mountedAgentJars() {
-    return pods.all()
-        .map(pod -> new ResourceID(pod.agentJar, pod.getMetadata().getNamespace()))
-        .collect(Collectors.toSet());
+    return pods.all().map(CachedPod::agentJar).collect(Collectors.toSet());
   }
 
   /** Waits for the work in hand, and lets no more begin. */
@@ -263,10 +220,6 @@ public final class Caches implements AutoCloseable {
 
   public static ResourceID id(FlinkDeployment target) {
     return new ResourceID(target.id(), target.namespace());
-  }
-
-  public static String key(ResourceID id) {
-    return id.getNamespace().orElse("") + "/" + id.getName();
   }
 
   private Optional<SettingsConfigMap> settings(ResourceID target) {

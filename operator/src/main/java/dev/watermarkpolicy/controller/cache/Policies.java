@@ -3,6 +3,8 @@ package dev.watermarkpolicy.controller.cache;
 import dev.watermarkpolicy.job.FlinkDeployment;
 import dev.watermarkpolicy.policy.ClusterTerms;
 import dev.watermarkpolicy.policy.Policy;
+import dev.watermarkpolicy.watch.RelatedCache;
+import dev.watermarkpolicy.watch.Watched;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import java.util.List;
@@ -24,13 +26,7 @@ public final class Policies {
   final RelatedCache<CachedNamespace> namespaces;
 
   Policies(KubernetesClient client) {
-    namespaces =
-        new RelatedCache<>(
-            client,
-            CachedNamespace.class,
-            "",
-            Set.of(),
-            namespace -> namespace.getMetadata().getName());
+    namespaces = new Watched(client, Set.of()).byName(CachedNamespace.class, "", RelatedCache.PAGE);
   }
 
   /** Of the policy that a target in this namespace knows by this name. */
@@ -78,15 +74,11 @@ public final class Policies {
 
   boolean reaches(Policy policy, String namespace) {
     ClusterTerms terms = policy.cluster();
-    return terms == null
-        ? policy.namespace().equals(namespace)
-        : terms.reaches(
-            namespace,
-            namespaces
-                .of(new ResourceID(namespace))
-                .findFirst()
-                .map(it -> it.labels)
-                .orElse(Map.of()));
+    if (terms == null) {
+      return policy.namespace().equals(namespace);
+    }
+    Optional<CachedNamespace> cached = namespaces.first(new ResourceID(namespace));
+    return terms.reaches(namespace, cached.map(it -> it.labels).orElse(Map.of()));
   }
 
   static boolean byNameAlone(Policy policy) {

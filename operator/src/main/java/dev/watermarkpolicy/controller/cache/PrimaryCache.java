@@ -10,6 +10,7 @@ import io.javaoperatorsdk.operator.processing.event.source.inbound.SimpleInbound
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -41,12 +42,14 @@ public final class PrimaryCache<T extends HasMetadata> extends SimpleInboundEven
     listeners = listeners.andThen(changed);
   }
 
+  public void onDelete(Consumer<T> gone) {
+    onChange((before, after) -> before.filter(it -> after.isEmpty()).ifPresent(gone));
+  }
+
   public boolean synced() {
     return running()
-        .filter(
-            c ->
-                c.informerHealthIndicators().values().stream()
-                    .allMatch(InformerHealthIndicator::hasSynced))
+        .map(c -> c.informerHealthIndicators().values())
+        .filter(informers -> informers.stream().allMatch(InformerHealthIndicator::hasSynced))
         .isPresent();
   }
 

@@ -10,6 +10,7 @@ import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.fabric8.kubernetes.api.model.OwnerReferenceBuilder;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A settings ConfigMap as a ConfigMap, and back. */
@@ -75,13 +76,11 @@ public final class SettingsConfigMaps {
             .endMetadata()
             .addToData(Names.SETTINGS_FILE, configMap.file())
             .build();
+    Map<String, String> labels = map.getMetadata().getLabels();
     if (configMap.agentRequired()) {
-      map.getMetadata().getLabels().put(Names.AGENT_REQUIRED_LABEL, "true");
+      labels.put(Names.AGENT_REQUIRED_LABEL, "true");
     }
-    deployment
-        .placement()
-        .otherColour()
-        .ifPresent(other -> map.getMetadata().getLabels().put(Names.OTHER_COLOUR_LABEL, other));
+    deployment.placement().otherColour().ifPresent(it -> labels.put(Names.OTHER_COLOUR_LABEL, it));
     return map;
   }
 }

@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,14 +32,9 @@ public final class SupersededVersions {
   }
 
   public boolean isStale(ResourceID id, @Nullable HasMetadata cached) {
-    return entries.computeIfPresent(
-            id,
-            (key, entry) ->
-                entry.version.equals(version(cached))
-                        && clock.instant().isBefore(entry.at.plus(PATIENCE))
-                    ? entry
-                    : null)
-        != null;
+    Instant since = clock.instant().minus(PATIENCE);
+    Predicate<Entry> shown = it -> it.version.equals(version(cached)) && it.at.isAfter(since);
+    return entries.computeIfPresent(id, (key, entry) -> shown.test(entry) ? entry : null) != null;
   }
 
   public void forget(ResourceID id) {

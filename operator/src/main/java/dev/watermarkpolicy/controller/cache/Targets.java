@@ -2,6 +2,7 @@ package dev.watermarkpolicy.controller.cache;
 
 import dev.watermarkpolicy.api.PolicySpec.TargetKind;
 import dev.watermarkpolicy.job.FlinkDeployment;
+import dev.watermarkpolicy.watch.RelatedCache;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import java.util.Comparator;
 import java.util.List;
@@ -19,7 +20,8 @@ public final class Targets {
   public final PrimaryCache<CachedSessionJob> sessionJobs =
       new PrimaryCache<>(
           cached ->
-              List.of(cached.deployment.namespace(), Caches.key(clusterOf(cached.deployment))));
+              List.of(
+                  cached.deployment.namespace(), RelatedCache.key(clusterOf(cached.deployment))));
 
   private final BulkWakeUps bulk = new BulkWakeUps(this::wakeIfThere);
 
@@ -53,7 +55,7 @@ public final class Targets {
 
   /** The session jobs of a cluster, by name. */
   Stream<FlinkDeployment> on(ResourceID cluster) {
-    return sessionJobs.indexed(Caches.key(cluster)).stream()
+    return sessionJobs.indexed(RelatedCache.key(cluster)).stream()
         .map(cached -> cached.deployment)
         .sorted(Comparator.comparing(FlinkDeployment::name));
   }

@@ -9,6 +9,7 @@ import dev.watermarkpolicy.controller.write.AgentConfigMaps;
 import dev.watermarkpolicy.controller.write.EventWriter;
 import dev.watermarkpolicy.controller.write.ReportWriter;
 import dev.watermarkpolicy.controller.write.ResourceWriter;
+import dev.watermarkpolicy.watch.Watched;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Clock;
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param agentJars absent if this installation serves no admission
  */
 public record ControllerContext(
+    Watched watched,
     Caches caches,
     Outcomes outcomes,
     ResourceWriter writer,
@@ -30,15 +32,13 @@ public record ControllerContext(
     @Nullable AgentConfigMaps agentJars,
     Clock clock) {
   public static ControllerContext of(
-      KubernetesClient client,
-      Caches caches,
-      @Nullable AgentJar jar,
-      MeterRegistry registry,
-      Clock clock) {
+      Watched watched, Caches caches, @Nullable AgentJar jar, MeterRegistry registry, Clock clock) {
+    KubernetesClient client = watched.client();
     Outcomes outcomes = new Outcomes(caches.policies::wake);
     ControllerMeters meters = new ControllerMeters(registry, outcomes);
     EventWriter events = new EventWriter(client, clock, meters);
     return new ControllerContext(
+        watched,
         caches,
         outcomes,
         new ResourceWriter(client, meters),

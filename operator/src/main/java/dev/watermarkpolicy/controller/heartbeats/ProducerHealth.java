@@ -47,22 +47,17 @@ final class ProducerHealth {
   }
 
   static Finding whileSilent(Deployment deployment, List<Pod> pods) {
-    Stream<String> notCreated =
+    // The refusal names a new pod at each try.
+    String notCreated = "can't be created; kubectl describe deployment %s leads to why";
+    Stream<String> refusals =
         Stream.ofNullable(deployment.getStatus())
             .flatMap(status -> status.getConditions().stream())
             .filter(c -> c.getType().equals("ReplicaFailure") && c.getStatus().equals("True"))
-            // The refusal names a new pod at each try.
-            .map(
-                c ->
-                    "can't be created; kubectl describe deployment "
-                        + deployment.getMetadata().getName()
-                        + " leads to why");
-    return Stream.concat(notCreated, pods.stream().flatMap(ProducerHealth::faults))
+            .map(c -> notCreated.formatted(deployment.getMetadata().getName()));
+    return Stream.concat(refusals, pods.stream().flatMap(ProducerHealth::faults))
         .findFirst()
-        .map(
-            why ->
-                new Finding(
-                    Reason.PRODUCER_UNAVAILABLE, "the producer's pod " + Text.clip(why, 400)))
+        .map(why -> "the producer's pod " + Text.clip(why, 400))
+        .map(message -> new Finding(Reason.PRODUCER_UNAVAILABLE, message))
         .orElse(new Finding(Reason.PRODUCER_STARTING, "the producer's pod is starting"));
   }
 

@@ -1,6 +1,7 @@
 package dev.watermarkpolicy.controller.heartbeats;
 
-import dev.watermarkpolicy.controller.cache.RelatedCache;
+import static dev.watermarkpolicy.controller.heartbeats.ProducerDeployments.LABEL;
+
 import dev.watermarkpolicy.controller.cache.SupersededVersions;
 import dev.watermarkpolicy.controller.context.ControllerContext;
 import dev.watermarkpolicy.controller.status.ControllerMeters;
@@ -12,6 +13,8 @@ import dev.watermarkpolicy.plan.outcome.Outcome;
 import dev.watermarkpolicy.policy.Policy;
 import dev.watermarkpolicy.report.Finding;
 import dev.watermarkpolicy.report.Reason;
+import dev.watermarkpolicy.watch.RelatedCache;
+import dev.watermarkpolicy.watch.Watched;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -21,7 +24,6 @@ import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import java.net.HttpURLConnection;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -45,28 +47,13 @@ public final class Producers implements AutoCloseable {
   /** Only the leader reconciles, and it stops at once if it ever loses the lead. */
   private volatile boolean leading;
 
-  public Producers(
-      ControllerContext shared,
-      KubernetesClient client,
-      Set<String> namespaces,
-      @Nullable ProducerImage image) {
-    this.client = client;
+  public Producers(ControllerContext shared, @Nullable ProducerImage image) {
+    Watched watched = shared.watched();
+    this.client = watched.client();
     this.image = image;
     this.changed = shared.caches().policies::wake;
-    this.deployments =
-        new RelatedCache<>(
-            client,
-            Deployment.class,
-            ProducerDeployments.LABEL,
-            namespaces,
-            ProducerDeployments::policyName);
-    this.pods =
-        new RelatedCache<>(
-            client,
-            Pod.class,
-            ProducerDeployments.LABEL,
-            namespaces,
-            ProducerDeployments::policyName);
+    this.deployments = watched.cache(Deployment.class, LABEL, ProducerDeployments::policyName);
+    this.pods = watched.cache(Pod.class, LABEL, ProducerDeployments::policyName);
     this.meters = shared.meters();
     this.writtenVersions = new SupersededVersions(shared.clock());
     this.probe = new ProducerProbe<>(changed);
@@ -167,8 +154,7 @@ public final class Producers implements AutoCloseable {
         throw e;
       }
       if (!ProducerDeployments.isOwnedBy(taken, policy)) {
-        String why = taken.getMetadata().getName() + " is someone else's; rename or delete it";
-        throw new KubernetesClientException(why, HttpURLConnection.HTTP_FORBIDDEN, null);
+        throw ResourceWriter.someoneElses(taken.getMetadata().getName());
       }
       // Ours, but without the label that we watch for.
       wanted.getMetadata().setResourceVersion(taken.getMetadata().getResourceVersion());

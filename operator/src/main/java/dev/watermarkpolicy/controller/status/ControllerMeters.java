@@ -67,25 +67,19 @@ public final class ControllerMeters {
     Tags tags = tags(policy);
     Map<GaugeSeries.Id, Double> values = new HashMap<>();
     for (String type : List.of("Ready", "Effective")) {
+      String name = type.toLowerCase(Locale.ROOT);
+      String help = "1 if the policy is " + type + ", else 0";
       status
           .condition(type)
-          .ifPresent(
-              condition ->
-                  values.put(
-                      new GaugeSeries.Id(
-                          "watermarkpolicy." + type.toLowerCase(Locale.ROOT),
-                          "1 if the policy is " + type + ", else 0",
-                          tags.and("reason", condition.reason())),
-                      condition.status().equals("True") ? 1.0 : 0.0));
+          .map(condition -> gauge(name, help, tags.and("reason", condition.reason())))
+          .ifPresent(gauge -> values.put(gauge, status.holds(type) ? 1.0 : 0.0));
     }
     ValidatedSpec validated = policy.validated();
     if (validated != null) {
+      double seconds = validated.latencyBudget().toMillis() / 1000.0;
+      values.put(gauge("latency.budget.seconds", "The policy's latencyBudget", tags), seconds);
       values.put(
-          new GaugeSeries.Id(
-              "watermarkpolicy.latency.budget.seconds", "The policy's latencyBudget", tags),
-          validated.latencyBudget().toMillis() / 1000.0);
-      values.put(
-          new GaugeSeries.Id("watermarkpolicy.loss.budget.ratio", "The policy's lossBudget", tags),
+          gauge("loss.budget.ratio", "The policy's lossBudget", tags),
           validated.lossBudget().ratio());
     }
     series.set(id, values);
@@ -101,32 +95,22 @@ public final class ControllerMeters {
             .and("namespace", target.getNamespace().orElseThrow(), "target", target.getName());
     Map<GaugeSeries.Id, Double> values = new HashMap<>();
     values.put(
-        new GaugeSeries.Id(
-            "watermarkpolicy.lag.seconds", "How far the job's watermark is behind the clock", tags),
+        gauge("lag.seconds", "How far the job's watermark is behind the clock", tags),
         tracker.lagSeconds());
     values.put(
-        new GaugeSeries.Id(
-            "watermarkpolicy.late.ratio", "The share of recent records that were late", tags),
+        gauge("late.ratio", "The share of recent records that were late", tags),
         tracker.lateShare());
     Traffic.Copies copies = tracker.copies();
     if (copies != null) {
-      Map.of("kept", copies.kept(), "lost", copies.lost())
-          .forEach(
-              (result, count) ->
-                  values.put(
-                      new GaugeSeries.Id(
-                          "watermarkpolicy.late.copies",
-                          "Late records since the job started that are in a late topic, or could not be written there",
-                          tags.and("result", result)),
-                      (double) count));
+      String help =
+          "Late records since the job started that are in a late topic, or could not be written there";
+      values.put(gauge("late.copies", help, tags.and("result", "kept")), (double) copies.kept());
+      values.put(gauge("late.copies", help, tags.and("result", "lost")), (double) copies.lost());
     }
     for (Diagnosis diagnosis : diagnoses) {
-      Tags about =
-          tags.and(
-              "reason", diagnosis.reason().label(), "problem", String.valueOf(diagnosis.problem()));
-      values.put(
-          new GaugeSeries.Id("watermarkpolicy.diagnosis", "1 while the diagnosis holds", about),
-          1.0);
+      String problem = String.valueOf(diagnosis.problem());
+      Tags about = tags.and("reason", diagnosis.reason().label(), "problem", problem);
+      values.put(gauge("diagnosis", "1 while the diagnosis holds", about), 1.0);
     }
     series.set(owner(policy, target), values);
   }
@@ -141,5 +125,9 @@ public final class ControllerMeters {
 
   private static Tags tags(Policy policy) {
     return Tags.of("namespace", policy.namespace(), "policy", policy.name());
+  }
+
+  private static GaugeSeries.Id gauge(String name, String help, Tags tags) {
+    return new GaugeSeries.Id("watermarkpolicy." + name, help, tags);
   }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.watermarkpolicy.api.PolicyStatus;
 import dev.watermarkpolicy.api.TargetReport;
+import dev.watermarkpolicy.controller.cache.CachedPolicy;
 import dev.watermarkpolicy.controller.cache.Caches;
 import dev.watermarkpolicy.controller.cache.Policies;
 import dev.watermarkpolicy.health.Health;
@@ -91,23 +92,15 @@ public final class HealthTrackers {
    * It goes on from the target's report, or for another policy than that report's from its status.
    */
   private HealthTracker open(Policy policy, FlinkDeployment target) {
-    PolicyStatus status =
-        caches
-            .policies
-            .get(Policies.id(policy))
-            .map(cached -> cached.status)
-            .orElse(PolicyStatus.NONE);
+    Optional<? extends CachedPolicy> cached = caches.policies.get(Policies.id(policy));
+    PolicyStatus status = cached.map(it -> it.status).orElse(PolicyStatus.NONE);
     Optional<TargetReport> report =
         caches
             .reports
-            .of(Caches.id(target))
-            .flatMap(cached -> cached.about(target).stream())
-            .filter(it -> it.policy().equals(policy.name()))
-            .findFirst();
-    boolean judged =
-        report.isPresent()
-            || status.diagnoses() != null
-            || status.condition("Healthy").filter(c -> c.status().equals("True")).isPresent();
+            .first(Caches.id(target))
+            .flatMap(it -> it.about(target))
+            .filter(it -> it.policy().equals(policy.name()));
+    boolean judged = report.isPresent() || status.diagnoses() != null || status.holds("Healthy");
     boolean takingOver =
         clock.instant().isBefore(requireNonNull(leadingSince.get()).plus(TAKEOVER));
     if (!judged || !takingOver) {

@@ -28,18 +28,16 @@ public final class Outcomes {
   }
 
   public void post(ResourceID deployment, Map<String, Outcome> outcomes) {
-    Map<String, Outcome> before =
-        requireNonNullElse(
-            outcomes.isEmpty()
-                ? byDeployment.remove(deployment)
-                : byDeployment.put(deployment, outcomes),
-            Map.of());
+    Map<String, Outcome> last =
+        outcomes.isEmpty()
+            ? byDeployment.remove(deployment)
+            : byDeployment.put(deployment, outcomes);
+    Map<String, Outcome> before = requireNonNullElse(last, Map.of());
     Stream.concat(before.keySet().stream(), outcomes.keySet().stream())
         .distinct()
         .filter(policy -> !Objects.equals(before.get(policy), outcomes.get(policy)))
-        .forEach(
-            policy ->
-                policyChanged.accept(Policies.id(policy, deployment.getNamespace().orElseThrow())));
+        .map(policy -> Policies.id(policy, deployment.getNamespace().orElseThrow()))
+        .forEach(policyChanged);
   }
 
   /** The outcome for this very edition of the policy. */

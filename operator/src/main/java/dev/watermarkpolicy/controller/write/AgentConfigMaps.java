@@ -9,6 +9,7 @@ import dev.watermarkpolicy.controller.status.ControllerMeters;
 import dev.watermarkpolicy.plan.AgentNeed;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
@@ -23,6 +24,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -93,8 +95,7 @@ public final class AgentConfigMaps implements AutoCloseable {
   private AgentJar.Presence presence(String namespace) {
     return caches
         .agentJars
-        .of(new ResourceID(jar.configMapName(), namespace))
-        .findFirst()
+        .first(new ResourceID(jar.configMapName(), namespace))
         .map(cached -> cached.holds(jar) ? AgentJar.Presence.PRESENT : AgentJar.Presence.ALTERED)
         .orElse(
             altered.contains(namespace) ? AgentJar.Presence.ALTERED : AgentJar.Presence.MISSING);
@@ -125,21 +126,15 @@ public final class AgentConfigMaps implements AutoCloseable {
       return;
     }
     try {
-      var named =
-          client
-              .resources(CachedAgentJar.class)
-              .inNamespace(namespace)
-              .withName(jar.configMapName());
-      CachedAgentJar found = named.get();
+      String name = jar.configMapName();
+      CachedAgentJar found =
+          client.resources(CachedAgentJar.class).inNamespace(namespace).withName(name).get();
       if (found != null && found.holds(jar)) {
         return;
       }
       if (found != null) {
         altered.add(namespace);
-        LOG.warn(
-            "Replacing the ConfigMap {}/{}, which is not as it was written",
-            namespace,
-            jar.configMapName());
+        LOG.warn("Replacing the ConfigMap {}/{}, which is not as it was written", namespace, name);
         delete(found);
       }
       meters.wrote("ConfigMap");
@@ -177,15 +172,10 @@ public final class AgentConfigMaps implements AutoCloseable {
   }
 
   private void sweep(Set<String> needing) {
+    Predicate<ObjectMeta> needed =
+        it -> it.getName().equals(jar.configMapName()) && needing.contains(it.getNamespace());
     List<CachedAgentJar> spare =
-        caches
-            .agentJars
-            .all()
-            .filter(
-                it ->
-                    !(it.getMetadata().getName().equals(jar.configMapName())
-                        && needing.contains(it.getMetadata().getNamespace())))
-            .toList();
+        caches.agentJars.all().filter(it -> !needed.test(it.getMetadata())).toList();
     Set<ResourceID> mounted = spare.isEmpty() ? Set.of() : caches.mountedAgentJars();
     Instant now = clock.instant();
     Map<String, Instant> before = Map.copyOf(unusedSince);
@@ -205,10 +195,6 @@ public final class AgentConfigMaps implements AutoCloseable {
 
   private void delete(CachedAgentJar cached) {
     meters.wrote("ConfigMap");
-    client
-        .configMaps()
-        .inNamespace(cached.getMetadata().getNamespace())
-        .withName(cached.getMetadata().getName())
-        .delete();
+    client.resource(cached).delete();
   }
 }

@@ -10,6 +10,7 @@ import dev.watermarkpolicy.report.Finding;
 import dev.watermarkpolicy.report.Text;
 import io.fabric8.kubernetes.api.model.MicroTime;
 import io.fabric8.kubernetes.api.model.ObjectReference;
+import io.fabric8.kubernetes.api.model.events.v1.Event;
 import io.fabric8.kubernetes.api.model.events.v1.EventBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -25,22 +26,12 @@ import org.slf4j.LoggerFactory;
 /**
  * Writes Events. The server does not deduplicate, so an Event's name is made from what it tells.
  */
-public final class EventWriter {
+public record EventWriter(KubernetesClient client, Clock clock, ControllerMeters meters) {
   private static final Logger LOG = LoggerFactory.getLogger(EventWriter.class);
   private static final DateTimeFormatter MICROS =
       DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSSSSS'Z'", Locale.ROOT)
           .withZone(ZoneOffset.UTC);
   private static final int NOTE_BYTES = 1024;
-
-  private final KubernetesClient client;
-  private final Clock clock;
-  private final ControllerMeters meters;
-
-  public EventWriter(KubernetesClient client, Clock clock, ControllerMeters meters) {
-    this.client = client;
-    this.clock = clock;
-    this.meters = meters;
-  }
 
   /** An Event that the server refuses, as under a quota, is logged and holds up nothing else. */
   public void tell(CachedResource subject, PlannedEvent event) {
@@ -48,49 +39,31 @@ public final class EventWriter {
     Finding finding = event.finding();
     // Where Kubernetes keeps the Events of resources that have no namespace.
     String namespace = Objects.requireNonNullElse(regarding.getNamespace(), "default");
+    String reason = finding.reason().label();
     String digest =
-        Digest.of(
-            String.join(
-                "\n",
-                regarding.getUid(),
-                event.occasion(),
-                finding.reason().label(),
-                finding.text()));
-    String prefix =
-        regarding
-            .getName()
-            .substring(0, Math.min(regarding.getName().length(), 200))
-            .replaceAll("[-.]+$", "");
-    LOG.info(
-        "{} {}/{}: {}: {}",
-        regarding.getKind(),
-        regarding.getNamespace(),
-        regarding.getName(),
-        finding.reason().label(),
-        Json.write(finding.text()));
+        Digest.of(String.join("\n", regarding.getUid(), event.occasion(), reason, finding.text()));
+    String name = regarding.getName();
+    String prefix = name.substring(0, Math.min(name.length(), 200)).replaceAll("[-.]+$", "");
+    String place = regarding.getNamespace() + "/" + name;
+    LOG.info("{} {}: {}: {}", regarding.getKind(), place, reason, Json.write(finding.text()));
+    Event told =
+        new EventBuilder()
+            .withNewMetadata()
+            .withName(prefix + "." + digest)
+            .withNamespace(namespace)
+            .endMetadata()
+            .withRegarding(regarding)
+            .withType(finding.reason().isProblem() ? "Warning" : "Normal")
+            .withReason(reason)
+            .withNote(Text.clip(finding.text(), NOTE_BYTES))
+            .withAction("Reconcile")
+            .withEventTime(new MicroTime(MICROS.format(clock.instant())))
+            .withReportingController(Names.GROUP + "/operator")
+            .withReportingInstance(Names.FIELD_MANAGER)
+            .build();
     meters.wrote("Event");
     try {
-      client
-          .events()
-          .v1()
-          .events()
-          .inNamespace(namespace)
-          .resource(
-              new EventBuilder()
-                  .withNewMetadata()
-                  .withName(prefix + "." + digest)
-                  .withNamespace(namespace)
-                  .endMetadata()
-                  .withRegarding(regarding)
-                  .withType(finding.reason().isProblem() ? "Warning" : "Normal")
-                  .withReason(finding.reason().label())
-                  .withNote(Text.clip(finding.text(), NOTE_BYTES))
-                  .withAction("Reconcile")
-                  .withEventTime(new MicroTime(MICROS.format(clock.instant())))
-                  .withReportingController(Names.GROUP + "/operator")
-                  .withReportingInstance(Names.FIELD_MANAGER)
-                  .build())
-          .create();
+      client.events().v1().events().resource(told).create();
     } catch (KubernetesClientException e) {
       if (e.getCode() / 100 != 4) {
         throw e;

@@ -2,7 +2,6 @@ package dev.watermarkpolicy.controller.write;
 
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.watermarkpolicy.api.Json;
 import dev.watermarkpolicy.api.Names;
 import dev.watermarkpolicy.api.TargetReport;
@@ -15,17 +14,19 @@ import dev.watermarkpolicy.controller.status.ControllerMeters;
 import dev.watermarkpolicy.health.Health;
 import dev.watermarkpolicy.job.FlinkDeployment;
 import dev.watermarkpolicy.plan.Plan;
+import dev.watermarkpolicy.plan.outcome.Outcome;
 import dev.watermarkpolicy.plan.outcome.PlannedEvent;
 import dev.watermarkpolicy.plan.status.ReportPlan;
 import dev.watermarkpolicy.policy.Policy;
+import dev.watermarkpolicy.watch.RelatedCache;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
-import io.fabric8.kubernetes.api.model.ObjectMeta;
-import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import io.fabric8.kubernetes.api.model.GenericKubernetesResourceBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import java.time.Clock;
+import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -35,6 +36,8 @@ import org.slf4j.LoggerFactory;
  * Keeps each target's WatermarkReport as planned, and tells the target of changes in its health.
  */
 public final class ReportWriter {
+  private static final ResourceDefinitionContext REPORTS =
+      ResourceDefinitionContext.fromResourceType(CachedReport.class);
   private static final Logger LOG = LoggerFactory.getLogger(ReportWriter.class);
 
   private final KubernetesClient client;
@@ -60,7 +63,7 @@ public final class ReportWriter {
   public boolean write(CachedTarget target, Plan plan, Function<Policy, Health> health) {
     FlinkDeployment deployment = target.deployment;
     ResourceID id = Caches.id(deployment);
-    CachedReport last = caches.reports.of(id).findFirst().orElse(null);
+    CachedReport last = caches.reports.first(id).orElse(null);
     if (!caches.reports.synced() || writtenVersions.isStale(id, last)) {
       return !caches.reports.synced();
     }
@@ -68,21 +71,13 @@ public final class ReportWriter {
       if (!plan.judging().isEmpty()) {
         Policy policy = plan.judging().get(0);
         TargetReport before = last == null ? null : last.about(deployment).orElse(null);
-        ReportPlan.of(
-                policy,
-                requireNonNull(plan.outcomes().get(policy.name())),
-                plan.settings(),
-                health.apply(policy),
-                before)
+        Outcome outcome = requireNonNull(plan.outcomes().get(policy.name()));
+        ReportPlan.of(policy, outcome, plan.settings(), health.apply(policy), before)
             .filter(next -> last == null || !last.holds(deployment, next.report()))
             .ifPresent(next -> write(target, next, last));
       } else if (last != null) {
         meters.wrote(Names.REPORT_KIND);
-        client
-            .resources(CachedReport.class)
-            .inNamespace(deployment.namespace())
-            .withName(deployment.id())
-            .delete();
+        client.resource(last).delete();
         writtenVersions.add(id, last);
       }
     } catch (KubernetesClientException e) {
@@ -90,7 +85,7 @@ public final class ReportWriter {
         throw e;
       }
       // As under a quota. The job's settings do not depend on its report.
-      LOG.warn("The report of {} was refused: {}", Caches.key(id), ResourceWriter.explain(e));
+      LOG.warn("The report of {} was refused: {}", RelatedCache.key(id), ResourceWriter.explain(e));
     }
     return true;
   }
@@ -103,30 +98,20 @@ public final class ReportWriter {
     String version = last == null ? null : last.getMetadata().getResourceVersion();
     // Before the report, which says that they were told.
     next.news()
-        .forEach(
-            finding -> events.tell(target, new PlannedEvent(finding, String.valueOf(version))));
-    ObjectMeta metadata =
-        new ObjectMetaBuilder()
+        .forEach(news -> events.tell(target, new PlannedEvent(news, String.valueOf(version))));
+    GenericKubernetesResource report =
+        new GenericKubernetesResourceBuilder()
+            .withApiVersion(Names.API_VERSION)
+            .withKind(Names.REPORT_KIND)
+            .withNewMetadata()
             .withNamespace(target.deployment.namespace())
             .withName(target.deployment.id())
             .withResourceVersion(version)
             .withOwnerReferences(SettingsConfigMaps.ownerReference(target.deployment))
+            .endMetadata()
             .build();
-    ObjectNode tree =
-        Json.MAPPER
-            .createObjectNode()
-            .put("apiVersion", Names.API_VERSION)
-            .put("kind", Names.REPORT_KIND);
-    tree.set("metadata", Json.MAPPER.valueToTree(metadata));
-    tree.set("report", Json.MAPPER.valueToTree(next.report()));
-    var resource =
-        client
-            .genericKubernetesResources(
-                ResourceDefinitionContext.fromResourceType(CachedReport.class))
-            .resource(
-                client
-                    .getKubernetesSerialization()
-                    .convertValue(tree, GenericKubernetesResource.class));
+    report.setAdditionalProperty("report", Json.MAPPER.convertValue(next.report(), Map.class));
+    var resource = client.genericKubernetesResources(REPORTS).resource(report);
     meters.wrote(Names.REPORT_KIND);
     if (last == null) {
       resource.create();

@@ -2,6 +2,7 @@ package dev.watermarkpolicy.controller.write;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import dev.watermarkpolicy.api.Json;
+import dev.watermarkpolicy.api.JsonPatches;
 import dev.watermarkpolicy.api.Names;
 import dev.watermarkpolicy.api.PolicyStatus;
 import dev.watermarkpolicy.controller.cache.CachedPolicy;
@@ -23,20 +24,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * Every write but Events. Each carries the version that it was planned from, so a stale plan fails.
  */
-public final class ResourceWriter {
+public record ResourceWriter(KubernetesClient client, ControllerMeters meters) {
   private static final PatchContext JSON_PATCH =
       new PatchContext.Builder()
           .withPatchType(PatchType.JSON)
           .withFieldManager(Names.FIELD_MANAGER)
           .build();
-
-  private final KubernetesClient client;
-  private final ControllerMeters meters;
-
-  public ResourceWriter(KubernetesClient client, ControllerMeters meters) {
-    this.client = client;
-    this.meters = meters;
-  }
 
   /**
    * Whether a write failed only because the resource has changed or gone, which a watch is about to
@@ -52,6 +45,12 @@ public final class ResourceWriter {
     return e.getCode() / 100 == 4 && e.getCode() != 429 && !overtaken(e);
   }
 
+  /** Refuses to write over a resource that only has the name of ours. */
+  public static KubernetesClientException someoneElses(String what) {
+    return new KubernetesClientException(
+        what + " is someone else's; rename or delete it", HttpURLConnection.HTTP_FORBIDDEN, null);
+  }
+
   public static String explain(KubernetesClientException e) {
     return Text.clip(
         e.getStatus() == null ? String.valueOf(e.getMessage()) : e.getStatus().getMessage(), 500);
@@ -63,17 +62,8 @@ public final class ResourceWriter {
   }
 
   public CachedPolicy status(CachedPolicy cached, PolicyStatus status) {
-    ArrayNode patch = Json.MAPPER.createArrayNode();
-    patch
-        .addObject()
-        .put("op", "replace")
-        .put("path", "/metadata/resourceVersion")
-        .put("value", cached.getMetadata().getResourceVersion());
-    patch
-        .addObject()
-        .put("op", "add")
-        .put("path", "/status")
-        .set("value", Json.MAPPER.valueToTree(status));
+    ArrayNode patch = JsonPatches.from(cached.getMetadata().getResourceVersion());
+    JsonPatches.step(patch, "add", "/status").set("value", Json.MAPPER.valueToTree(status));
     meters.wrote(cached.getKind());
     return client
         .resource(cached)
@@ -83,11 +73,7 @@ public final class ResourceWriter {
 
   public void configMap(
       FlinkDeployment deployment, SettingsConfigMap configMap, @Nullable ConfigMap last) {
-    var map =
-        client
-            .configMaps()
-            .inNamespace(deployment.namespace())
-            .resource(SettingsConfigMaps.write(deployment, configMap, last));
+    var map = client.resource(SettingsConfigMaps.write(deployment, configMap, last));
     meters.wrote("ConfigMap");
     if (last != null) {
       map.update();
@@ -102,12 +88,7 @@ public final class ResourceWriter {
       }
       if (SettingsConfigMaps.targetUid(taken).isEmpty()
           && !taken.getMetadata().getAnnotations().containsKey(Names.STATE_ANNOTATION)) {
-        throw new KubernetesClientException(
-            "the ConfigMap "
-                + taken.getMetadata().getName()
-                + " is someone else's; rename or delete it",
-            HttpURLConnection.HTTP_FORBIDDEN,
-            null);
+        throw someoneElses("the ConfigMap " + taken.getMetadata().getName());
       }
       // Ours, but without the label that we watch for.
       configMap(deployment, configMap, taken);

@@ -1,5 +1,7 @@
 package dev.watermarkpolicy.heartbeat.producer;
 
+import static java.util.Map.entry;
+
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
@@ -18,48 +20,30 @@ final class Clients implements AutoCloseable {
 
   private static final int TIMEOUT_MS = (int) TIMEOUT.toMillis();
   private static final Map<String, Object> READING =
-      Map.of(
-          "key.deserializer",
-          ByteArrayDeserializer.class,
-          "value.deserializer",
-          ByteArrayDeserializer.class,
-          "allow.auto.create.topics",
-          false,
-          "auto.offset.reset",
-          "earliest",
+      Map.ofEntries(
+          entry("key.deserializer", ByteArrayDeserializer.class),
+          entry("value.deserializer", ByteArrayDeserializer.class),
+          entry("allow.auto.create.topics", false),
+          entry("auto.offset.reset", "earliest"),
           // The consumer fetches ahead unasked; these keep that small and out of the way.
-          "max.partition.fetch.bytes",
-          4 * 1024,
-          "fetch.max.bytes",
-          1024 * 1024,
-          "fetch.max.wait.ms",
-          0,
-          "max.poll.records",
-          32);
+          entry("max.partition.fetch.bytes", 4 * 1024),
+          entry("fetch.max.bytes", 1024 * 1024),
+          entry("fetch.max.wait.ms", 0),
+          entry("max.poll.records", 32));
   private static final Map<String, Object> WRITING =
-      Map.of(
-          "key.serializer",
-          ByteArraySerializer.class,
-          "value.serializer",
-          ByteArraySerializer.class,
+      Map.ofEntries(
+          entry("key.serializer", ByteArraySerializer.class),
+          entry("value.serializer", ByteArraySerializer.class),
           // The next heartbeat makes up for a lost one, and idempotence can wedge on a new topic.
-          "enable.idempotence",
-          false,
-          "retries",
-          0,
-          "acks",
-          "all",
+          entry("enable.idempotence", false),
+          entry("retries", 0),
+          entry("acks", "all"),
           // One buffer is taken for each partition, and holds one record.
-          "batch.size",
-          512,
-          "buffer.memory",
-          16 * 1024 * 1024,
-          "max.block.ms",
-          TIMEOUT_MS,
-          "linger.ms",
-          5,
-          "delivery.timeout.ms",
-          TIMEOUT_MS + 5);
+          entry("batch.size", 512),
+          entry("buffer.memory", 16 * 1024 * 1024),
+          entry("max.block.ms", TIMEOUT_MS),
+          entry("linger.ms", 5),
+          entry("delivery.timeout.ms", TIMEOUT_MS + 5));
 
   private final String bootstrapServers;
   private final Map<String, Object> credentials;

@@ -22,13 +22,9 @@ final class HeartbeatRecords {
   private HeartbeatRecords() {}
 
   static ProducerRecord<byte[], byte[]> of(Beat beat, HeartbeatConfig config) {
+    byte[] value = config.payload().at(beat.millis());
     var record =
-        new ProducerRecord<>(
-            beat.topic(),
-            beat.partition(),
-            beat.millis(),
-            key(config),
-            config.payload().at(beat.millis()));
+        new ProducerRecord<>(beat.topic(), beat.partition(), beat.millis(), key(config), value);
     record.headers().add(HEADER, Long.toString(beat.millis()).getBytes(US_ASCII));
     return record;
   }

@@ -23,20 +23,25 @@ public final class Confirmation {
           TargetState.AWAITING_RESTART,
           Reason.AWAITING_RESTART,
           "the job runs without the agent, so nothing reads its settings");
-  private static final TargetFinding NOT_RUNNING =
+
+  private static final TargetFinding NOT_REPORTING =
       new TargetFinding(
-          TargetState.INJECTED,
-          Reason.JOB_NOT_RUNNING,
-          "the settings are in the spec, and no job is running");
+          TargetState.UNKNOWN,
+          Reason.AGENT_NOT_REPORTING,
+          "not every subtask has reported; if this lasts, the TaskManager's log says why the agent stood down");
 
   private final List<TaskManager> pods;
   private final Observation observation;
   private final LiveKeys liveKeys;
+  private final TargetFinding notRunning;
 
   public Confirmation(Facts facts, LiveKeys liveKeys) {
     this.pods = facts.taskManagers();
     this.observation = facts.observation();
     this.liveKeys = liveKeys;
+    String where = facts.deployment().placement().isColour() ? "its ConfigMap" : "the spec";
+    String message = "the settings are in " + where + ", and no job is running";
+    this.notRunning = new TargetFinding(TargetState.INJECTED, Reason.JOB_NOT_RUNNING, message);
   }
 
   /** What holds for the deployment as a whole. Never empty. */
@@ -44,33 +49,21 @@ public final class Confirmation {
     if (!observation.jobs().isEmpty()) {
       return observation.jobs().stream().flatMap(job -> findings(job).stream()).distinct().toList();
     }
-    if (observation instanceof Observation.Pending) {
-      return List.of(
-          new TargetFinding(TargetState.UNKNOWN, Reason.PENDING, "the job is being asked"));
+    if (observation.isPending()) {
+      return List.of(TargetFinding.BEING_ASKED);
     }
     if (observation instanceof Observation.None) {
-      return List.of(NOT_RUNNING);
+      return List.of(notRunning);
     }
     TargetFinding unseen =
-        observation instanceof Observation.Unreachable unreachable
-            ? new TargetFinding(
-                TargetState.UNKNOWN,
-                new Finding(
-                    Reason.JOB_UNREACHABLE,
-                    "",
-                    "Flink's REST API "
-                        + (unreachable.lasting() ? "still " : "")
-                        + "can't confirm the settings: "
-                        + unreachable.why(),
-                    !unreachable.lasting()))
-            : NOT_RUNNING;
+        observation instanceof Observation.Unreachable why ? unreachable(why) : notRunning;
     return List.of(podWithoutAgent().orElse(unseen));
   }
 
   /** What holds for one job. Never empty. */
   public List<TargetFinding> findings(JobView job) {
     if (!job.running()) {
-      return List.of(podWithoutAgent().orElse(NOT_RUNNING));
+      return List.of(podWithoutAgent().orElse(notRunning));
     }
     // The JobManager goes on serving the gauges of a TaskManager that has been replaced.
     List<TargetFinding> problems = new ArrayList<>(podWithoutAgent().stream().toList());
@@ -86,44 +79,36 @@ public final class Confirmation {
     }
     EarlierAgent earlier = new EarlierAgent(job, liveKeys);
     earlier.problem().ifPresent(problems::add);
-    return problems.isEmpty()
-        ? List.of(
-            new TargetFinding(
-                TargetState.EFFECTIVE,
-                Reason.EFFECTIVE,
-                "every subtask of every source confirms the settings" + earlier.note()))
-        : problems.stream().distinct().toList();
+    if (!problems.isEmpty()) {
+      return problems.stream().distinct().toList();
+    }
+    String message = "every subtask of every source confirms the settings" + earlier.note();
+    return List.of(new TargetFinding(TargetState.EFFECTIVE, Reason.EFFECTIVE, message));
+  }
+
+  private static TargetFinding unreachable(Observation.Unreachable job) {
+    String still = job.lasting() ? "still " : "";
+    String message = "Flink's REST API " + still + "can't confirm the settings: " + job.why();
+    return new TargetFinding(
+        TargetState.UNKNOWN, new Finding(Reason.JOB_UNREACHABLE, "", message, !job.lasting()));
   }
 
   private TargetFinding unreported(JobView.Vertex vertex) {
-    return podWithoutAgent()
-        .orElse(
-            vertex.measured()
-                    && (pods.isEmpty()
-                        ? vertex.reports().isEmpty()
-                        : pods.stream().anyMatch(TaskManager::startedBeforeJar))
-                ? NO_AGENT
-                : new TargetFinding(
-                    TargetState.UNKNOWN,
-                    Reason.AGENT_NOT_REPORTING,
-                    "not every subtask has reported; if this lasts, the TaskManager's log says why the agent stood down"));
+    boolean noAgent =
+        pods.isEmpty()
+            ? vertex.reports().isEmpty()
+            : pods.stream().anyMatch(TaskManager::startedBeforeJar);
+    return podWithoutAgent().orElse(vertex.measured() && noAgent ? NO_AGENT : NOT_REPORTING);
   }
 
   private Optional<TargetFinding> podWithoutAgent() {
-    return pods.stream()
-        .flatMap(pod -> pod.skipped().stream())
-        .findFirst()
-        .map(
-            why ->
-                new TargetFinding(
-                    TargetState.UNSUPPORTED,
-                    Reason.AGENT_SKIPPED,
-                    "admission could not add the agent to a TaskManager: " + Text.clip(why, 300)))
-        .or(
-            () ->
-                pods.stream().allMatch(TaskManager::hasAgent)
-                    ? Optional.empty()
-                    : Optional.of(NO_AGENT));
+    Optional<String> skipped = pods.stream().flatMap(pod -> pod.skipped().stream()).findFirst();
+    if (skipped.isPresent()) {
+      String message =
+          "admission could not add the agent to a TaskManager: " + Text.clip(skipped.get(), 300);
+      return Optional.of(new TargetFinding(TargetState.UNSUPPORTED, Reason.AGENT_SKIPPED, message));
+    }
+    return pods.stream().allMatch(TaskManager::hasAgent) ? Optional.empty() : Optional.of(NO_AGENT);
   }
 
   private List<TargetFinding> findings(SourceReport report) {
@@ -152,11 +137,8 @@ public final class Confirmation {
     }
     return report.unsupported().entrySet().stream()
         .filter(e -> report.makesWatermarks() || e.getKey().equals(Setting.NEVER_WAIT.key()))
-        .map(
-            e ->
-                new TargetFinding(
-                    TargetState.UNSUPPORTED,
-                    ObstacleMessages.explain(report.source(), e.getKey(), e.getValue())))
+        .map(e -> ObstacleMessages.explain(report.source(), e.getKey(), e.getValue()))
+        .map(why -> new TargetFinding(TargetState.UNSUPPORTED, why))
         .toList();
   }
 
@@ -167,10 +149,8 @@ public final class Confirmation {
             .filter(vertex -> !job.feedsAssigner(vertex))
             .flatMap(vertex -> vertex.reports().stream())
             .filter(SourceReport::isLegacy)
-            .map(
-                report ->
-                    new TargetFinding(
-                        TargetState.UNSUPPORTED, ObstacleMessages.legacySource(report.source())))
+            .map(report -> ObstacleMessages.legacySource(report.source()))
+            .map(why -> new TargetFinding(TargetState.UNSUPPORTED, why))
             .toList();
     return legacy.isEmpty() && job.reports().stream().noneMatch(SourceReport::makesWatermarks)
         ? List.of(

@@ -27,18 +27,13 @@ final class EarlierAgent {
     any = job.reports().stream().anyMatch(SourceReport::hasEarlierAgent);
     all = job.reports().stream().allMatch(SourceReport::hasEarlierAgent);
     passesSilence = liveKeys.filtersHeartbeats() || liveKeys.settings().passesAnySource();
+    int oldest =
+        job.reports().stream().mapToInt(SourceReport::keysVersion).min().orElse(Setting.VERSION);
     unread =
         liveKeys.accepted().keySet().stream()
-            .filter(
-                key ->
-                    job.reports().stream()
-                        .anyMatch(report -> report.keysVersion() < liveKeys.since(key)))
-            .map(
-                key ->
-                    Setting.withKey(key)
-                        .filter(setting -> setting.since() > 1)
-                        .map(Setting::field)
-                        .orElse("sources[].topic"))
+            .filter(key -> oldest < liveKeys.since(key))
+            .map(key -> Setting.withKey(key).filter(setting -> setting.since() > 1))
+            .map(setting -> setting.map(Setting::field).orElse("sources[].topic"))
             .distinct()
             .toList();
   }
@@ -46,23 +41,17 @@ final class EarlierAgent {
   Optional<TargetFinding> problem() {
     List<String> lacks = new ArrayList<>();
     if (any && !unread.isEmpty()) {
-      lacks.add(
-          String.join(" and ", unread)
-              + (unread.size() == 1 ? " waits" : " wait")
-              + NEXT_START
-              + ", and the other settings are in force");
+      String wait = String.join(" and ", unread) + (unread.size() == 1 ? " waits" : " wait");
+      lacks.add(wait + NEXT_START + ", and the other settings are in force");
     }
     if (any && !all && passesSilence) {
       lacks.add(
           "others run the current one, so a silent subtask can stall the job until it is restarted");
     }
+    String message = "TaskManagers run an earlier release's agent: " + String.join("; ", lacks);
     return lacks.isEmpty()
         ? Optional.empty()
-        : Optional.of(
-            new TargetFinding(
-                TargetState.INJECTED,
-                Reason.AGENT_OUTDATED,
-                "TaskManagers run an earlier release's agent: " + String.join("; ", lacks)));
+        : Optional.of(new TargetFinding(TargetState.INJECTED, Reason.AGENT_OUTDATED, message));
   }
 
   /** To follow the message of a job whose settings are all in force. */

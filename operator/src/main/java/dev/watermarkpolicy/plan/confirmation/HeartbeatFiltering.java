@@ -1,10 +1,10 @@
 package dev.watermarkpolicy.plan.confirmation;
 
 import dev.watermarkpolicy.job.JobView;
-import dev.watermarkpolicy.job.Observation;
 import dev.watermarkpolicy.job.SourceReport;
 import dev.watermarkpolicy.job.TaskManager;
 import dev.watermarkpolicy.plan.facts.Facts;
+import dev.watermarkpolicy.plan.facts.TargetFinding;
 import dev.watermarkpolicy.protocol.LiveKeys;
 import dev.watermarkpolicy.report.Finding;
 import dev.watermarkpolicy.report.Reason;
@@ -53,21 +53,18 @@ public record HeartbeatFiltering(@Nullable Finding obstacle, List<String> groups
         && !liveKeys.filtersHeartbeats()) {
       return held("its spec switches " + LiveKeys.HEARTBEAT_FILTER + " off");
     }
-    if (facts.observation() instanceof Observation.Pending) {
-      return Optional.of(new Finding(Reason.PENDING, "the job is being asked"));
+    if (facts.observation().isPending()) {
+      return Optional.of(TargetFinding.BEING_ASKED.finding());
     }
     List<JobView> jobs = facts.observation().jobs();
     if (jobs.isEmpty() || !jobs.stream().allMatch(HeartbeatFiltering::allSourcesReport)) {
       return held("not every subtask is running and reporting");
     }
+    boolean anyFilters = sources(facts).anyMatch(SourceReport::filtersHeartbeats);
     return sources(facts)
         .flatMap(source -> Stream.concat(limit(source), doubt(source, liveKeys).stream()))
         .findFirst()
-        .or(
-            () ->
-                sources(facts).anyMatch(SourceReport::filtersHeartbeats)
-                    ? Optional.empty()
-                    : held("it has no Kafka source that filters"));
+        .or(() -> anyFilters ? Optional.empty() : held("it has no Kafka source that filters"));
   }
 
   /** With the current settings, a source that neither filters nor objects is not Kafka's. */

@@ -42,11 +42,8 @@ public final class BoundTrials {
     FlinkConfiguration configuration = facts.deployment().configuration();
     Map<String, String> ours = configuration.ours();
     // Keys that were taken away still say what the job was given.
-    this.before =
-        facts
-            .agentKeys(
-                ours.keySet().stream().anyMatch(FlinkKeys::isLive) ? ours : facts.stored().keys())
-            .settings();
+    boolean inSpec = ours.keySet().stream().anyMatch(FlinkKeys::isLive);
+    this.before = facts.agentKeys(inSpec ? ours : facts.stored().keys()).settings();
     this.theirs = LiveKeys.of(configuration.liveKeysWith(Map.of())).settings();
     boolean tries = !facts.offline() && !policy.audit() && validated.triesABound();
     this.settings = tries ? tried(validated.settings()) : validated.settings();
@@ -92,14 +89,7 @@ public final class BoundTrials {
             .duration(Setting.OUT_OF_ORDERNESS)
             .flatMap(bound -> decide(group, bound, wanted))
             .filter(bound -> !gives(Bound.of(shared.forSource(group.id())), bound, group))
-            .ifPresent(
-                bound ->
-                    ownEntries.add(
-                        new SourceSettings(
-                            entry.field(),
-                            group.name(),
-                            group.topic(),
-                            bound.into(entry).values())));
+            .ifPresent(bound -> ownEntries.add(group.entry(bound.into(entry))));
       }
     }
     List<SourceId> named = ownEntries.stream().map(SourceSettings::example).toList();
@@ -113,20 +103,17 @@ public final class BoundTrials {
 
   /** What an entry gives a source that has not reported, such as one that the next upgrade adds. */
   private SourceSettings forUnknownSources(SourceSettings entry, SourceSettings earlier) {
+    Duration bound = entry.duration(Setting.OUT_OF_ORDERNESS).orElse(null);
+    if (bound == null) {
+      return entry;
+    }
     Bound was = Bound.of(earlier);
     // Once the job's sources are known, each that needs the earlier bound has its own entry.
     boolean known =
         (facts.observation().isComplete() || !facts.stored().sources().isEmpty())
             && theirs.overrides().isEmpty();
-    return entry
-        .duration(Setting.OUT_OF_ORDERNESS)
-        .map(
-            bound ->
-                known && was.value().compareTo(bound) > 0
-                    ? Bound.atLeast(bound)
-                    : was.raisedTo(bound))
-        .map(bound -> bound.into(entry))
-        .orElse(entry);
+    boolean falls = known && was.value().compareTo(bound) > 0;
+    return (falls ? Bound.atLeast(bound) : was.raisedTo(bound)).into(entry);
   }
 
   /** The bound for an entry of the group's own; none if it can't have one. */
@@ -137,11 +124,8 @@ public final class BoundTrials {
     Optional<String> obstacle = obstacleToEntry(group, wanted);
     if (obstacle.isPresent()) {
       if (!rises) {
-        findings.add(
-            new TargetFinding(
-                TargetState.OVERRIDDEN,
-                Reason.OVERRIDDEN,
-                "source " + group.name() + " keeps its bound, since " + obstacle.get()));
+        String message = "source " + group.name() + " keeps its bound, since " + obstacle.get();
+        findings.add(new TargetFinding(TargetState.OVERRIDDEN, Reason.OVERRIDDEN, message));
       }
       return Optional.empty();
     }

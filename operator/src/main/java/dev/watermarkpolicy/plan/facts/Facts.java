@@ -89,17 +89,12 @@ public record Facts(
   /** What the agent would be given if our keys were these. */
   public LiveKeys agentKeys(Map<String, String> ours) {
     SortedMap<String, String> keys = deployment.configuration().liveKeysWith(ours);
-    if (neighbours.clusterFilters() && !keys.isEmpty()) {
-      keys.putIfAbsent(LiveKeys.HEARTBEAT_FILTER, "true");
-    }
-    if (configMap == null) {
-      return LiveKeys.of(keys);
-    }
     // Old heartbeats stay in the topic, even for a new deployment of the same name.
-    if (configMap.stored().heartbeatFilter()) {
+    boolean filtered = configMap != null && configMap.stored().heartbeatFilter();
+    if (filtered || (neighbours.clusterFilters() && !keys.isEmpty())) {
       keys.putIfAbsent(LiveKeys.HEARTBEAT_FILTER, "true");
     }
-    return LiveKeys.replacing(configMap.keys(), keys);
+    return configMap == null ? LiveKeys.of(keys) : LiveKeys.replacing(configMap.keys(), keys);
   }
 
   /**

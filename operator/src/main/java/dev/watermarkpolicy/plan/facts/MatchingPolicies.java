@@ -72,13 +72,8 @@ public record MatchingPolicies(
 
   /** The cluster policies whose defaults and limits hold for a target, oldest first. */
   private static List<Policy> parents(FlinkDeployment deployment, Collection<Policy> policies) {
-    return policies.stream()
-        .filter(
-            policy ->
-                policy.isCluster()
-                    && !policy.audit()
-                    && policy.scope().selects(deployment.labels()))
-        .sorted(OLDEST_FIRST)
+    return possibleParents(policies).stream()
+        .filter(policy -> policy.scope().selects(deployment.labels()))
         .toList();
   }
 
@@ -135,13 +130,9 @@ public record MatchingPolicies(
   public TargetFinding beaten(Policy loser, FlinkDeployment deployment) {
     Policy winner = enforcing.get(0);
     if (loser.isCluster() || rank(winner, deployment) != rank(loser, deployment)) {
-      return new TargetFinding(
-          TargetState.SUPERSEDED,
-          Reason.SUPERSEDED,
-          "policy "
-              + winner.name()
-              + (winner.isCluster() ? " is older" : " is more specific")
-              + ", and decides its settings");
+      String how = winner.isCluster() ? " is older" : " is more specific";
+      String message = "policy " + winner.name() + how + ", and decides its settings";
+      return new TargetFinding(TargetState.SUPERSEDED, Reason.SUPERSEDED, message);
     }
     String why = winner.created().equals(loser.created()) ? "its name comes first" : "it is older";
     return new TargetFinding(

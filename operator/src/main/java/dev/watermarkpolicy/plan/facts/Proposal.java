@@ -161,14 +161,10 @@ public record Proposal(
             keys.put(key, value);
           } else if (!theirs.equals(value)
               && !Durations.ofFlink(theirs).map(Durations::write).orElse("").equals(value)) {
-            overrides.add(
-                new Finding(
-                    Reason.OVERRIDDEN,
-                    key,
-                    "is \""
-                        + Text.clip(theirs, 64)
-                        + "\" in the FlinkDeployment, which stays; remove it to get the policy's "
-                        + value));
+            String message =
+                "is \"%s\" in the FlinkDeployment, which stays; remove it to get the policy's %s"
+                    .formatted(Text.clip(theirs, 64), value);
+            overrides.add(new Finding(Reason.OVERRIDDEN, key, message));
           }
         });
     return keys;

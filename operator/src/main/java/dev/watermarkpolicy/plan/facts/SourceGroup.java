@@ -3,8 +3,8 @@ package dev.watermarkpolicy.plan.facts;
 import dev.watermarkpolicy.job.SourceReport;
 import dev.watermarkpolicy.protocol.Settings;
 import dev.watermarkpolicy.protocol.SourceId;
+import dev.watermarkpolicy.protocol.SourceSettings;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -23,28 +23,24 @@ import org.jspecify.annotations.Nullable;
 record SourceGroup(String name, @Nullable String topic, List<SourceReport> reports) {
   /** By name and topic where no two of a name share a topic, and otherwise by name. */
   static List<SourceGroup> of(List<SourceReport> sources) {
-    List<SourceGroup> groups = new ArrayList<>();
-    sources.stream()
-        .filter(SourceReport::makesWatermarks)
-        .collect(Collectors.groupingBy(SourceReport::source, TreeMap::new, Collectors.toList()))
-        .forEach(
-            (name, reports) -> {
-              Map<List<String>, List<SourceReport>> byTopics =
-                  reports.stream().collect(Collectors.groupingBy(it -> it.id().topics()));
-              List<String> topics = byTopics.keySet().stream().flatMap(List::stream).toList();
-              if (byTopics.containsKey(List.<String>of())
-                  || Set.copyOf(topics).size() < topics.size()) {
-                groups.add(new SourceGroup(name, null, reports));
-              } else {
-                byTopics.entrySet().stream()
-                    .sorted(Comparator.comparing(entry -> entry.getKey().get(0)))
-                    .forEach(
-                        entry ->
-                            groups.add(
-                                new SourceGroup(name, entry.getKey().get(0), entry.getValue())));
-              }
-            });
-    return groups;
+    Map<String, List<SourceReport>> byName =
+        sources.stream()
+            .filter(SourceReport::makesWatermarks)
+            .collect(
+                Collectors.groupingBy(SourceReport::source, TreeMap::new, Collectors.toList()));
+    return byName.entrySet().stream().flatMap(it -> named(it.getKey(), it.getValue())).toList();
+  }
+
+  private static Stream<SourceGroup> named(String name, List<SourceReport> reports) {
+    Map<List<String>, List<SourceReport>> byTopics =
+        reports.stream().collect(Collectors.groupingBy(it -> it.id().topics()));
+    List<String> topics = byTopics.keySet().stream().flatMap(List::stream).toList();
+    if (byTopics.containsKey(List.<String>of()) || Set.copyOf(topics).size() < topics.size()) {
+      return Stream.of(new SourceGroup(name, null, reports));
+    }
+    return byTopics.entrySet().stream()
+        .sorted(Comparator.comparing(entry -> entry.getKey().get(0)))
+        .map(entry -> new SourceGroup(name, entry.getKey().get(0), entry.getValue()));
   }
 
   /** One of them, which stands for all if {@link #isAlikeIn} holds. */
@@ -54,6 +50,11 @@ record SourceGroup(String name, @Nullable String topic, List<SourceReport> repor
 
   boolean isAlikeIn(Settings settings) {
     return reports.stream().map(report -> settings.entryFor(report.id())).distinct().count() == 1;
+  }
+
+  /** These settings, for this group alone. */
+  SourceSettings entry(SourceSettings settings) {
+    return new SourceSettings(settings.field(), name, topic, settings.values());
   }
 
   boolean includes(SourceId source) {

@@ -56,12 +56,9 @@ record SourceTrial(SourceGroup group, List<Trial> parts, boolean passed) {
       Trial last, Disorder seen, boolean sql, Policy policy, ValidatedSpec validated) {
     Histogram histogram = seen.histogram();
     long length = validated.trial().toMillis();
-    Trial trial =
-        last.after(
-            seen.started(),
-            new Trial.Counts(
-                seen.at(), histogram.total(), histogram.lateUnder(last.boundMs(), sql)),
-            length / STEPS);
+    long late = histogram.lateUnder(last.boundMs(), sql);
+    Trial.Counts counts = new Trial.Counts(seen.at(), histogram.total(), late);
+    Trial trial = last.after(seen.started(), counts, length / STEPS);
     double allowed = validated.lossBudget().ratio() * trial.seen().records();
     return trial.seen().millis() < length || trial.seen().late() <= allowed
         ? trial
@@ -79,29 +76,26 @@ record SourceTrial(SourceGroup group, List<Trial> parts, boolean passed) {
             + " keeps "
             + inForce.map(it -> "its bound of " + Durations.show(it)).orElse("its own bound")
             + (group.topic() == null ? "" : " for " + group.topic());
-    return parts.stream()
-        .filter(Trial::hasFailed)
-        .max(Comparator.comparing(Trial::neededMs))
-        .map(
-            trial ->
-                new TargetFinding(
-                    TargetState.ON_TRIAL,
-                    Reason.WOULD_LOSE_RECORDS,
-                    "%s, since %s would have left %s of its records late, over the lossBudget of %s%s"
-                        .formatted(
-                            keeps,
-                            bound,
-                            new Share((double) trial.seen().late() / trial.seen().records()),
-                            validated.lossBudget(),
-                            trial.neededMs() > trial.boundMs()
-                                ? "; the smallest that would do is "
-                                    + Durations.show(Duration.ofMillis(trial.neededMs()))
-                                : "")))
-        .orElse(
-            new TargetFinding(
-                TargetState.ON_TRIAL,
-                Reason.ON_TRIAL,
-                "%s until %s of its records show that %s keeps within the lossBudget"
-                    .formatted(keeps, Durations.show(validated.trial()), bound)));
+    Trial worst =
+        parts.stream()
+            .filter(Trial::hasFailed)
+            .max(Comparator.comparing(Trial::neededMs))
+            .orElse(null);
+    if (worst == null) {
+      return new TargetFinding(
+          TargetState.ON_TRIAL,
+          Reason.ON_TRIAL,
+          "%s until %s of its records show that %s keeps within the lossBudget"
+              .formatted(keeps, Durations.show(validated.trial()), bound));
+    }
+    Share late = new Share((double) worst.seen().late() / worst.seen().records());
+    String needed = Durations.show(Duration.ofMillis(worst.neededMs()));
+    String advice =
+        worst.neededMs() > worst.boundMs() ? "; the smallest that would do is " + needed : "";
+    return new TargetFinding(
+        TargetState.ON_TRIAL,
+        Reason.WOULD_LOSE_RECORDS,
+        "%s, since %s would have left %s of its records late, over the lossBudget of %s%s"
+            .formatted(keeps, bound, late, validated.lossBudget(), advice));
   }
 }

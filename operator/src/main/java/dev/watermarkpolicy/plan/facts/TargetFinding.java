@@ -14,6 +14,13 @@ public record TargetFinding(TargetState state, Finding finding) {
   public static final Comparator<TargetFinding> PROBLEMS_FIRST =
       Comparator.comparing(TargetFinding::state);
 
+  public static final TargetFinding BEING_ASKED =
+      new TargetFinding(TargetState.UNKNOWN, Reason.PENDING, "the job is being asked");
+
+  public static final TargetFinding RESTARTING =
+      new TargetFinding(
+          TargetState.AWAITING_RESTART, Reason.RESTARTING, "the job is being restarted");
+
   public TargetFinding(TargetState state, Reason reason, String message) {
     this(state, new Finding(reason, message));
   }

@@ -12,9 +12,11 @@ import dev.watermarkpolicy.protocol.Settings;
 import dev.watermarkpolicy.protocol.SourceSettings;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** Works out, for the budget, the values that each source of a job will really have. */
 final class Timings {
@@ -44,26 +46,20 @@ final class Timings {
       return SourceTiming.expected(settings, interval.orElse(null));
     }
     boolean intervalChanges = !then.get(FlinkKeys.INTERVAL).equals(now.get(FlinkKeys.INTERVAL));
-    return reports.stream()
-        .map(
-            report -> {
-              SourceSettings honoured =
-                  honoured(settings.forSource(report.id()), report, agentKeys);
-              Duration own = report.written().outOfOrderness();
-              return SourceTiming.of(
-                      honoured,
-                      report.source(),
-                      own != null
-                          ? own
-                          : honoured.duration(Setting.DECLARED_OUT_OF_ORDERNESS).orElse(null),
-                      report.written().idleTimeout(),
-                      intervalChanges
-                          ? interval.orElse(report.written().interval())
-                          : report.written().interval())
-                  .rebalanced(report.written().rebalanced());
-            })
-        .distinct()
-        .toList();
+    Set<SourceTiming> timings = new LinkedHashSet<>();
+    for (SourceReport report : reports) {
+      SourceSettings honoured = honoured(settings.forSource(report.id()), report, agentKeys);
+      SourceReport.AsWritten own = report.written();
+      Duration bound =
+          own.outOfOrderness() != null
+              ? own.outOfOrderness()
+              : SourceTiming.declaredBound(honoured);
+      Duration used = intervalChanges ? interval.orElse(own.interval()) : own.interval();
+      timings.add(
+          SourceTiming.of(honoured, report.source(), bound, own.idleTimeout(), used)
+              .rebalanced(own.rebalanced()));
+    }
+    return List.copyOf(timings);
   }
 
   /** What the source refused under other settings says nothing of these. */

@@ -10,7 +10,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.TreeSet;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,10 +26,8 @@ public record HeartbeatPlan(@Nullable PlannedProducer producer, @Nullable Findin
     ValidatedSpec validated = policy.validated();
     Heartbeat asked = validated == null ? null : validated.heartbeat();
     if (policy.audit()) {
-      return asked == null
-          ? NONE
-          : new HeartbeatPlan(
-              null, new Finding(Reason.AUDIT_ONLY, "mode is Audit, so none is sent"));
+      Finding audit = new Finding(Reason.AUDIT_ONLY, "mode is Audit, so none is sent");
+      return asked == null ? NONE : new HeartbeatPlan(null, audit);
     }
     boolean refused =
         !policy.refusals().isEmpty()
@@ -41,7 +38,8 @@ public record HeartbeatPlan(@Nullable PlannedProducer producer, @Nullable Findin
             .anyMatch(target -> target.has(Reason.PENDING) || target.filtering().isPending());
     // The last accepted producer stays, like the targets' keys, and still runs only while they
     // filter.
-    Heartbeat heartbeat = refused || (pending && present != null) ? heartbeatOf(present) : asked;
+    Heartbeat last = present == null ? null : present.heartbeat();
+    Heartbeat heartbeat = refused || (pending && last != null) ? last : asked;
     if (heartbeat == null || (asked == null && !refused)) {
       return asked == null ? NONE : new HeartbeatPlan(null, held("the policy is refused"));
     }
@@ -55,32 +53,18 @@ public record HeartbeatPlan(@Nullable PlannedProducer producer, @Nullable Findin
         hold.orElse(null));
   }
 
-  private static @Nullable Heartbeat heartbeatOf(@Nullable PlannedProducer producer) {
-    return producer == null ? null : producer.heartbeat();
-  }
-
   private static Optional<Finding> obstacle(Heartbeat heartbeat, List<Outcome> targets) {
-    if (targets.stream()
-        .allMatch(
-            t ->
-                t.has(Reason.TARGET_NOT_FOUND)
-                    || t.has(Reason.CONFLICTED)
-                    || t.has(Reason.SUPERSEDED))) {
+    if (targets.stream().allMatch(Outcome::isDecidedElsewhere)) {
       return Optional.of(held("the policy decides the settings of no FlinkDeployment"));
     }
-    return targets.stream()
-        .filter(target -> heartbeat.agentFilters() && !target.filtering().isPending())
-        .sorted(Comparator.comparing(target -> target.status().name()))
-        .flatMap(
-            target ->
-                Stream.ofNullable(target.filtering().obstacle())
-                    .map(
-                        why ->
-                            held(
-                                target.status().name()
-                                    + " does not confirm that it filters them: "
-                                    + why.text())))
-        .findFirst();
+    for (Outcome target : targets.stream().sorted(Comparator.comparing(Outcome::name)).toList()) {
+      Finding why = target.filtering().obstacle();
+      if (heartbeat.agentFilters() && why != null && !target.filtering().isPending()) {
+        return Optional.of(
+            held(target.name() + " does not confirm that it filters them: " + why.text()));
+      }
+    }
+    return Optional.empty();
   }
 
   /** A job that is down reports nothing, but its group's offsets are still on the broker. */

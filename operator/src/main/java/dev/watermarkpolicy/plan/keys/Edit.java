@@ -1,8 +1,9 @@
 package dev.watermarkpolicy.plan.keys;
 
+import static dev.watermarkpolicy.api.JsonPatches.step;
+
 import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.watermarkpolicy.api.Json;
+import dev.watermarkpolicy.api.JsonPatches;
 import dev.watermarkpolicy.api.Names;
 import dev.watermarkpolicy.job.FlinkConfiguration;
 import dev.watermarkpolicy.job.FlinkDeployment;
@@ -43,6 +44,11 @@ public record Edit(
     return new Edit(deployment, ours, marked, nonce);
   }
 
+  /** The name of the policy whose settings the deployment holds afterwards, or empty. */
+  public String policy() {
+    return annotations.getOrDefault(Names.POLICY_ANNOTATION, "");
+  }
+
   public boolean isEmpty() {
     return equals(none(deployment));
   }
@@ -57,8 +63,7 @@ public record Edit(
    * read.
    */
   public ArrayNode toJsonPatch() {
-    ArrayNode patch = Json.MAPPER.createArrayNode();
-    step(patch, "replace", "/metadata/resourceVersion").put("value", deployment.resourceVersion());
+    ArrayNode patch = JsonPatches.from(deployment.resourceVersion());
     FlinkConfiguration before = deployment.configuration();
     if (ours.isEmpty() && before.size() > 0 && before.size() == before.ours().size()) {
       step(patch, "remove", CONFIGURATION);
@@ -91,9 +96,5 @@ public record Edit(
         step(patch, "add", path).put("value", value);
       }
     }
-  }
-
-  private static ObjectNode step(ArrayNode patch, String op, String path) {
-    return patch.addObject().put("op", op).put("path", path);
   }
 }

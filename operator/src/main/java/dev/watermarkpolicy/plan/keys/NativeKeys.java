@@ -4,7 +4,6 @@ import dev.watermarkpolicy.api.TargetState;
 import dev.watermarkpolicy.job.FlinkDeployment;
 import dev.watermarkpolicy.job.FlinkKeys;
 import dev.watermarkpolicy.job.JobView;
-import dev.watermarkpolicy.job.Observation;
 import dev.watermarkpolicy.plan.facts.Facts;
 import dev.watermarkpolicy.plan.facts.TargetFinding;
 import dev.watermarkpolicy.policy.ValidatedSpec;
@@ -12,6 +11,7 @@ import dev.watermarkpolicy.protocol.Durations;
 import dev.watermarkpolicy.protocol.Setting;
 import dev.watermarkpolicy.report.Finding;
 import dev.watermarkpolicy.report.Reason;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -24,8 +24,8 @@ public final class NativeKeys {
 
   /** With no agent, nothing reports back. */
   public static TargetFinding targetFinding(ValidatedSpec validated, Facts facts) {
-    if (facts.observation() instanceof Observation.Pending) {
-      return new TargetFinding(TargetState.UNKNOWN, Reason.PENDING, "the job is being asked");
+    if (facts.observation().isPending()) {
+      return TargetFinding.BEING_ASKED;
     }
     boolean sqlOnly =
         !validated.usesAgent() && validated.settings().defaults().has(Setting.IDLE_TIMEOUT);
@@ -69,16 +69,12 @@ public final class NativeKeys {
         .findFirst()
         .map(
             interval ->
-                deployment.lifecycle().settled()
-                    ? new TargetFinding(
-                        TargetState.OVERRIDDEN,
-                        new Finding(
-                            Reason.OVERRIDDEN,
-                            FlinkKeys.INTERVAL,
-                            "is in the spec, but the job's code sets " + Durations.show(interval)))
-                    : new TargetFinding(
-                        TargetState.AWAITING_RESTART,
-                        Reason.RESTARTING,
-                        "the job is being restarted"));
+                deployment.lifecycle().settled() ? setInCode(interval) : TargetFinding.RESTARTING);
+  }
+
+  private static TargetFinding setInCode(Duration interval) {
+    String message = "is in the spec, but the job's code sets " + Durations.show(interval);
+    return new TargetFinding(
+        TargetState.OVERRIDDEN, new Finding(Reason.OVERRIDDEN, FlinkKeys.INTERVAL, message));
   }
 }

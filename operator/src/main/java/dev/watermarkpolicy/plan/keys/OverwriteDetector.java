@@ -10,9 +10,9 @@ import dev.watermarkpolicy.policy.Policy;
 import dev.watermarkpolicy.protocol.Durations;
 import dev.watermarkpolicy.report.Reason;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /**
  * Notices a writer that takes our keys away again and again, so that we stop and do not fight.
@@ -40,20 +40,15 @@ public record OverwriteDetector(List<Long> removals, String stoppedFor) {
     FlinkConfiguration configuration = facts.deployment().configuration();
     boolean taken =
         stored.keys().keySet().stream()
-            .anyMatch(
-                key ->
-                    FlinkKeys.isLive(key)
-                        && wanted.containsKey(key)
-                        && configuration.get(key).isEmpty());
+            .filter(key -> FlinkKeys.isLive(key) && wanted.containsKey(key))
+            .anyMatch(key -> configuration.get(key).isEmpty());
     if (!taken) {
       return kept(facts);
     }
     long now = facts.now().getEpochSecond();
-    List<Long> removals =
-        Stream.concat(
-                stored.removals().stream().filter(at -> now - at < WINDOW.toSeconds()),
-                Stream.of(now))
-            .toList();
+    List<Long> removals = new ArrayList<>(stored.removals());
+    removals.removeIf(at -> now - at >= WINDOW.toSeconds());
+    removals.add(now);
     return new OverwriteDetector(removals, removals.size() >= LIMIT ? edition : "");
   }
 

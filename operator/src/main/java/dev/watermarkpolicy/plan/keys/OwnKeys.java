@@ -41,12 +41,8 @@ public final class OwnKeys {
   /** Settings outlive a refusal, but not the policy that they came from. */
   public static Edit keepLastAccepted(MatchingPolicies claims, Facts facts) {
     FlinkDeployment deployment = facts.deployment();
-    return restore(claims, facts)
-        .orElseGet(
-            () ->
-                enforces(claims, deployment.policy())
-                    ? Edit.none(deployment)
-                    : withdraw(deployment));
+    boolean stays = enforces(claims, deployment.policy());
+    return restore(claims, facts).orElse(stays ? Edit.none(deployment) : withdraw(deployment));
   }
 
   /** Brings back the live keys that were lost when the deployment was replaced, if any were. */

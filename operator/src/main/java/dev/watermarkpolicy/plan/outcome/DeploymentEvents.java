@@ -21,6 +21,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 
 /**
@@ -42,7 +44,15 @@ public record DeploymentEvents(List<PlannedEvent> fresh, List<String> announced)
               "asked Flink's operator to restart the job, for policy "
                   + facts.deployment().policy()));
     }
-    List<String> announced = new ArrayList<>();
+    Set<String> announced = new TreeSet<>();
+    BiConsumer<String, Finding> tellOnce =
+        (identity, finding) -> {
+          String digest = Digest.of(identity);
+          announced.add(digest);
+          if (!stored.announced().contains(digest)) {
+            fresh.add(finding);
+          }
+        };
     for (Policy policy :
         Stream.concat(claims.enforcing().stream(), claims.unsupported().stream()).toList()) {
       Outcome outcome = requireNonNull(outcomes.get(policy.name()));
@@ -50,43 +60,27 @@ public record DeploymentEvents(List<PlannedEvent> fresh, List<String> announced)
         announced.addAll(stored.announced());
         continue;
       }
-      for (Finding finding : outcome.findings()) {
-        Finding told =
-            new Finding(finding.reason(), "policy " + policy.name() + ": " + finding.text());
-        String digest =
-            Digest.of(
-                told.message()
-                    + (finding.reason() == Reason.EFFECTIVE ? outcome.status().revision() : ""));
-        if (finding.isNews()) {
-          announced.add(digest);
-          if (!stored.announced().contains(digest)) {
-            fresh.add(told);
-          }
-        }
+      for (Finding finding : outcome.findings().stream().filter(Finding::isNews).toList()) {
+        Finding told = finding.about("policy " + policy.name());
+        String revision = finding.reason() == Reason.EFFECTIVE ? outcome.status().revision() : "";
+        tellOnce.accept(told.message() + revision, told);
       }
     }
     if (claims.enforcing().isEmpty()) {
       // Keys from Git have no policy whose status could name them.
       for (Finding rejected : Proposal.rejected(facts.agentKeys(edit.ours()))) {
-        announced.add(Digest.of(rejected.text()));
-        if (!stored.announced().contains(Digest.of(rejected.text()))) {
-          fresh.add(rejected);
-        }
+        tellOnce.accept(rejected.text(), rejected);
       }
     }
     String occasion = stored.sequence() + claims.winner().map(Policy::edition).orElse("");
     return new DeploymentEvents(
-        fresh.stream().map(f -> new PlannedEvent(f, occasion)).toList(),
-        announced.stream().distinct().sorted().toList());
+        fresh.stream().map(f -> new PlannedEvent(f, occasion)).toList(), List.copyOf(announced));
   }
 
   /** Those of our keys that tune the job, as opposed to restarting it, without the live prefix. */
   static SortedMap<String, String> settings(Map<String, String> ours) {
     SortedMap<String, String> settings = new TreeMap<>();
-    ours.forEach(
-        (key, value) ->
-            settings.put(
-                FlinkKeys.isLive(key) ? key.substring(Names.LIVE_PREFIX.length()) : key, value));
+    ours.forEach((key, value) -> settings.put(FlinkKeys.withoutPrefix(key), value));
     settings
         .keySet()
         .removeAll(Set.of(FlinkKeys.DRAIN, FlinkKeys.RESTART_NONCE, SessionJobKeys.MARK));
@@ -107,23 +101,15 @@ public record DeploymentEvents(List<PlannedEvent> fresh, List<String> announced)
             .filter(key -> stored.keys().containsKey(Names.LIVE_PREFIX + key))
             .filter(key -> !after.containsKey(key) && !theirs.contains(key))
             .toList();
+    String gone = String.join(", ", removed);
     if (!set.isEmpty()) {
-      String policy = edit.annotations().getOrDefault(Names.POLICY_ANNOTATION, "");
-      return Optional.of(
-          new Finding(
-              Reason.SETTINGS_INJECTED,
-              "policy "
-                  + policy
-                  + " set "
-                  + String.join(", ", set)
-                  + (removed.isEmpty() ? "" : " and removed " + String.join(", ", removed))));
+      String message = "policy " + edit.policy() + " set " + String.join(", ", set);
+      String rest = removed.isEmpty() ? "" : " and removed " + gone;
+      return Optional.of(new Finding(Reason.SETTINGS_INJECTED, message + rest));
     }
+    String message = gone + " no longer set; in these the job runs as written, with no restart";
     return removed.isEmpty()
         ? Optional.empty()
-        : Optional.of(
-            new Finding(
-                Reason.SETTINGS_REMOVED,
-                String.join(", ", removed)
-                    + " no longer set; in these the job runs as written, with no restart"));
+        : Optional.of(new Finding(Reason.SETTINGS_REMOVED, message));
   }
 }

@@ -59,57 +59,36 @@ public record Outcome(
           Reason.KEYS_CONTESTED,
           Reason.WRITE_FAILED,
           Reason.MALFORMED_DEPLOYMENT);
+  private static final Set<Reason> UNDER_WAY = Set.of(Reason.PENDING, Reason.ON_TRIAL);
   private static final int MESSAGE_BYTES = 1024;
   private static final int SOURCES_SHOWN = 10;
   private static final int JOBS_SHOWN = 20;
 
   public static Outcome of(
-      Policy policy,
-      FlinkDeployment deployment,
-      BudgetVerdict verdict,
-      List<TargetFinding> targetFindings) {
-    return of(
-        policy.edition(), MatchingPolicies.nameIn(policy, deployment), verdict, targetFindings);
+      Policy policy, FlinkDeployment deployment, BudgetVerdict verdict, List<TargetFinding> found) {
+    return of(policy.edition(), MatchingPolicies.nameIn(policy, deployment), verdict, found);
   }
 
   private static Outcome of(
-      String edition, String target, BudgetVerdict verdict, List<TargetFinding> targetFindings) {
-    List<TargetFinding> sorted =
-        targetFindings.stream().sorted(TargetFinding.PROBLEMS_FIRST).toList();
-    TargetFinding first = sorted.get(0);
+      String edition, String target, BudgetVerdict verdict, List<TargetFinding> found) {
+    List<TargetFinding> sorted = found.stream().sorted(TargetFinding.PROBLEMS_FIRST).toList();
+    TargetState state = sorted.get(0).state();
+    Finding worst = sorted.get(0).finding();
     // Beside a problem, that the rest is fine or not yet known is noise.
     List<Finding> findings =
         sorted.stream()
             .map(TargetFinding::finding)
             .filter(
-                f ->
-                    f.equals(first.finding())
-                        || f.reason() == Reason.PENDING
-                        || f.reason() == Reason.ON_TRIAL
-                        || f.reason().isProblem())
+                f -> f.equals(worst) || f.reason().isProblem() || UNDER_WAY.contains(f.reason()))
             .toList();
     String message =
         Text.clip(findings.stream().map(Finding::text).collect(joining(". ")), MESSAGE_BYTES);
     TargetStatus status =
         new TargetStatus(
-            target,
-            first.state(),
-            first.finding().reason().label(),
-            message,
-            verdict.shownWait(),
-            null,
-            null,
-            null);
+            target, state, worst.reason().label(), message, verdict.shownWait(), null, null, null);
+    HeartbeatFiltering unconfirmed = new HeartbeatFiltering(worst, List.of());
     return new Outcome(
-        edition,
-        status,
-        verdict,
-        findings,
-        List.of(),
-        false,
-        Health.UNSETTLED,
-        null,
-        new HeartbeatFiltering(first.finding(), List.of()));
+        edition, status, verdict, findings, List.of(), false, Health.UNSETTLED, null, unconfirmed);
   }
 
   /** For a target that has not been planned for this edition of the policy. */
@@ -142,10 +121,18 @@ public record Outcome(
   /** Why the policy's settings are not written to a target that should have them. */
   public Optional<Finding> unwritten() {
     return findings.stream()
-        .filter(
-            finding ->
-                !injected && (finding.refuses() || KEEP_FROM_WRITING.contains(finding.reason())))
+        .filter(it -> !injected && (it.refuses() || KEEP_FROM_WRITING.contains(it.reason())))
         .findFirst();
+  }
+
+  /** The target's, as the policy's status knows it. */
+  public String name() {
+    return status.name();
+  }
+
+  /** Whether the target is missing, or has its settings from another policy. */
+  public boolean isDecidedElsewhere() {
+    return has(Reason.TARGET_NOT_FOUND) || has(Reason.CONFLICTED) || has(Reason.SUPERSEDED);
   }
 
   public boolean has(Reason reason) {
@@ -166,51 +153,23 @@ public record Outcome(
         confirmation == null || !facts.deployment().lifecycle().session()
             ? List.of()
             : facts.observation().jobs().stream()
-                .map(
-                    job ->
-                        job(
-                            job,
-                            Collections.min(
-                                confirmation.findings(job), TargetFinding.PROBLEMS_FIRST)))
+                .map(job -> job(job, confirmation))
                 .sorted(
                     Comparator.comparing(TargetStatus.Job::state)
                         .thenComparing(TargetStatus.Job::id))
                 .limit(JOBS_SHOWN)
                 .toList();
-    return new Outcome(
-        edition,
-        new TargetStatus(
-            status.name(),
-            status.state(),
-            status.reason(),
-            status.message(),
-            status.worstWait(),
-            status.revision(),
-            shown,
-            jobs),
-        verdict,
-        findings,
-        reports.stream().map(SourceReport::id).distinct().toList(),
-        injected,
-        health,
-        restart,
-        filtering);
+    TargetStatus seen = status.withReports(shown, jobs);
+    List<SourceId> ids = reports.stream().map(SourceReport::id).distinct().toList();
+    return new Outcome(edition, seen, verdict, findings, ids, injected, health, restart, filtering);
   }
 
   /** Adds what the spec holds of this policy, and the restart that it still needs. */
   public Outcome holding(Edit edit, @Nullable Edit neededRestart) {
     SortedMap<String, String> settings = DeploymentEvents.settings(edit.ours());
-    String revision = settings.isEmpty() ? null : Digest.of(settings);
+    TargetStatus held = status.withRevision(settings.isEmpty() ? null : Digest.of(settings));
     return new Outcome(
-        edition,
-        status.withRevision(revision),
-        verdict,
-        findings,
-        sources,
-        true,
-        health,
-        neededRestart,
-        filtering);
+        edition, held, verdict, findings, sources, true, health, neededRestart, filtering);
   }
 
   public Outcome with(HeartbeatFiltering seen) {
@@ -218,9 +177,10 @@ public record Outcome(
         edition, status, verdict, findings, sources, injected, health, restart, seen);
   }
 
-  private static TargetStatus.Job job(JobView job, TargetFinding targetFinding) {
+  private static TargetStatus.Job job(JobView job, Confirmation confirmation) {
+    TargetFinding worst = Collections.min(confirmation.findings(job), TargetFinding.PROBLEMS_FIRST);
     return new TargetStatus.Job(
-        job.name(), job.id(), targetFinding.state(), targetFinding.finding().reason().label());
+        job.name(), job.id(), worst.state(), worst.finding().reason().label());
   }
 
   private static TargetStatus.Source source(SourceReport report) {

@@ -1,12 +1,15 @@
 package dev.watermarkpolicy.plan.restarts;
 
 import dev.watermarkpolicy.api.PolicySpec;
-import dev.watermarkpolicy.job.FlinkConfiguration;
+import dev.watermarkpolicy.job.FlinkDeployment;
 import dev.watermarkpolicy.job.FlinkKeys;
 import dev.watermarkpolicy.job.JobView;
 import dev.watermarkpolicy.job.Lifecycle;
+import dev.watermarkpolicy.plan.facts.Facts;
+import dev.watermarkpolicy.plan.facts.Proposal;
 import dev.watermarkpolicy.protocol.Durations;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -54,41 +57,44 @@ public enum RestartBlocker {
 
   String explain(Case job) {
     return this == UNDEPLOYED_CHANGE
-        ? explanation + " (" + job.lifecycle.undeployedChange() + ")"
+        ? explanation + " (" + job.facts.deployment().lifecycle().undeployedChange() + ")"
         : explanation;
   }
 
   private boolean holds(Case job) {
-    Lifecycle lifecycle = job.lifecycle;
+    FlinkDeployment deployment = job.facts.deployment();
+    Lifecycle lifecycle = deployment.lifecycle();
+    PolicySpec.Restart permission = job.proposal.validated().restart();
+    List<JobView> jobs = job.facts.observation().jobs();
     return switch (this) {
       case SESSION_CLUSTER -> lifecycle.session();
-      case BLUE_GREEN -> job.colour;
-      case NOT_PERMITTED -> job.permission == PolicySpec.Restart.NEVER;
-      case HALTED -> job.halted;
-      case ALREADY_RESTARTED -> job.alreadyRestarted;
-      case NO_ADMISSION -> job.agentOutOfReach;
+      case BLUE_GREEN -> deployment.placement().isColour();
+      case NOT_PERMITTED -> permission == PolicySpec.Restart.NEVER;
+      case HALTED -> job.proposal.policy().halted();
+      case ALREADY_RESTARTED ->
+          deployment.restartMark().equals(job.mark)
+              || job.facts.stored().restart().equals(job.mark);
+      case NO_ADMISSION -> job.needsAgent && !job.facts.admissionServed();
       case STATELESS ->
-          !lifecycle.keepsState() && job.permission != PolicySpec.Restart.ALLOW_STATE_LOSS;
+          !lifecycle.keepsState() && permission != PolicySpec.Restart.ALLOW_STATE_LOSS;
       case ERROR -> !lifecycle.error().isEmpty();
       case NOT_DEPLOYED -> !lifecycle.deployed();
       case NOT_RUNNING -> !lifecycle.running();
       case NOT_STABLE -> !lifecycle.stable();
       case UNDEPLOYED_CHANGE -> lifecycle.undeployedChange() != null;
       case NON_RESTORED_STATE ->
-          lifecycle.keepsState() && lifecycle.mayDropState(job.configuration);
-      case DRAIN -> lifecycle.keepsState() && job.configuration.isOn(FlinkKeys.DRAIN);
-      case NO_CHECKPOINT -> lifecycle.keepsState() && !job.recentCheckpoint;
+          lifecycle.keepsState() && lifecycle.mayDropState(deployment.configuration());
+      case DRAIN -> lifecycle.keepsState() && deployment.configuration().isOn(FlinkKeys.DRAIN);
+      case NO_CHECKPOINT ->
+          lifecycle.keepsState()
+              && (jobs.isEmpty() || !jobs.stream().allMatch(JobView::recentCheckpoint));
     };
   }
 
-  /** A job that needs a restart. */
-  record Case(
-      PolicySpec.Restart permission,
-      Lifecycle lifecycle,
-      FlinkConfiguration configuration,
-      boolean colour,
-      boolean halted,
-      boolean alreadyRestarted,
-      boolean agentOutOfReach,
-      boolean recentCheckpoint) {}
+  /**
+   * A job that needs a restart.
+   *
+   * @param mark what this edit of the policy leaves on a job that it restarts
+   */
+  record Case(Proposal proposal, Facts facts, String mark, boolean needsAgent) {}
 }

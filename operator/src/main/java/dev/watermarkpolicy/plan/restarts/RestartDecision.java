@@ -5,7 +5,6 @@ import dev.watermarkpolicy.api.TargetState;
 import dev.watermarkpolicy.job.FlinkConfiguration;
 import dev.watermarkpolicy.job.FlinkDeployment;
 import dev.watermarkpolicy.job.FlinkKeys;
-import dev.watermarkpolicy.job.JobView;
 import dev.watermarkpolicy.plan.facts.Facts;
 import dev.watermarkpolicy.plan.facts.Proposal;
 import dev.watermarkpolicy.plan.facts.TargetFinding;
@@ -51,19 +50,9 @@ public record RestartDecision(TargetFinding targetFinding, @Nullable Edit restar
     if (deployment.restartMark().equals(mark)
         && !deployment.lifecycle().settled()
         && !proposal.policy().halted()) {
-      return Optional.of(waiting(Reason.RESTARTING, "the job is being restarted", null));
+      return Optional.of(new RestartDecision(TargetFinding.RESTARTING, null));
     }
-    RestartBlocker.Case job =
-        new RestartBlocker.Case(
-            proposal.validated().restart(),
-            deployment.lifecycle(),
-            deployment.configuration(),
-            deployment.placement().isColour(),
-            proposal.policy().halted(),
-            deployment.restartMark().equals(mark) || facts.stored().restart().equals(mark),
-            needsAgent && !facts.admissionServed(),
-            !facts.observation().jobs().isEmpty()
-                && facts.observation().jobs().stream().allMatch(JobView::recentCheckpoint));
+    RestartBlocker.Case job = new RestartBlocker.Case(proposal, facts, mark, needsAgent);
     Optional<RestartBlocker> hold = RestartBlocker.on(job);
     if (hold.isEmpty()) {
       // Live keys come first, so that the new pods find their settings.
@@ -72,13 +61,10 @@ public record RestartDecision(TargetFinding targetFinding, @Nullable Edit restar
           waiting(Reason.RESTART_QUEUED, "the job " + need + ", and waits its turn", restart));
     }
     String unread = needsAgent ? "nothing reads the settings yet: " : "";
-    return Optional.of(
-        waiting(
-            job.permission() == PolicySpec.Restart.NEVER
-                ? Reason.AWAITING_RESTART
-                : Reason.RESTART_HELD,
-            unread + "the job " + need + ", but " + hold.get().explain(job),
-            null));
+    boolean never = proposal.validated().restart() == PolicySpec.Restart.NEVER;
+    Reason reason = never ? Reason.AWAITING_RESTART : Reason.RESTART_HELD;
+    String message = unread + "the job " + need + ", but " + hold.get().explain(job);
+    return Optional.of(waiting(reason, message, null));
   }
 
   /** The same for all of one edit of a policy, which therefore restarts a job at most once. */

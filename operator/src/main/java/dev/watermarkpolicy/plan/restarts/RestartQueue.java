@@ -3,7 +3,7 @@ package dev.watermarkpolicy.plan.restarts;
 import static java.util.Objects.requireNonNull;
 
 import dev.watermarkpolicy.api.Names;
-import dev.watermarkpolicy.api.PolicyStatus;
+import dev.watermarkpolicy.api.PolicyStatus.RestartStatus;
 import dev.watermarkpolicy.job.FlinkDeployment;
 import dev.watermarkpolicy.plan.facts.MatchingPolicies;
 import dev.watermarkpolicy.plan.keys.Edit;
@@ -16,6 +16,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * @param finding how the last claim ended, if it just did
  */
 public record RestartQueue(
-    PolicyStatus.@Nullable RestartStatus claim, @Nullable Edit restart, @Nullable Finding finding) {
+    @Nullable RestartStatus claim, @Nullable Edit restart, @Nullable Finding finding) {
   public static final Duration DEADLINE = Duration.ofMinutes(30);
 
   /**
@@ -38,7 +39,7 @@ public record RestartQueue(
    */
   public static RestartQueue next(
       Policy policy,
-      PolicyStatus.@Nullable RestartStatus claim,
+      @Nullable RestartStatus claim,
       @Nullable FlinkDeployment claimed,
       Collection<Outcome> outcomes,
       Instant now) {
@@ -51,46 +52,33 @@ public record RestartQueue(
     if (claimed == null || claimed.lifecycle().suspended()) {
       return new RestartQueue(null, null, null);
     }
-    boolean made = claimed.restartMark().equals(claim.mark());
+
     if (claimed.lifecycle().settled()) {
-      Finding restarted =
-          made
-              ? new Finding(
-                  Reason.RESTARTED, claim.target() + ": runs stably again after its restart")
-              : null;
-      return start(
-          policy,
-          outcomes.stream()
-              .filter(o -> !made || !o.status().name().equals(claim.target()))
-              .toList(),
-          restarted,
-          now);
+      if (!claimed.restartMark().equals(claim.mark())) {
+        return start(policy, outcomes, null, now);
+      }
+      List<Outcome> others =
+          outcomes.stream().filter(it -> !it.name().equals(claim.target())).toList();
+      String message = claim.target() + ": runs stably again after its restart";
+      return start(policy, others, new Finding(Reason.RESTARTED, message), now);
+    }
+    Optional<String> failure = claimed.lifecycle().failure();
+    if (failure.isPresent()) {
+      return failed(policy, claim, failure.get());
     }
     boolean overdue = Instant.parse(claim.since()).plus(DEADLINE).isBefore(now);
-    return claimed
-        .lifecycle()
-        .failure()
-        .or(
-            () ->
-                overdue
-                    ? Optional.of("it was not running stably after " + Durations.show(DEADLINE))
-                    : Optional.empty())
-        .map(why -> failed(policy, claim, why))
-        .orElse(new RestartQueue(claim, null, null));
+    return overdue
+        ? failed(policy, claim, "it was not running stably after " + Durations.show(DEADLINE))
+        : new RestartQueue(claim, null, null);
   }
 
   /** Halts the policy's restarts until it is edited. */
-  public static RestartQueue failed(Policy policy, PolicyStatus.RestartStatus claim, String why) {
-    return new RestartQueue(
-        new PolicyStatus.RestartStatus(
-            claim.target(), claim.mark(), claim.since(), policy.generation(), why),
-        null,
-        new Finding(
-            Reason.RESTART_FAILED,
-            claim.target()
-                + ": "
-                + why
-                + "; no other job is restarted until the policy is edited"));
+  public static RestartQueue failed(Policy policy, RestartStatus claim, String why) {
+    var halted =
+        new RestartStatus(claim.target(), claim.mark(), claim.since(), policy.generation(), why);
+    String message = why + "; no other job is restarted until the policy is edited";
+    Finding failure = new Finding(Reason.RESTART_FAILED, message).about(claim.target());
+    return new RestartQueue(halted, null, failure);
   }
 
   private static RestartQueue start(
@@ -101,7 +89,7 @@ public record RestartQueue(
         .map(
             edit ->
                 new RestartQueue(
-                    new PolicyStatus.RestartStatus(
+                    new RestartStatus(
                         MatchingPolicies.nameIn(policy, edit.deployment()),
                         requireNonNull(edit.annotations().get(Names.RESTART_ANNOTATION)),
                         Instant.ofEpochSecond(now.getEpochSecond()).toString(),

@@ -14,12 +14,12 @@ import dev.watermarkpolicy.report.Finding;
 import dev.watermarkpolicy.report.Reason;
 import dev.watermarkpolicy.report.Text;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -30,31 +30,34 @@ public final class Conditions {
   static final String HEALTHY = "Healthy";
   static final String HEARTBEAT_READY = "HeartbeatReady";
 
-  private static final String TRUE = "True";
-  private static final String FALSE = "False";
-  private static final String UNKNOWN = "Unknown";
+  static final String TRUE = "True";
+  static final String FALSE = "False";
+  static final String UNKNOWN = "Unknown";
   private static final int MESSAGE_BYTES = 2048;
 
   private Conditions() {}
 
-  private record Judged(String status, Reason reason, String message) {}
+  /** A condition, but for its type and its times. */
+  record Judged(String status, Reason reason, String message) {
+    Judged(String status, Finding why) {
+      this(status, why.reason(), why.message());
+    }
+  }
 
   /** The conditions, where {@code outcomes} has problems first. */
   static List<PolicyStatus.Condition> of(
       Policy policy,
       List<Outcome> outcomes,
-      HealthSummary.Judgement health,
+      Judged healthy,
       @Nullable Finding heartbeats,
       PolicyStatus before,
       Instant now) {
     Judged accepted = accepted(policy);
-    Judged withinBudget = withinBudget(verdict(policy, outcomes));
-    Judged effective = effective(policy, outcomes, accepted);
-    Judged healthy = healthy(health);
+
     Map<String, Judged> all = new LinkedHashMap<>();
     all.put("Accepted", accepted);
-    all.put("WithinBudget", withinBudget);
-    all.put(EFFECTIVE, effective);
+    all.put("WithinBudget", withinBudget(verdict(policy, outcomes)));
+    all.put(EFFECTIVE, effective(policy, outcomes, accepted));
     all.put(HEALTHY, healthy);
     if (heartbeats != null) {
       all.put(HEARTBEAT_READY, heartbeatReady(heartbeats, policy, before));
@@ -64,34 +67,29 @@ public final class Conditions {
     if (accepted.status.equals(FALSE)) {
       all.put("Stalled", new Judged(TRUE, accepted.reason, accepted.message));
     }
-    String time = Instant.ofEpochSecond(now.getEpochSecond()).toString();
-    return all.entrySet().stream()
-        .map(
-            e ->
-                new PolicyStatus.Condition(
-                    e.getKey(),
-                    e.getValue().status,
-                    e.getValue().reason.label(),
-                    Text.clip(e.getValue().message, MESSAGE_BYTES),
-                    policy.generation(),
-                    before
-                        .condition(e.getKey())
-                        .filter(c -> c.status().equals(e.getValue().status))
-                        .map(PolicyStatus.Condition::lastTransitionTime)
-                        .orElse(time)))
-        .toList();
+    List<PolicyStatus.Condition> conditions = new ArrayList<>();
+    all.forEach(
+        (type, is) -> {
+          String since =
+              before
+                  .condition(type)
+                  .filter(was -> was.status().equals(is.status))
+                  .map(PolicyStatus.Condition::lastTransitionTime)
+                  .orElse(Instant.ofEpochSecond(now.getEpochSecond()).toString());
+          String message = Text.clip(is.message, MESSAGE_BYTES);
+          conditions.add(
+              new PolicyStatus.Condition(
+                  type, is.status, is.reason.label(), message, policy.generation(), since));
+        });
+    return conditions;
   }
 
   /** The policy's own verdict, until there are jobs whose settings it decides. */
   public static BudgetVerdict verdict(Policy policy, List<Outcome> outcomes) {
     List<BudgetVerdict> verdicts =
         outcomes.stream()
-            .filter(
-                o ->
-                    !o.has(Reason.CONFLICTED)
-                        && !o.has(Reason.SUPERSEDED)
-                        && !o.has(Reason.TARGET_NOT_FOUND))
-            .map(o -> o.verdict().about(o.status().name()))
+            .filter(o -> !o.isDecidedElsewhere())
+            .map(o -> o.verdict().about(o.name()))
             .toList();
     return verdicts.isEmpty() || !policy.refusals().isEmpty()
         ? policy.verdict()
@@ -100,34 +98,26 @@ public final class Conditions {
 
   private static Judged accepted(Policy policy) {
     List<Finding> refusals = policy.refusals();
+    String all = refusals.stream().map(Finding::text).collect(joining(". "));
     return refusals.isEmpty()
         ? new Judged(TRUE, Reason.POLICY_ACCEPTED, "the policy is valid")
-        : new Judged(
-            FALSE,
-            refusals.get(0).reason(),
-            refusals.stream().map(Finding::text).collect(joining(". ")));
+        : new Judged(FALSE, refusals.get(0).reason(), all);
   }
 
   private static Judged withinBudget(BudgetVerdict verdict) {
-    return new Judged(
-        verdict.isOver() ? FALSE : verdict.isUnknown() ? UNKNOWN : TRUE,
-        verdict.reason(),
-        verdict.message());
+    String status = verdict.isOver() ? FALSE : verdict.isUnknown() ? UNKNOWN : TRUE;
+    return new Judged(status, verdict.reason(), verdict.message());
   }
 
   private static Judged effective(Policy policy, List<Outcome> outcomes, Judged accepted) {
     if (accepted.status.equals(FALSE)) {
-      return new Judged(
-          FALSE,
-          accepted.reason,
-          "the policy is refused, so its targets keep their last accepted settings");
+      String message = "the policy is refused, so its targets keep their last accepted settings";
+      return new Judged(FALSE, accepted.reason, message);
     }
     if (outcomes.isEmpty()) {
+      String where = policy.isCluster() ? "" : " in this namespace";
       return new Judged(
-          FALSE,
-          Reason.TARGET_NOT_FOUND,
-          "spec.selector matches no FlinkDeployment"
-              + (policy.isCluster() ? "" : " in this namespace"));
+          FALSE, Reason.TARGET_NOT_FOUND, "spec.selector matches no FlinkDeployment" + where);
     }
     Outcome worst = outcomes.get(0);
     TargetStatus target = worst.status();
@@ -143,52 +133,35 @@ public final class Conditions {
                   .contains(reason);
       return new Judged(unknown ? UNKNOWN : FALSE, reason, target.name() + ": " + target.message());
     }
-    return unmatchedSources(policy, outcomes)
-        .orElse(
-            new Judged(TRUE, Reason.EFFECTIVE, "every target's running job confirms its settings"));
+    Set<SourceId> sources = new HashSet<>();
+    outcomes.forEach(outcome -> sources.addAll(outcome.sources()));
+    List<String> unmatched = unmatchedOverrides(policy, sources);
+    if (!unmatched.isEmpty()) {
+      String names = Text.some(sources.stream().map(SourceId::toString).sorted().toList());
+      String message = Text.some(unmatched) + " matches none of the sources: " + names;
+      return new Judged(FALSE, Reason.SOURCE_NOT_FOUND, message);
+    }
+    return new Judged(TRUE, Reason.EFFECTIVE, "every target's running job confirms its settings");
   }
 
   /**
    * An override that matches no source of any job is most likely mistyped, unless it is a default
    * for many.
    */
-  private static Optional<Judged> unmatchedSources(Policy policy, List<Outcome> outcomes) {
-    Set<SourceId> sources = new HashSet<>();
-    outcomes.forEach(outcome -> sources.addAll(outcome.sources()));
-    List<String> unmatched =
-        Stream.ofNullable(policy.validated())
-            .flatMap(validated -> validated.settings().overrides().stream())
-            .filter(
-                override -> !policy.isCluster() && sources.stream().noneMatch(override::matches))
-            .map(
-                override ->
-                    override.field()
-                        + "."
-                        + (override.topic() == null ? Settings.NAME : Settings.TOPIC))
-            .filter(field -> policy.originOf(field).equals(policy.name()))
-            .toList();
-    return unmatched.isEmpty()
-        ? Optional.empty()
-        : Optional.of(
-            new Judged(
-                FALSE,
-                Reason.SOURCE_NOT_FOUND,
-                Text.some(unmatched)
-                    + " matches none of the sources: "
-                    + Text.some(sources.stream().map(SourceId::toString).sorted().toList())));
-  }
-
-  private static Judged healthy(HealthSummary.Judgement health) {
-    Boolean healthy = health.healthy();
-    return new Judged(
-        healthy == null ? UNKNOWN : healthy ? TRUE : FALSE,
-        health.finding().reason(),
-        health.finding().message());
+  private static List<String> unmatchedOverrides(Policy policy, Set<SourceId> sources) {
+    return Stream.ofNullable(policy.validated())
+        .flatMap(validated -> validated.settings().overrides().stream())
+        .filter(entry -> !policy.isCluster() && sources.stream().noneMatch(entry::matches))
+        .map(
+            entry -> entry.field() + "." + (entry.topic() == null ? Settings.NAME : Settings.TOPIC))
+        .filter(field -> policy.originOf(field).equals(policy.name()))
+        .toList();
   }
 
   private static Judged heartbeatReady(Finding state, Policy policy, PolicyStatus before) {
     Reason reason = state.reason();
     boolean unknown = reason == Reason.PENDING || reason == Reason.PRODUCER_STARTING;
+    String status = reason == Reason.HEARTBEATS_RUNNING ? TRUE : unknown ? UNKNOWN : FALSE;
     // While an answer is on its way the last one stands, or each restart of ours would be news.
     return before
         .condition(HEARTBEAT_READY)
@@ -198,11 +171,7 @@ public final class Conditions {
             last ->
                 Reason.labelled(last.reason())
                     .map(known -> new Judged(last.status(), known, last.message())))
-        .orElse(
-            new Judged(
-                reason == Reason.HEARTBEATS_RUNNING ? TRUE : unknown ? UNKNOWN : FALSE,
-                reason,
-                state.message()));
+        .orElse(new Judged(status, state));
   }
 
   /**
@@ -217,26 +186,18 @@ public final class Conditions {
       return new Judged(
           TRUE, Reason.AUDIT_ONLY, "the policy is accepted, and has nothing to write");
     }
+    Judged written =
+        outcomes.stream().anyMatch(Outcome::injected)
+            ? new Judged(
+                TRUE,
+                Reason.SETTINGS_INJECTED,
+                "the policy is accepted, and its settings are written")
+            : new Judged(
+                TRUE, Reason.POLICY_ACCEPTED, "the policy is accepted, and has no job to write to");
     return outcomes.stream()
-        .flatMap(
-            outcome ->
-                outcome.unwritten().stream()
-                    .map(
-                        why ->
-                            new Judged(
-                                why.reason() == Reason.PENDING ? UNKNOWN : FALSE,
-                                why.reason(),
-                                outcome.status().name() + ": " + why.text())))
+        .flatMap(outcome -> outcome.unwritten().map(why -> why.about(outcome.name())).stream())
+        .map(why -> new Judged(why.reason() == Reason.PENDING ? UNKNOWN : FALSE, why))
         .min(Comparator.comparing(Judged::status))
-        .orElse(
-            outcomes.stream().anyMatch(Outcome::injected)
-                ? new Judged(
-                    TRUE,
-                    Reason.SETTINGS_INJECTED,
-                    "the policy is accepted, and its settings are written")
-                : new Judged(
-                    TRUE,
-                    Reason.POLICY_ACCEPTED,
-                    "the policy is accepted, and has no job to write to"));
+        .orElse(written);
   }
 }

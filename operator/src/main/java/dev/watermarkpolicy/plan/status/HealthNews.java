@@ -10,39 +10,31 @@ import java.util.stream.Stream;
 final class HealthNews {
   private HealthNews() {}
 
-  static List<Finding> between(List<Diagnosis> before, List<Diagnosis> now) {
+  static Stream<Finding> between(List<Diagnosis> before, List<Diagnosis> now) {
     Stream<Finding> started =
         now.stream()
             .filter(Diagnosis::problem)
-            .filter(
-                is ->
-                    before.stream()
-                        .noneMatch(
-                            was ->
-                                was.identity().equals(is.identity())
-                                    && was.message().equals(is.message())))
+            .filter(is -> like(is, before).noneMatch(was -> was.message().equals(is.message())))
             .map(is -> new Finding(is.reason(), is.text()));
     Stream<Finding> ended =
         before.stream()
-            .filter(
-                was ->
-                    was.problem()
-                        && now.stream().noneMatch(is -> is.identity().equals(was.identity())))
+            .filter(was -> was.problem() && like(was, now).findAny().isEmpty())
             .map(was -> ended(was, now));
-    return Stream.concat(started, ended).toList();
+    return Stream.concat(started, ended);
+  }
+
+  private static Stream<Diagnosis> like(Diagnosis one, List<Diagnosis> others) {
+    return others.stream().filter(other -> other.identity().equals(one.identity()));
   }
 
   private static Finding ended(Diagnosis was, List<Diagnosis> now) {
     String what = was.reason().label() + " of " + was.subject();
-    return now.stream()
-        .filter(
-            is ->
-                is.reason() == Reason.NOT_MEASURED
-                    && (is.job().isEmpty() || is.job().equals(was.job())))
-        .findFirst()
-        .map(
-            is ->
-                new Finding(Reason.NOT_MEASURED, what + " can no longer be seen: " + is.message()))
-        .orElse(new Finding(Reason.RECOVERED, what + " has ended"));
+    for (Diagnosis is : now) {
+      if (is.reason() == Reason.NOT_MEASURED
+          && (is.job().isEmpty() || is.job().equals(was.job()))) {
+        return new Finding(Reason.NOT_MEASURED, what + " can no longer be seen: " + is.message());
+      }
+    }
+    return new Finding(Reason.RECOVERED, what + " has ended");
   }
 }

@@ -6,6 +6,7 @@ import dev.watermarkpolicy.api.RecommendationStatus;
 import dev.watermarkpolicy.health.Diagnosis;
 import dev.watermarkpolicy.health.Health;
 import dev.watermarkpolicy.plan.outcome.Outcome;
+import dev.watermarkpolicy.plan.status.Conditions.Judged;
 import dev.watermarkpolicy.policy.Policy;
 import dev.watermarkpolicy.policy.ValidatedSpec;
 import dev.watermarkpolicy.protocol.Durations;
@@ -18,9 +19,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** The health of all of a policy's targets, as its status and Events give it. */
 final class HealthSummary {
@@ -34,14 +33,11 @@ final class HealthSummary {
 
   private record Entry(String target, Diagnosis diagnosis) {}
 
-  /** The Healthy condition; {@code healthy} is absent where that is unknown. */
-  record Judgement(@Nullable Boolean healthy, Finding finding) {}
-
   HealthSummary(Policy policy, Collection<Outcome> outcomes, PolicyStatus before) {
     this.policy = policy;
     this.before = before;
     for (Outcome outcome : outcomes) {
-      String target = outcome.status().name();
+      String target = outcome.name();
       if (policy.validated() != null && !outcome.has(Reason.TARGET_NOT_FOUND)) {
         Health health = outcome.health().settled() ? outcome.health() : Health.read(before, target);
         settled &= health.settled();
@@ -69,38 +65,34 @@ final class HealthSummary {
     return recommendations.stream().limit(StatusPlan.SHOWN).toList();
   }
 
-  Judgement judgement() {
+  /** The Healthy condition. */
+  Judged judgement() {
     if (!entries.isEmpty()) {
-      Entry worst = entries.get(0);
-      Diagnosis diagnosis = worst.diagnosis;
-      if (diagnosis.problem() || diagnosis.leavesUnknown()) {
-        return new Judgement(
-            diagnosis.problem() ? false : null,
-            new Finding(diagnosis.reason(), worst.target + ": " + diagnosis.text()));
+      Diagnosis worst = entries.get(0).diagnosis;
+      if (worst.problem() || worst.leavesUnknown()) {
+        String status = worst.problem() ? Conditions.FALSE : Conditions.UNKNOWN;
+        return new Judged(status, worst.reason(), entries.get(0).target + ": " + worst.text());
       }
     }
     ValidatedSpec validated = policy.validated();
-    boolean wasHealthy =
-        before.condition(Conditions.HEALTHY).filter(c -> c.status().equals("True")).isPresent();
-    if (validated == null || examined.isEmpty() || (!settled && !wasHealthy)) {
-      return new Judgement(
-          null,
-          new Finding(
-              Reason.NOT_MEASURED,
-              validated == null
-                  ? "the policy can't be read"
-                  : examined.isEmpty()
-                      ? "there is no job to measure"
-                      : "the first measurements are being taken"));
+    if (validated == null) {
+      return notMeasured("the policy can't be read");
     }
-    return new Judgement(
-        true,
-        new Finding(
-            Reason.HEALTHY,
-            "every target's watermark is within "
-                + Durations.show(validated.latencyBudget())
-                + " of the clock, and its late records are within "
-                + validated.lossBudget()));
+    if (examined.isEmpty()) {
+      return notMeasured("there is no job to measure");
+    }
+    if (!settled && !before.holds(Conditions.HEALTHY)) {
+      return notMeasured("the first measurements are being taken");
+    }
+    return new Judged(
+        Conditions.TRUE,
+        Reason.HEALTHY,
+        "every target's watermark is within %s of the clock, and its late records are within %s"
+            .formatted(Durations.show(validated.latencyBudget()), validated.lossBudget()));
+  }
+
+  private static Judged notMeasured(String why) {
+    return new Judged(Conditions.UNKNOWN, Reason.NOT_MEASURED, why);
   }
 
   int unhealthy() {
@@ -121,11 +113,6 @@ final class HealthSummary {
    * The problems that have started or ended since the last status, as far as its list shows them.
    */
   Stream<Finding> news() {
-    Map<String, List<Diagnosis>> now =
-        entries.stream()
-            .collect(
-                Collectors.groupingBy(
-                    Entry::target, Collectors.mapping(Entry::diagnosis, Collectors.toList())));
     return Stream.concat(
             diagnoses().stream(), Stream.ofNullable(before.diagnoses()).flatMap(List::stream))
         .map(DiagnosisStatus::target)
@@ -133,10 +120,11 @@ final class HealthSummary {
         .distinct()
         .flatMap(
             target ->
-                HealthNews.between(
-                        Health.read(before, target).diagnoses(),
-                        now.getOrDefault(target, List.of()))
-                    .stream()
-                    .map(finding -> new Finding(finding.reason(), target + ": " + finding.text())));
+                HealthNews.between(Health.read(before, target).diagnoses(), now(target))
+                    .map(finding -> finding.about(target)));
+  }
+
+  private List<Diagnosis> now(String target) {
+    return entries.stream().filter(it -> it.target.equals(target)).map(Entry::diagnosis).toList();
   }
 }

@@ -17,7 +17,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -27,69 +26,54 @@ import java.util.stream.Stream;
 final class PolicyEvents {
   private static final int MOST_ABOUT_TARGETS = 10;
 
+  private static final Finding WRITTEN =
+      new Finding(Reason.SETTINGS_INJECTED, "this policy's settings are now written");
+  private static final Finding REMOVED =
+      new Finding(
+          Reason.HEARTBEATS_REMOVED,
+          "no more heartbeats are sent; those in the topics stay, so consumers must go on filtering");
+
   private PolicyEvents() {}
 
   static Stream<Finding> of(
       Policy policy, PolicyStatus before, PolicyStatus after, List<Outcome> shown) {
-    boolean edited = before.observedGeneration() != policy.generation();
-    return Stream.of(
-            edited ? validation(policy) : Stream.<Finding>empty(),
-            condition(
-                Conditions.EFFECTIVE,
-                shown.isEmpty() ? Reason.TARGET_NOT_FOUND : Reason.SOURCE_NOT_FOUND,
-                before,
-                after),
-            heartbeats(before, after),
-            policy.refusals().isEmpty()
-                ? targets(policy, before, after, shown)
-                : Stream.<Finding>empty())
-        .flatMap(findings -> findings);
-  }
-
-  private static Stream<Finding> validation(Policy policy) {
+    List<Finding> news = new ArrayList<>();
+    boolean accepted = policy.refusals().isEmpty();
+    if (before.observedGeneration() != policy.generation()) {
+      if (accepted) {
+        news.add(new Finding(Reason.POLICY_ACCEPTED, policy.verdict().message()));
+      }
+      news.addAll(policy.findings());
+    }
+    Reason notFound = shown.isEmpty() ? Reason.TARGET_NOT_FOUND : Reason.SOURCE_NOT_FOUND;
+    if (notEffective(notFound, before).isEmpty()) {
+      notEffective(notFound, after).ifPresent(news::add);
+    }
+    heartbeats(before, after).ifPresent(news::add);
     return Stream.concat(
-        policy.refusals().isEmpty()
-            ? Stream.of(new Finding(Reason.POLICY_ACCEPTED, policy.verdict().message()))
-            : Stream.empty(),
-        policy.findings().stream());
+        news.stream(), accepted ? targets(policy, before, after, shown) : Stream.empty());
   }
 
-  private static Stream<Finding> condition(
-      String type, Reason reason, PolicyStatus before, PolicyStatus after) {
-    Predicate<PolicyStatus.Condition> holds =
-        condition -> condition.reason().equals(reason.label());
-    return after
-        .condition(type)
-        .filter(holds)
-        .filter(c -> before.condition(type).filter(holds).isEmpty())
-        .stream()
+  private static Optional<Finding> notEffective(Reason reason, PolicyStatus status) {
+    return status
+        .condition(Conditions.EFFECTIVE)
+        .filter(condition -> condition.reason().equals(reason.label()))
         .map(condition -> new Finding(reason, condition.message()));
   }
 
   /** A fault is news again when it names something else, such as another consumer group. */
-  private static Stream<Finding> heartbeats(PolicyStatus before, PolicyStatus after) {
-    Optional<PolicyStatus.Condition> was = before.condition(Conditions.HEARTBEAT_READY);
-    Optional<PolicyStatus.Condition> is = after.condition(Conditions.HEARTBEAT_READY);
-    if (is.isEmpty()) {
-      return was.stream()
-          .map(
-              last ->
-                  new Finding(
-                      Reason.HEARTBEATS_REMOVED,
-                      "no more heartbeats are sent; those in the topics stay, so consumers must go on filtering"));
+  private static Optional<Finding> heartbeats(PolicyStatus before, PolicyStatus after) {
+    PolicyStatus.Condition was = before.condition(Conditions.HEARTBEAT_READY).orElse(null);
+    PolicyStatus.Condition now = after.condition(Conditions.HEARTBEAT_READY).orElse(null);
+    if (now == null) {
+      return was == null ? Optional.empty() : Optional.of(REMOVED);
     }
-    PolicyStatus.Condition now = is.get();
+    boolean sameReason = was != null && was.reason().equals(now.reason());
+    boolean sameMessage = was != null && was.message().equals(now.message());
     return Reason.labelled(now.reason())
-        .filter(reason -> reason.severity() != Reason.Severity.QUIET)
-        .filter(
-            reason ->
-                was.filter(
-                        last ->
-                            last.reason().equals(now.reason())
-                                && (!reason.isProblem() || last.message().equals(now.message())))
-                    .isEmpty())
+        .filter(reason -> !sameReason || (reason.isProblem() && !sameMessage))
         .map(reason -> new Finding(reason, now.message()))
-        .stream();
+        .filter(Finding::isNews);
   }
 
   private static Stream<Finding> targets(
@@ -107,30 +91,21 @@ final class PolicyEvents {
           && total(before) > earlier.size()) {
         continue;
       }
-      boolean injected =
-          now.revision() != null && (was == null || !now.revision().equals(was.revision()));
-      Stream.concat(
-              injected
-                  ? Stream.of(
-                      new Finding(
-                          Reason.SETTINGS_INJECTED, "this policy's settings are now written"))
-                  : Stream.empty(),
-              outcome.findings().stream()
-                  .filter(f -> f.isNews() && !policy.findings().contains(f))
-                  .filter(
-                      f ->
-                          was == null
-                              || !(was.message().equals(now.message())
-                                  || was.message().contains(f.text()))))
-          .forEach(
-              finding -> news.computeIfAbsent(finding, f -> new ArrayList<>()).add(now.name()));
+      if (now.revision() != null && (was == null || !now.revision().equals(was.revision()))) {
+        news.computeIfAbsent(WRITTEN, it -> new ArrayList<>()).add(now.name());
+      }
+      for (Finding finding : outcome.findings()) {
+        boolean told =
+            was != null
+                && (was.message().equals(now.message()) || was.message().contains(finding.text()));
+        if (!told && finding.isNews() && !policy.findings().contains(finding)) {
+          news.computeIfAbsent(finding, it -> new ArrayList<>()).add(now.name());
+        }
+      }
     }
     return news.entrySet().stream()
         .limit(MOST_ABOUT_TARGETS)
-        .map(
-            e ->
-                new Finding(
-                    e.getKey().reason(), Text.some(e.getValue()) + ": " + e.getKey().text()));
+        .map(entry -> entry.getKey().about(Text.some(entry.getValue())));
   }
 
   private static int count(PolicyStatus status, TargetState state) {

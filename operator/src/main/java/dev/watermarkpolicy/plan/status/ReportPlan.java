@@ -62,14 +62,10 @@ public record ReportPlan(TargetReport report, List<Finding> news) {
                 .limit(SHOWN)
                 .map(advice -> advice.status(status.name()))
                 .toList());
-    return Optional.of(
-        new ReportPlan(
-            report,
-            HealthNews.between(earlier.diagnoses(), diagnoses).stream()
-                .map(
-                    finding ->
-                        new Finding(
-                            finding.reason(), "policy " + policy.name() + ": " + finding.text()))
-                .toList()));
+    List<Finding> news =
+        HealthNews.between(earlier.diagnoses(), diagnoses)
+            .map(finding -> finding.about("policy " + policy.name()))
+            .toList();
+    return Optional.of(new ReportPlan(report, news));
   }
 }

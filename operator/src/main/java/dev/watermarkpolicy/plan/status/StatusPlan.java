@@ -43,7 +43,7 @@ public record StatusPlan(PolicyStatus status, List<PlannedEvent> events) {
             .sorted(
                 Comparator.<Outcome, TargetState>comparing(o -> o.status().state())
                     .thenComparing(o -> !o.findings().get(0).reason().isProblem())
-                    .thenComparing(o -> o.status().name()))
+                    .thenComparing(o -> o.name()))
             .toList();
     Map<String, Integer> counts = new TreeMap<>();
     outcomes.forEach(outcome -> counts.merge(outcome.status().state().label(), 1, Integer::sum));
@@ -86,13 +86,10 @@ public record StatusPlan(PolicyStatus status, List<PlannedEvent> events) {
    */
   private static TargetStatus withLastRevision(Outcome outcome, PolicyStatus before) {
     TargetStatus now = outcome.status();
+    boolean unseen = outcome.has(Reason.PENDING) && now.revision() == null;
     return Stream.ofNullable(before.targets())
         .flatMap(List::stream)
-        .filter(
-            was ->
-                outcome.has(Reason.PENDING)
-                    && now.revision() == null
-                    && was.name().equals(now.name()))
+        .filter(was -> unseen && was.name().equals(now.name()))
         .findFirst()
         .map(was -> now.withRevision(was.revision()))
         .orElse(now);
