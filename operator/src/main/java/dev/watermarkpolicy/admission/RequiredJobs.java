@@ -5,6 +5,7 @@ import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
@@ -22,7 +23,7 @@ record RequiredJobs(SortedMap<String, SortedSet<String>> byNamespace) {
   static RequiredJobs of(Stream<ConfigMap> configMaps) {
     SortedMap<String, SortedSet<String>> jobs = new TreeMap<>();
     for (ObjectMeta map : configMaps.map(ConfigMap::getMetadata).toList()) {
-      SortedSet<String> names = jobs.computeIfAbsent(map.getNamespace(), it -> new TreeSet<>());
+      Set<String> names = jobs.computeIfAbsent(map.getNamespace(), it -> new TreeSet<>());
       names.add(map.getLabels().get(Names.DEPLOYMENT_LABEL));
       // The next colour of a blue/green deployment must not start without the agent either.
       Optional.ofNullable(map.getLabels().get(Names.OTHER_COLOUR_LABEL)).ifPresent(names::add);

@@ -60,7 +60,6 @@ abstract class PolicyReconciler<T extends CachedPolicy> extends SyncedReconciler
   }
 
   private PolicyReconciler(ControllerContext shared, PrimaryCache<T> primary, Producers producers) {
-
     super(shared, primary);
     this.producers = producers;
     this.writtenVersions = new SupersededVersions(shared.clock());

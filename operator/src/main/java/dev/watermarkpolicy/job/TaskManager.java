@@ -12,10 +12,6 @@ import java.util.Optional;
 public record TaskManager(String name, String admission, boolean startedBeforeJar) {
   private static final String SKIPPED = "skipped:";
 
-  public TaskManager(String name, String admission) {
-    this(name, admission, false);
-  }
-
   public boolean hasAgent() {
     return admission.equals("injected");
   }

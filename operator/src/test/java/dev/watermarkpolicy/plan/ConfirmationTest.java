@@ -1,6 +1,7 @@
 package dev.watermarkpolicy.plan;
 
 import static dev.watermarkpolicy.plan.InMemoryCluster.job;
+import static dev.watermarkpolicy.plan.InMemoryCluster.pod;
 import static dev.watermarkpolicy.plan.InMemoryCluster.vertex;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -9,7 +10,6 @@ import dev.watermarkpolicy.api.TargetStatus;
 import dev.watermarkpolicy.job.FlinkKeys;
 import dev.watermarkpolicy.job.JobView;
 import dev.watermarkpolicy.job.Observation;
-import dev.watermarkpolicy.job.TaskManager;
 import dev.watermarkpolicy.plan.outcome.Outcome;
 import dev.watermarkpolicy.protocol.SourceId;
 import java.util.List;
@@ -70,9 +70,9 @@ class ConfirmationTest {
     cluster.sees(
         job(new JobView.Vertex("v", "v", List.of(), true, false, List.of(cluster.report("{}")))));
     assertThat(cluster.targetFinding()).isEqualTo("Unknown/AgentNotReporting");
-    cluster.pods = List.of(new TaskManager("a", "injected"), new TaskManager("b", ""));
+    cluster.pods = List.of(pod("a", "injected"), pod("b", ""));
     assertThat(cluster.targetFinding()).isEqualTo("AwaitingRestart/AwaitingRestart");
-    cluster.pods = List.of(new TaskManager("b", "skipped: no flink-main-container"));
+    cluster.pods = List.of(pod("b", "skipped: no flink-main-container"));
     assertThat(cluster.targetFinding()).isEqualTo("Unsupported/AgentSkipped");
   }
 

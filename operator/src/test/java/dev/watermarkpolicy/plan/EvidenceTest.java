@@ -1,6 +1,7 @@
 package dev.watermarkpolicy.plan;
 
 import static dev.watermarkpolicy.plan.InMemoryCluster.job;
+import static dev.watermarkpolicy.plan.InMemoryCluster.pod;
 import static dev.watermarkpolicy.plan.InMemoryCluster.vertex;
 import static dev.watermarkpolicy.testing.Manifests.LIVE;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -10,7 +11,6 @@ import dev.watermarkpolicy.api.TargetState;
 import dev.watermarkpolicy.api.TargetStatus;
 import dev.watermarkpolicy.job.JobView;
 import dev.watermarkpolicy.job.Observation;
-import dev.watermarkpolicy.job.TaskManager;
 import dev.watermarkpolicy.plan.outcome.Outcome;
 import java.util.List;
 import java.util.SortedMap;
@@ -75,7 +75,7 @@ class EvidenceTest {
   @Test
   void aPodWithoutTheAgentOutweighsAnyGauge() {
     cluster.applied("{}");
-    cluster.runsWithAgent("{}").pods = List.of(new TaskManager("replacement", ""));
+    cluster.runsWithAgent("{}").pods = List.of(pod("replacement", ""));
     assertThat(cluster.targetFinding()).isEqualTo("AwaitingRestart/AwaitingRestart");
   }
 

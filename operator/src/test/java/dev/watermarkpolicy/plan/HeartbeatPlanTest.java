@@ -1,12 +1,12 @@
 package dev.watermarkpolicy.plan;
 
 import static dev.watermarkpolicy.plan.InMemoryCluster.job;
+import static dev.watermarkpolicy.plan.InMemoryCluster.pod;
 import static dev.watermarkpolicy.testing.Heartbeats.FILTERING;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import dev.watermarkpolicy.job.Observation;
-import dev.watermarkpolicy.job.TaskManager;
 import dev.watermarkpolicy.plan.heartbeats.HeartbeatPlan;
 import dev.watermarkpolicy.plan.heartbeats.PlannedProducer;
 import dev.watermarkpolicy.plan.outcome.Outcome;
@@ -48,9 +48,7 @@ class HeartbeatPlanTest {
 
   static Stream<Arguments> doubts() {
     return Stream.of(
-        doubt(
-            "runs without the agent",
-            w -> w.pods = List.of(w.pods.get(0), new TaskManager("new", ""))),
+        doubt("runs without the agent", w -> w.pods = List.of(w.pods.get(0), pod("new", ""))),
         doubt(
             "switches heartbeat-filter off",
             w -> w.userSets(Manifests.LIVE + "heartbeat-filter", "false")),

@@ -95,14 +95,14 @@ final class InMemoryCluster {
   /** The job runs its present spec, in one TaskManager that has no agent. */
   InMemoryCluster runsWithoutAgent() {
     Manifests.running(deployment);
-    pods = List.of(new TaskManager("tm", ""));
+    pods = List.of(pod("tm", ""));
     return sees(job(source("v")));
   }
 
   /** The job runs its present spec, with a source that has a report for each of these changes. */
   InMemoryCluster runsWithAgent(String... changes) {
     Manifests.running(deployment);
-    pods = List.of(new TaskManager("tm", "injected"));
+    pods = List.of(pod("tm", "injected"));
     return sees(job(source("v", changes)));
   }
 
@@ -124,6 +124,10 @@ final class InMemoryCluster {
   static JobView.Vertex vertex(String id, List<String> inputs, SourceReport... reports) {
     return new JobView.Vertex(
         id, "Source: orders", inputs, true, reports.length > 0, List.of(reports));
+  }
+
+  static TaskManager pod(String name, String admission) {
+    return new TaskManager(name, admission, false);
   }
 
   static JobView job(JobView.Vertex... vertices) {

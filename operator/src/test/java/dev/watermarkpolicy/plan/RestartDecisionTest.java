@@ -1,5 +1,20 @@
 package dev.watermarkpolicy.plan;
 
+import static dev.watermarkpolicy.plan.restarts.RestartBlocker.ALREADY_RESTARTED;
+import static dev.watermarkpolicy.plan.restarts.RestartBlocker.BLUE_GREEN;
+import static dev.watermarkpolicy.plan.restarts.RestartBlocker.DRAIN;
+import static dev.watermarkpolicy.plan.restarts.RestartBlocker.ERROR;
+import static dev.watermarkpolicy.plan.restarts.RestartBlocker.HALTED;
+import static dev.watermarkpolicy.plan.restarts.RestartBlocker.NON_RESTORED_STATE;
+import static dev.watermarkpolicy.plan.restarts.RestartBlocker.NOT_DEPLOYED;
+import static dev.watermarkpolicy.plan.restarts.RestartBlocker.NOT_PERMITTED;
+import static dev.watermarkpolicy.plan.restarts.RestartBlocker.NOT_RUNNING;
+import static dev.watermarkpolicy.plan.restarts.RestartBlocker.NOT_STABLE;
+import static dev.watermarkpolicy.plan.restarts.RestartBlocker.NO_ADMISSION;
+import static dev.watermarkpolicy.plan.restarts.RestartBlocker.NO_CHECKPOINT;
+import static dev.watermarkpolicy.plan.restarts.RestartBlocker.SESSION_CLUSTER;
+import static dev.watermarkpolicy.plan.restarts.RestartBlocker.STATELESS;
+import static dev.watermarkpolicy.plan.restarts.RestartBlocker.UNDEPLOYED_CHANGE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
@@ -30,11 +45,12 @@ class RestartDecisionTest {
   private final InMemoryCluster cluster =
       new InMemoryCluster().runsWithoutAgent().applied("{restart: WhenSafe}");
 
-  private static Arguments held(String hold, String saying, Consumer<InMemoryCluster> change) {
-    return arguments(RestartBlocker.valueOf(hold), saying, change);
+  private static Arguments held(
+      RestartBlocker hold, String saying, Consumer<InMemoryCluster> change) {
+    return arguments(hold, saying, change);
   }
 
-  private static Arguments held(String hold, String saying, String edit) {
+  private static Arguments held(RestartBlocker hold, String saying, String edit) {
     return held(hold, saying, cluster -> cluster.edit(edit));
   }
 
@@ -45,36 +61,36 @@ class RestartDecisionTest {
         "{spec: {flinkConfiguration: {execution: {state-recovery.ignore-unclaimed-state: true}}}}";
     return Stream.of(
         held(
-            "SESSION_CLUSTER",
+            SESSION_CLUSTER,
             "session cluster",
             w -> w.policy("p", "{restart: AllowStateLoss}").edit(session).runsWithoutAgent()),
-        held("BLUE_GREEN", "the next colour", w -> w.colour("WhenSafe").runsWithoutAgent()),
-        held("NOT_PERMITTED", "restart: Never", w -> w.policy("p", "{}")),
-        held("HALTED", "halted", w -> Manifests.merge(w.policies.get("p"), failed)),
-        held("ALREADY_RESTARTED", "restarted once", w -> w.restarted().runsWithoutAgent()),
-        held("NO_ADMISSION", "no admission", w -> w.admissionServed = false),
-        held("STATELESS", "AllowStateLoss", "{spec: {job: {upgradeMode: stateless}}}"),
-        held("STATELESS", "AllowStateLoss", "{spec: {job: {upgradeMode: null}}}"),
-        held("ERROR", "has an error", "{status: {error: boom}}"),
-        held("NOT_DEPLOYED", "DEPLOYED", "{status: {reconciliationStatus: {state: UPGRADING}}}"),
-        held("NOT_DEPLOYED", "DEPLOYED", "{status: {reconciliationStatus: {state: ROLLING_BACK}}}"),
-        held("NOT_DEPLOYED", "DEPLOYED", "{status: {reconciliationStatus: {state: ROLLED_BACK}}}"),
-        held("NOT_DEPLOYED", "DEPLOYED", "{status: null}"),
-        held("NOT_RUNNING", "RUNNING", "{status: {jobStatus: {state: FINISHED}}}"),
-        held("NOT_RUNNING", "RUNNING", "{status: {jobStatus: {state: RESTARTING}}}"),
-        held("NOT_RUNNING", "RUNNING", "{status: {jobManagerDeploymentStatus: DEPLOYING}}"),
-        held("NOT_STABLE", "stable", "{status: {reconciliationStatus: {lastStableSpec: older}}}"),
-        held("UNDEPLOYED_CHANGE", "spec.image", "{spec: {image: newer}}"),
-        held("UNDEPLOYED_CHANGE", "spec.job.state", "{spec: {job: {state: suspended}}}"),
-        held("NON_RESTORED_STATE", "turn it off", "{spec: {job: {allowNonRestoredState: true}}}"),
-        held("NON_RESTORED_STATE", "turn it off", w -> w.edit(unclaimed).runsWithoutAgent()),
-        held("DRAIN", "to false", w -> w.userSets(FlinkKeys.DRAIN, "TRUE")),
+        held(BLUE_GREEN, "the next colour", w -> w.colour("WhenSafe").runsWithoutAgent()),
+        held(NOT_PERMITTED, "restart: Never", w -> w.policy("p", "{}")),
+        held(HALTED, "halted", w -> Manifests.merge(w.policies.get("p"), failed)),
+        held(ALREADY_RESTARTED, "restarted once", w -> w.restarted().runsWithoutAgent()),
+        held(NO_ADMISSION, "no admission", w -> w.admissionServed = false),
+        held(STATELESS, "AllowStateLoss", "{spec: {job: {upgradeMode: stateless}}}"),
+        held(STATELESS, "AllowStateLoss", "{spec: {job: {upgradeMode: null}}}"),
+        held(ERROR, "has an error", "{status: {error: boom}}"),
+        held(NOT_DEPLOYED, "DEPLOYED", "{status: {reconciliationStatus: {state: UPGRADING}}}"),
+        held(NOT_DEPLOYED, "DEPLOYED", "{status: {reconciliationStatus: {state: ROLLING_BACK}}}"),
+        held(NOT_DEPLOYED, "DEPLOYED", "{status: {reconciliationStatus: {state: ROLLED_BACK}}}"),
+        held(NOT_DEPLOYED, "DEPLOYED", "{status: null}"),
+        held(NOT_RUNNING, "RUNNING", "{status: {jobStatus: {state: FINISHED}}}"),
+        held(NOT_RUNNING, "RUNNING", "{status: {jobStatus: {state: RESTARTING}}}"),
+        held(NOT_RUNNING, "RUNNING", "{status: {jobManagerDeploymentStatus: DEPLOYING}}"),
+        held(NOT_STABLE, "stable", "{status: {reconciliationStatus: {lastStableSpec: older}}}"),
+        held(UNDEPLOYED_CHANGE, "spec.image", "{spec: {image: newer}}"),
+        held(UNDEPLOYED_CHANGE, "spec.job.state", "{spec: {job: {state: suspended}}}"),
+        held(NON_RESTORED_STATE, "turn it off", "{spec: {job: {allowNonRestoredState: true}}}"),
+        held(NON_RESTORED_STATE, "turn it off", w -> w.edit(unclaimed).runsWithoutAgent()),
+        held(DRAIN, "to false", w -> w.userSets(FlinkKeys.DRAIN, "TRUE")),
         held(
-            "NO_CHECKPOINT",
+            NO_CHECKPOINT,
             "no checkpoint",
             w -> w.sees(new JobView("j", "j", true, false, List.of(w.source("v"))))),
         held(
-            "NO_CHECKPOINT",
+            NO_CHECKPOINT,
             "no checkpoint",
             w -> w.observation = new Observation.Unreachable("TLS")));
   }
@@ -88,8 +104,7 @@ class RestartDecisionTest {
     Plan plan = cluster.reconcile();
     assertThat(plan.outcomes().get("p").restart()).isNull();
     assertThat(plan.outcomes().get("p").status().state()).isEqualTo(TargetState.AWAITING_RESTART);
-    Reason reason =
-        hold == RestartBlocker.NOT_PERMITTED ? Reason.AWAITING_RESTART : Reason.RESTART_HELD;
+    Reason reason = hold == NOT_PERMITTED ? Reason.AWAITING_RESTART : Reason.RESTART_HELD;
     assertThat(plan.events())
         .extracting(PlannedEvent::finding)
         .filteredOn(finding -> finding.reason() == reason)

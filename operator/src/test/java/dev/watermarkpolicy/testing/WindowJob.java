@@ -88,25 +88,16 @@ public final class WindowJob extends JsonServer {
 
   private Map<String, Object> source() {
     long records = now - START;
-    Map<String, Object> metrics =
-        new HashMap<>(
-            Map.of(
-                "accumulateIdleTimeMs",
-                records * 9 / 10,
-                "Source__orders.numRecordsOut",
-                records,
-                "Source__orders.currentOutputWatermark",
-                heard - 3000,
-                "Source__orders.watermarkLag",
-                now - heard + 3000,
-                "Source__orders.sourceIdleTime",
-                0,
-                "Source__orders.currentEmitEventTimeLag",
-                20,
-                "Source__orders.KafkaSourceReader.topic.orders.partition.0.currentOffset",
-                records,
-                "Source__orders.KafkaSourceReader.topic.orders.partition.1.currentOffset",
-                heard - START));
+    String partition = "Source__orders.KafkaSourceReader.topic.orders.partition.";
+    Map<String, Object> metrics = new HashMap<>();
+    metrics.put("accumulateIdleTimeMs", records * 9 / 10);
+    metrics.put("Source__orders.numRecordsOut", records);
+    metrics.put("Source__orders.currentOutputWatermark", heard - 3000);
+    metrics.put("Source__orders.watermarkLag", now - heard + 3000);
+    metrics.put("Source__orders.sourceIdleTime", 0);
+    metrics.put("Source__orders.currentEmitEventTimeLag", 20);
+    metrics.put(partition + "0.currentOffset", records);
+    metrics.put(partition + "1.currentOffset", heard - START);
     if (agent) {
       metrics.put("Source__orders.watermarkPolicy.report", Manifests.report(new TreeMap<>()));
       metrics.put(

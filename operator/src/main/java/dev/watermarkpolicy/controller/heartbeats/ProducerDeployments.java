@@ -10,7 +10,6 @@ import io.fabric8.kubernetes.api.model.OwnerReferenceBuilder;
 import io.fabric8.kubernetes.api.model.PodTemplateSpec;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
 import io.fabric8.kubernetes.api.model.apps.DeploymentBuilder;
-import io.fabric8.kubernetes.api.model.apps.DeploymentSpecBuilder;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -65,13 +64,10 @@ public final class ProducerDeployments {
       Policy policy, PlannedProducer producer, ProducerImage image, @Nullable Deployment last) {
     String name = name(policy.name());
     Map<String, String> labels =
-        Map.of(
-            LABEL,
-            name,
-            "app.kubernetes.io/name",
-            "watermark-heartbeat",
-            "app.kubernetes.io/managed-by",
-            Names.FIELD_MANAGER);
+        Map.ofEntries(
+            Map.entry(LABEL, name),
+            Map.entry("app.kubernetes.io/name", "watermark-heartbeat"),
+            Map.entry("app.kubernetes.io/managed-by", Names.FIELD_MANAGER));
     PodTemplateSpec template = ProducerPods.template(policy.name(), producer, image, labels);
     return (last == null ? new DeploymentBuilder() : new DeploymentBuilder(last))
         .editOrNewMetadata()
@@ -90,19 +86,18 @@ public final class ProducerDeployments {
                 .withController(true)
                 .build())
         .endMetadata()
-        .withSpec(
-            new DeploymentSpecBuilder()
-                .withReplicas(producer.running() ? 1 : 0)
-                .withRevisionHistoryLimit(0)
-                // A rolling update would leave the old pod sending under the old terms.
-                .withNewStrategy()
-                .withType("Recreate")
-                .endStrategy()
-                .withNewSelector()
-                .withMatchLabels(Map.of(LABEL, name))
-                .endSelector()
-                .withTemplate(template)
-                .build())
+        .withNewSpec()
+        .withReplicas(producer.running() ? 1 : 0)
+        .withRevisionHistoryLimit(0)
+        // A rolling update would leave the old pod sending under the old terms.
+        .withNewStrategy()
+        .withType("Recreate")
+        .endStrategy()
+        .withNewSelector()
+        .withMatchLabels(Map.of(LABEL, name))
+        .endSelector()
+        .withTemplate(template)
+        .endSpec()
         .build();
   }
 }

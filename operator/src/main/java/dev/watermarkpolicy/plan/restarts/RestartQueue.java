@@ -52,7 +52,6 @@ public record RestartQueue(
     if (claimed == null || claimed.lifecycle().suspended()) {
       return new RestartQueue(null, null, null);
     }
-
     if (claimed.lifecycle().settled()) {
       if (!claimed.restartMark().equals(claim.mark())) {
         return start(policy, outcomes, null, now);
@@ -83,20 +82,18 @@ public record RestartQueue(
 
   private static RestartQueue start(
       Policy policy, Collection<Outcome> outcomes, @Nullable Finding finding, Instant now) {
-    return outcomes.stream()
-        .flatMap(outcome -> Stream.ofNullable(outcome.restart()))
-        .min(Comparator.comparing(edit -> edit.deployment().name()))
-        .map(
-            edit ->
-                new RestartQueue(
-                    new RestartStatus(
-                        MatchingPolicies.nameIn(policy, edit.deployment()),
-                        requireNonNull(edit.annotations().get(Names.RESTART_ANNOTATION)),
-                        Instant.ofEpochSecond(now.getEpochSecond()).toString(),
-                        policy.generation(),
-                        null),
-                    edit,
-                    finding))
-        .orElse(new RestartQueue(null, null, finding));
+    Edit edit =
+        outcomes.stream()
+            .flatMap(outcome -> Stream.ofNullable(outcome.restart()))
+            .min(Comparator.comparing(it -> it.deployment().name()))
+            .orElse(null);
+    if (edit == null) {
+      return new RestartQueue(null, null, finding);
+    }
+    String target = MatchingPolicies.nameIn(policy, edit.deployment());
+    String mark = requireNonNull(edit.annotations().get(Names.RESTART_ANNOTATION));
+    String since = Instant.ofEpochSecond(now.getEpochSecond()).toString();
+    var claim = new RestartStatus(target, mark, since, policy.generation(), null);
+    return new RestartQueue(claim, edit, finding);
   }
 }

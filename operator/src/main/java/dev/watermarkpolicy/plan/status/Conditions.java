@@ -53,7 +53,6 @@ public final class Conditions {
       PolicyStatus before,
       Instant now) {
     Judged accepted = accepted(policy);
-
     Map<String, Judged> all = new LinkedHashMap<>();
     all.put("Accepted", accepted);
     all.put("WithinBudget", withinBudget(verdict(policy, outcomes)));

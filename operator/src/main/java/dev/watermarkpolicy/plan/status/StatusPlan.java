@@ -43,7 +43,7 @@ public record StatusPlan(PolicyStatus status, List<PlannedEvent> events) {
             .sorted(
                 Comparator.<Outcome, TargetState>comparing(o -> o.status().state())
                     .thenComparing(o -> !o.findings().get(0).reason().isProblem())
-                    .thenComparing(o -> o.name()))
+                    .thenComparing(Outcome::name))
             .toList();
     Map<String, Integer> counts = new TreeMap<>();
     outcomes.forEach(outcome -> counts.merge(outcome.status().state().label(), 1, Integer::sum));
