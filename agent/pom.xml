@@ -66,6 +66,10 @@
     <plugins>
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
+        <configuration>
+          <!-- Otherwise each + of strings generates classes when it first runs, as a TaskManager starts. -->
+          <compilerArgument>-XDstringConcat=inline</compilerArgument>
+        </configuration>
         <executions>
           <execution>
             <id>default-compile</id>

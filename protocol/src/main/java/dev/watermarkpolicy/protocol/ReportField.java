@@ -47,6 +47,11 @@ public enum ReportField {
   GAPS("gaps"),
   /** Recent disorder, for each bound in the partition that is worst for it, in {@link #PARTS}. */
   WORST_DISORDER("worstDisorder"),
+  /**
+   * How far each record that was out of order lay behind the subtask's lowest flowing split, as of
+   * the last interval.
+   */
+  BEHIND_LOWEST("behindLowest"),
   PAUSES("pauses"),
   DELAY("delayMs"),
   KEPT("kept"),
@@ -60,6 +65,7 @@ public enum ReportField {
   // A keyed operator's event time, which also has AT and WATERMARK, and RECORDS and LATE by input.
   TIMERS("timers"),
   INPUTS("inputs"),
+  ALLOWED_LATENESS("allowedLatenessMs"),
   SIDE_OUTPUT("sideOutput");
 
   /** The value of {@link #VERSION}. A reader ignores members that it does not know. */
@@ -67,6 +73,9 @@ public enum ReportField {
 
   /** A share of 1, where shares are whole numbers. */
   public static final long PARTS = 1_000_000_000;
+
+  /** A split counts as flowing until it has been silent for this long. */
+  public static final long FLOWING_MS = 1000;
 
   private final String json;
 

@@ -58,4 +58,17 @@ public final class KafkaEmitterAccess {
             .map(inner -> generatorBehind(inner.get(output)))
             .orElse(null);
   }
+
+  /**
+   * What the field that was added to a reader's emitter holds, after setting it if it was empty.
+   */
+  public static Object addedState(Object reader, Object ifEmpty) {
+    Object emitter = TypedField.of(reader.getClass(), "recordEmitter", Object.class).get(reader);
+    TypedField<Object> state =
+        TypedField.of(emitter.getClass(), MergeAccess.ADDED_FIELD, Object.class);
+    if (state.find(emitter) == null) {
+      state.set(emitter, ifEmpty);
+    }
+    return state.get(emitter);
+  }
 }

@@ -11,6 +11,8 @@ public final class KafkaNames {
       ".connector.kafka.source.reader.KafkaPartitionSplitReader";
 
   public static final String PRODUCER_METADATA = ".clients.producer.internals.ProducerMetadata";
+  public static final String LEGACY_CONSUMER = ".streaming.connectors.kafka.FlinkKafkaConsumerBase";
+  public static final String LEGACY_FETCHER = ".streaming.connectors.kafka.internals.KafkaFetcher";
   static final String SPLIT_STATE = ".connector.kafka.source.split.KafkaPartitionSplitState";
   static final String ENUMERATOR = ".connector.kafka.source.enumerator.KafkaSourceEnumerator";
 

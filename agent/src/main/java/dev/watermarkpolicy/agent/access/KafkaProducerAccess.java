@@ -36,13 +36,7 @@ public final class KafkaProducerAccess {
   public final TypedMethod<byte[]> headerValue;
   private final Constructor<?> newHeader;
 
-  /** In a {@code KafkaSourceReader}. */
-  public final TypedField<Object> emitter;
-
-  /** Added to its emitter. */
-  public final TypedField<Object> emitterState;
-
-  public KafkaProducerAccess(Class<?> reader, KafkaClientAccess client) {
+  public KafkaProducerAccess(KafkaClientAccess client) {
     Class<?> producer = client.sibling(".clients.producer.KafkaProducer");
     Class<?> written = client.sibling(".clients.producer.ProducerRecord");
     Class<?> read = client.sibling(".clients.consumer.ConsumerRecord");
@@ -64,12 +58,6 @@ public final class KafkaProducerAccess {
     headers = TypedField.of(read, "headers", Iterable.class);
     headerKey = TypedMethod.of(header, "key", String.class);
     headerValue = TypedMethod.of(header, "value", byte[].class);
-    emitter = TypedField.of(reader, "recordEmitter", Object.class);
-    emitterState =
-        TypedField.of(
-            Classes.sibling(reader, KafkaNames.READER, KafkaNames.EMITTER),
-            MergeAccess.ADDED_FIELD,
-            Object.class);
     try {
       newProducer = producer.getConstructor(Map.class);
       newRecord =

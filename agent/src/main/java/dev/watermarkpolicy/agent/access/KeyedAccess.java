@@ -52,6 +52,15 @@ public final class KeyedAccess {
         .anyMatch(tag -> tag != null && tag.find(operator) != null);
   }
 
+  /** 0 unless it is a window operator that has one. */
+  public static long allowedLateness(Object operator) {
+    TypedField<Long> field =
+        operator.getClass().getName().endsWith("WindowOperator")
+            ? TypedField.ifPresent(operator.getClass(), "allowedLateness", Long.class)
+            : null;
+    return field == null ? 0 : field.get(operator);
+  }
+
   static Object logic(Object operator) {
     return operator instanceof AbstractUdfStreamOperator
         ? ((AbstractUdfStreamOperator<?, ?>) operator).getUserFunction()

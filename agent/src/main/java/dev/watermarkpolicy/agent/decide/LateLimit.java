@@ -13,32 +13,16 @@ import org.jspecify.annotations.Nullable;
  * It is followed even while nothing is copied, so that copying can be switched on at any time.
  */
 public final class LateLimit {
-  /**
-   * A split that the job marked idle is left out downstream until it is about this near the others.
-   */
-  private static final long REJOINS_WITHIN_MS = 2000;
-
-  private static final int REJOINS_AFTER_TICKS = 10;
-
   private final JobProgress job;
   private final Time time;
   private final boolean restored;
   private final long startedAt;
-  private final Map<Split, LeftOut> leftOutByJob = new HashMap<>();
+  private final Map<Split, LeftOutSplit> leftOutByJob = new HashMap<>();
   private @Nullable LateRecordKeeper keeper;
   private @Nullable Rules keeping;
   private boolean restoreCounted;
   private long limit = Long.MIN_VALUE;
-
-  private static final class LeftOut {
-    final long watermark;
-    long others = Long.MIN_VALUE;
-    int ticksNear;
-
-    LeftOut(long watermark) {
-      this.watermark = watermark;
-    }
-  }
+  private long passedTo = Long.MIN_VALUE;
 
   public LateLimit(JobProgress job, Time time, boolean restored) {
     this.job = job;
@@ -56,13 +40,9 @@ public final class LateLimit {
     Rules rules = keeping;
     if (rules != null && yielded != Long.MIN_VALUE) {
       long watermark = Math.max(limit, split.watermark(rules));
-      LeftOut leftOut = leftOutByJob.isEmpty() ? null : leftOutByJob.get(split);
+      LeftOutSplit leftOut = leftOutByJob.isEmpty() ? null : leftOutByJob.get(split);
       if (leftOut != null) {
-        // The others may have come far since this subtask's last decision.
-        watermark =
-            Math.max(
-                watermark,
-                Split.plus(Math.max(leftOut.others, job.highest()), rules.job.intervalMs));
+        watermark = Math.max(watermark, leftOut.limit(job.highest()));
       }
       long eventTime = Split.plus(yielded, rules.toEventTime);
       if (eventTime <= watermark && keeper != null) {
@@ -81,11 +61,15 @@ public final class LateLimit {
         reach(startedAt + offsetMs - Math.max(rules.boundMs, 0));
       }
     }
-    reach(Math.min(job.restored(), startedAt + offsetMs));
+    reachRestored(offsetMs);
   }
 
   void reach(long watermark) {
     limit = Math.max(limit, watermark);
+  }
+
+  private void reachRestored(long offsetMs) {
+    reach(Math.min(job.restored(), startedAt + offsetMs));
   }
 
   /** Takes stock after each decision. */
@@ -98,43 +82,69 @@ public final class LateLimit {
     }
     job.reached(emitted);
     reach(Math.max(lowest, emitted));
-    reach(Math.min(job.restored(), startedAt + offsetMs));
-    leftOutByJob.keySet().retainAll(splits);
-    leftOutByJob
-        .entrySet()
-        .removeIf(it -> hasRejoined(it.getKey(), it.getValue(), rules, offsetMs));
+    reachRestored(offsetMs);
+    if (!leftOutByJob.isEmpty()) {
+      leftOutByJob.keySet().retainAll(splits);
+      leftOutByJob
+          .entrySet()
+          .removeIf(it -> hasRejoined(it.getKey(), it.getValue(), rules, offsetMs));
+    }
   }
 
-  /** Flink passes such a split without limit, until it has woken and caught up with the others. */
-  private boolean hasRejoined(Split split, LeftOut leftOut, Rules rules, long offsetMs) {
+  private boolean hasRejoined(Split split, LeftOutSplit leftOut, Rules rules, long offsetMs) {
+    long atMost = othersAtMost(split, rules, offsetMs);
+    return leftOut.hasRejoined(
+        split.watermark(rules), job.highest(), job.isWhole() ? job.highest() : atMost, atMost);
+  }
+
+  /**
+   * Another subtask can leap to the present while this one's record is in flight, as when both
+   * catch up. So the others are taken to be where this split would be, had it kept flowing.
+   */
+  private long othersAtMost(Split split, Rules rules, long offsetMs) {
     long now = time.monotonicMillis();
-    long expected = job.isWhole() ? Confirmation.UNLIMITED : split.distance.expectedAt(now);
-    long others = Math.max(job.highest(), Math.min(expected, othersAt(now, rules, offsetMs)));
-    leftOut.others = Math.max(leftOut.others, others);
-    long watermark = split.watermark(rules);
-    boolean near =
-        watermark >= Split.plus(job.highest(), -2 * rules.job.intervalMs)
-            && watermark >= Split.plus(others, -REJOINS_WITHIN_MS);
-    leftOut.ticksNear = near && watermark > leftOut.watermark ? leftOut.ticksNear + 1 : 0;
-    return leftOut.ticksNear >= REJOINS_AFTER_TICKS;
+    return Math.max(
+        job.highest(),
+        Math.min(split.distance.expectedAt(now), levelWithClock(now, rules, offsetMs)));
   }
 
   /** The job's own idle timeout has passed for this split. */
-  void markedIdleByJob(Split split, Rules rules) {
-    leftOutByJob.put(split, new LeftOut(split.watermark(rules)));
+  void markedIdleByJob(Split split, Rules rules, long offsetMs) {
+    leftOutByJob.put(
+        split,
+        new LeftOutSplit(
+            split.watermark(rules), rules.job.intervalMs, othersAtMost(split, rules, offsetMs)));
+  }
+
+  /** Whether it has passed for all of these, and none has caught up since. */
+  boolean areLeftOut(List<Split> splits) {
+    return leftOutByJob.keySet().containsAll(splits);
   }
 
   /** The merges downstream have been told that they may pass this subtask. */
   void confirmed(Confirmation confirmation, Rules rules, long offsetMs) {
     long kept = confirmation.keptDistance();
-    reach(kept != Confirmation.UNLIMITED ? kept : othersAt(confirmation.asOf, rules, offsetMs));
+    long others = othersAt(confirmation.asOf, rules, offsetMs);
+    reach(kept != Confirmation.UNLIMITED ? kept : others);
+    passedTo = Math.max(passedTo, Math.min(kept, others));
+  }
+
+  /** About how far those merges have passed it. */
+  long passedTo() {
+    return passedTo;
   }
 
   /** Subtasks on other TaskManagers can't be seen, and are taken to be level with the clock. */
   private long othersAt(long monotonic, Rules rules, long offsetMs) {
-    long clock = time.epochMillis() + offsetMs - (time.monotonicMillis() - monotonic);
     return job.isWhole()
         ? job.highest()
-        : Math.max(job.highest(), clock - Math.max(rules.boundMs, 0));
+        : Math.max(job.highest(), levelWithClock(monotonic, rules, offsetMs));
+  }
+
+  private long levelWithClock(long monotonic, Rules rules, long offsetMs) {
+    return time.epochMillis()
+        + offsetMs
+        - (time.monotonicMillis() - monotonic)
+        - Math.max(rules.boundMs, 0);
   }
 }

@@ -14,6 +14,9 @@ final class Obstacles {
     if (setting == Setting.NEVER_WAIT) {
       return asked.neverWait() ? toNeverWait(job) : null;
     }
+    if (setting == Setting.LATE_RECORDS && !job.kind.makesWatermarks()) {
+      return asked.keepsLate() && !job.endsInAssigners ? job.toCopies : null;
+    }
     if (!job.kind.makesWatermarks()
         || setting == Setting.DECLARED_OUT_OF_ORDERNESS
         || setting == Setting.MAX_PRODUCER_LAG
@@ -33,7 +36,7 @@ final class Obstacles {
       case TIME:
         return Obstacle.PROCESSING_TIME_IN_SQL;
       case LATE_RECORDS:
-        return toCopies(asked, job);
+        return job.toCopies != null ? job.toCopies : toJudgingRecords(asked, job);
       case MAX_FUTURE_SKEW:
         return job.hasTimestamps ? null : Obstacle.NO_TIMESTAMPS;
       case EMIT:
@@ -52,10 +55,8 @@ final class Obstacles {
     }
   }
 
-  private static @Nullable Obstacle toCopies(SourceSettings asked, SourceAsWritten job) {
-    if (job.toCopies != null) {
-      return job.toCopies;
-    }
+  /** What keeps it from telling whether a record is late. */
+  static @Nullable Obstacle toJudgingRecords(SourceSettings asked, SourceAsWritten job) {
     if (!job.hasTimestamps) {
       return Obstacle.NO_TIMESTAMPS;
     }

@@ -1,5 +1,6 @@
 package dev.watermarkpolicy.agent.decide;
 
+import dev.watermarkpolicy.protocol.Buckets;
 import dev.watermarkpolicy.protocol.ReportField;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -10,13 +11,13 @@ final class RecentDisorder {
 
   double records;
 
-  /** By bucket of {@link Histogram}; null while all records have come in order. */
+  /** By bucket of {@link Buckets}; null while all records have come in order. */
   private double @Nullable [] behind;
 
   void add(long millis) {
-    double[] counts = behind == null ? new double[Histogram.BUCKETS] : behind;
+    double[] counts = behind == null ? new double[Buckets.COUNT] : behind;
     behind = counts;
-    counts[Histogram.bucketOf(millis)]++;
+    counts[Buckets.of(millis)]++;
   }
 
   void halve() {
@@ -30,18 +31,18 @@ final class RecentDisorder {
 
   /** For each bound, the share that it leaves late in the split where that is largest. */
   static Histogram ofWorst(List<Split> splits) {
-    double[] worst = new double[Histogram.BUCKETS + 1];
+    double[] worst = new double[Buckets.COUNT + 1];
     for (Split split : splits) {
       double[] counts = split.recent.behind;
       double records = Math.max(1, split.recent.records);
       double above = 0;
-      for (int bucket = Histogram.BUCKETS - 1; counts != null && bucket >= 0; bucket--) {
+      for (int bucket = Buckets.COUNT - 1; counts != null && bucket >= 0; bucket--) {
         above += counts[bucket];
         worst[bucket] = Math.max(worst[bucket], Math.min(1, above / records));
       }
     }
     Histogram shares = new Histogram();
-    for (int bucket = 0; bucket < Histogram.BUCKETS; bucket++) {
+    for (int bucket = 0; bucket < Buckets.COUNT; bucket++) {
       shares.set(bucket, parts(worst[bucket]) - parts(worst[bucket + 1]));
     }
     return shares;

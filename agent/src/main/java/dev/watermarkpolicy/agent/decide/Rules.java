@@ -76,7 +76,9 @@ public final class Rules {
         Setting named = key == Setting.MIN_OUT_OF_ORDERNESS ? Setting.OUT_OF_ORDERNESS : key;
         unsupported.put(named.key(), obstacle.label());
       } else if (asked.has(key)
-          && (job.isManageable() || (key == Setting.NEVER_WAIT && job.onlyConfirms()))) {
+          && (job.isManageable()
+              || (key == Setting.NEVER_WAIT && job.onlyConfirms())
+              || (key == Setting.LATE_RECORDS && job.mayCopy()))) {
         honoured.add(key);
       }
     }
@@ -85,7 +87,13 @@ public final class Rules {
       honoured.retainAll(Set.of(Setting.EMIT));
     }
     perEvent = honoured.contains(Setting.EMIT) && asked.perEvent();
-    keepsLate = honoured.contains(Setting.LATE_RECORDS) && asked.keepsLate();
+    // An assigner answers its sources, whatever its own settings.
+    boolean answersSources =
+        job.recordsHeldUpstream
+            && job.isManageable()
+            && !processingTime
+            && Obstacles.toJudgingRecords(asked, job) == null;
+    keepsLate = answersSources || (honoured.contains(Setting.LATE_RECORDS) && asked.keepsLate());
     periodicOnly = honoured.contains(Setting.EMIT) && !perEvent;
     idleTimeoutMs = millis(Setting.IDLE_TIMEOUT, asked, honoured, NONE);
     quietAfterMs = millis(Setting.QUIET_AFTER, asked, honoured, NONE);

@@ -27,6 +27,7 @@ public final class SourceAsWritten {
   boolean hasTimestamps = true;
   boolean wrapsSql;
   boolean endsInAssigners;
+  boolean recordsHeldUpstream;
   @Nullable Obstacle toCopies = Obstacle.NO_KAFKA_RECORD;
 
   /** A source of which only the name and kind are known so far. */
@@ -45,6 +46,7 @@ public final class SourceAsWritten {
     copy.hasTimestamps = hasTimestamps;
     copy.wrapsSql = wrapsSql;
     copy.endsInAssigners = endsInAssigners;
+    copy.recordsHeldUpstream = recordsHeldUpstream;
     copy.toCopies = toCopies;
     change.accept(copy);
     return copy;
@@ -90,6 +92,21 @@ public final class SourceAsWritten {
   /** With what keeps its records from being copied, if anything does. */
   public SourceAsWritten withObstacleToCopies(@Nullable Obstacle obstacle) {
     return obstacle == toCopies ? this : with(job -> job.toCopies = obstacle);
+  }
+
+  /** For an assigner: whether a source in the task before it keeps its late records. */
+  public SourceAsWritten withRecordsHeldUpstream(boolean held) {
+    return held == recordsHeldUpstream ? this : with(job -> job.recordsHeldUpstream = held);
+  }
+
+  /** Whether late records are for it to copy, and not for an assigner in its task. */
+  public boolean mayCopy() {
+    return kind.makesWatermarks() ? isManageable() : hooksFit && !endsInAssigners;
+  }
+
+  /** A legacy Kafka consumer does, if it has a strategy. */
+  public boolean seesEventTime() {
+    return kind.makesWatermarks() || (kind == SourceKind.LEGACY && bound != OwnBound.UNKNOWN);
   }
 
   public SourceId id() {

@@ -5,6 +5,7 @@ import static java.lang.Long.MIN_VALUE;
 import dev.watermarkpolicy.agent.merge.Confirmation;
 import dev.watermarkpolicy.agent.merge.Merge;
 import dev.watermarkpolicy.agent.support.Time;
+import dev.watermarkpolicy.protocol.ReportField;
 import org.jspecify.annotations.Nullable;
 
 /** The event time that one split has reached. Only the task's thread writes to it. */
@@ -14,8 +15,6 @@ public final class Split {
 
   /** Event times further from 1970 are no dates, and sums with them could overflow. */
   private static final long FARTHEST_DATE = Long.MAX_VALUE / 8;
-
-  private static final long SHORTEST_PAUSE_MS = 1000;
 
   final String id;
   final Merge.Input input;
@@ -84,6 +83,9 @@ public final class Split {
     } else if (yielded < newest) {
       traffic.disorder.add(newest - yielded);
       recent.add(newest - yielded);
+      if (yielded <= traffic.lowestFlowing) {
+        traffic.behindLowest.add(traffic.lowestFlowing - yielded);
+      }
     }
     inRange++;
     if (yielded < oldestUncounted) {
@@ -110,7 +112,7 @@ public final class Split {
   /** Adds to a silence, and notes what a record would have yielded by now. */
   void silentFor(long millis, Rules rules, long now) {
     silence.millis += millis;
-    if (silence.millis >= SHORTEST_PAUSE_MS && newest != MIN_VALUE) {
+    if (!flows() && newest != MIN_VALUE) {
       long expected = distance.expectedAt(now);
       pause =
           new Pause(
@@ -221,6 +223,15 @@ public final class Split {
     }
     watermarkCounted = watermark;
     oldestUncounted = Long.MAX_VALUE;
+  }
+
+  boolean flows() {
+    return silence.millis < ReportField.FLOWING_MS;
+  }
+
+  /** What its newest record yielded, or MIN_VALUE. */
+  long newest() {
+    return newest;
   }
 
   boolean wasHeard() {

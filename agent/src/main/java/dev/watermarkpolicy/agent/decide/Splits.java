@@ -94,6 +94,7 @@ final class Splits {
       halvedAt = now;
       all.forEach(split -> split.recent.halve());
     }
+    long lowestFlowing = Long.MAX_VALUE;
     for (Split split : all) {
       if (split.count(rules, time) || backlog.isPaused(split.id)) {
         split.silence.end();
@@ -102,6 +103,12 @@ final class Splits {
         split.silentFor(waited, rules, now);
       }
       merge.advance(split.input, split.trustedWatermark(rules));
+      if (split.flows() && split.newest() != Long.MIN_VALUE) {
+        lowestFlowing = Math.min(lowestFlowing, split.newest());
+      }
+    }
+    if (lowestFlowing != Long.MAX_VALUE) {
+      traffic.lowestFlowing = Math.max(traffic.lowestFlowing, lowestFlowing);
     }
     main.input.leaveOut(all.size() > 1 && !main.hasSeenRecord());
     merge.advance(finished.input, finished.trustedWatermark(rules));

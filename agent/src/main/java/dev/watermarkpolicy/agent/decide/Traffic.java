@@ -16,12 +16,24 @@ final class Traffic {
   private static final int MOST_SPLITS = 64;
   private static final int MOST_PAUSES = 16;
 
+  /** A gauge holds 64 kB, and the operator can do without this part. */
+  private static final int LONGEST_BEHIND_LOWEST = 8000;
+
   long records;
   long late;
   boolean sawRecordWithoutTime;
 
   /** How far each record that was out of order lay behind the newest of its split. */
   final Histogram disorder = new Histogram();
+
+  /**
+   * What the newest record of the lowest flowing split had yielded at the last decision. Like a
+   * watermark, it never falls.
+   */
+  long lowestFlowing = Long.MIN_VALUE;
+
+  /** How far each record that was out of order lay behind that. */
+  final Histogram behindLowest = new Histogram();
 
   /** The silence that each sign of life ended. */
   final Histogram gaps = new Histogram();
@@ -44,8 +56,12 @@ final class Traffic {
     if (sorted.size() > MOST_SPLITS) {
       sorted.subList(MOST_SPLITS - 1, sorted.size() - 1).clear();
     }
-    return new JsonWriter()
-        .raw(ReportField.VERSION, ReportField.FORMAT)
+    JsonWriter json = new JsonWriter();
+    String behind = behindLowest.json();
+    if (behind.length() <= LONGEST_BEHIND_LOWEST) {
+      json.raw(ReportField.BEHIND_LOWEST, behind);
+    }
+    return json.raw(ReportField.VERSION, ReportField.FORMAT)
         .raw(ReportField.AT, now)
         .raw(ReportField.RECORDS, records)
         .raw(ReportField.LATE, late)

@@ -79,7 +79,12 @@ public final class WatermarkDecider {
   }
 
   public Split add(String id) {
-    return splits.add(id);
+    boolean subtaskIsLeftOut = lateLimit.areLeftOut(splits.inUse());
+    Split split = splits.add(id);
+    if (subtaskIsLeftOut) {
+      markedIdleByJob(split);
+    }
+    return split;
   }
 
   public void remove(String id) {
@@ -180,8 +185,9 @@ public final class WatermarkDecider {
       idle = !idle;
       subtaskOutput.setSilent(idle);
     }
+    long reached = Math.max(emitted, lateLimit.passedTo());
     for (Split split : splits.all()) {
-      split.lateUpTo = Split.plus(Math.max(lastWatermark(split), emitted), -rules.toEventTime);
+      split.lateUpTo = Split.plus(Math.max(lastWatermark(split), reached), -rules.toEventTime);
     }
   }
 
@@ -195,7 +201,7 @@ public final class WatermarkDecider {
 
   /** The job's own idle timeout has passed for this split. */
   public void markedIdleByJob(Split split) {
-    lateLimit.markedIdleByJob(split, rules());
+    lateLimit.markedIdleByJob(split, rules, futureLimit.offsetMs);
   }
 
   /** Whether records have come, and none of them had a timestamp. */

@@ -104,6 +104,22 @@ public final class Routes {
         .allMatch(next -> isAssigner(next) || endsInAssigners(next));
   }
 
+  /** The outputs that an operator's records reach in the same call, with no assigner on the way. */
+  public static List<RecordWriterOutput<?>> networkOutputs(Object operator) {
+    List<RecordWriterOutput<?>> found = new ArrayList<>();
+    for (Object output : outputsOf(operator)) {
+      if (output instanceof RecordWriterOutput) {
+        found.add((RecordWriterOutput<?>) output);
+      }
+    }
+    for (Object next : successors(operator)) {
+      if (!isAssigner(next) && new HeldRecords(List.of(next)).neverHoldsAny()) {
+        found.addAll(networkOutputs(next));
+      }
+    }
+    return found;
+  }
+
   /** The operators from the head of a chain up to one of them, without it; or null. */
   public static @Nullable List<Object> path(Object head, Object operator) {
     if (head == operator) {

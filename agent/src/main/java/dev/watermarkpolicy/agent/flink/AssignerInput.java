@@ -8,6 +8,8 @@ import dev.watermarkpolicy.agent.downstream.HeldRecords;
 import dev.watermarkpolicy.agent.downstream.Routes;
 import dev.watermarkpolicy.agent.downstream.UpstreamDelivery;
 import dev.watermarkpolicy.agent.kafka.KafkaReader;
+import dev.watermarkpolicy.agent.late.LegacyInput;
+import dev.watermarkpolicy.agent.late.ReaderInput;
 import dev.watermarkpolicy.agent.support.Time;
 import java.util.Collection;
 import java.util.HashMap;
@@ -15,8 +17,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.apache.flink.api.common.eventtime.WatermarkOutput;
+import org.apache.flink.runtime.execution.Environment;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.SourceOperator;
+import org.apache.flink.streaming.api.operators.Triggerable;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,9 +54,13 @@ final class AssignerInput {
                 wiring::scheduleAnswer,
                 (reader, ofKafka) ->
                     subtask.late.readBy(
-                        held.neverHoldsAny() ? ofKafka : null, (SourceOperator<?, ?>) head))
+                        held.neverHoldsAny() ? ReaderInput.of(ofKafka) : null,
+                        (SourceOperator<?, ?>) head))
             : null;
     source = held.neverHoldsAny() ? chained : null;
+    if (chained == null && before != null && held.neverHoldsAny()) {
+      findRecordsToCopy(assigner, head);
+    }
     OperatorOutput subtaskOutput = wiring.subtaskOutput();
     subtaskOutput.connect(output);
     decider =
@@ -63,6 +71,19 @@ final class AssignerInput {
             held.hasLookUps() ? new AfterLookUps(subtaskOutput, held) : subtaskOutput);
     current = decider.main();
     followReader();
+  }
+
+  /**
+   * For a task whose head is no source operator. One with timers emits records long after it took
+   * them.
+   */
+  private void findRecordsToCopy(AbstractStreamOperator<?> assigner, Object head) {
+    Environment task = assigner.getContainingTask().getEnvironment();
+    if (task.getAllInputGates().length == 0) {
+      subtask.late.readBy(LegacyInput.of(head), assigner);
+    } else if (!(head instanceof Triggerable)) {
+      subtask.late.receiveFrom(task, () -> subtask.run(subtask::refresh));
+    }
   }
 
   /** Takes up new settings, and the partitions that the reader has gained or finished. */

@@ -4,7 +4,7 @@ import dev.watermarkpolicy.agent.access.RestoredAccess;
 import dev.watermarkpolicy.agent.decide.JobProgress;
 import dev.watermarkpolicy.agent.decide.SteadyOffset;
 import dev.watermarkpolicy.agent.support.Log;
-import java.io.IOException;
+import dev.watermarkpolicy.agent.support.TaskEnd;
 import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
 import java.util.HashMap;
@@ -30,23 +30,20 @@ public final class Jobs {
           noteRestored((AbstractStreamOperator<?>) wrapper.getStreamOperator());
         }
       }
-    } catch (RuntimeException | LinkageError | IOException e) {
+    } catch (RuntimeException | LinkageError e) {
       Log.say("Cannot read a restored watermark, so more late records may be copied: " + e);
     }
   }
 
   @SuppressWarnings("ReachabilityFenceUsage") // The lambda is there only to hold the reference.
-  private static void noteRestored(AbstractStreamOperator<?> operator) throws IOException {
+  private static void noteRestored(AbstractStreamOperator<?> operator) {
     Environment task = operator.getContainingTask().getEnvironment();
     long watermark = isRestored(task) ? RestoredAccess.watermark(operator) : Long.MIN_VALUE;
     if (watermark != Long.MIN_VALUE) {
       JobProgress progress = progress(task);
       progress.restored(watermark);
       // The sources may open later, and nothing else holds it until then.
-      operator
-          .getContainingTask()
-          .getCancelables()
-          .registerCloseable(() -> Reference.reachabilityFence(progress));
+      TaskEnd.run(operator, () -> Reference.reachabilityFence(progress));
     }
   }
 

@@ -1,77 +1,155 @@
 package dev.watermarkpolicy.agent.flink;
 
 import dev.watermarkpolicy.agent.decide.LateLimit;
-import dev.watermarkpolicy.agent.kafka.KafkaReader;
+import dev.watermarkpolicy.agent.late.KafkaInput;
 import dev.watermarkpolicy.agent.late.LateCopies;
+import dev.watermarkpolicy.agent.late.ReceivedRecords;
+import dev.watermarkpolicy.agent.late.SentRecords;
+import dev.watermarkpolicy.agent.support.Faults;
 import dev.watermarkpolicy.agent.support.Log;
 import dev.watermarkpolicy.agent.support.Time;
 import dev.watermarkpolicy.protocol.JsonWriter;
 import dev.watermarkpolicy.protocol.Obstacle;
 import dev.watermarkpolicy.protocol.ReportField;
+import java.util.Arrays;
 import java.util.Map;
+import org.apache.flink.runtime.execution.Environment;
+import org.apache.flink.runtime.io.network.partition.consumer.InputGate;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps one subtask's copying of late records in step with its settings and its reader. */
+/** Keeps one subtask's copying of late records in step with its settings and its input. */
 final class LateRecords {
   private static final long FOLLOW_EVERY_MS = 1000;
 
   final LateLimit limit;
-  private @Nullable KafkaReader reader;
+
+  private @Nullable KafkaInput input;
   private @Nullable AbstractStreamOperator<?> source;
   private volatile @Nullable LateCopies copies;
+  private volatile @Nullable SentRecords sent;
+  private @Nullable ReceivedRecords received;
+  private int channels;
   private @Nullable Obstacle obstacle = Obstacle.NO_KAFKA_RECORD;
   private long followAt = Long.MIN_VALUE;
-  private int splits;
+  private int partitions;
 
   LateRecords(LateLimit limit) {
     this.limit = limit;
   }
 
-  /** The reader whose records reach this subtask in the same call, or null. */
-  void readBy(@Nullable KafkaReader next, AbstractStreamOperator<?> operator) {
+  /** The input whose records reach this subtask in the same call, or null. */
+  void readBy(@Nullable KafkaInput next, AbstractStreamOperator<?> operator) {
+    rest();
     close();
     copies = null;
+    sent = null;
     limit.copyWith(null);
-    reader = next;
+    input = next;
     source = operator;
     obstacle = next == null ? Obstacle.NO_KAFKA_RECORD : null;
-    followAt = Long.MIN_VALUE;
   }
 
-  /** Tells what keeps late records from being copied. Nothing is loaded until they are wanted. */
-  @Nullable Obstacle follow(boolean wanted) {
-    KafkaReader kafka = reader;
-    LateCopies open = copies;
-    if (!wanted || kafka == null || source == null) {
-      if (open != null) {
-        open.rest();
+  /** For an assigner whose records come straight from its task's channels. */
+  void receiveFrom(Environment task, Runnable refresh) {
+    channels =
+        Arrays.stream(task.getAllInputGates()).mapToInt(InputGate::getNumberOfInputChannels).sum();
+    received = ReceivedRecords.judgedBy(refresh);
+    limit.copyWith(received);
+  }
+
+  /** Whether a source in the task before wants to be told which records are late. */
+  boolean areHeldUpstream() {
+    return received != null && received.anyIsHeld();
+  }
+
+  /**
+   * Tells what keeps late records from being copied. Nothing is loaded until they are wanted.
+   *
+   * @param judgedLater whether only an assigner in the next task can tell which are late
+   */
+  @Nullable Obstacle follow(boolean wanted, boolean judgedLater) {
+    if (received != null) {
+      return received.channelsHeld() == channels ? null : Obstacle.NO_KAFKA_RECORD;
+    }
+    if (!wanted || input == null || source == null) {
+      rest();
+    } else if (obstacle != Obstacle.HOOK_DOES_NOT_FIT) {
+      try {
+        LateCopies open = open(input, source);
+        obstacle = judgedLater ? followSent(input, source, open) : followTopics(input, open);
+      } catch (RuntimeException | LinkageError e) {
+        Faults.rethrowIfJobs(e);
+        Log.say("Cannot copy late records through this Kafka connector: " + e);
+        obstacle = Obstacle.HOOK_DOES_NOT_FIT;
       }
-      followAt = Long.MIN_VALUE;
-      return obstacle;
-    }
-    long now = Time.SYSTEM.monotonicMillis();
-    if (obstacle == Obstacle.HOOK_DOES_NOT_FIT
-        || (now < followAt && splits == kafka.splitIds().size())) {
-      return obstacle;
-    }
-    followAt = now + FOLLOW_EVERY_MS;
-    splits = kafka.splitIds().size();
-    try {
-      open = open == null ? new LateCopies(kafka, source) : open;
-      copies = open;
-      limit.copyWith(open);
-      obstacle = open.follow();
-    } catch (RuntimeException | LinkageError e) {
-      Log.say("Cannot copy late records through this Kafka connector: " + e);
-      obstacle = Obstacle.HOOK_DOES_NOT_FIT;
     }
     return obstacle;
   }
 
+  private LateCopies open(KafkaInput kafka, AbstractStreamOperator<?> operator) {
+    LateCopies open = copies;
+    if (open == null) {
+      open = new LateCopies(kafka, operator);
+      Checkpoints.runBeforeEach(operator, this::settle);
+      copies = open;
+      limit.copyWith(open);
+    }
+    return open;
+  }
+
+  private @Nullable Obstacle followSent(KafkaInput kafka, Object operator, LateCopies open) {
+    SentRecords held = sent == null ? new SentRecords(operator, open) : sent;
+    sent = held;
+    held.tick();
+    if (held.reachAssigner()) {
+      return followTopics(kafka, open);
+    }
+    // A stream that never gets an event time needs no late topic.
+    followAt = Long.MIN_VALUE;
+    return held.mayReachAssigner() ? null : Obstacle.NO_KAFKA_RECORD;
+  }
+
+  private @Nullable Obstacle followTopics(KafkaInput kafka, LateCopies open) {
+    long now = Time.SYSTEM.monotonicMillis();
+    if (now < followAt && partitions == kafka.partitions()) {
+      return obstacle;
+    }
+    followAt = now + FOLLOW_EVERY_MS;
+    partitions = kafka.partitions();
+    return open.follow();
+  }
+
+  private void settle() {
+    SentRecords held = sent;
+    LateCopies open = copies;
+    if (held != null) {
+      held.settle();
+    }
+    if (open != null) {
+      open.awaitAll();
+    }
+  }
+
+  private void rest() {
+    SentRecords held = sent;
+    LateCopies open = copies;
+    if (held != null) {
+      held.stop();
+    }
+    if (open != null) {
+      open.rest();
+    }
+    followAt = Long.MIN_VALUE;
+  }
+
   /** For any thread, like the two below. */
   void close() {
+    SentRecords held = sent;
     LateCopies open = copies;
+    if (held != null) {
+      held.close();
+    }
     if (open != null) {
       open.close();
     }

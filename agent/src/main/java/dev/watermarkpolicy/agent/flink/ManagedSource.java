@@ -7,6 +7,7 @@ import dev.watermarkpolicy.agent.decide.SourceAsWritten;
 import dev.watermarkpolicy.agent.decide.Split;
 import dev.watermarkpolicy.agent.decide.WatermarkDecider;
 import dev.watermarkpolicy.agent.kafka.KafkaReaders;
+import dev.watermarkpolicy.agent.late.ReaderInput;
 import dev.watermarkpolicy.agent.sql.SqlSource;
 import dev.watermarkpolicy.agent.support.Faults;
 import dev.watermarkpolicy.agent.support.Time;
@@ -58,7 +59,7 @@ final class ManagedSource<T> implements WatermarkGeneratorSupplier<T> {
             wiring::scheduleAnswer,
             (reader, kafka) -> {
               SourceAsWritten.Heartbeats heartbeats = KafkaReaders.heartbeats(reader);
-              subtask.late.readBy(kafka, operator);
+              subtask.late.readBy(ReaderInput.of(kafka), operator);
               subtask.describe(job -> job.withHeartbeats(heartbeats));
               if (kafka != null) {
                 subtask.readsAs(kafka.properties().get("group.id"));

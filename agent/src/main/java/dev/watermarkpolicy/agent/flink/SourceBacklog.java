@@ -6,8 +6,7 @@ import dev.watermarkpolicy.agent.kafka.KafkaBacklog;
 import dev.watermarkpolicy.agent.kafka.KafkaReader;
 import dev.watermarkpolicy.agent.kafka.KafkaReaders;
 import dev.watermarkpolicy.agent.support.Log;
-import java.io.IOException;
-import java.io.UncheckedIOException;
+import dev.watermarkpolicy.agent.support.TaskEnd;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
@@ -37,11 +36,7 @@ final class SourceBacklog implements Backlog {
     currentReader = ReaderAccess.current(source.getSourceReader());
     current = withoutBroker.get();
     followReader();
-    try {
-      source.getContainingTask().getCancelables().registerCloseable(this::close);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    TaskEnd.run(source, this::close);
   }
 
   private void followReader() {

@@ -7,8 +7,9 @@ import dev.watermarkpolicy.agent.access.TypedField;
 import dev.watermarkpolicy.agent.decide.SourceAsWritten;
 import dev.watermarkpolicy.agent.downstream.Routes;
 import dev.watermarkpolicy.agent.kafka.KafkaReaders;
+import dev.watermarkpolicy.agent.late.LegacyInput;
 import dev.watermarkpolicy.protocol.SourceKind;
-import org.apache.flink.streaming.api.operators.AbstractUdfStreamOperator;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.SourceOperator;
 
 /** Called from Flink's source operators. */
@@ -63,19 +64,24 @@ public final class Sources {
     }
   }
 
-  /** An {@code addSource} function is out of reach, which its report says. */
-  public static void legacyRunning(Object source) {
+  /** The watermarks of an {@code addSource} function are out of reach, which its report says. */
+  public static void legacyRunning(Object source, Object checkpointLock) {
     Attachment.attach(
         source,
         SourceKind.LEGACY,
         (subtask, gauges) -> {
-          Object function = ((AbstractUdfStreamOperator<?, ?>) source).getUserFunction();
-          if (Classes.endingIn(function.getClass(), ".FlinkKafkaConsumerBase") != null) {
-            subtask.describe(
-                job -> job.withHeartbeats(SourceAsWritten.Heartbeats.HOOK_DOES_NOT_FIT));
-          }
           if (Routes.endsInAssigners(source)) {
             subtask.describe(SourceAsWritten::endingInAssigners);
+          }
+          LegacyInput kafka = LegacyInput.of(source);
+          if (kafka != null) {
+            subtask.describe(
+                job -> job.withHeartbeats(SourceAsWritten.Heartbeats.HOOK_DOES_NOT_FIT));
+            // This is the source's own thread, which may write to the task's outputs only under
+            // that lock.
+            synchronized (checkpointLock) {
+              LegacyKafkaSource.follow((AbstractStreamOperator<?>) source, subtask, kafka);
+            }
           }
           subtask.leaveAlone();
         });

@@ -105,8 +105,10 @@ final class Subtask {
   }
 
   private void followLateRecords(AgentSettings settings) {
-    boolean wanted = job.isManageable() && settings.keys.settings().forSource(job.id()).keepsLate();
-    job = job.withObstacleToCopies(late.follow(wanted));
+    boolean wanted = job.mayCopy() && settings.keys.settings().forSource(job.id()).keepsLate();
+    job =
+        job.withObstacleToCopies(late.follow(wanted, !job.seesEventTime()))
+            .withRecordsHeldUpstream(late.areHeldUpstream());
   }
 
   @Nullable WatermarkDecider decider() {
@@ -125,9 +127,11 @@ final class Subtask {
   /** Even with no traffic to tell of it has its time, which shows the attempt that it is from. */
   String trafficJson() {
     WatermarkDecider current = decider;
-    return current == null || !job.makesWatermarks()
-        ? new JsonWriter().raw(ReportField.AT, Time.SYSTEM.epochMillis()).toString()
-        : late.addCounts(current.trafficJson()).toString();
+    return late.addCounts(
+            current == null || !job.makesWatermarks()
+                ? new JsonWriter().raw(ReportField.AT, Time.SYSTEM.epochMillis())
+                : current.trafficJson())
+        .toString();
   }
 
   String json() {

@@ -7,13 +7,12 @@ import dev.watermarkpolicy.agent.decide.SourceAsWritten;
 import dev.watermarkpolicy.agent.downstream.Routes;
 import dev.watermarkpolicy.agent.kafka.Subscription;
 import dev.watermarkpolicy.agent.settings.JobIdentity;
+import dev.watermarkpolicy.agent.support.TaskEnd;
 import dev.watermarkpolicy.agent.support.Time;
 import dev.watermarkpolicy.agent.support.Woven;
 import dev.watermarkpolicy.protocol.SessionJobKeys;
 import dev.watermarkpolicy.protocol.SourceId;
 import dev.watermarkpolicy.protocol.SourceKind;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.List;
 import org.apache.flink.runtime.execution.Environment;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
@@ -60,18 +59,12 @@ final class Subtasks {
             Jobs.offset(task, id),
             new LateLimit(progress, Time.SYSTEM, Jobs.isRestored(task)));
     progress.join(id, TaskAccess.Task.parallelism(task));
-    try {
-      operator
-          .getContainingTask()
-          .getCancelables()
-          .registerCloseable(
-              () -> {
-                progress.leave(id);
-                subtask.late.close();
-              });
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    TaskEnd.run(
+        operator,
+        () -> {
+          progress.leave(id);
+          subtask.late.close();
+        });
     return subtask;
   }
 

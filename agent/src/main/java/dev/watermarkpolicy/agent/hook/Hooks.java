@@ -20,15 +20,19 @@ import dev.watermarkpolicy.agent.downstream.Channels;
 import dev.watermarkpolicy.agent.downstream.EndOfInput;
 import dev.watermarkpolicy.agent.downstream.Inputs;
 import dev.watermarkpolicy.agent.flink.Assigners;
+import dev.watermarkpolicy.agent.flink.Checkpoints;
 import dev.watermarkpolicy.agent.flink.Jobs;
+import dev.watermarkpolicy.agent.flink.LegacyKafkaSource;
 import dev.watermarkpolicy.agent.flink.Sources;
 import dev.watermarkpolicy.agent.flink.SqlAssigner;
 import dev.watermarkpolicy.agent.kafka.FetchLog;
 import dev.watermarkpolicy.agent.kafka.Heartbeats;
 import dev.watermarkpolicy.agent.kafka.Subscription;
 import dev.watermarkpolicy.agent.keyed.KeyedOperators;
-import dev.watermarkpolicy.agent.late.LateCopies;
+import dev.watermarkpolicy.agent.late.CurrentRecord;
 import dev.watermarkpolicy.agent.late.LateProducer;
+import dev.watermarkpolicy.agent.late.ReceivedRecords;
+import dev.watermarkpolicy.agent.late.SentBatch;
 import dev.watermarkpolicy.agent.sql.GeneratedCode;
 import org.jspecify.annotations.Nullable;
 
@@ -52,6 +56,9 @@ enum Hooks {
   TIMERS("org.apache.flink.streaming.api.operators.InternalTimerServiceImpl"),
   WINDOW("org.apache.flink.streaming.runtime.operators.windowing.WindowOperator"),
   CHAIN("org.apache.flink.streaming.runtime.tasks.RegularOperatorChain"),
+  NETWORK_INPUT("org.apache.flink.streaming.runtime.io.AbstractStreamTaskNetworkInput"),
+  TASK_EVENTS("org.apache.flink.runtime.io.network.TaskEventDispatcher"),
+  KAFKA_LEGACY(KafkaNames.LEGACY_FETCHER),
   KAFKA_METADATA(KafkaNames.PRODUCER_METADATA),
   KAFKA_SOURCE(KafkaNames.SOURCE),
   KAFKA_FETCH(KafkaNames.SPLIT_READER),
@@ -89,8 +96,7 @@ enum Hooks {
         return type.on("open", after(call(Sources.class, "opened", THIS)))
             .on(
                 "initializeMainOutput",
-                after(call(Sources.class, "mainOutputCreated", field("eventTimeLogic"))))
-            .on("snapshotState", before(call(LateCopies.class, "checkpointing", THIS)));
+                after(call(Sources.class, "mainOutputCreated", field("eventTimeLogic"))));
       case SPLITS:
         Value strategy = field("watermarksFactory");
         return type.on(
@@ -101,7 +107,8 @@ enum Hooks {
                 after(call(Sources.class, "splitOutputReleased", strategy, argument(0))));
       case LEGACY_SOURCE:
         return type.onMatching(
-            "run\\((L[^;]*;){3}\\)V", before(call(Sources.class, "legacyRunning", THIS)));
+            "run\\((L[^;]*;){3}\\)V",
+            before(call(Sources.class, "legacyRunning", THIS, argument(0))));
       case ASSIGNER:
         return type.on("open", after(call(Assigners.class, "opened", THIS)));
       case SQL_ASSIGNER:
@@ -182,8 +189,32 @@ enum Hooks {
         return type.on(
             "sideOutput", before(call(KeyedOperators.class, "windowKeptLateRecord", THIS)));
       case CHAIN:
+        Step settle = before(call(Checkpoints.class, "approaching", THIS));
         return type.on(
-            "initializeStateAndOpenOperators", after(call(Jobs.class, "operatorsOpened", THIS)));
+                "initializeStateAndOpenOperators", after(call(Jobs.class, "operatorsOpened", THIS)))
+            .on("prepareSnapshotPreBarrier", settle)
+            .on("finishOperators", settle);
+      case NETWORK_INPUT:
+        return type.withAddedField()
+            .on(
+                "processElement",
+                initialize(call(ReceivedRecords.class, "ofThisTask")),
+                before(
+                    call(
+                        ReceivedRecords.class,
+                        "arriving",
+                        state,
+                        THIS,
+                        argument(0),
+                        field("lastChannel"))));
+      case TASK_EVENTS:
+        return type.on(
+            "publish", replaceResult(call(SentBatch.class, "takes", argument(1), RESULT)));
+      case KAFKA_LEGACY:
+        return type.on(
+            "partitionConsumerRecordsHandler",
+            replaceFirstArgument(
+                call(LegacyKafkaSource.class, "fetched", THIS, argument(0), argument(1))));
       case KAFKA_METADATA:
         return type.withAddedField()
             .onMatching(
@@ -212,7 +243,8 @@ enum Hooks {
                         kafkaHeader(Heartbeats.HEADER),
                         argument(1),
                         argument(2))),
-                after(call(LateCopies.class, "recordEmitted", state, argument(0))));
+                before(call(CurrentRecord.class, "emitting", state, argument(0))),
+                after(call(CurrentRecord.class, "emitted", state, argument(0))));
     }
     throw new AssertionError(this);
   }

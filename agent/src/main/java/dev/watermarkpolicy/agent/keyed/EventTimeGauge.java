@@ -17,9 +17,11 @@ final class EventTimeGauge implements Gauge<String> {
   final AtomicLong keptByWindow = new AtomicLong();
 
   private final Object operator;
+  private final long allowedLateness;
 
   EventTimeGauge(Object operator) {
     this.operator = operator;
+    allowedLateness = KeyedAccess.allowedLateness(operator);
   }
 
   @Override
@@ -56,6 +58,7 @@ final class EventTimeGauge implements Gauge<String> {
         .raw(ReportField.WATERMARK, watermark)
         .raw(ReportField.INPUTS, counts)
         .raw(ReportField.SIDE_OUTPUT, kept)
+        .millis(ReportField.ALLOWED_LATENESS, allowedLateness > 0 ? allowedLateness : -1)
         .toString();
   }
 }

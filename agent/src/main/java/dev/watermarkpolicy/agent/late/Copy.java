@@ -35,7 +35,7 @@ final class Copy {
       KafkaProducerAccess access, Object read, long eventTime, long watermark, CopyCounts counts) {
     Object key = access.key.find(read);
     Object value = access.value.find(read);
-    long bytes = (long) OVERHEAD_BYTES + length(key) + length(value);
+    long bytes = sizeOf(access, read);
     List<Object> headers = new ArrayList<>();
     for (Object header : access.headers.get(read)) {
       String name = access.headerKey.call(header);
@@ -56,6 +56,11 @@ final class Copy {
         access.newRecord(topic, timestamp < 0 ? null : timestamp, key, value, headers),
         bytes,
         counts);
+  }
+
+  /** Without its headers. */
+  static long sizeOf(KafkaProducerAccess access, Object read) {
+    return (long) OVERHEAD_BYTES + length(access.key.find(read)) + length(access.value.find(read));
   }
 
   private static byte[] digits(long number) {

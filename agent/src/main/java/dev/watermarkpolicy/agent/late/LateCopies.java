@@ -4,8 +4,6 @@ import dev.watermarkpolicy.agent.access.KafkaClientAccess;
 import dev.watermarkpolicy.agent.access.KafkaProducerAccess;
 import dev.watermarkpolicy.agent.decide.LateRecordKeeper;
 import dev.watermarkpolicy.agent.kafka.KafkaClient;
-import dev.watermarkpolicy.agent.kafka.KafkaReader;
-import dev.watermarkpolicy.agent.kafka.Subscription;
 import dev.watermarkpolicy.agent.support.Time;
 import dev.watermarkpolicy.agent.support.Woven;
 import dev.watermarkpolicy.protocol.LateTopic;
@@ -14,14 +12,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.jspecify.annotations.Nullable;
 
-/** Copies the late records of one source or assigner, from the Kafka reader in its task. */
+/** Copies the late records of one source or assigner, from the Kafka input of its task. */
 public final class LateCopies implements LateRecordKeeper {
   /** Longer than a copy can stay unsettled, and only in case the writer hangs. */
   private static final long LONGEST_CHECKPOINT_WAIT_MS = 2 * CopyWriter.WAIT_MS;
@@ -29,69 +25,44 @@ public final class LateCopies implements LateRecordKeeper {
   private static final long CLOSE_WAIT_MS = 2000;
   private static final int MOST_FAULTS_NAMED = 10;
 
-  /** By their source operator, for as long as it runs. */
-  private static final Map<Object, List<LateCopies>> OF_SOURCE = new ConcurrentHashMap<>();
+  final CurrentRecord current;
 
-  private final KafkaReader reader;
+  private final KafkaInput input;
   private final KafkaProducerAccess access;
-  private final Object source;
+
   private final Supplier<CopyWriter> join;
-  private final Marked marked;
+
   private final CopyCounts counts = new CopyCounts();
   private volatile Set<String> lateTopics = Set.of();
   private volatile @Nullable CopyWriter writer;
   private boolean closed;
   private boolean refused;
 
-  /** What the emitter looks at after each record. A source and its assigners share it. */
-  private static final class Marked {
-    @Nullable LateCopies by;
-    long eventTime;
-    long watermark;
-  }
-
   /** Throws if the connector or its client is not laid out as expected. */
-  public LateCopies(KafkaReader reader, AbstractStreamOperator<?> source) {
-    this.reader = reader;
-    this.source = source;
-    KafkaClientAccess client = reader.access.client;
-    access = new KafkaProducerAccess(reader.reader.getClass(), client);
+  public LateCopies(KafkaInput input, AbstractStreamOperator<?> source) {
+    this.input = input;
+    KafkaClientAccess client = input.client();
+    access = new KafkaProducerAccess(client);
     if (!Woven.is(access.metadataClass)) {
       throw new IllegalStateException(access.metadataClass.getName() + " is not woven");
     }
-    Object emitter = access.emitter.get(reader.reader);
-    if (access.emitterState.find(emitter) == null) {
-      access.emitterState.set(emitter, new Marked());
-    }
-    marked = (Marked) access.emitterState.get(emitter);
-    Map<String, String> properties = reader.properties();
+    current = input.current();
+    Map<String, String> properties = input.properties();
     Object key =
         List.of(
             source.getContainingTask().getEnvironment().getJobID(),
             client.consumerClass,
             KafkaClient.connection(properties));
-    LateTopics topics = new LateProducer(access, client, properties);
+
     ClassLoader userCode = source.getUserCodeClassloader();
-    join = () -> CopyWriter.join(key, topics, Time.SYSTEM, userCode);
-    OF_SOURCE.computeIfAbsent(source, unused -> new CopyOnWriteArrayList<>()).add(this);
+    // A writer closes its producer, so each gets a new one.
+    join =
+        () ->
+            CopyWriter.join(
+                key, new LateProducer(access, client, properties), Time.SYSTEM, userCode);
   }
 
-  /** Called from the connector's record emitter, once the job has had the record. */
-  public static void recordEmitted(@Nullable Object state, Object record) {
-    if (state != null && ((Marked) state).by != null) {
-      copy((Marked) state, record);
-    }
-  }
-
-  private static void copy(Marked marked, Object record) {
-    LateCopies by = marked.by;
-    marked.by = null;
-    if (by != null) {
-      by.copy(record, marked.eventTime, marked.watermark);
-    }
-  }
-
-  private void copy(Object record, long eventTime, long watermark) {
+  void copy(Object record, long eventTime, long watermark) {
     try {
       Copy copy = Copy.of(access, record, eventTime, watermark, counts);
       if (copy != null && !lateTopics.contains(copy.topic)) {
@@ -107,24 +78,25 @@ public final class LateCopies implements LateRecordKeeper {
     }
   }
 
-  /** Called from the source operator, before it notes its offsets for a checkpoint. */
-  public static void checkpointing(Object source) {
-    for (LateCopies copies : OF_SOURCE.getOrDefault(source, List.of())) {
-      copies.counts.awaitAll(LONGEST_CHECKPOINT_WAIT_MS);
-    }
+  /** About what it takes in memory. */
+  long sizeOf(Object record) {
+    return Copy.sizeOf(access, record);
+  }
+
+  /** Returns once each copy so far is in Kafka, or counted as lost. */
+  public void awaitAll() {
+    counts.awaitAll(LONGEST_CHECKPOINT_WAIT_MS);
   }
 
   @Override
   public void keepCurrent(long eventTime, long watermark) {
-    marked.by = this;
-    marked.eventTime = eventTime;
-    marked.watermark = watermark;
+    current.copyWith(this, eventTime, watermark);
   }
 
-  /** Follows the reader's topics, and tells what keeps their records from being copied. */
+  /** Follows the input's topics, and tells what keeps their records from being copied. */
   public @Nullable Obstacle follow() {
-    Set<String> topics = reader.topics().stream().map(LateTopic::of).collect(Collectors.toSet());
-    refused = Subscription.mayRead(reader.reader, topics);
+    Set<String> topics = input.topics().stream().map(LateTopic::of).collect(Collectors.toSet());
+    refused = input.mayRead(topics);
     CopyWriter open = refused || topics.isEmpty() ? null : writer();
     if (open != null) {
       topics.forEach(open::watch);
@@ -146,7 +118,7 @@ public final class LateCopies implements LateRecordKeeper {
   /** For any thread. */
   public synchronized void close() {
     closed = true;
-    OF_SOURCE.remove(source);
+
     rest();
   }
 

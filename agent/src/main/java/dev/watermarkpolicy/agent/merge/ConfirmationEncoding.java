@@ -20,6 +20,7 @@ public final class ConfirmationEncoding {
   static final int RUN_ON = 7;
   static final int RUN_ON_TO = 8;
   static final int REASON = 9;
+  private static final int MARK = 10;
   static final int OPEN = 15;
 
   static final List<Confirmation.Reason> REASONS =
@@ -55,6 +56,15 @@ public final class ConfirmationEncoding {
     };
   }
 
+  /** A message that ends a batch of records, whose late ones the receiver is to name. */
+  public static long[] ofMark(long batch) {
+    return new long[] {word(OPEN, 0), word(MARK, batch)};
+  }
+
+  public static boolean isMark(long watermark) {
+    return field(watermark) == MARK;
+  }
+
   public static boolean isPartOfMessage(long watermark) {
     long field = field(watermark);
     return field >= SENT_AT && field <= OPEN;
@@ -64,7 +74,7 @@ public final class ConfirmationEncoding {
     return (int) ((word - Long.MIN_VALUE) >>> VALUE_BITS);
   }
 
-  static long value(long word) {
+  public static long value(long word) {
     long value = (word & ((1L << VALUE_BITS) - 1)) - MOST;
     if (value == MOST) {
       return Long.MAX_VALUE;

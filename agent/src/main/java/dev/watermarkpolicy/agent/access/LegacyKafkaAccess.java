@@ -1,0 +1,79 @@
+package dev.watermarkpolicy.agent.access;
+
+import java.util.List;
+import java.util.Properties;
+import org.apache.flink.api.common.eventtime.WatermarkGenerator;
+
+/** {@code FlinkKafkaConsumer} and what it is made of, as one job bundles them. */
+public final class LegacyKafkaAccess {
+  private static final String INTERNALS = ".streaming.connectors.kafka.internals.";
+
+  public final Class<?> fetcherClass;
+  public final KafkaClientAccess client;
+
+  // FlinkKafkaConsumer
+  public final TypedField<Properties> properties;
+  public final TypedField<Object> strategy;
+  private final TypedField<Object> fetcher;
+  private final TypedField<Object> subscription;
+
+  // KafkaTopicsDescriptor
+  private final TypedMethod<Boolean> subscribes;
+
+  // KafkaFetcher
+  public final TypedField<Object> checkpointLock;
+  private final TypedField<List<Object>> partitions;
+
+  // KafkaTopicPartitionState. Only that of a consumer with a strategy has a generator.
+  public final TypedField<Object> partition;
+  public final TypedField<WatermarkGenerator<Object>> generator;
+
+  public LegacyKafkaAccess(Class<?> consumer) {
+    fetcherClass = Classes.sibling(consumer, KafkaNames.LEGACY_CONSUMER, KafkaNames.LEGACY_FETCHER);
+    Class<?> thread = TypedField.of(fetcherClass, "consumerThread", Object.class).declaredType();
+    client = new KafkaClientAccess(TypedField.of(thread, "consumer", Object.class).declaredType());
+    // A subclass of the job's may have fields of the same names.
+    Class<?> base =
+        Classes.sibling(consumer, KafkaNames.LEGACY_CONSUMER, KafkaNames.LEGACY_CONSUMER);
+    properties =
+        TypedField.of(
+            Classes.sibling(
+                consumer,
+                KafkaNames.LEGACY_CONSUMER,
+                ".streaming.connectors.kafka.FlinkKafkaConsumer"),
+            "properties",
+            Properties.class);
+    strategy = TypedField.of(base, "watermarkStrategy", Object.class);
+    fetcher = TypedField.of(base, "kafkaFetcher", Object.class);
+    subscription = TypedField.of(base, "topicsDescriptor", Object.class);
+    subscribes =
+        TypedMethod.of(subscription.declaredType(), "isMatchingTopic", Boolean.class, String.class);
+    checkpointLock = TypedField.of(fetcherClass, "checkpointLock", Object.class);
+    partitions = TypedField.of(fetcherClass, "subscribedPartitionStates", List.class);
+    Class<?> state =
+        Classes.sibling(
+            consumer,
+            KafkaNames.LEGACY_CONSUMER,
+            INTERNALS + "KafkaTopicPartitionStateWithWatermarkGenerator");
+    partition = TypedField.of(state, "kafkaPartitionHandle", Object.class);
+    generator = TypedField.of(state, "watermarkGenerator", WatermarkGenerator.class);
+  }
+
+  /** Whether it has begun to read. */
+  public boolean isFetching(Object consumer) {
+    return fetcher.find(consumer) != null;
+  }
+
+  /** The state of each partition that the subtask reads. */
+  public List<Object> partitions(Object consumer) {
+    return isFetching(consumer) ? partitions.get(fetcher.get(consumer)) : List.of();
+  }
+
+  public String topicOf(Object partitionState) {
+    return client.topic.get(partition.get(partitionState));
+  }
+
+  public boolean subscribes(Object consumer, String topic) {
+    return subscribes.call(subscription.get(consumer), topic);
+  }
+}

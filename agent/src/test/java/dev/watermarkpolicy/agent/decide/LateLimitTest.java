@@ -1,0 +1,77 @@
+package dev.watermarkpolicy.agent.decide;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.watermarkpolicy.agent.settings.AgentSettings;
+import dev.watermarkpolicy.agent.support.Time;
+import dev.watermarkpolicy.protocol.SourceId;
+import dev.watermarkpolicy.protocol.SourceKind;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/**
+ * Which records are copied under the job's own idle timeout, in a job that runs in one TaskManager.
+ */
+class LateLimitTest {
+  private static final long NOW = 1_800_000_000_000L;
+
+  private final List<Long> copied = new ArrayList<>();
+  private final WatermarkDecider decider = decider();
+
+  @Test
+  void aBacklogIsNotCopiedWhileFlinkWaitsForIt() {
+    decider.add("p0").record(NOW - 60_000);
+
+    assertThat(copied).isEmpty();
+  }
+
+  @Test
+  void theBacklogOfAnIdlePartitionIsCopiedBeforeAnotherIsSeenToOvertakeIt() {
+    Split split = decider.add("p0");
+    decider.markedIdleByJob(split);
+
+    split.record(NOW - 60_000);
+    split.record(NOW);
+
+    assertThat(copied).containsExactly(NOW - 60_000);
+  }
+
+  @Test
+  void soIsThatOfPartitionsThatComeToAnIdleSubtask() {
+    decider.markedIdleByJob(decider.main());
+
+    decider.add("p0").record(NOW - 60_000);
+    decider.add("p1").record(NOW - 50_000);
+
+    assertThat(copied).containsExactly(NOW - 60_000, NOW - 50_000);
+  }
+
+  private WatermarkDecider decider() {
+    Time time =
+        new Time() {
+          @Override
+          public long epochMillis() {
+            return NOW;
+          }
+
+          @Override
+          public long monotonicMillis() {
+            return 0;
+          }
+        };
+    LateLimit limit = new LateLimit(new JobProgress(), time, false);
+    limit.copyWith((eventTime, watermark) -> copied.add(eventTime));
+    SourceAsWritten job =
+        new SourceAsWritten(SourceId.named("orders"), SourceKind.SOURCE, 200)
+            .withBound(OwnBound.exactly(1000))
+            .withObstacleToCopies(null);
+    return new WatermarkDecider(
+        new Rules(AgentSettings.NONE.next("late-records=Keep"), job),
+        time,
+        new SteadyOffset(),
+        null,
+        null,
+        limit);
+  }
+}
