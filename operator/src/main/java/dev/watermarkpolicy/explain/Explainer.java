@@ -28,7 +28,6 @@ import dev.watermarkpolicy.sample.Partition;
 import dev.watermarkpolicy.sample.Sample;
 import dev.watermarkpolicy.sample.SourceVertex;
 import dev.watermarkpolicy.sample.Subtask;
-import dev.watermarkpolicy.sample.Traffic;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
@@ -79,7 +78,7 @@ public record Explainer(
         diagnoser.waits().entrySet().stream()
             .map(wait -> operator(pair, loss, wait.getKey(), wait.getValue()))
             .toList(),
-        diagnoser.sources().stream().map(c -> source(c, sample, advice)).toList(),
+        diagnoser.sources().stream().map(c -> source(c, pair, advice)).toList(),
         diagnoser.diagnoses().stream().map(this::entry).toList());
   }
 
@@ -135,7 +134,8 @@ public record Explainer(
         : "once the policy is in force: " + policy.verdict().message();
   }
 
-  private SourceEntry source(SourceFacts c, Sample sample, List<Recommendation> all) {
+  private SourceEntry source(SourceFacts c, SamplePair pair, List<Recommendation> all) {
+    Sample sample = pair.now();
     SourceVertex source = c.source();
     SourceReport report = source.report();
     Optional<Recommendation> advice =
@@ -170,8 +170,8 @@ public record Explainer(
                         write(Advisor.smallestBound(sample, source, validated).orElse(null)),
                         r.message()))
             .orElse(null),
-        proposed ? Forecast.of(sample, source, validated) : null,
-        sample.trafficOf(source).map(Traffic::copies).orElse(null));
+        proposed ? Forecast.of(pair, source, validated) : null,
+        source.copies());
   }
 
   private static Stream<Lane> lanes(SourceFacts c, Subtask subtask) {

@@ -1,12 +1,12 @@
 package dev.watermarkpolicy.explain;
 
+import dev.watermarkpolicy.health.SamplePair;
 import dev.watermarkpolicy.job.SourceReport;
 import dev.watermarkpolicy.policy.Budget;
 import dev.watermarkpolicy.policy.Share;
 import dev.watermarkpolicy.policy.SilenceWait;
 import dev.watermarkpolicy.policy.SourceTiming;
 import dev.watermarkpolicy.policy.ValidatedSpec;
-import dev.watermarkpolicy.sample.Sample;
 import dev.watermarkpolicy.sample.SourceVertex;
 import dev.watermarkpolicy.sample.Traffic;
 import java.time.Duration;
@@ -17,52 +17,74 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a policy would do to one source, going by its records since the job started.
  *
- * @param lateShare of its records, by the bound and the idle timeout together
+ * @param lateShare of its records that the job would drop, by the bound and the idle timeout
+ *     together
+ * @param atMost the share that would be behind its partition's watermark, whatever an open window
+ *     takes
  * @param passedPauses pauses that outlasted the idle timeout
  */
 public record Forecast(
-    double lateShare, boolean withinLossBudget, long passedPauses, String worstWait) {
-
+    double lateShare,
+    double atMost,
+    boolean withinLossBudget,
+    long passedPauses,
+    String worstWait) {
   /** Null without the agent, or before it has seen a record. */
-  static @Nullable Forecast of(Sample sample, SourceVertex source, ValidatedSpec validated) {
-    SourceReport report = source.report();
-    Traffic traffic = sample.trafficOf(source).orElse(null);
-    if (report == null
-        || traffic == null
-        || report.written().outOfOrderness() == null
-        || traffic.disorder().total() == 0) {
+  static @Nullable Forecast of(SamplePair pair, SourceVertex source, ValidatedSpec validated) {
+    SourceTiming timing = timing(source, validated);
+    Traffic traffic = pair.now().trafficOf(source).orElse(null);
+    if (timing == null || traffic == null || traffic.disorder().total() == 0) {
       return null;
     }
-    SourceReport.AsWritten own = report.written();
-    SourceTiming timing =
-        SourceTiming.of(
-                validated.settings().forSource(report.id()),
-                source.name(),
-                own.outOfOrderness(),
-                own.idleTimeout(),
-                own.interval())
-            .rebalanced(own.rebalanced());
     Duration idle = timing.idleTimeout();
-    double late =
+    double atMost =
         timing.processingTime()
             ? 0
             : traffic.lateShare(
                 Objects.requireNonNull(timing.bound()),
                 idle,
-                SilenceWait.holdBack(validated.maxProducerLag(), own.interval()),
+                SilenceWait.holdBack(validated.maxProducerLag(), timing.interval()),
                 source.isSql());
+    double late =
+        atMost == 0
+            ? 0
+            : Math.min(
+                atMost,
+                new LossEstimate(pair, source, traffic, validated, timing).share().orElse(atMost));
     return new Forecast(
         late,
+        atMost,
         late <= validated.lossBudget().ratio(),
         idle == null ? 0 : traffic.gaps().lateUnder(idle.toMillis(), false),
         Budget.judge(validated, List.of(timing)).message());
   }
 
+  /** What the source would have under the policy; null unless the agent knows its own bound. */
+  static @Nullable SourceTiming timing(SourceVertex source, ValidatedSpec validated) {
+    SourceReport report = source.report();
+    if (report == null || report.written().outOfOrderness() == null) {
+      return null;
+    }
+    SourceReport.AsWritten own = report.written();
+    return SourceTiming.of(
+            validated.settings().forSource(report.id()),
+            source.name(),
+            own.outOfOrderness(),
+            own.idleTimeout(),
+            own.interval())
+        .rebalanced(own.rebalanced());
+  }
+
   String text() {
-    return "up to %s would be late, %s the loss budget%s. The wait for %s"
+    return "about %s would be dropped, %s the loss budget%s%s. The wait for %s"
         .formatted(
             new Share(lateShare),
             withinLossBudget ? "within" : "over",
+            atMost > lateShare
+                ? "; up to "
+                    + new Share(atMost)
+                    + " would be behind their partition's watermark, which is what a trial counts"
+                : "",
             passedPauses == 0 ? "" : "; " + passedPauses + " pauses outlasted the idle timeout",
             worstWait);
   }

@@ -147,10 +147,17 @@ public final class Advisor {
     Duration lag = validated.maxProducerLag();
     Duration shortest =
         Collections.max(List.of(SilenceWait.shortestTimeout(lag), timing.interval()));
+    Duration delay = Duration.ofMillis(sample.delayAfter(source));
+    if (delay.compareTo(validated.latencyBudget()) >= 0) {
+      return none(
+          Reason.BUDGETS_CONFLICT,
+          "an operator after it holds the watermark back for longer than the latencyBudget, so no setting fits");
+    }
     Function<Duration, Duration> spareBeside =
         bound ->
             validated
                 .latencyBudget()
+                .minus(delay)
                 .minus(new SilenceWait(bound, lag, shortest, timing.interval()).total());
 
     // A bound that fits is never lowered, and one that can't be judged is not changed.

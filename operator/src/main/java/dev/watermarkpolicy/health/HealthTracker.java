@@ -70,8 +70,8 @@ public final class HealthTracker {
     advise(round, policy, validated);
     copies =
         round.samples().stream()
-            .flatMap(sample -> sample.traffic().stream())
-            .flatMap(traffic -> Stream.ofNullable(traffic.copies()))
+            .flatMap(sample -> sample.sources().stream())
+            .flatMap(source -> Stream.ofNullable(source.copies()))
             .reduce((a, b) -> new Traffic.Copies(a.kept() + b.kept(), a.lost() + b.lost()))
             .orElse(null);
     lag =

@@ -87,7 +87,7 @@ public final class SourceFacts {
   }
 
   Optional<Traffic.Copies> copies() {
-    return pair.now().trafficOf(source).map(Traffic::copies);
+    return Optional.ofNullable(source.copies());
   }
 
   public SourceVertex source() {

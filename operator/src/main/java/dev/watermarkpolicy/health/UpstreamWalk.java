@@ -16,9 +16,6 @@ import java.util.stream.Stream;
  * source or an operator that adds delay. An input below the watermark after it is being passed.
  */
 final class UpstreamWalk {
-  /** An operator's two gauges are not read at one moment, so they may differ by an interval. */
-  private static final long LEAST_DELAY = 1000;
-
   /** An operator that holds its output's watermark back, and the way from the waiting one to it. */
   record Delay(DownstreamVertex operator, long millis, List<String> path) {}
 
@@ -80,7 +77,7 @@ final class UpstreamWalk {
 
   private long delay(DownstreamVertex vertex) {
     long steady = Math.min(vertex.delay(), earlier(vertex).delay());
-    return steady < LEAST_DELAY ? 0 : steady;
+    return steady < DownstreamVertex.LEAST_DELAY ? 0 : steady;
   }
 
   private DownstreamVertex earlier(DownstreamVertex vertex) {

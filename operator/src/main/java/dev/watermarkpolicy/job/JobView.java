@@ -20,6 +20,11 @@ public record JobView(
     return vertices.stream().flatMap(vertex -> vertex.reports().stream()).toList();
   }
 
+  public boolean hasAssignerAfter(Vertex source) {
+    return vertices.stream()
+        .anyMatch(next -> next.inputs().contains(source.id()) && feedsAssigner(next));
+  }
+
   /** Whether an assigner in this vertex, or after it, makes the watermarks for its records. */
   public boolean feedsAssigner(Vertex source) {
     Set<String> reached = new HashSet<>(Set.of(source.id()));

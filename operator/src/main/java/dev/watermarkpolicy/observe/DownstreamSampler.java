@@ -10,6 +10,7 @@ import dev.watermarkpolicy.sample.DownstreamVertex.Counted;
 import dev.watermarkpolicy.sample.DownstreamVertex.Counter;
 import dev.watermarkpolicy.sample.DownstreamVertex.Late;
 import dev.watermarkpolicy.sample.DownstreamVertex.Use;
+import dev.watermarkpolicy.sample.Grace;
 import dev.watermarkpolicy.sample.Sample;
 import java.util.Collection;
 import java.util.HashMap;
@@ -61,6 +62,10 @@ final class DownstreamSampler {
         // With two inputs, Flink's gauge of the input includes an idle one.
         out > in && !begins ? out : watermark,
         out < in && !begins && !Watermarks.isFinished(in) ? in - out : 0,
+        counters.isEmpty()
+            ? Grace.NONE
+            : WindowSizes.grace(plan.description(vertex.id()))
+                .plus(gauges.get(0).get(ReportField.ALLOWED_LATENESS).asLong()),
         Map.copyOf(counters));
   }
 

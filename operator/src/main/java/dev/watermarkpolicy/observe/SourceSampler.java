@@ -35,17 +35,18 @@ final class SourceSampler {
 
   private final JobView.Vertex vertex;
   private final List<Metrics> subtasks;
+  private final List<List<ReportJson>> gauges;
   private final List<ReportJson> measured;
 
   SourceSampler(VertexReader.Read read) {
     vertex = read.view();
     subtasks = read.subtasks();
+    gauges = subtasks.stream().map(metrics -> metrics.traffic().toList()).toList();
     measured =
-        subtasks.stream()
+        gauges.stream()
             .map(
-                metrics ->
-                    metrics
-                        .traffic()
+                own ->
+                    own.stream()
                         .filter(ReportJson::hasKnownFormat)
                         .findFirst()
                         .orElse(ReportJson.MISSING))
@@ -93,7 +94,17 @@ final class SourceSampler {
                 .flatMap(r -> r.lateTopicFaults().entrySet().stream())
                 .collect(
                     Collectors.toMap(
-                        Map.Entry::getKey, Map.Entry::getValue, (first, other) -> first))));
+                        Map.Entry::getKey, Map.Entry::getValue, (first, other) -> first))),
+        copies());
+  }
+
+  /** From each of the vertex's gauges, since a source may copy for an assigner in the next. */
+  private Traffic.@Nullable Copies copies() {
+    List<ReportJson> counts =
+        gauges.stream().flatMap(List::stream).filter(json -> json.has(ReportField.KEPT)).toList();
+    return counts.isEmpty()
+        ? null
+        : new Traffic.Copies(sum(counts, ReportField.KEPT), sum(counts, ReportField.NOT_KEPT));
   }
 
   private WatermarkOrigin origin(@Nullable SourceReport report, List<Subtask> all) {
@@ -135,7 +146,7 @@ final class SourceSampler {
     }
     SortedMap<Long, Long> gaps = buckets(measured, ReportField.GAPS);
     Histogram disorder =
-        new Histogram(buckets(measured, ReportField.DISORDER), sum(ReportField.RECORDS));
+        new Histogram(buckets(measured, ReportField.DISORDER), sum(measured, ReportField.RECORDS));
     boolean byPartition = measured.stream().allMatch(json -> json.has(ReportField.WORST_DISORDER));
     return Optional.of(
         new Traffic(
@@ -161,12 +172,14 @@ final class SourceSampler {
                             pause.get(ReportField.RECORDS).asLong(),
                             pause.get(ReportField.DELAY).asLong()))
                 .toList(),
-            measured.stream().anyMatch(json -> json.has(ReportField.KEPT))
-                ? new Traffic.Copies(sum(ReportField.KEPT), sum(ReportField.NOT_KEPT))
-                : null));
+            measured.stream().allMatch(json -> json.has(ReportField.BEHIND_LOWEST))
+                ? measured.stream()
+                    .map(json -> buckets(List.of(json), ReportField.BEHIND_LOWEST))
+                    .toList()
+                : List.of()));
   }
 
-  private long sum(ReportField count) {
+  private static long sum(List<ReportJson> measured, ReportField count) {
     return measured.stream().mapToLong(json -> json.get(count).asLong()).sum();
   }
 

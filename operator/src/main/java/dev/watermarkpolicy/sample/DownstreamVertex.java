@@ -17,7 +17,11 @@ public record DownstreamVertex(
     Use use,
     long watermark,
     long delay,
+    Grace grace,
     Map<Counted, Counter> counters) {
+
+  /** An operator's two gauges are not read at one moment, so they may differ by an interval. */
+  public static final long LEAST_DELAY = 1000;
 
   /** What it does with event time, and how well it counts what comes too late. */
   public enum Use {

@@ -1,9 +1,14 @@
 package dev.watermarkpolicy.sample;
 
 import dev.watermarkpolicy.report.Text;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 
 /**
@@ -68,6 +73,50 @@ public record Sample(
       }
     }
     return sources.stream().filter(source -> reached.contains(source.id())).toList();
+  }
+
+  /**
+   * The operators that use event time, and get a source's records with no other such operator
+   * between.
+   */
+  public List<DownstreamVertex> firstToWaitFor(SourceVertex source) {
+    Set<String> reached = new HashSet<>(Set.of(source.id()));
+    List<DownstreamVertex> first = new ArrayList<>();
+    for (DownstreamVertex stage : stages) {
+      if (Collections.disjoint(stage.inputs(), reached)) {
+        continue;
+      }
+      if (stage.use().isEventTime()) {
+        first.add(stage);
+      } else if (source(stage.id()).isEmpty()) {
+        reached.add(stage.id());
+      }
+    }
+    return first;
+  }
+
+  /**
+   * The most that the operators between a source and one that uses event time hold its watermark
+   * back.
+   */
+  public long delayAfter(SourceVertex source) {
+    Map<String, Long> atOutput = new HashMap<>(Map.of(source.id(), 0L));
+    long most = 0;
+    for (DownstreamVertex stage : stages) {
+      OptionalLong atInput =
+          stage.inputs().stream()
+              .filter(atOutput::containsKey)
+              .mapToLong(input -> atOutput.getOrDefault(input, 0L))
+              .max();
+      if (atInput.isPresent() && source(stage.id()).isEmpty()) {
+        most = stage.use().isEventTime() ? Math.max(most, atInput.getAsLong()) : most;
+        atOutput.put(
+            stage.id(),
+            atInput.getAsLong()
+                + (stage.delay() < DownstreamVertex.LEAST_DELAY ? 0 : stage.delay()));
+      }
+    }
+    return most;
   }
 
   /** This sample without the histograms, which are large. */

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param report what the agent says of its settings, if it makes watermarks under the agent
  * @param timing the values in force, under the same condition
+ * @param copies absent unless it copies late records
  */
 public record SourceVertex(
     String id,
@@ -22,7 +23,8 @@ public record SourceVertex(
     @Nullable SourceReport report,
     @Nullable SourceTiming timing,
     WatermarkOrigin origin,
-    Alerts alerts) {
+    Alerts alerts,
+    Traffic.@Nullable Copies copies) {
 
   /**
    * What the agent itself has found wrong.
@@ -81,6 +83,6 @@ public record SourceVertex(
   }
 
   public SourceVertex with(List<Subtask> replacements) {
-    return new SourceVertex(id, name, replacements, report, timing, origin, alerts);
+    return new SourceVertex(id, name, replacements, report, timing, origin, alerts, copies);
   }
 }

@@ -2,6 +2,8 @@ package dev.watermarkpolicy.sample;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.SortedMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,7 +13,8 @@ import org.jspecify.annotations.Nullable;
  * @param disorder how far each record was behind the newest of its partition
  * @param worst the same of recent records, in whichever partition is worst for each bound
  * @param gaps the silence before each burst of records
- * @param copies absent unless late records have been copied
+ * @param behindLowest for each subtask, counts as in a histogram of how far records were behind its
+ *     lowest partition; empty unless all tell
  */
 public record Traffic(
     String source,
@@ -19,7 +22,7 @@ public record Traffic(
     Histogram worst,
     Histogram gaps,
     List<Pause> pauses,
-    @Nullable Copies copies) {
+    List<SortedMap<Long, Long>> behindLowest) {
   /**
    * A silence of one partition that ended with records from within it, the oldest delayed by so
    * much.
@@ -39,22 +42,27 @@ public record Traffic(
    */
   public double lateShare(
       Duration bound, @Nullable Duration idleTimeout, Duration holdBack, boolean sql) {
-    double delayed = 0;
-    for (Pause pause : pauses) {
-      if (idleTimeout != null && pause.millis > idleTimeout.toMillis()) {
-        // They are taken to be spread evenly over the delay.
-        delayed +=
-            (double) pause.records
-                * Math.max(
-                    0,
-                    1
-                        - (double) bound.plus(holdBack).toMillis()
-                            / (double) Math.max(1, pause.delay));
-      }
-    }
+    // They are taken to be spread evenly over the delay.
+    double delayed =
+        pausesLongerThan(idleTimeout)
+            .mapToDouble(
+                pause ->
+                    (double) pause.records
+                        * Math.max(
+                            0,
+                            1
+                                - (double) bound.plus(holdBack).toMillis()
+                                    / (double) Math.max(1, pause.delay)))
+            .sum();
     return Math.min(
         1,
         disorder.lateShare(bound.toMillis(), sql)
             + delayed / (double) Math.max(1, disorder.total()));
+  }
+
+  /** None without a timeout. */
+  public Stream<Pause> pausesLongerThan(@Nullable Duration idleTimeout) {
+    return pauses.stream()
+        .filter(pause -> idleTimeout != null && pause.millis > idleTimeout.toMillis());
   }
 }

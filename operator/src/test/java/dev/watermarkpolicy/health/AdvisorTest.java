@@ -92,6 +92,25 @@ class AdvisorTest {
   }
 
   @Test
+  void adviceLeavesRoomForWhatAJoinAddsBeforeAWindow() {
+    SimulatedJob job = new SimulatedJob("{lossBudget: 1%, latencyBudget: 60s}");
+    job.joinDelay = 20_000;
+    job.droppedPerPoll = 500;
+    job.disorder.put(5000L, 2000L);
+
+    Recommendation advice = advice(job, 3);
+
+    assertThat(
+            new SilenceWait(
+                    advice.outOfOrderness(),
+                    Duration.ZERO,
+                    advice.idleTimeout(),
+                    Duration.ofMillis(200))
+                .total())
+        .hasSeconds(40);
+  }
+
+  @Test
   void adviceStaysWhileItHoldsAndThroughARestart() {
     SimulatedJob job = new SimulatedJob("{lossBudget: 1%}");
     job.droppedPerPoll = 500;

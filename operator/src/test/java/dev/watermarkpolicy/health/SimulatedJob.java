@@ -8,6 +8,7 @@ import dev.watermarkpolicy.job.Observation;
 import dev.watermarkpolicy.policy.Policy;
 import dev.watermarkpolicy.policy.SourceTiming;
 import dev.watermarkpolicy.sample.DownstreamVertex;
+import dev.watermarkpolicy.sample.Grace;
 import dev.watermarkpolicy.sample.Histogram;
 import dev.watermarkpolicy.sample.Partition;
 import dev.watermarkpolicy.sample.Poll;
@@ -50,6 +51,10 @@ final class SimulatedJob {
   long now = 1_800_000_000_000L;
   long started = now;
   long bound = 3000;
+
+  /** If set, a join before the window holds the watermark back by this. */
+  long joinDelay;
+
   boolean agent = true;
   boolean reachable = true;
   DownstreamVertex.Use use = DownstreamVertex.Use.COUNTS_LATE;
@@ -185,18 +190,23 @@ final class SimulatedJob {
             null,
             agent ? timing : null,
             agent ? WatermarkOrigin.STRATEGY : WatermarkOrigin.UNKNOWN,
-            new SourceVertex.Alerts(lagUnknown, deletedTopics, skewNeeded, lateTopicFaults));
+            new SourceVertex.Alerts(lagUnknown, deletedTopics, skewNeeded, lateTopicFaults),
+            copies);
     DownstreamVertex window =
         new DownstreamVertex(
             "w",
             "Counts",
-            List.of("s"),
+            List.of(joinDelay == 0 ? "s" : "j"),
             use,
-            watermark,
+            watermark - joinDelay,
             0,
+            Grace.NONE,
             Map.of(
                 new DownstreamVertex.Counted(DownstreamVertex.Late.FIRST_INPUT, 0),
                 new DownstreamVertex.Counter(source.records(), dropped)));
+    DownstreamVertex join =
+        new DownstreamVertex(
+            "j", "Join", List.of("s"), use, watermark, joinDelay, Grace.NONE, Map.of());
     Traffic traffic =
         new Traffic(
             "s",
@@ -204,7 +214,7 @@ final class SimulatedJob {
             worst == null ? new Histogram(disorder, source.records()) : worst,
             new Histogram(new TreeMap<>(Map.of(longestPause, 10L)), 10),
             pauses,
-            copies);
+            List.of());
     return new Sample(
         "j",
         "count",
@@ -212,7 +222,7 @@ final class SimulatedJob {
         true,
         started,
         List.of(source),
-        List.of(window),
+        joinDelay == 0 ? List.of(window) : List.of(join, window),
         agent ? List.of(traffic) : List.of());
   }
 }

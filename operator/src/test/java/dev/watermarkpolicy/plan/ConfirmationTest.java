@@ -105,6 +105,32 @@ class ConfirmationTest {
   }
 
   @Test
+  void aSourceThatCannotKeepLateRecordsMattersOnlyBeforeAnAssigner() {
+    cluster.runsWithAgent("{}");
+    JobView.Vertex plain =
+        cluster.source("s", "{kind: NoWatermarks, unsupported: {late-records: NoKafkaRecord}}");
+    assertThat(cluster.sees(job(plain, cluster.source("v", "{}"))).targetFinding())
+        .isEqualTo("Effective/Effective");
+
+    JobView.Vertex assigner = vertex("a", List.of("s"), cluster.report("{kind: Assigner}"));
+    assertThat(cluster.sees(job(plain, assigner)).targetFinding())
+        .isEqualTo("Unsupported/NoKafkaRecord");
+  }
+
+  @Test
+  void aLegacyConsumerIsEffectiveIfAllItIsToDoIsKeepLateRecords() {
+    cluster.applied("{watermark: {outOfOrderness: null, idleTimeout: null, lateRecords: Keep}}");
+
+    assertThat(cluster.runsWithAgent("{kind: Legacy}").targetFinding())
+        .isEqualTo("Effective/Effective");
+    assertThat(
+            cluster
+                .runsWithAgent("{kind: Legacy, unsupported: {late-records: NoKafkaRecord}}")
+                .targetFinding())
+        .isEqualTo("Unsupported/LegacySource");
+  }
+
+  @Test
   void aSessionClustersStatusCoversEachJob() {
     cluster.edit("{spec: {job: null}}").runsWithAgent("{}");
     JobView legacy =

@@ -241,6 +241,14 @@ class TrialTest {
   }
 
   @Test
+  void aSourceThatPassesKeepsTheUsersOwnLeastBound() {
+    cluster.userSets(Names.LIVE_PREFIX + "min-out-of-orderness", "5s").applied(DEFAULT_TRIAL);
+    minutes(6);
+
+    assertThat(inForce("orders")).hasSeconds(5);
+  }
+
+  @Test
   void aBusySourceDoesNotHideASparseOneOfTheSameName() {
     ownBounds.put("orders#busy", HOUR);
     disorder.put("orders", 60_000L);

@@ -8,7 +8,9 @@ import dev.watermarkpolicy.job.TaskManager;
 import dev.watermarkpolicy.plan.facts.Facts;
 import dev.watermarkpolicy.plan.facts.TargetFinding;
 import dev.watermarkpolicy.protocol.LiveKeys;
+import dev.watermarkpolicy.protocol.Obstacle;
 import dev.watermarkpolicy.protocol.Setting;
+import dev.watermarkpolicy.protocol.SourceSettings;
 import dev.watermarkpolicy.report.Finding;
 import dev.watermarkpolicy.report.Reason;
 import dev.watermarkpolicy.report.Text;
@@ -72,7 +74,9 @@ public final class Confirmation {
           || (!vertex.complete() && (vertex.isSource() || !vertex.reports().isEmpty()))) {
         problems.add(unreported(vertex));
       }
-      vertex.reports().forEach(report -> problems.addAll(findings(report)));
+      vertex
+          .reports()
+          .forEach(report -> problems.addAll(findings(report, job.hasAssignerAfter(vertex))));
     }
     if (problems.isEmpty()) {
       problems.addAll(unreached(job));
@@ -111,7 +115,7 @@ public final class Confirmation {
     return pods.stream().allMatch(TaskManager::hasAgent) ? Optional.empty() : Optional.of(NO_AGENT);
   }
 
-  private List<TargetFinding> findings(SourceReport report) {
+  private List<TargetFinding> findings(SourceReport report, boolean assignedLater) {
     if (report.settingsError() != null) {
       return List.of(
           new TargetFinding(
@@ -136,28 +140,47 @@ public final class Confirmation {
                   + " has the settings, and its first record will show whether outOfOrderness can be applied"));
     }
     return report.unsupported().entrySet().stream()
-        .filter(e -> report.makesWatermarks() || e.getKey().equals(Setting.NEVER_WAIT.key()))
+        .filter(
+            e ->
+                report.makesWatermarks()
+                    || mattersWithoutWatermarks(e.getKey(), e.getValue(), assignedLater))
         .map(e -> ObstacleMessages.explain(report.source(), e.getKey(), e.getValue()))
         .map(why -> new TargetFinding(TargetState.UNSUPPORTED, why))
         .toList();
   }
 
+  /** A stream that never gets an event time has no late records to miss. */
+  private static boolean mattersWithoutWatermarks(
+      String key, String obstacle, boolean assignedLater) {
+    return key.equals(Setting.NEVER_WAIT.key())
+        || (key.equals(Setting.LATE_RECORDS.key())
+            && (assignedLater || Obstacle.labelled(obstacle) != Obstacle.NO_KAFKA_RECORD));
+  }
+
   /** Sources that run with the agent beside them, but out of its reach. */
-  private static List<TargetFinding> unreached(JobView job) {
+  private List<TargetFinding> unreached(JobView job) {
     List<TargetFinding> legacy =
         job.vertices().stream()
             .filter(vertex -> !job.feedsAssigner(vertex))
             .flatMap(vertex -> vertex.reports().stream())
-            .filter(SourceReport::isLegacy)
+            .filter(report -> report.isLegacy() && !onlyKeepsLateRecords(report))
             .map(report -> ObstacleMessages.legacySource(report.source()))
             .map(why -> new TargetFinding(TargetState.UNSUPPORTED, why))
             .toList();
-    return legacy.isEmpty() && job.reports().stream().noneMatch(SourceReport::makesWatermarks)
+    return legacy.isEmpty()
+            && job.reports().stream()
+                .noneMatch(report -> report.makesWatermarks() || report.isLegacy())
         ? List.of(
             new TargetFinding(
                 TargetState.UNSUPPORTED,
                 Reason.NO_WATERMARK,
                 "no source of the job has a WatermarkStrategy, and no setting reaches watermarks that a connector makes itself"))
         : legacy;
+  }
+
+  /** That is the one setting which reaches a legacy Kafka consumer. */
+  private boolean onlyKeepsLateRecords(SourceReport report) {
+    SourceSettings asked = liveKeys.settings().forSource(report.id());
+    return asked.keepsLate() && asked.values().size() == 1 && report.unsupported().isEmpty();
   }
 }

@@ -34,7 +34,7 @@ final class ObstacleMessages {
       case LEGACY_SOURCE ->
           "the agent can't see the backlog of an addSource function; move it to fromSource";
       case NO_KAFKA_RECORD ->
-          "its watermarks are not made where a KafkaSource's record is at hand; pass the strategy to fromSource, or set lateRecords: Drop for it";
+          "its event time is assigned where the Kafka record is no longer known, or its source has no lateRecords: Keep; pass the strategy to fromSource, or set lateRecords: Drop for it";
       case LATE_TOPIC_SUBSCRIBED ->
           "the job's subscription may take in the late topic, and so the copies; narrow its pattern or list of topics";
       case HOOK_DOES_NOT_FIT ->
@@ -47,6 +47,6 @@ final class ObstacleMessages {
         Reason.LEGACY_SOURCE,
         "source "
             + source
-            + " is a legacy addSource function, whose watermarks the agent can't reach; move it to fromSource");
+            + " is a legacy addSource function, whose watermarks the agent can't change; move it to fromSource");
   }
 }

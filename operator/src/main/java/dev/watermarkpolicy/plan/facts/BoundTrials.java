@@ -7,6 +7,7 @@ import dev.watermarkpolicy.job.SourceReport;
 import dev.watermarkpolicy.job.Trial;
 import dev.watermarkpolicy.policy.Policy;
 import dev.watermarkpolicy.policy.ValidatedSpec;
+import dev.watermarkpolicy.protocol.Durations;
 import dev.watermarkpolicy.protocol.LiveKeys;
 import dev.watermarkpolicy.protocol.Setting;
 import dev.watermarkpolicy.protocol.Settings;
@@ -15,6 +16,7 @@ import dev.watermarkpolicy.protocol.SourceSettings;
 import dev.watermarkpolicy.report.Reason;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -89,7 +91,8 @@ public final class BoundTrials {
             .duration(Setting.OUT_OF_ORDERNESS)
             .flatMap(bound -> decide(group, bound, wanted))
             .filter(bound -> !gives(Bound.of(shared.forSource(group.id())), bound, group))
-            .ifPresent(bound -> ownEntries.add(group.entry(bound.into(entry))));
+            .ifPresent(
+                bound -> ownEntries.add(group.entry(withTheirLeast(bound.into(entry), group))));
       }
     }
     List<SourceId> named = ownEntries.stream().map(SourceSettings::example).toList();
@@ -99,6 +102,20 @@ public final class BoundTrials {
                 ownEntries.stream(),
                 shared.overrides().stream().filter(entry -> !named.contains(entry.example())))
             .toList());
+  }
+
+  /** An entry with a bound hides the least bound of the top level, which may be the owner's. */
+  private SourceSettings withTheirLeast(SourceSettings entry, SourceGroup group) {
+    Map<Setting, String> values = entry.values();
+    theirs
+        .forSource(group.id())
+        .duration(Setting.MIN_OUT_OF_ORDERNESS)
+        .map(
+            least ->
+                Collections.max(
+                    List.of(least, entry.duration(Setting.MIN_OUT_OF_ORDERNESS).orElse(least))))
+        .ifPresent(least -> values.put(Setting.MIN_OUT_OF_ORDERNESS, Durations.write(least)));
+    return entry.with(values);
   }
 
   /** What an entry gives a source that has not reported, such as one that the next upgrade adds. */
