@@ -14,13 +14,14 @@ import java.util.Collections;
 import java.util.List;
 
 /**
- * Throughput of a Kafka-to-window job without the agent, with it, and with its hooks alone. The
- * arguments are the number of rounds to add to those already measured, and {@code join} for a job
- * that has one or {@code late} for 1% of late records.
+ * Throughput of a Kafka-to-window job without the agent and with it. The arguments are the number
+ * of rounds to add to those already measured, and a variant: {@code join} for a job that has one,
+ * {@code late} for 1% of late records, or {@code without-reset} for an agent that leaves the
+ * profile of {@code HashMap} alone.
  */
 public final class OverheadBenchmark {
   /** The job with a join is about this much slower, so it is given fewer records. */
-  private static final int JOIN_COST = 4;
+  private static final int JOIN_COST = 2;
 
   /** On two cores the compiler competes with the job for about this long. */
   private static final long WARM_UP_RECORDS = 20_000_000;
@@ -34,26 +35,29 @@ public final class OverheadBenchmark {
 
   public static void main(String[] args) throws IOException {
     int wanted = args.length == 0 ? 12 : Integer.parseInt(args[0]);
-    boolean joined = args.length > 1 && args[1].equals("join");
-    boolean late = args.length > 1 && args[1].equals("late");
-    String results =
-        joined ? "throughput-with-join" : late ? "throughput-with-late-records" : "throughput";
+    String variant = args.length > 1 ? args[1] : "";
+    boolean joined = variant.equals("join");
+    String results = variant.isEmpty() ? "throughput" : "throughput-" + variant;
     int divisor = joined ? JOIN_COST : 1;
     List<Round> rounds = new ArrayList<>(Results.load(results, Round.class));
     FlinkCluster plain = new FlinkCluster(FlinkVersion.V2_2);
-    FlinkCluster whole = withSettings();
-    FlinkCluster hooksOnly = withSettings();
-    String withoutReset = "-javaagent:" + agentWithoutReset() + "=" + hooksOnly.settings().path();
+    FlinkCluster managed = withSettings();
+    String option =
+        variant.equals("without-reset")
+            ? "-javaagent:" + agentWithoutReset() + "=" + managed.settings().path()
+            : managed.agentOption();
     Replay replay =
-        Replay.of((WARM_UP_RECORDS + MEASURED_RECORDS + SPARE_RECORDS) / divisor, joined, late);
+        Replay.of(
+            (WARM_UP_RECORDS + MEASURED_RECORDS + SPARE_RECORDS) / divisor,
+            joined,
+            variant.equals("late"));
     for (int i = 0; i < wanted; i++) {
       try (ReplayReader none = new ReplayReader(plain, replay, null);
-          ReplayReader agent = new ReplayReader(whole, replay, whole.agentOption());
-          ReplayReader hooks = new ReplayReader(hooksOnly, replay, withoutReset)) {
-        List<ReplayReader> order = new ArrayList<>(List.of(none, agent, hooks));
+          ReplayReader agent = new ReplayReader(managed, replay, option)) {
+        List<ReplayReader> order = new ArrayList<>(List.of(none, agent));
         Collections.rotate(order, rounds.size());
         race(order, WARM_UP_RECORDS / divisor, MEASURED_RECORDS / divisor);
-        rounds.add(new Round(none.speed(), agent.speed(), hooks.speed()));
+        rounds.add(new Round(none.speed(), agent.speed()));
       }
       Results.save(results, rounds);
       System.out.println(rounds.get(rounds.size() - 1));

@@ -3,6 +3,7 @@ package dev.watermarkpolicy.bench;
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.watermarkpolicy.harness.Markdown;
+import dev.watermarkpolicy.harness.SideBySide;
 import dev.watermarkpolicy.kit.Project;
 import dev.watermarkpolicy.kit.Unchecked;
 import dev.watermarkpolicy.kit.Wait;
@@ -15,26 +16,28 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
-/** What it costs the operator to watch many jobs, beside the same operator watching none. */
+/** What it costs the operator to watch many jobs, beside the first release watching as many. */
 public final class PollingBenchmark {
 
   private static final Duration INTERVAL = Duration.ofSeconds(30);
   private static final int STALLED = 20;
   private static final int WIDE = 100;
 
-  /** The chart's options, with its memory limit in place of a container's. */
+  /** The chart's options. */
   private static final List<String> JVM =
       List.of(
           "-XX:+UseSerialGC",
           "-XX:TieredStopAtLevel=1",
           "-Xmn16m",
-          "-XX:MaxRAM=384m",
           "-XX:MaxRAMPercentage=50",
           "-XX:MinHeapFreeRatio=15",
           "-XX:+ExitOnOutOfMemoryError");
@@ -59,63 +62,66 @@ public final class PollingBenchmark {
             "Peak resident"));
   }
 
-  /**
-   * The one argument, if any, is the number of jobs. With {@code record}, only records the replies.
-   */
+  /** The arguments, if any, are the number of jobs and the jar of release 0.1.0. */
   public static void main(String[] args) {
-    try {
-      System.setProperty("sun.net.httpserver.nodelay", "true");
-      List<RecordedReplies> recordings = recordings();
-      if (args.length == 0 || !args[0].equals("record")) {
-        run(
-            args.length == 0 ? 1000 : Integer.parseInt(args[0]),
-            recordings.get(0),
-            recordings.get(1));
-      }
-      System.exit(0);
-    } catch (RuntimeException e) {
-      e.printStackTrace();
-      System.exit(1);
+    ExitOnFailure.onFailure();
+    System.setProperty("sun.net.httpserver.nodelay", "true");
+    int jobs = args.length == 0 ? 1000 : Integer.parseInt(args[0]);
+    List<List<JobSnapshot>> recorded = recordings();
+    // The chart's memory limit stands in for a container's. The release needs more for this load.
+    Map<String, Function<ApiServer, OperatorProcess>> runs = new HashMap<>();
+    runs.put("polling", api -> new OperatorProcess(api, jvm("384m"), INTERVAL));
+    if (args.length > 1) {
+      runs.put(
+          "polling-released",
+          api -> OperatorProcess.released(Path.of(args[1]), api, jvm("4g"), INTERVAL));
     }
+    List<String> names = List.copyOf(runs.keySet());
+    List<List<List<String>>> tables =
+        SideBySide.map(List.copyOf(runs.values()), start -> run(jobs, recorded, start));
+    for (int i = 0; i < names.size(); i++) {
+      System.out.println(names.get(i) + "\n" + Markdown.table(tables.get(i)));
+      if (jobs == 1000) {
+        Markdown.replace("docs/benchmarks/polling.md", names.get(i), Markdown.table(tables.get(i)));
+      }
+    }
+    System.exit(0);
   }
 
-  private static List<RecordedReplies> recordings() {
-    Path file = Project.ROOT.resolve("e2e/benchmarks/target/replies.json");
+  private static List<String> jvm(String memory) {
+    return Stream.concat(JVM.stream(), Stream.of("-XX:MaxRAM=" + memory)).toList();
+  }
+
+  private static List<List<JobSnapshot>> recordings() {
+    Path file = Project.ROOT.resolve("e2e/benchmarks/target/snapshots.json");
     ObjectMapper json = new ObjectMapper();
     if (!Files.exists(file)) {
-      List<List<Map<String, String>>> recorded =
-          RecordedReplies.record().stream().map(RecordedReplies::polls).toList();
-      Unchecked.run(() -> json.writeValue(file.toFile(), recorded));
+      Unchecked.run(() -> json.writeValue(file.toFile(), JobSnapshot.record()));
     }
     return Unchecked.get(
-            () ->
-                json.readValue(
-                    file.toFile(), new TypeReference<List<List<Map<String, String>>>>() {}))
-        .stream()
-        .map(RecordedReplies::new)
-        .toList();
+        () -> json.readValue(file.toFile(), new TypeReference<List<List<JobSnapshot>>>() {}));
   }
 
-  private static void run(int jobs, RecordedReplies healthy, RecordedReplies stalled) {
+  private static List<List<String>> run(
+      int jobs, List<List<JobSnapshot>> recorded, Function<ApiServer, OperatorProcess> start) {
     ApiServer api = new ApiServer();
-    WideReplies wide = new WideReplies(healthy);
+    RecordedReplies healthy = new RecordedReplies(recorded.get(0), false);
+    RecordedReplies wide = new RecordedReplies(recorded.get(0), true);
+    RecordedReplies stalled = new RecordedReplies(recorded.get(1), false);
     List<ReplayingJobManager> players =
         IntStream.range(0, jobs)
             .mapToObj(
                 i ->
                     new ReplayingJobManager(
-                        i < STALLED
-                            ? stalled::reply
-                            : i >= jobs - WIDE ? wide::reply : healthy::reply))
+                        i < STALLED ? stalled : i >= jobs - WIDE ? wide : healthy))
             .toList();
     for (int i = 0; i < jobs; i++) {
       AuditedJob.declare(api, "job" + i, players.get(i).port());
     }
-    PollingBenchmark benchmark =
-        new PollingBenchmark(players, new OperatorProcess(api, JVM, INTERVAL));
+    PollingBenchmark benchmark = new PollingBenchmark(players, start.apply(api));
     Wait.sleep(Duration.ofSeconds(10));
-    benchmark.phase("No policy, so no polling", () -> Wait.sleep(Duration.ofSeconds(10)));
 
+    benchmark.phase("No policy, so no polling", () -> Wait.sleep(Duration.ofSeconds(10)));
     AppliedPolicy policy =
         AuditedJob.apply(
             api, "all", "selector: {}, mode: Audit, latencyBudget: 20s, lossBudget: 0.1%");
@@ -128,14 +134,11 @@ public final class PollingBenchmark {
         });
     // Ten polls, as every tenth lists the metrics' names again.
     benchmark.phase("Steady", () -> Wait.sleep(INTERVAL.multipliedBy(10)));
-    players.get(STALLED).play(stalled::reply);
+    players.get(STALLED).play(stalled);
     benchmark.phase("One more job stalls", () -> awaitSilent(policy, STALLED + 1));
+    benchmark.operator.close();
 
-    String table = Markdown.table(benchmark.rows);
-    System.out.print(table);
-    if (jobs == 1000) {
-      Markdown.replace("docs/benchmarks/polling.md", "polling", table);
-    }
+    return benchmark.rows;
   }
 
   private static void awaitSilent(AppliedPolicy policy, int jobs) {

@@ -1,77 +1,87 @@
 package dev.watermarkpolicy.bench;
 
-import dev.watermarkpolicy.harness.Api;
-import dev.watermarkpolicy.harness.FlinkCluster;
-import dev.watermarkpolicy.harness.FlinkVersion;
-import dev.watermarkpolicy.harness.KafkaBroker;
-import dev.watermarkpolicy.harness.Scenario;
-import dev.watermarkpolicy.harness.ScenarioRun;
-import dev.watermarkpolicy.harness.Topic;
-import dev.watermarkpolicy.standin.ApiServer;
-import dev.watermarkpolicy.standin.AuditedJob;
-import dev.watermarkpolicy.standin.OperatorProcess;
-import dev.watermarkpolicy.standin.SingleJobProxy;
-import java.time.Duration;
-import java.util.Comparator;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.net.URLDecoder;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A real job's replies to the operator, poll by poll. They carry Flink's own clock, so they can be
- * played at any time.
- */
-record RecordedReplies(List<Map<String, String>> polls) {
+/** Answers each poll from the next snapshot of a job, whichever of its metrics are asked for. */
+final class RecordedReplies {
+  private static final int WIDE = 128;
+  private static final Pattern METRICS =
+      Pattern.compile("(.*/vertices/\\w+)(?:/subtasks/(\\d+))?/metrics(?:\\?get=(.*))?");
 
-  /** More than a run of the benchmark asks for. */
-  static final int POLLS = 24;
+  private final List<JobSnapshot> snapshots;
+  private final boolean wide;
+  private final Map<String, Optional<String>> made = new ConcurrentHashMap<>();
 
-  private static final String BUDGETS = "mode: Audit, latencyBudget: 20s";
-
-  /**
-   * Records a healthy job with the agent, and one without it that a silent partition has stalled.
-   */
-  static List<RecordedReplies> record() {
-    FlinkVersion version = FlinkVersion.V2_2;
-    try (KafkaBroker kafka = KafkaBroker.start();
-        FlinkCluster withAgent = FlinkCluster.withAgent(version);
-        FlinkCluster plain = FlinkCluster.withoutAgent(version);
-        Topic topic = kafka.topic("orders", 8);
-        ApiServer api = new ApiServer();
-        OperatorProcess operator = new OperatorProcess(api)) {
-      topic.fill(
-          System.currentTimeMillis() - 60_000, Duration.ofMillis(10), 1500, 0, 1, 2, 3, 4, 5, 6, 7);
-      ScenarioRun healthy =
-          withAgent.run(Scenario.of(Api.SOURCE, topic).parallelism(4).settings("idle-timeout=2s"));
-      ScenarioRun stalled = plain.run(Scenario.of(Api.SOURCE, topic).parallelism(4));
-      stalled.awaitCaughtUp();
-      healthy.awaitFiredThrough(topic.flow(0, 1, 2, 3, 4, 5, 6).now() + 2000);
-      try (AuditedJob first = AuditedJob.of(api, healthy.job(), BUDGETS);
-          AuditedJob second = AuditedJob.of(api, stalled.job(), BUDGETS)) {
-        List<SingleJobProxy> windows = List.of(first.window(), second.window());
-        windows.forEach(window -> window.allow(POLLS + 1));
-        operator
-            .process()
-            .await(
-                "the recording",
-                () -> windows.stream().allMatch(window -> window.polls().size() > POLLS));
-        return windows.stream()
-            .map(window -> new RecordedReplies(window.polls().subList(0, POLLS)))
-            .toList();
-      }
-    }
+  /** If {@code wide}, each vertex has many more subtasks, all with the first one's figures. */
+  RecordedReplies(List<JobSnapshot> snapshots, boolean wide) {
+    this.snapshots = snapshots;
+    this.wide = wide;
   }
 
-  /**
-   * Names are not listed at every poll, so a request that this one lacks takes the nearest reply.
-   */
   @Nullable String reply(int poll, String request) {
-    return IntStream.range(0, polls.size())
-        .boxed()
-        .filter(other -> polls.get(other).containsKey(request))
-        .min(Comparator.comparing(other -> Math.abs(other - poll)))
-        .map(nearest -> polls.get(nearest).get(request))
+    return made.computeIfAbsent(
+            poll + request,
+            key ->
+                Optional.ofNullable(answer(snapshots.get(poll), request)).map(JsonNode::toString))
         .orElse(null);
+  }
+
+  private @Nullable JsonNode answer(JobSnapshot job, String request) {
+    Matcher asked = METRICS.matcher(request);
+    if (!asked.matches()) {
+      JsonNode reply = job.replies().get(request);
+      return reply != null && wide ? widened(reply.deepCopy()) : reply;
+    }
+    Map<String, String> metrics = job.metrics().getOrDefault(asked.group(1), Map.of());
+    ArrayNode reply = JsonNodeFactory.instance.arrayNode();
+    if (asked.group(3) != null) {
+      for (String id : URLDecoder.decode(asked.group(3), UTF_8).split(",", -1)) {
+        Optional.ofNullable(metrics.get(wide ? id.replaceFirst("^\\d+", "0") : id))
+            .ifPresent(value -> reply.addObject().put("id", id).put("value", value));
+      }
+    } else {
+      ids(metrics, asked.group(2)).forEach(id -> reply.addObject().put("id", id));
+    }
+    return reply;
+  }
+
+  /** Those of one subtask lack its number. */
+  private Stream<String> ids(Map<String, String> metrics, @Nullable String subtask) {
+    if (subtask != null) {
+      String prefix = (wide ? "0" : subtask) + ".";
+      return metrics.keySet().stream()
+          .filter(id -> id.startsWith(prefix))
+          .map(id -> id.substring(prefix.length()));
+    }
+    return wide
+        ? IntStream.range(0, WIDE)
+            .boxed()
+            .flatMap(index -> ids(metrics, "0").map(name -> index + "." + name))
+        : metrics.keySet().stream();
+  }
+
+  private static JsonNode widened(JsonNode reply) {
+    for (JsonNode vertex : reply.path("vertices")) {
+      ((ObjectNode) vertex)
+          .put("parallelism", WIDE)
+          .withObjectProperty("tasks")
+          .put("RUNNING", WIDE);
+    }
+    return reply;
   }
 }

@@ -60,8 +60,7 @@ record Replay(Topic topic, long start, boolean joined) {
     long size = Scenario.WINDOW.toMillis();
     for (int i = 0; i < windows.size(); i++) {
       Window window = windows.get(i);
-      if (window.end() != start + (i + 1) * size
-          || window.count() != PARTITIONS * size * (joined ? PARTITIONS : 1)) {
+      if (window.end() != start + (i + 1) * size || window.count() != PARTITIONS * size) {
         throw new IllegalStateException("Window " + i + " is wrong: " + window);
       }
     }

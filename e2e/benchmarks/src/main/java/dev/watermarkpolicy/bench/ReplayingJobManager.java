@@ -12,23 +12,19 @@ import org.jspecify.annotations.Nullable;
 /** A JobManager on a port of its own that replays recorded replies. */
 final class ReplayingJobManager extends JsonServer {
 
-  interface Replies {
-    @Nullable String reply(int poll, String request);
-  }
-
   final AtomicInteger polls = new AtomicInteger();
   final AtomicLong bytes = new AtomicLong();
 
-  private volatile Replies next;
-  private Replies recorded;
+  private volatile RecordedReplies next;
+  private RecordedReplies recorded;
 
-  ReplayingJobManager(Replies recorded) {
+  ReplayingJobManager(RecordedReplies recorded) {
     this.recorded = recorded;
     this.next = recorded;
   }
 
   /** From the next poll on. */
-  void play(Replies other) {
+  void play(RecordedReplies other) {
     next = other;
   }
 

@@ -7,8 +7,8 @@ import java.util.Locale;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
 
-/** Three runs over the same records, which took turns. */
-record Round(ReplayReader.Speed without, ReplayReader.Speed with, ReplayReader.Speed hooksOnly) {
+/** Two runs over the same records, which took turns. */
+record Round(ReplayReader.Speed without, ReplayReader.Speed with) {
   static String summary(List<Round> rounds) {
     return Markdown.table(
         List.of(
@@ -20,8 +20,7 @@ record Round(ReplayReader.Speed without, ReplayReader.Speed with, ReplayReader.S
                 "CPU per record, ns",
                 "Against no agent"),
             row("No agent", rounds, Round::without),
-            row("The agent", rounds, Round::with),
-            row("The agent without its reset of `HashMap`", rounds, Round::hooksOnly)));
+            row("The agent", rounds, Round::with)));
   }
 
   private static List<String> row(

@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
@@ -108,9 +109,20 @@ public record FlinkJob(FlinkRest rest, String id) {
 
   /** Stops the job without draining it, and returns the savepoint's path. */
   public String stopWithSavepoint() {
-    String target = Project.newDirectory("savepoint").toUri().toString();
+    return end("/stop", target -> Map.of("targetDirectory", target));
+  }
+
+  /** For the legacy consumer, whose offsets a stop leaves out of the savepoint. */
+  public String cancelWithSavepoint() {
+    return end("/savepoints", target -> Map.of("target-directory", target, "cancel-job", true));
+  }
+
+  private String end(String action, Function<String, Object> request) {
     JsonNode trigger =
-        rest.send("POST", "/jobs/" + id + "/stop", Map.of("targetDirectory", target));
+        rest.send(
+            "POST",
+            "/jobs/" + id + action,
+            request.apply(Project.newDirectory("savepoint").toUri().toString()));
     String path = "/jobs/" + id + "/savepoints/" + trigger.path("request-id").asText();
     await("a savepoint", () -> rest.get(path).at("/status/id").asText().equals("COMPLETED"));
     JsonNode operation = rest.get(path).path("operation");

@@ -207,6 +207,16 @@ public final class Scenario {
     return with("unchained-assigner", true);
   }
 
+  /** The assigner comes after {@code rebalance()}, and has no name of its own. */
+  public Scenario shuffledAssigner() {
+    return with("shuffled-assigner", true);
+  }
+
+  /** The legacy consumer has no strategy, and an assigner after it. */
+  public Scenario legacyAssigner() {
+    return with("legacy-assigner", true);
+  }
+
   /** The first source's records pass through windows of their own before any union. */
   public Scenario heldInWindows() {
     return with("held-in-windows", true);

@@ -56,10 +56,16 @@ public record Explained(int exitCode, JsonNode job) {
 
   /** Over all operators. */
   public long lateRecords() {
-    return job.path("operators")
-        .valueStream()
-        .mapToLong(entry -> entry.path("lateRecords").asLong())
-        .sum();
+    return overOperators("lateRecords");
+  }
+
+  /** Those that reached them. */
+  public long records() {
+    return overOperators("records");
+  }
+
+  private long overOperators(String count) {
+    return job.path("operators").valueStream().mapToLong(entry -> entry.path(count).asLong()).sum();
   }
 
   /** The first source's. */

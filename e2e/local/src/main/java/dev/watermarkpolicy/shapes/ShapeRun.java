@@ -9,9 +9,11 @@ import dev.watermarkpolicy.harness.Submission;
 import dev.watermarkpolicy.harness.Topic;
 import dev.watermarkpolicy.kit.Child;
 import dev.watermarkpolicy.kit.Project;
+import dev.watermarkpolicy.kit.Unchecked;
 import dev.watermarkpolicy.standin.Example;
 import dev.watermarkpolicy.standin.Manifests;
 import dev.watermarkpolicy.standin.OperatorProcess;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -19,6 +21,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /**
@@ -119,6 +123,19 @@ public final class ShapeRun implements AutoCloseable {
   /** Replaces one source's settings with lines such as {@code idle-timeout=2s}. */
   public void set(Topic source, String... lines) {
     flink.settings().set(source.name(), lines);
+  }
+
+  /**
+   * Gives a job of files one more, with a line for each of these times. No two may begin with the
+   * same.
+   */
+  public void writeFile(long... times) {
+    LongStream.of(times).forEach(left::expect);
+    Path hidden =
+        Project.write(
+            folder.resolve("." + times[0]),
+            LongStream.of(times).mapToObj(time -> time + "\n").collect(Collectors.joining()));
+    Unchecked.run(() -> Files.move(hidden, folder.resolve("" + times[0])));
   }
 
   /** The results up to this event time, in order. */

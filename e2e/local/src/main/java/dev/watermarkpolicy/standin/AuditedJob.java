@@ -58,7 +58,7 @@ public record AuditedJob(AppliedPolicy policy, SingleJobProxy window) implements
   public String awaitDiagnoses(String... reasons) {
     List<String> wanted = List.of(reasons);
     Wait.until(
-        () -> wanted + " after " + window.polls().size() + " polls, not " + policy.status(),
+        () -> wanted + " after " + window.polls() + " polls, not " + policy.status(),
         Wait.PATIENCE,
         () -> diagnoses().equals(wanted));
     return policy.status().path("diagnoses").toString();

@@ -9,6 +9,7 @@ import dev.watermarkpolicy.kit.Project;
 import dev.watermarkpolicy.kit.Unchecked;
 import dev.watermarkpolicy.kit.Wait;
 import io.fabric8.zjsonpatch.JsonPatch;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,14 +28,37 @@ public final class OperatorProcess implements AutoCloseable {
 
   public OperatorProcess(
       ApiServer api, List<String> jvmOptions, Duration pollInterval, String... flags) {
+    this(
+        Project.operatorJar(),
+        "--agent-jar=" + Project.agentJar(),
+        api,
+        jvmOptions,
+        pollInterval,
+        flags);
+  }
+
+  /** The jar of release 0.1.0, which was told the agent's image. */
+  public static OperatorProcess released(
+      Path jar, ApiServer api, List<String> jvmOptions, Duration pollInterval) {
+    return new OperatorProcess(jar, "--agent-image=unused", api, jvmOptions, pollInterval);
+  }
+
+  private OperatorProcess(
+      Path jar,
+      String agent,
+      ApiServer api,
+      List<String> jvmOptions,
+      Duration pollInterval,
+      String... flags) {
     List<String> command =
         command(
+            jar,
             jvmOptions,
             "run",
             "--http-port=" + probes.port(),
             "--admission-port=" + admission.port(),
             "--poll-interval=" + pollInterval.toSeconds() + "s",
-            "--agent-jar=" + Project.agentJar());
+            agent);
     command.addAll(List.of(flags));
     process = Child.start("operator", command, Map.of("KUBECONFIG", api.kubeconfig().toString()));
     process.await(
@@ -58,13 +82,13 @@ public final class OperatorProcess implements AutoCloseable {
   }
 
   public static List<String> command(String... arguments) {
-    return command(Child.FRUGAL, arguments);
+    return command(Project.operatorJar(), Child.FRUGAL, arguments);
   }
 
-  private static List<String> command(List<String> jvmOptions, String... arguments) {
+  private static List<String> command(Path jar, List<String> jvmOptions, String... arguments) {
     List<String> command = new ArrayList<>(List.of(Child.javaBinary().toString()));
     command.addAll(jvmOptions);
-    command.addAll(List.of("-jar", Project.operatorJar().toString()));
+    command.addAll(List.of("-jar", jar.toString()));
     command.addAll(List.of(arguments));
     return command;
   }

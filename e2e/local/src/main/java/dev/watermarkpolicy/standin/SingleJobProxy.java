@@ -8,11 +8,8 @@ import dev.watermarkpolicy.kit.Unchecked;
 import dev.watermarkpolicy.kit.Wait;
 import java.net.URI;
 import java.time.Duration;
-import java.util.List;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /**
  * Shows one job of a shared Flink cluster as if it had the JobManager to itself. Every other reply
@@ -24,7 +21,7 @@ public final class SingleJobProxy extends JsonServer {
   private static final long REFRESHED_AFTER_MILLIS = 2000;
 
   private final Semaphore allowed = new Semaphore(0);
-  private final List<Map<String, String>> polls = new CopyOnWriteArrayList<>();
+  private final AtomicInteger polls = new AtomicInteger();
   private final FlinkJob job;
   private volatile long notBefore;
 
@@ -37,9 +34,9 @@ public final class SingleJobProxy extends JsonServer {
     allowed.release(more);
   }
 
-  /** For each poll that has begun, its replies by request. */
-  public List<Map<String, String>> polls() {
-    return List.copyOf(polls);
+  /** How many have begun. */
+  public int polls() {
+    return polls.get();
   }
 
   @Override
@@ -49,14 +46,14 @@ public final class SingleJobProxy extends JsonServer {
     if (first) {
       Unchecked.run(allowed::acquire);
       Wait.sleep(Duration.ofMillis(Math.max(0, notBefore - System.currentTimeMillis())));
-      polls.add(new ConcurrentHashMap<>());
+      polls.incrementAndGet();
     }
     JsonNode reply = job.rest().get(request);
     if (first) {
       ((ArrayNode) reply.path("jobs"))
           .removeIf(other -> !other.path("jid").asText().equals(job.id()));
     }
-    polls.get(polls.size() - 1).put(request, reply.toString());
+
     notBefore = System.currentTimeMillis() + REFRESHED_AFTER_MILLIS;
     return reply;
   }

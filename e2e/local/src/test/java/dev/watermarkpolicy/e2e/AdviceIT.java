@@ -5,7 +5,6 @@ import static dev.watermarkpolicy.e2e.Runs.withAgent;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.data.Percentage.withPercentage;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.watermarkpolicy.harness.Api;
@@ -15,16 +14,13 @@ import dev.watermarkpolicy.harness.Scenario;
 import dev.watermarkpolicy.harness.ScenarioRun;
 import dev.watermarkpolicy.harness.SharedServers;
 import dev.watermarkpolicy.harness.Topic;
-import dev.watermarkpolicy.kit.Project;
 import dev.watermarkpolicy.kit.Wait;
 import dev.watermarkpolicy.shapes.Explained;
 import dev.watermarkpolicy.shapes.Shape;
 import dev.watermarkpolicy.shapes.ShapeRun;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -174,61 +170,5 @@ class AdviceIT {
       Runs.assertExactThrough(run, flow.now());
       Explaining.until(run.job(), budget, said -> said.exitCode() == 0, LOSS_BUDGET);
     }
-  }
-
-  /**
-   * Some records are 10 s late, and one producer is out for 8 s. Both jobs read the same records.
-   */
-  @ParameterizedTest
-  @MethodSource(VERSIONS)
-  void whatIsForetoldOfAPolicyIsWhatAJobWithThatPolicyLoses(FlinkVersion version) {
-    try (Topic topic = SharedServers.kafka().topic("foretold", 2);
-        ScenarioRun asWritten = withAgent(version, harsh(topic).bound(ofSeconds(30)));
-        ScenarioRun withPolicy =
-            withAgent(
-                version,
-                harsh(topic).bound(ofSeconds(30)),
-                "out-of-orderness=1s",
-                "idle-timeout=2s")) {
-      AtomicInteger ticks = new AtomicInteger();
-      LiveTraffic flow = topic.flow(0, 1);
-      withPolicy.awaitFiredThrough(flow.now() + 5000);
-      topic.flow(time -> ticks.incrementAndGet() % 2 == 0 ? time - 10_000 : time, 0);
-      flow.hold(1);
-      Wait.sleep(ofSeconds(8));
-      flow.release(1);
-      withPolicy.awaitFiredThrough(flow.now() + 2000);
-      topic.close();
-      asWritten.awaitCaughtUp();
-      withPolicy.awaitCaughtUp();
-      Path policy =
-          Project.write(
-              Project.newDirectory("policy").resolve("p.yaml"),
-              "{apiVersion: watermarkpolicy.dev/v1alpha1, kind: WatermarkPolicy, metadata: {name: p},"
-                  + " spec: {selector: {}, latencyBudget: 30s, watermark: {outOfOrderness: 1s, idleTimeout: 2s}}}");
-
-      double foretold =
-          Explaining.until(
-                  asWritten.job(),
-                  30,
-                  said -> said.job().at("/sources/0").has("underPolicy"),
-                  "--policy=" + policy)
-              .job()
-              .at("/sources/0/underPolicy/lateShare")
-              .asDouble();
-      double lost =
-          (double)
-                  Explaining.until(withPolicy.job(), 30, said -> said.lateRecords() > 0)
-                      .lateRecords()
-              / topic.sent().size();
-
-      System.out.printf("Flink %s: foretold %.4f, lost %.4f%n", version, foretold, lost);
-      assertThat(foretold).isCloseTo(lost, withPercentage(10));
-    }
-  }
-
-  /** With windows of one millisecond, every record behind the watermark is lost. */
-  private static Scenario harsh(Topic topic) {
-    return Scenario.of(Api.SOURCE, topic).window(ofMillis(1));
   }
 }

@@ -51,7 +51,7 @@ class DefaultTimingsIT extends FlinkFixture {
     healthy.window().allow(Integer.MAX_VALUE);
     faulty.window().allow(Integer.MAX_VALUE);
     assertThat(faulty.awaitDiagnoses("PartitionSilent!")).contains(stalled.name() + "-1 is silent");
-    System.out.println("Named after " + faulty.window().polls().size() + " polls");
+    System.out.println("Named after " + faulty.window().polls() + " polls");
 
     healthy.policy().await("Healthy", () -> healthy.policy().is("Healthy"));
     assertThat(healthy.policy().events())

@@ -239,7 +239,10 @@ class ExplainCasesIT extends FlinkFixture {
         said ->
             said.job().has("lagMs")
                 && said.job().path("sources").findValues("lagMs").stream()
-                    .allMatch(lag -> lag.asLong() > 0)
+                        .mapToLong(JsonNode::asLong)
+                        .min()
+                        .orElse(0)
+                    > 0
                 && said.exitCode() == 0);
   }
 
@@ -253,6 +256,9 @@ class ExplainCasesIT extends FlinkFixture {
   }
 
   private static void awaitReports(ShapeRun run, String what, Predicate<JsonNode> wanted) {
-    run.job.await(what, () -> run.job.reports().stream().allMatch(wanted));
+    run.job.await(
+        what,
+        () ->
+            run.job.reports().stream().map(wanted::test).distinct().toList().equals(List.of(true)));
   }
 }

@@ -20,7 +20,6 @@ import dev.watermarkpolicy.harness.Submission;
 import dev.watermarkpolicy.harness.Topic;
 import dev.watermarkpolicy.harness.Window;
 import dev.watermarkpolicy.harness.WindowCounts;
-import dev.watermarkpolicy.kit.Child;
 import dev.watermarkpolicy.kit.Project;
 import dev.watermarkpolicy.kit.Wait;
 import java.nio.file.Path;
@@ -30,6 +29,8 @@ import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -87,19 +88,53 @@ class LateRecordsIT {
       topic.send(0, gone);
       run.awaitFiredThrough(flow.now());
       assertThat(copies.times()).doesNotContain(gone);
+
+      run.retune(IDLE, KEEP);
+      run.awaitReports(says("keepsLate", true));
+      topic.send(0, gone);
+      Wait.until("a copy once it is on again", () -> copies.times().contains(gone));
+    }
+  }
+
+  /** Where a job's records get their event time. */
+  enum Layout {
+    SOURCE(Api.SOURCE),
+    SQL(Api.SQL),
+    AFTER_SHUFFLE(Api.ASSIGNER),
+    LEGACY(Api.LEGACY),
+    LEGACY_WITH_ASSIGNER(Api.LEGACY),
+    LEGACY_AFTER_SHUFFLE(Api.LEGACY);
+
+    private final Api api;
+
+    Layout(Api api) {
+      this.api = api;
+    }
+
+    Scenario reading(Topic topic) {
+      Scenario job = Scenario.of(api, topic).parallelism(2);
+      return switch (this) {
+        case AFTER_SHUFFLE -> job.shuffledAssigner();
+        case LEGACY_WITH_ASSIGNER -> job.legacyAssigner();
+        case LEGACY_AFTER_SHUFFLE -> job.legacyAssigner().shuffledAssigner();
+        default -> job;
+      };
     }
   }
 
   @ParameterizedTest
-  @MethodSource(VERSIONS)
-  void anOutageUnderTheJobsOwnIdleTimeout(FlinkVersion version) {
+  @CsvSource({
+    "V1_20, SOURCE",
+    "V2_2, SOURCE",
+    "V1_20, LEGACY",
+    "V1_20, LEGACY_WITH_ASSIGNER",
+    "V1_20, LEGACY_AFTER_SHUFFLE"
+  })
+  void anOutageUnderTheJobsOwnIdleTimeout(FlinkVersion version, Layout layout) {
     try (Topic topic = kafka.topic("own", 2)) {
       LateCopies copies = LateCopies.create(kafka, topic);
       try (ScenarioRun run =
-          withAgent(
-              version,
-              Scenario.of(Api.SOURCE, topic).parallelism(2).flinkIdleness(ofSeconds(2)),
-              KEEP)) {
+          withAgent(version, layout.reading(topic).flinkIdleness(ofSeconds(2)), KEEP)) {
         LiveTraffic flow = topic.flow(0, 1);
         run.awaitFiredThrough(flow.now());
         flow.hold(1);
@@ -107,6 +142,67 @@ class LateRecordsIT {
         flow.release(1);
 
         assertLosesOnlyWhatIsCopied(run, copies, flow.now() + 2000);
+      }
+    }
+  }
+
+  /** More records than the source may hold, behind an assigner that is slower than it. */
+  @ParameterizedTest
+  @MethodSource(VERSIONS)
+  void afterAShuffleJustTheLateRecordsOfABacklogAreCopied(FlinkVersion version) {
+    try (Topic topic = kafka.topic("backlog", 1)) {
+      LateCopies copies = LateCopies.create(kafka, topic);
+      long start = System.currentTimeMillis() - 600_000;
+      List<Long> stragglers = LongStream.range(0, 40).mapToObj(i -> start - 60_000 + i).toList();
+      for (int i = 0; i < stragglers.size(); i++) {
+        topic.fill(start + 1000L * i, ofMillis(1), 999, 0);
+        topic.send(0, stragglers.get(i));
+      }
+      try (ScenarioRun run =
+          withAgent(
+              version,
+              Layout.AFTER_SHUFFLE.reading(topic).chainedWork(Duration.ofNanos(200_000)),
+              KEEP)) {
+        run.awaitCaughtUp();
+        run.awaitReports(says("keepsLate", true).and(report -> !report.has("unsupported")));
+        Wait.eventually("the copies")
+            .untilAsserted(() -> assertThat(copies.times()).isEqualTo(stragglers));
+
+        run.retune();
+        run.awaitReports(report -> !report.has("keepsLate"));
+        topic.send(0, start - 1000);
+        run.awaitCaughtUp();
+        run.retune(KEEP);
+        run.awaitReports(says("keepsLate", true));
+        topic.send(0, start - 2000);
+        Wait.until("a copy once it is on again", () -> copies.times().contains(start - 2000));
+        assertThat(copies.times()).hasSize(stragglers.size() + 1);
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"V1_20, AFTER_SHUFFLE", "V2_2, AFTER_SHUFFLE", "V1_20, LEGACY"})
+  void stragglersAreCopiedBeforeASavepointAndAfterARescale(FlinkVersion version, Layout layout) {
+    try (Topic topic = kafka.topic("stragglers", 2)) {
+      LateCopies copies = LateCopies.create(kafka, topic);
+      Scenario scenario = layout.reading(topic);
+      try (ScenarioRun before = withAgent(version, scenario, KEEP)) {
+        LiveTraffic flow = topic.flow(0, 1);
+        before.awaitFiredThrough(flow.now());
+        topic.fill(flow.now() - 60_000, ofMillis(1), 5, 0);
+        before.awaitFiredThrough(flow.now());
+        String savepoint =
+            layout == Layout.LEGACY
+                ? before.job().cancelWithSavepoint()
+                : before.job().stopWithSavepoint();
+        assertThat(copies.times()).hasSizeGreaterThanOrEqualTo(5);
+        scenario.parallelism(3).flinkIdleness(ofSeconds(5));
+        try (ScenarioRun after = SharedServers.withAgent(version).restore(before, savepoint)) {
+          after.awaitFiredThrough(flow.now());
+          topic.fill(flow.now() - 120_000, ofMillis(1), 5, 1);
+          assertLosesOnlyWhatIsCopied(after, copies, flow.now() + 2000);
+        }
       }
     }
   }
@@ -139,14 +235,20 @@ class LateRecordsIT {
   }
 
   @ParameterizedTest
-  @CsvSource({"V1_20, SQL", "V2_2, SOURCE"})
-  void aTaskManagerIsKilledAmongLateRecords(FlinkVersion version, Api api) {
+  @CsvSource({
+    "V1_20, SQL, 1",
+    "V2_2, SOURCE, 1",
+    "V2_2, AFTER_SHUFFLE, 2",
+    "V1_20, LEGACY_AFTER_SHUFFLE, 2"
+  })
+  void aTaskManagerIsKilledAmongLateRecords(FlinkVersion version, Layout layout, int taskManagers) {
     try (Topic topic = kafka.topic("killed", 2);
         FlinkCluster flink = FlinkCluster.withAgent(version)) {
       LateCopies copies = LateCopies.create(kafka, topic);
+      IntStream.range(1, taskManagers).forEach(more -> flink.startTaskManagerWithAgent());
       Scenario scenario =
-          Scenario.of(api, topic)
-              .parallelism(2)
+          layout
+              .reading(topic)
               .settings(IDLE, KEEP)
               .flink("execution.checkpointing.interval", "500ms")
               .flink("restart-strategy.type", "fixed-delay")
@@ -157,7 +259,7 @@ class LateRecordsIT {
       LiveTraffic stragglers = topic.flow(Duration.ofMinutes(-10), 0, 1);
       Wait.until("some copies", () -> copies.times().size() > 40);
 
-      flink.taskManagers().values().forEach(Child::close);
+      flink.taskManagers().values().iterator().next().close();
       flink.startTaskManagerWithAgent();
       run.awaitFiredThrough(flow.now());
       stragglers.close();

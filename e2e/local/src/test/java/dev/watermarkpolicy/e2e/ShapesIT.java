@@ -12,15 +12,11 @@ import dev.watermarkpolicy.harness.LateCopies;
 import dev.watermarkpolicy.harness.LiveTraffic;
 import dev.watermarkpolicy.harness.SharedServers;
 import dev.watermarkpolicy.harness.Topic;
-import dev.watermarkpolicy.kit.Project;
-import dev.watermarkpolicy.kit.Unchecked;
 import dev.watermarkpolicy.kit.Wait;
 import dev.watermarkpolicy.shapes.Explained;
 import dev.watermarkpolicy.shapes.Result;
 import dev.watermarkpolicy.shapes.Shape;
 import dev.watermarkpolicy.shapes.ShapeRun;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Executors;
@@ -39,6 +35,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ShapesIT {
   private static final String VERSIONS = "dev.watermarkpolicy.harness.FlinkVersion#underTest";
   private static final int LATE = 25;
+  private static final String KEEP = "late-records=Keep";
 
   static Stream<Arguments> shapes() {
     Stream<Arguments> silentPartition =
@@ -94,20 +91,17 @@ class ShapesIT {
       Explaining.until(run, TIGHT, said -> said.exitCode() == 0);
       Explaining.assertExact(run, flowing.now());
 
-      // The rest is slow, so for each shape the versions take turns.
-      List<FlinkVersion> versions = FlinkVersion.underTest();
-      if (versions.get(List.of(Shape.values()).indexOf(shape) % versions.size()) != version) {
-        assertLateRecordsAreCounted(run);
-        return;
-      }
       LateCopies copies = LateCopies.create(SharedServers.kafka(), run.left);
       followAdviceAndKeepLateRecords(run, stalled);
       Explaining.assertExact(run, flowing.now());
       Explaining.until(run, TIGHT, said -> said.exitCode() == 0);
-      assertThat(copies.times()).isEmpty();
+      assertStragglersAreCountedAndCopied(run, copies);
 
-      assertLateRecordsAreCounted(run);
-      Wait.until("the stragglers' copies", () -> copies.times().size() == LATE);
+      run.set(run.left, "idle-timeout=1s", KEEP);
+      run.left.flow(1);
+      run.job.await(
+          () -> "the shorter timeout",
+          () -> run.job.reports().stream().anyMatch(Runs.says("idleTimeoutMs", 1000)));
       assertAnOutageLosesOnlyWhatIsCopied(run, shape, flowing, copies);
     }
   }
@@ -124,19 +118,41 @@ class ShapesIT {
           "idle-timeout=" + advice.path("idleTimeout").asText(cured),
           "late-records=" + (source == run.left ? "Keep" : "Drop"));
     }
+    awaitKeeping(run);
+  }
+
+  private static void awaitKeeping(ShapeRun run) {
     run.job.await(
-        () -> "the advice to be in force",
+        () -> "late records to be kept",
         () -> run.job.reports().stream().anyMatch(report -> report.has("keepsLate")));
   }
 
-  /** Its second partition goes on, so the one that is out is passed. */
+  private static LateCopies keepLateRecords(ShapeRun run, String... otherSettings) {
+    LateCopies copies = LateCopies.create(SharedServers.kafka(), run.left);
+    run.set(
+        run.left, Stream.concat(Stream.of(KEEP), Stream.of(otherSettings)).toArray(String[]::new));
+    awaitKeeping(run);
+    return copies;
+  }
+
+  private static void assertStragglersAreCountedAndCopied(ShapeRun run, LateCopies copies) {
+    assertThat(copies.times()).as("copies of healthy traffic").isEmpty();
+    assertStragglersAreCounted(run);
+    Wait.until("the stragglers' copies", () -> copies.times().size() == LATE);
+  }
+
+  private static void assertStragglersAreCounted(ShapeRun run) {
+    // In an even second, which the job of sessions keeps.
+    run.left.fill(
+        (System.currentTimeMillis() - 3_600_000) / 2000 * 2000, Duration.ofMillis(1), LATE, 0);
+    assertThat(Explaining.until(run, ROOMY, said -> said.lateRecords() >= LATE))
+        .returns((long) LATE, Explained::lateRecords)
+        .returns(List.of("LateRecordsDropped"), Explained::problems);
+  }
+
+  /** The second partition must go on, so that the one that is out is passed. */
   private static void assertAnOutageLosesOnlyWhatIsCopied(
       ShapeRun run, Shape shape, LiveTraffic flowing, LateCopies copies) {
-    run.set(run.left, "idle-timeout=1s", "late-records=Keep");
-    run.left.flow(1);
-    run.job.await(
-        () -> "the shorter timeout",
-        () -> run.job.reports().stream().anyMatch(Runs.says("idleTimeoutMs", 1000)));
     long from = flowing.now();
     flowing.hold(0);
     Wait.sleep(Duration.ofSeconds(5));
@@ -153,6 +169,9 @@ class ShapesIT {
                   >= 2);
       dropped = total(run.expected(until)) - total(run.results(until));
       assertThat(dropped).isGreaterThan(LATE);
+      // The estimate includes what the open window still took: a second of records at most.
+      assertThat(Explaining.until(run, ROOMY, said -> said.lateRecords() > LATE).lateRecords())
+          .isBetween(dropped, dropped + 20);
     } else {
       dropped = Explaining.until(run, ROOMY, said -> said.lateRecords() > LATE).lateRecords();
     }
@@ -163,15 +182,6 @@ class ShapesIT {
 
   private static long total(List<Result> counts) {
     return counts.stream().mapToLong(Result::value).sum();
-  }
-
-  private static void assertLateRecordsAreCounted(ShapeRun run) {
-    // In an even second, which the job of sessions keeps.
-    run.left.fill(
-        (System.currentTimeMillis() - 3_600_000) / 2000 * 2000, Duration.ofMillis(1), LATE, 0);
-    assertThat(Explaining.until(run, ROOMY, said -> said.lateRecords() >= LATE))
-        .returns((long) LATE, Explained::lateRecords)
-        .returns(List.of("LateRecordsDropped"), Explained::problems);
   }
 
   @ParameterizedTest
@@ -189,7 +199,10 @@ class ShapesIT {
       run.apply(stalled.cures().get(0));
       Explaining.until(run, TIGHT, said -> said.exitCode() == 0);
       Explaining.assertExact(run, flowing.now());
-      assertLateRecordsAreCounted(run);
+
+      LateCopies copies = keepLateRecords(run, "idle-timeout=1s");
+      assertStragglersAreCountedAndCopied(run, copies);
+      assertAnOutageLosesOnlyWhatIsCopied(run, Shape.BROADCAST_WITHOUT_WATERMARKS, flowing, copies);
     }
   }
 
@@ -209,7 +222,12 @@ class ShapesIT {
 
       Explaining.until(run, TIGHT, said -> said.exitCode() == 0);
       Explaining.assertExact(run, Long.MAX_VALUE);
-      assertLateRecordsAreCounted(run);
+
+      LiveTraffic again = run.left.flow(0, 1);
+      LateCopies copies = keepLateRecords(run);
+      Explaining.assertExact(run, again.now());
+      assertStragglersAreCountedAndCopied(run, copies);
+      assertAnOutageLosesOnlyWhatIsCopied(run, Shape.ASSIGNER_AFTER_SHUFFLE, again, copies);
     }
   }
 
@@ -234,10 +252,7 @@ class ShapesIT {
 
   /** Each is read before the next is written, since Flink reads a batch of files in any order. */
   private static void writeFile(ShapeRun run) {
-    long now = System.currentTimeMillis();
-    run.left.expect(now);
-    Path hidden = Project.write(run.folder.resolve("." + now), now + "\n");
-    Unchecked.run(() -> Files.move(hidden, run.folder.resolve("" + now)));
+    run.writeFile(System.currentTimeMillis());
     run.job.await(
         () -> "the file to be read", () -> run.job.recordsRead() == run.left.sent().size());
   }
@@ -268,7 +283,11 @@ class ShapesIT {
       run.left.flow(1);
       Explaining.until(run, TIGHT, said -> said.exitCode() == 0);
       Explaining.assertExact(run, flowing.now());
-      assertLateRecordsAreCounted(run);
+      if (agent) {
+        assertStragglersAreCountedAndCopied(run, keepLateRecords(run));
+      } else {
+        assertStragglersAreCounted(run);
+      }
     }
   }
 }

@@ -51,7 +51,7 @@ final class SharedOperator {
       policy.await(
           reason,
           () ->
-              job.window().polls().size() > 6
+              job.window().polls() > 6
                   && policy.condition("Healthy").path("reason").asText().equals(reason));
       assertThat(job.diagnoses())
           .as(policy.status().toString())

@@ -4,6 +4,7 @@ import static dev.watermarkpolicy.e2e.Runs.says;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.watermarkpolicy.harness.Api;
 import dev.watermarkpolicy.harness.Scenario;
 import dev.watermarkpolicy.harness.Topic;
@@ -91,11 +92,15 @@ class TrialIT extends FlinkFixture {
     String firstJob = spares.job().id();
 
     OperatorProcess second = closeLater(new OperatorProcess(api));
-    assertThat(trialMillis(api))
-        .matches(millis -> millis >= progress || millis == 0, "goes on, or has passed");
+
     Wait.until(
         "both verdicts",
-        () -> verdicts(policy).equals(List.of("WouldLoseRecords 10m", "Effective 3s")));
+        () -> {
+          // It is gone once it has passed.
+          assertThat(trial(api).at("/seen/millis").asLong(progress))
+              .isGreaterThanOrEqualTo(progress);
+          return verdicts(policy).equals(List.of("WouldLoseRecords 10m", "Effective 3s"));
+        });
     assertThat(spares.job().id()).isEqualTo(firstJob);
     assertThat(dropped(needs) + dropped(spares)).isZero();
 
@@ -113,11 +118,15 @@ class TrialIT extends FlinkFixture {
   }
 
   private static long trialMillis(ApiServer api) {
+    return trial(api).at("/seen/millis").asLong();
+  }
+
+  private static JsonNode trial(ApiServer api) {
     String stored =
         api.get(Kind.CONFIG_MAP, "spares-watermark-policy")
             .at("/metadata/annotations/watermarkpolicy.dev~1ledger")
             .asText();
-    return Manifests.parse(stored).at("/trials/0/seen/millis").asLong();
+    return Manifests.parse(stored).at("/trials/0");
   }
 
   private static List<String> verdicts(AppliedPolicy policy) {

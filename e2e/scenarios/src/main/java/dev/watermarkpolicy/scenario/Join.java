@@ -17,15 +17,6 @@ final class Join extends ProcessJoinFunction<Long, Long, Long> {
         .process(new Join());
   }
 
-  /** Each record comes out once for each that has its time. */
-  static DataStream<Long> withItself(DataStream<Long> times) {
-    return times
-        .keyBy(time -> time, Types.LONG)
-        .intervalJoin(times.keyBy(time -> time, Types.LONG))
-        .between(Duration.ZERO, Duration.ZERO)
-        .process(new Join());
-  }
-
   @Override
   public void processElement(Long left, Long right, Context context, Collector<Long> out) {
     out.collect(left);

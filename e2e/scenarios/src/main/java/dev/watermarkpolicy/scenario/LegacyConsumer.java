@@ -4,6 +4,7 @@ import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.connectors.kafka.FlinkKafkaConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** The {@code addSource} consumer, in a class of its own because Flink 2 can't load it. */
 @SuppressWarnings("deprecation")
@@ -11,11 +12,15 @@ final class LegacyConsumer {
   private LegacyConsumer() {}
 
   static DataStream<Long> read(
-      StreamExecutionEnvironment env, Arguments arguments, WatermarkStrategy<Long> strategy) {
+      StreamExecutionEnvironment env,
+      Arguments arguments,
+      @Nullable WatermarkStrategy<Long> strategy) {
     FlinkKafkaConsumer<Long> consumer =
         new FlinkKafkaConsumer<>(arguments.text("topic"), new EventTimes(), arguments.kafka());
     consumer.setStartFromEarliest();
-    consumer.assignTimestampsAndWatermarks(strategy);
+    if (strategy != null) {
+      consumer.assignTimestampsAndWatermarks(strategy);
+    }
     return env.addSource(consumer, arguments.text("name"));
   }
 }

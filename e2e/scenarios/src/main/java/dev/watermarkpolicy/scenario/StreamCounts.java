@@ -33,7 +33,7 @@ final class StreamCounts {
               times, env.fromSource(rates, Strategies.<Long>of(arguments, time -> time), "rates"));
     }
     if (arguments.has("self-join")) {
-      times = Join.withItself(times);
+      times = LatestVersionJoin.withItself(times);
     }
     if (arguments.has("rules-topic")) {
       times =
@@ -92,6 +92,12 @@ final class StreamCounts {
 
   private static DataStream<Long> assign(
       DataStream<Long> times, WatermarkStrategy<Long> strategy, Arguments arguments) {
+    if (arguments.has("shuffled-assigner")) {
+      return times
+          .rebalance()
+          .map(time -> time, Types.LONG)
+          .assignTimestampsAndWatermarks(strategy);
+    }
     SingleOutputStreamOperator<Long> assigned = times.assignTimestampsAndWatermarks(strategy);
     return arguments.has("unchained-assigner")
         ? assigned.name(arguments.text("name")).startNewChain()
@@ -112,7 +118,9 @@ final class StreamCounts {
             env.fromSource(kafka(arguments), WatermarkStrategy.noWatermarks(), name);
         return assign(lookUp(plain, arguments), strategy, arguments);
       case "LEGACY":
-        return LegacyConsumer.read(env, arguments, strategy);
+        return arguments.has("legacy-assigner")
+            ? assign(LegacyConsumer.read(env, arguments, null), strategy, arguments)
+            : LegacyConsumer.read(env, arguments, strategy);
       case "FILES":
         return env.fromSource(files(arguments), Strategies.of(arguments, EventTimes::ofLine), name)
             .map(EventTimes::ofLine, Types.LONG);

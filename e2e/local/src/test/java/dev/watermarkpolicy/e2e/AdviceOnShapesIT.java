@@ -1,0 +1,178 @@
+package dev.watermarkpolicy.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.watermarkpolicy.harness.FlinkVersion;
+import dev.watermarkpolicy.harness.SharedServers;
+import dev.watermarkpolicy.harness.Topic;
+import dev.watermarkpolicy.kit.Wait;
+import dev.watermarkpolicy.shapes.Explained;
+import dev.watermarkpolicy.shapes.Shape;
+import dev.watermarkpolicy.shapes.ShapeRun;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/**
+ * For each shape of job, on records that are out of order: the advice from the first half is
+ * applied, and the second half keeps within both budgets or was told that it can't.
+ */
+class AdviceOnShapesIT {
+  private static final int BUDGET = 15;
+  private static final int DISORDER_MS = 4000;
+
+  /** For which so many records are enough to judge a bound by. */
+  private static final String LOSS_BUDGET = "--loss-budget=5%";
+
+  private static final int ENOUGH = 200;
+
+  /** The shapes that no setting can help, and the words that say so. */
+  private static final Map<Shape, String> BEYOND_SETTINGS =
+      Map.of(
+          Shape.LEGACY_CONSUMER, "no setting reaches",
+          Shape.CONNECTOR_WATERMARKS, "no setting reaches",
+          Shape.CLOCK_GENERATOR, "no setting reaches",
+          Shape.SQL_WINDOW_AFTER_LONG_JOIN, "no watermark setting helps");
+
+  /** The versions take turns. */
+  static Stream<Arguments> shapes() {
+    List<FlinkVersion> versions = FlinkVersion.underTest();
+    List<Shape> shapes = List.of(Shape.values());
+    return shapes.stream()
+        .map(
+            shape ->
+                arguments(
+                    shape == Shape.LEGACY_CONSUMER
+                        ? FlinkVersion.V1_20
+                        : versions.get(shapes.indexOf(shape) % versions.size()),
+                    shape));
+  }
+
+  @ParameterizedTest(name = "{0} {1}")
+  @MethodSource("shapes")
+  void theSecondHalfKeepsWithinBothBudgetsOrWasToldThatItCannot(FlinkVersion version, Shape shape) {
+    ScheduledExecutorService files = Executors.newSingleThreadScheduledExecutor();
+    try (ShapeRun run = new ShapeRun(SharedServers.withAgent(version), shape)) {
+      for (Topic source : List.of(run.left, run.right)) {
+        run.set(source, cure(shape, run, source).toArray(String[]::new));
+      }
+      Random random = new Random(shape.name().hashCode());
+      if (shape == Shape.FILES) {
+        var unused =
+            files.scheduleWithFixedDelay(
+                () -> writeFile(run, random), 0, 500, TimeUnit.MILLISECONDS);
+      } else {
+        run.left.flow(0, 1);
+        run.left.flow(time -> time - random.nextInt(DISORDER_MS), 0, 1);
+        run.right.flow(0, 1);
+      }
+      awaitMoreRecords(run);
+
+      if (BEYOND_SETTINGS.containsKey(shape)) {
+        Explained told =
+            until(
+                run,
+                said ->
+                    said.exitCode() == 1 && said.diagnoses().contains(BEYOND_SETTINGS.get(shape)));
+        assertThat(told.job().findValuesAsText("reason")).doesNotContain("Recommended");
+      } else if (shape == Shape.WINDOW_WITH_SIDE_OUTPUT) {
+        until(
+            run,
+            said ->
+                said.exitCode() == 0
+                    && said.advice().path("reason").asText().equals("NoChangeNeeded"));
+      } else {
+        followAdvice(run, shape);
+        assertSecondHalfIsWithinBothBudgets(run);
+      }
+    } finally {
+      files.shutdownNow();
+    }
+  }
+
+  private static void followAdvice(ShapeRun run, Shape shape) {
+    // That shape's assigner has the second topic's name.
+    Topic disordered = shape == Shape.ASSIGNER_AFTER_SHUFFLE ? run.right : run.left;
+    Explained first =
+        until(
+            run,
+            said ->
+                said.exitCode() == 1 && said.adviceFor(disordered.name()).has("outOfOrderness"));
+    for (Topic source : List.of(run.left, run.right)) {
+      JsonNode advice = first.adviceFor(source.name());
+      List<String> keys = new ArrayList<>(cure(shape, run, source));
+      advice
+          .optional("outOfOrderness")
+          .ifPresent(bound -> keys.add("out-of-orderness=" + bound.asText()));
+      advice
+          .optional("idleTimeout")
+          .ifPresent(timeout -> keys.add("idle-timeout=" + timeout.asText()));
+      run.set(source, keys.toArray(String[]::new));
+    }
+    long bound = Explained.millis(first.adviceFor(disordered.name()).path("outOfOrderness"));
+    run.job.await(
+        () -> "the advice to be in force",
+        () -> run.job.reports().stream().anyMatch(Runs.says("outOfOrdernessMs", bound)));
+  }
+
+  /**
+   * A raised bound can't take the watermark back, so the second half begins once the clock has
+   * drawn away from it.
+   */
+  private static void assertSecondHalfIsWithinBothBudgets(ShapeRun run) {
+    awaitMoreRecords(run);
+    Explained middle =
+        until(run, said -> lagMs(said) > DISORDER_MS && lagMs(said) <= BUDGET * 1000);
+    awaitMoreRecords(run);
+    Explained end =
+        until(
+            run,
+            said ->
+                said.records() >= middle.records() + ENOUGH / 2 && lagMs(said) <= BUDGET * 1000);
+    assertThat(end.lateRecords() - middle.lateRecords())
+        .isLessThanOrEqualTo((end.records() - middle.records()) / 20);
+  }
+
+  /** Two shapes have no watermark without the cure that {@link ShapesIT} is offered for them. */
+  private static List<String> cure(Shape shape, ShapeRun run, Topic source) {
+    if (shape == Shape.FILES && source == run.left) {
+      return List.of("emit=PerEvent");
+    }
+    return shape == Shape.BROADCAST_WITHOUT_WATERMARKS && source == run.right
+        ? List.of("never-wait=true")
+        : List.of();
+  }
+
+  private static void writeFile(ShapeRun run, Random random) {
+    long now = System.currentTimeMillis();
+    run.writeFile(
+        LongStream.range(0, 20)
+            .map(line -> line % 2 == 0 ? now : now - random.nextInt(DISORDER_MS))
+            .toArray());
+  }
+
+  private static void awaitMoreRecords(ShapeRun run) {
+    int wanted = run.left.sent().size() + ENOUGH;
+    Wait.until("more records", () -> run.left.sent().size() > wanted);
+  }
+
+  private static long lagMs(Explained said) {
+    return said.job().path("lagMs").asLong(Long.MAX_VALUE);
+  }
+
+  private static Explained until(ShapeRun run, Predicate<Explained> wanted) {
+    return Explaining.until(run.job, BUDGET, wanted, LOSS_BUDGET);
+  }
+}
