@@ -39,9 +39,8 @@ public final class FlinkCluster implements AutoCloseable {
     jobManager = FlinkProcess.frugal(version, directory).startJobManager();
   }
 
-  /** A JobManager alone, which fetches metrics as rarely as Flink does by default. */
-  public static FlinkCluster withDefaultMetricRefresh(FlinkVersion version) {
-    return new FlinkCluster(version, Duration.ofSeconds(10), "");
+  /** A JobManager alone, which fetches metrics at most this often; with 0, never. */
+ public static FlinkCluster withMetricRefresh(FlinkVersion version, Duration interval) { return new FlinkCluster(version, interval, "");
   }
 
   /** A JobManager alone, with more lines of configuration. */

@@ -1,5 +1,7 @@
 package dev.watermarkpolicy.e2e;
 
+import java.time.Duration;
+
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -29,7 +31,7 @@ class DefaultTimingsIT extends FlinkFixture {
     FlinkVersion version = Collections.max(FlinkVersion.underTest());
     ApiServer api = closeLater(new ApiServer());
     closeLater(new OperatorProcess(api, Child.FRUGAL, ofSeconds(30)));
-    FlinkCluster flink = closeLater(FlinkCluster.withDefaultMetricRefresh(version));
+    FlinkCluster flink = closeLater(FlinkCluster.withMetricRefresh(version, Duration.ofSeconds(10)));
     Topic stalled = topic("stalled", 2);
     Topic sound = topic("sound", 2);
     if (agent) {

@@ -1,5 +1,7 @@
 package dev.watermarkpolicy.e2e;
 
+import java.util.stream.LongStream;
+
 import static dev.watermarkpolicy.e2e.Explaining.ROOMY;
 import static dev.watermarkpolicy.e2e.Explaining.TIGHT;
 import static dev.watermarkpolicy.e2e.Explaining.untilProblem;
@@ -244,9 +246,9 @@ class ShapesIT {
 
         Explaining.assertExact(run, System.currentTimeMillis());
         Explaining.until(run, TIGHT, said -> said.exitCode() == 0);
-      } finally {
-        writer.shutdownNow();
-      }
+      } finally { writer.shutdownNow(); }
+      run.writeFile(LongStream.range(0, LATE).map(line -> System.currentTimeMillis() - 3_600_000 + line).toArray());
+      assertThat(Explaining.until(run, ROOMY, said -> said.lateRecords() >= LATE).lateRecords()).isEqualTo(LATE);
     }
   }
 
