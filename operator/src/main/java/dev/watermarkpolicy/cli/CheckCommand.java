@@ -36,24 +36,22 @@ final class CheckCommand implements Callable<Integer> {
     var manifestCheck = new ManifestCheck(input);
     PrintWriter out = spec.commandLine().getOut();
     manifestCheck.skippedTrial().ifPresent(spec.commandLine().getErr()::println);
+    long passed = count(manifestCheck, Level.OK);
+    int policies = input.policies().size();
+    int deployments = input.deployments().size();
     if (output.isJson()) {
-      OutputOption.print(
-          new Result(
-              count(manifestCheck, Level.OK),
-              input.policies().size(),
-              input.deployments().size(),
-              manifestCheck.lines().stream().map(OutputLine::entry).toList()),
-          out);
-      return manifestCheck.exitCode();
+      List<OutputLine.Entry> found = manifestCheck.lines().stream().map(OutputLine::entry).toList();
+      OutputOption.print(new Result(passed, policies, deployments, found), out);
+    } else {
+      manifestCheck.lines().forEach(line -> out.println(line.line()));
+      out.printf(
+          "Policies passed: %d of %d. FlinkDeployments: %d. Errors: %d. Warnings: %d.%n",
+          passed,
+          policies,
+          deployments,
+          count(manifestCheck, Level.ERROR),
+          count(manifestCheck, Level.WARNING));
     }
-    manifestCheck.lines().forEach(line -> out.println(line.line()));
-    out.printf(
-        "Policies passed: %d of %d. FlinkDeployments: %d. Errors: %d. Warnings: %d.%n",
-        count(manifestCheck, Level.OK),
-        input.policies().size(),
-        input.deployments().size(),
-        count(manifestCheck, Level.ERROR),
-        count(manifestCheck, Level.WARNING));
     return manifestCheck.exitCode();
   }
 

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.watermarkpolicy.api.Json;
 import dev.watermarkpolicy.api.Names;
 import dev.watermarkpolicy.api.PolicySpec.TargetKind;
+import dev.watermarkpolicy.cli.ExplainSession.Failure;
 import dev.watermarkpolicy.job.FlinkDeployment;
 import dev.watermarkpolicy.job.FlinkKeys;
 import dev.watermarkpolicy.observe.Rest;
@@ -48,24 +49,17 @@ final class ClusterJobs {
   List<Target> find(String name) {
     List<Policy> policies = policies();
     Optional<FlinkDeployment> named =
-        Stream.of(name, TargetKind.FLINK_SESSION_JOB.id(name))
-            .flatMap(id -> target(id).stream())
-            .findFirst();
+        target(name).or(() -> target(TargetKind.FLINK_SESSION_JOB.id(name)));
     if (named.isPresent()) {
       return List.of(heldTo(named.get(), policies));
     }
-    Policy policy =
-        policies.stream()
-            .filter(p -> p.name().equals(name))
-            .findFirst()
-            .orElseThrow(
-                () ->
-                    new ExplainSession.Failure(
-                        2,
-                        "namespace "
-                            + namespace
-                            + " has no FlinkDeployment, FlinkSessionJob or WatermarkPolicy named "
-                            + name));
+    Policy policy = policies.stream().filter(p -> p.name().equals(name)).findFirst().orElse(null);
+    if (policy == null) {
+      throw new Failure(
+          2,
+          "namespace %s has no FlinkDeployment, FlinkSessionJob or WatermarkPolicy named %s"
+              .formatted(namespace, name));
+    }
     List<FlinkDeployment> targets =
         Stream.concat(
                 get(path(FlinkDeployment.API_VERSION, "flinkdeployments"))
@@ -77,22 +71,16 @@ final class ClusterJobs {
                     .flatMap(id -> target(id).stream()))
             .filter(d -> MatchingPolicies.asksFor(policy, d))
             .toList();
-    if (targets.isEmpty() || targets.size() > MOST_TARGETS) {
-      throw new ExplainSession.Failure(
-          2,
-          "policy "
-              + name
-              + (targets.isEmpty()
-                  ? " matches no FlinkDeployment"
-                  : " has more than "
-                      + MOST_TARGETS
-                      + " targets; name one of "
-                      + Text.some(targets.stream().map(FlinkDeployment::name).toList())));
+    if (targets.isEmpty()) {
+      throw new Failure(2, "policy " + name + " matches no FlinkDeployment");
+    }
+    if (targets.size() > MOST_TARGETS) {
+      String some = Text.some(targets.stream().map(FlinkDeployment::name).toList());
+      throw new Failure(
+          2, "policy " + name + " has more than " + MOST_TARGETS + " targets; name one of " + some);
     }
     return targets.stream()
-        .map(
-            target ->
-                new Target(target, MatchingPolicies.asItHolds(policy, List.of(target), policies)))
+        .map(it -> new Target(it, MatchingPolicies.asItHolds(policy, List.of(it), policies)))
         .toList();
   }
 
@@ -123,14 +111,11 @@ final class ClusterJobs {
             .flatMap(list -> list.path("items").valueStream())
             .map(Policy::read)
             .toList();
-    return all.stream().noneMatch(Policy::isCluster)
-        ? all
-        : OfflinePlanner.reaching(
-            namespace,
-            all,
-            Map.of(
-                namespace,
-                Json.strings(ifAllowed("/api/v1/namespaces/" + namespace).at("/metadata/labels"))));
+    if (all.stream().noneMatch(Policy::isCluster)) {
+      return all;
+    }
+    JsonNode labels = ifAllowed("/api/v1/namespaces/" + namespace).at("/metadata/labels");
+    return OfflinePlanner.reaching(namespace, all, Map.of(namespace, Json.strings(labels)));
   }
 
   /** Someone who may read only a namespace gets that job's inherited budgets from its report. */
@@ -140,9 +125,7 @@ final class ClusterJobs {
             .filter(it -> it.validated() != null)
             .findFirst()
             .orElse(null);
-    return policy != null
-        ? new Target(target, policy)
-        : new Target(target, budgetsInReport(target));
+    return new Target(target, policy != null ? policy : budgetsInReport(target));
   }
 
   private @Nullable Policy budgetsInReport(FlinkDeployment target) {
@@ -152,20 +135,19 @@ final class ClusterJobs {
     resource.putObject("metadata").put("name", report.path("policy").asText());
     ObjectNode spec = resource.putObject("spec").put("mode", "Audit");
     spec.putObject("selector");
-    report
-        .path("settings")
-        .valueStream()
-        .filter(setting -> setting.path("name").asText().endsWith("Budget"))
-        .forEach(setting -> spec.set(setting.path("name").asText(), setting.path("value")));
-    return Optional.of(Policy.read(resource))
-        .filter(policy -> policy.validated() != null)
-        .orElse(null);
+    for (JsonNode setting : report.path("settings")) {
+      if (setting.path("name").asText().endsWith("Budget")) {
+        spec.set(setting.path("name").asText(), setting.path("value"));
+      }
+    }
+    Policy policy = Policy.read(resource);
+    return policy.validated() != null ? policy : null;
   }
 
   private JsonNode ifAllowed(String path) {
     try {
       return get(path);
-    } catch (ExplainSession.Failure refused) {
+    } catch (Failure refused) {
       return MissingNode.getInstance();
     }
   }
@@ -176,22 +158,16 @@ final class ClusterJobs {
         target.placement().isSessionJob()
             ? target(target.placement().cluster()).orElse(target)
             : target;
-    String service =
-        "/api/v1/namespaces/"
-            + namespace
-            + "/services/"
-            + (deployment.configuration().isOn(FlinkKeys.REST_TLS) ? "https:" : "")
-            + deployment.name()
-            + "-rest";
+    String scheme = deployment.configuration().isOn(FlinkKeys.REST_TLS) ? "https:" : "";
+    String service = deployment.name() + "-rest";
+    String proxy =
+        "/api/v1/namespaces/" + namespace + "/services/" + scheme + service + ":rest/proxy";
     // Asked here, so that a refusal is told as the API server words it.
-    if (get(service + ":rest/proxy/jobs/overview").isMissingNode()) {
-      throw new ExplainSession.Failure(
-          Main.FAILED,
-          deployment.name() + " has no Service " + deployment.name() + "-rest; is it running?");
+    if (get(proxy + "/jobs/overview").isMissingNode()) {
+      throw new Failure(
+          Main.FAILED, deployment.name() + " has no Service " + service + "; is it running?");
     }
-    return path ->
-        CompletableFuture.completedFuture(path)
-            .thenApply(asked -> get(service + ":rest/proxy" + asked));
+    return path -> CompletableFuture.completedFuture(proxy + path).thenApply(this::get);
   }
 
   private String path(String apiVersion, String plural) {
@@ -207,7 +183,7 @@ final class ClusterJobs {
           e.getStatus() != null
               ? e.getStatus().getMessage()
               : "no answer from " + client.getMasterUrl();
-      throw new ExplainSession.Failure(
+      throw new Failure(
           Main.FAILED,
           "the API server: "
               + why

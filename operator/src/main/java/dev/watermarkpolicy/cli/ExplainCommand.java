@@ -26,6 +26,7 @@ import java.io.InputStream;
 import java.io.PrintWriter;
 import java.net.URI;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -166,19 +167,20 @@ final class ExplainCommand implements Callable<Integer> {
     require(
         wanted.matches(Syntax.RESOURCE_NAME),
         "NAME must be the name of a FlinkDeployment, FlinkSessionJob or WatermarkPolicy, unless --rest is given");
-    return ask(
-        cluster ->
-            cluster.find(wanted).stream()
-                .flatMap(
-                    target -> {
-                      Placement placement = target.deployment().placement();
-                      return ExplainSession.of(
-                          cluster.rest(target.deployment()),
-                          explainer(placement.reference(), target.policy()),
-                          placement.isSessionJob() ? placement.jobId() : null)
-                          .stream();
-                    })
-                .toList());
+    return ask(cluster -> explain(cluster, wanted));
+  }
+
+  private List<Explanation> explain(ClusterJobs cluster, String wanted) {
+    List<Explanation> jobs = new ArrayList<>();
+    for (ClusterJobs.Target target : cluster.find(wanted)) {
+      Placement placement = target.deployment().placement();
+      jobs.addAll(
+          ExplainSession.of(
+              cluster.rest(target.deployment()),
+              explainer(placement.reference(), target.policy()),
+              placement.isSessionJob() ? placement.jobId() : null));
+    }
+    return jobs;
   }
 
   private int list() {
@@ -193,14 +195,10 @@ final class ExplainCommand implements Callable<Integer> {
   }
 
   private <T> T ask(Function<ClusterJobs, T> question) {
-    require(
-        namespace == null || Input.isNamespace(namespace),
-        "--namespace must be at most 63 lower-case letters, digits and '-'");
+    InputOptions.checkNamespace(spec, namespace);
     try (KubernetesClient client = new KubernetesClientBuilder().withConfig(config()).build()) {
-      return question.apply(
-          new ClusterJobs(
-              client,
-              requireNonNullElse(namespace, requireNonNullElse(client.getNamespace(), "default"))));
+      String ofContext = requireNonNullElse(client.getNamespace(), "default");
+      return question.apply(new ClusterJobs(client, requireNonNullElse(namespace, ofContext)));
     }
   }
 

@@ -74,13 +74,10 @@ final class ExplainSession {
       }
       if (jobs.stream().allMatch(job -> explained.containsKey(job.id()))
           || clock.instant().isAfter(deadline)) {
-        jobs.forEach(
-            job ->
-                explained.computeIfAbsent(
-                    job.id(),
-                    id ->
-                        explainer.of(
-                            id, Diagnosis.notMeasured(job.name(), JobTracker.whyUnseen(job)))));
+        for (JobView job : jobs) {
+          Diagnosis unseen = Diagnosis.notMeasured(job.name(), JobTracker.whyUnseen(job));
+          explained.computeIfAbsent(job.id(), id -> explainer.of(id, unseen));
+        }
         return List.copyOf(explained.values());
       }
     }

@@ -8,6 +8,7 @@ import dev.watermarkpolicy.api.Json;
 import dev.watermarkpolicy.api.TargetReport;
 import dev.watermarkpolicy.report.Text;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -19,23 +20,18 @@ record FleetList(@JsonInclude List<Entry> reports) {
   record Entry(String namespace, String name, TargetReport report) {}
 
   static FleetList of(JsonNode list) {
-    return new FleetList(
-        list.path("items")
-            .valueStream()
-            .flatMap(
-                item ->
-                    Json.bind(item.path("report"), TargetReport.class).stream()
-                        .map(
-                            report ->
-                                new Entry(
-                                    item.at("/metadata/namespace").asText(),
-                                    item.at("/metadata/name").asText(),
-                                    report)))
-            .sorted(
-                Comparator.comparing(Entry::report, TargetReport.WORST_FIRST)
-                    .thenComparing(Entry::namespace)
-                    .thenComparing(Entry::name))
-            .toList());
+    List<Entry> entries = new ArrayList<>();
+    for (JsonNode item : list.path("items")) {
+      String namespace = item.at("/metadata/namespace").asText();
+      String name = item.at("/metadata/name").asText();
+      Json.bind(item.path("report"), TargetReport.class)
+          .ifPresent(report -> entries.add(new Entry(namespace, name, report)));
+    }
+    entries.sort(
+        Comparator.comparing(Entry::report, TargetReport.WORST_FIRST)
+            .thenComparing(Entry::namespace)
+            .thenComparing(Entry::name));
+    return new FleetList(entries);
   }
 
   /** As for one job. */
@@ -70,17 +66,12 @@ record FleetList(@JsonInclude List<Entry> reports) {
               .map(Text::printable)
               .toList());
     }
+    int[] widths = new int[rows.get(0).size()];
+    for (List<String> row : rows) {
+      Arrays.setAll(widths, column -> Math.max(widths[column], row.get(column).length()));
+    }
     String format =
-        IntStream.range(0, rows.get(0).size())
-            .mapToObj(
-                column ->
-                    "%-"
-                        + rows.stream()
-                            .mapToInt(row -> row.get(column).length())
-                            .max()
-                            .orElseThrow()
-                        + "s")
-            .collect(joining("  "));
+        IntStream.of(widths).mapToObj(width -> "%-" + width + "s").collect(joining("  "));
     return rows.stream().map(row -> format.formatted(row.toArray()).stripTrailing()).toList();
   }
 }

@@ -72,14 +72,7 @@ final class HeartbeatCommand implements Callable<Integer> {
 
   private static Map<String, HttpHandler> routes(
       HeartbeatLoop loop, PrometheusMeterRegistry registry) {
-    var routes =
-        new HashMap<>(
-            Probes.routes(
-                () ->
-                    Optional.of(loop.state().reason())
-                        .filter(r -> r != Reason.HEARTBEATS_RUNNING)
-                        .map(Reason::label),
-                registry));
+    var routes = new HashMap<>(Probes.routes(() -> whyNotReady(loop.state().reason()), registry));
     routes.put(
         "/healthz",
         exchange -> Probes.send(exchange, loop.isAlive() ? 200 : 503, "text/plain", "\n"));
@@ -89,5 +82,9 @@ final class HeartbeatCommand implements Callable<Integer> {
             Probes.send(
                 exchange, 200, "application/json", Json.write(ProducerStatus.of(loop.state()))));
     return routes;
+  }
+
+  private static Optional<String> whyNotReady(Reason reason) {
+    return reason == Reason.HEARTBEATS_RUNNING ? Optional.empty() : Optional.of(reason.label());
   }
 }

@@ -3,6 +3,7 @@ package dev.watermarkpolicy.cli;
 import dev.watermarkpolicy.input.Input;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
@@ -26,11 +27,15 @@ final class InputOptions {
       description = "The namespace of resources that name none. Default: ${DEFAULT-VALUE}.")
   private String namespace = "default";
 
-  Input read() {
-    if (!Input.isNamespace(namespace)) {
+  static void checkNamespace(CommandSpec spec, @Nullable String namespace) {
+    if (namespace != null && !Input.isNamespace(namespace)) {
       throw new ParameterException(
           spec.commandLine(), "--namespace must be at most 63 lower-case letters, digits and '-'");
     }
+  }
+
+  Input read() {
+    checkNamespace(spec, namespace);
     return Input.read(arguments, ((Main) spec.root().userObject()).stdin(), namespace);
   }
 }

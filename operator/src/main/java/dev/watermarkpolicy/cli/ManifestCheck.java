@@ -56,16 +56,14 @@ final class ManifestCheck {
    * What whoever commits the rendered keys must know, if some policy would have its bound tried.
    */
   Optional<String> skippedTrial() {
-    return reviews.stream()
-            .map(OfflinePlanner.Review::policy)
-            .anyMatch(
-                policy ->
-                    !policy.audit()
-                        && policy.refusals().isEmpty()
-                        && policy.validated() != null
-                        && policy.validated().triesABound())
-        ? Optional.of(SKIPS_TRIAL)
-        : Optional.empty();
+    for (OfflinePlanner.Review review : reviews) {
+      Policy policy = review.policy();
+      boolean enforced = !policy.audit() && policy.refusals().isEmpty();
+      if (enforced && policy.validated() != null && policy.validated().triesABound()) {
+        return Optional.of(SKIPS_TRIAL);
+      }
+    }
+    return Optional.empty();
   }
 
   JsonNode render(InputResource deployment) {

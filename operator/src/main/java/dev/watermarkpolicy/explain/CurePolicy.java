@@ -12,10 +12,10 @@ import dev.watermarkpolicy.protocol.Durations;
 import dev.watermarkpolicy.protocol.Setting;
 import dev.watermarkpolicy.protocol.Settings;
 import dev.watermarkpolicy.protocol.SourceSettings;
+import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A cure as the policy's own fields. */
@@ -67,20 +67,18 @@ final class CurePolicy {
         .ifPresent(entry -> values.putAll(entry.values()));
     values.putAll(cure.values());
     SourceSettings cured = new SourceSettings("", cure.source().name(), cure.topic(), values);
-    Stream<SourceSettings> entries =
-        cure.values().isEmpty()
-            ? present.stream()
-            : Stream.concat(
-                Stream.of(cured),
-                present.stream().filter(entry -> !entry.example().equals(cured.example())));
-    entries.forEach(
-        entry -> {
-          ObjectNode item = list.addObject().put(Settings.NAME, entry.glob());
-          if (entry.topic() != null) {
-            item.put(Settings.TOPIC, entry.topic());
-          }
-          put(item, entry.values());
-        });
+    List<SourceSettings> entries = new ArrayList<>(present);
+    if (!cure.values().isEmpty()) {
+      entries.removeIf(entry -> entry.example().equals(cured.example()));
+      entries.add(0, cured);
+    }
+    for (SourceSettings entry : entries) {
+      ObjectNode item = list.addObject().put(Settings.NAME, entry.glob());
+      if (entry.topic() != null) {
+        item.put(Settings.TOPIC, entry.topic());
+      }
+      put(item, entry.values());
+    }
   }
 
   private static void put(ObjectNode settings, Map<Setting, String> values) {

@@ -1,5 +1,7 @@
 package dev.watermarkpolicy.explain;
 
+import static dev.watermarkpolicy.health.Recommendation.write;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.watermarkpolicy.api.Syntax;
 import dev.watermarkpolicy.explain.Explanation.*;
@@ -18,7 +20,6 @@ import dev.watermarkpolicy.policy.Budget;
 import dev.watermarkpolicy.policy.Policy;
 import dev.watermarkpolicy.policy.SourceTiming;
 import dev.watermarkpolicy.policy.ValidatedSpec;
-import dev.watermarkpolicy.protocol.Durations;
 import dev.watermarkpolicy.sample.DownstreamVertex;
 import dev.watermarkpolicy.sample.DownstreamVertex.Counter;
 import dev.watermarkpolicy.sample.DownstreamVertex.Late;
@@ -29,10 +30,14 @@ import dev.watermarkpolicy.sample.Sample;
 import dev.watermarkpolicy.sample.SourceVertex;
 import dev.watermarkpolicy.sample.Subtask;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -138,93 +143,80 @@ public record Explainer(
     Sample sample = pair.now();
     SourceVertex source = c.source();
     SourceReport report = source.report();
-    Optional<Recommendation> advice =
-        all.stream().filter(r -> r.source().equals(sample.label(source))).findFirst();
+    String label = sample.label(source);
+    Recommendation advice =
+        all.stream().filter(r -> r.source().equals(label)).findFirst().orElse(null);
+    Duration inForce = report == null ? null : report.outOfOrderness();
+    Duration advised = advice == null ? null : advice.outOfOrderness();
     return new SourceEntry(
-        sample.label(source),
+        label,
         report == null
             ? null
             : new Tuning(
                 write(report.written().outOfOrderness()), write(report.written().idleTimeout())),
-        report == null
-            ? null
-            : new Tuning(write(report.outOfOrderness()), write(report.idleTimeout())),
+        report == null ? null : new Tuning(write(inForce), write(report.idleTimeout())),
         source.subtasks().stream().flatMap(subtask -> lanes(c, subtask)).toList(),
-        sample.traffic().stream()
-            .filter(traffic -> traffic.source().equals(source.id()))
-            .flatMap(
-                traffic ->
-                    trade(
-                        traffic.disorder(),
-                        source.isSql(),
-                        report == null ? null : report.outOfOrderness(),
-                        advice.map(Recommendation::outOfOrderness).orElse(null)))
-            .toList(),
-        advice
-            .map(
-                r ->
-                    new Advice(
-                        r.reason().label(),
-                        write(r.outOfOrderness()),
-                        write(r.idleTimeout()),
-                        write(Advisor.smallestBound(sample, source, validated).orElse(null)),
-                        r.message()))
-            .orElse(null),
+        trade(sample.disorder(source).orElse(null), source.isSql(), inForce, advised),
+        advice == null ? null : advice(advice, sample, source),
         proposed ? Forecast.of(pair, source, validated) : null,
         source.copies());
   }
 
-  private static Stream<Lane> lanes(SourceFacts c, Subtask subtask) {
-    List<Partition> holders = List.of();
-    if (c.holding().contains(subtask)) {
-      holders = c.silentIn(subtask);
-      if (holders.isEmpty()) {
-        holders =
-            subtask.lanes().stream()
-                .min(
-                    Comparator.comparing(Partition::idle).thenComparing(Partition::watermarkOrNone))
-                .stream()
-                .toList();
-      }
-    }
-    List<Partition> marked = holders;
-    return Stream.concat(subtask.lanes().stream(), subtask.partitions().stream())
-        .distinct()
-        .map(
-            p -> {
-              Long watermark = p.watermarkOrNone() == Sample.NO_WATERMARK ? null : p.watermark();
-              return new Lane(
-                  p.name(),
-                  subtask.index(),
-                  p.watermark() != null,
-                  watermark,
-                  watermark == null ? null : c.lag(watermark),
-                  p.silent(),
-                  p.idle(),
-                  subtask.spare(),
-                  marked.contains(p));
-            });
+  private Advice advice(Recommendation advice, Sample sample, SourceVertex source) {
+    return new Advice(
+        advice.reason().label(),
+        write(advice.outOfOrderness()),
+        write(advice.idleTimeout()),
+        write(Advisor.smallestBound(sample, source, validated).orElse(null)),
+        advice.message());
   }
 
-  private static Stream<Trade> trade(
-      Histogram disorder, boolean sql, @Nullable Duration inForce, @Nullable Duration recommended) {
-    if (disorder.total() == 0) {
-      return Stream.empty();
-    }
-    return Stream.concat(
-            TRADED_LOSSES.stream()
-                .map(share -> disorder.smallestBound(share, sql))
-                .map(Duration::ofMillis),
-            Stream.of(inForce, recommended).filter(Objects::nonNull))
+  private static Stream<Lane> lanes(SourceFacts c, Subtask subtask) {
+    List<Partition> holders = c.holding().contains(subtask) ? holders(c, subtask) : List.of();
+    return Stream.concat(subtask.lanes().stream(), subtask.partitions().stream())
         .distinct()
-        .sorted()
-        .map(
-            bound ->
-                new Trade(
-                    bound.toMillis(),
-                    disorder.lateShare(bound.toMillis(), sql),
-                    bound.equals(inForce),
-                    bound.equals(recommended)));
+        .map(partition -> lane(c, subtask, partition, holders.contains(partition)));
+  }
+
+  /** The silent partitions, or else the lowest of those that are waited for. */
+  private static List<Partition> holders(SourceFacts c, Subtask subtask) {
+    List<Partition> silent = c.silentIn(subtask);
+    Comparator<Partition> lowest =
+        Comparator.comparing(Partition::idle).thenComparing(Partition::watermarkOrNone);
+    return silent.isEmpty() ? List.of(Collections.min(subtask.lanes(), lowest)) : silent;
+  }
+
+  private static Lane lane(SourceFacts c, Subtask subtask, Partition p, boolean holdsBack) {
+    Long watermark = p.watermarkOrNone() == Sample.NO_WATERMARK ? null : p.watermark();
+    return new Lane(
+        p.name(),
+        subtask.index(),
+        p.watermark() != null,
+        watermark,
+        watermark == null ? null : c.lag(watermark),
+        p.silent(),
+        p.idle(),
+        subtask.spare(),
+        holdsBack);
+  }
+
+  private static List<Trade> trade(
+      @Nullable Histogram seen,
+      boolean sql,
+      @Nullable Duration inForce,
+      @Nullable Duration advised) {
+    if (seen == null || seen.total() == 0) {
+      return List.of();
+    }
+    Set<Duration> bounds = new TreeSet<>();
+    TRADED_LOSSES.forEach(share -> bounds.add(Duration.ofMillis(seen.smallestBound(share, sql))));
+    Stream.of(inForce, advised).filter(Objects::nonNull).forEach(bounds::add);
+    List<Trade> trades = new ArrayList<>();
+    for (Duration bound : bounds) {
+      double late = seen.lateShare(bound.toMillis(), sql);
+      trades.add(new Trade(bound.toMillis(), late, bound.equals(inForce), bound.equals(advised)));
+    }
+    return trades;
   }
 
   private DiagnosisEntry entry(Diagnosis d) {
@@ -244,9 +236,5 @@ public record Explainer(
         d.cures().stream()
             .<JsonNode>map(cure -> CurePolicy.of(cure, policy, validated, target))
             .toList());
-  }
-
-  private static @Nullable String write(@Nullable Duration duration) {
-    return duration == null ? null : Durations.write(duration);
   }
 }

@@ -57,17 +57,13 @@ public final class ExplanationText {
     if (operators.size() > 1) {
       lines.addAll(List.of("", "Operators that use event time"));
       for (OperatorEntry operator : operators) {
+        String late =
+            operator.lateRecords() == null
+                ? "late records are not counted"
+                : operator.lateRecords() + " of " + operator.records() + " records were late";
         lines.add(
             "  %s waits %s; %s"
-                .formatted(
-                    operator.name(),
-                    TimeFormat.span(operator.lagMs()),
-                    operator.lateRecords() == null
-                        ? "late records are not counted"
-                        : operator.lateRecords()
-                            + " of "
-                            + operator.records()
-                            + " records were late"));
+                .formatted(operator.name(), TimeFormat.span(operator.lagMs()), late));
       }
     }
   }
@@ -116,13 +112,8 @@ public final class ExplanationText {
 
   private void diagnoses(Explanation job) {
     for (DiagnosisEntry diagnosis : job.diagnoses()) {
-      lines.addAll(
-          List.of(
-              "",
-              diagnosis.reason()
-                  + (diagnosis.problem()
-                      ? ""
-                      : diagnosis.unknown() ? " (can't tell)" : " (no alarm)")));
+      String note = diagnosis.unknown() ? " (can't tell)" : " (no alarm)";
+      lines.addAll(List.of("", diagnosis.reason() + (diagnosis.problem() ? "" : note)));
       field("Cause", diagnosis.message());
       field("Evidence", diagnosis.evidence());
       if (diagnosis.path().size() > 1) {

@@ -37,20 +37,17 @@ public record Forecast(
       return null;
     }
     Duration idle = timing.idleTimeout();
+    Duration holdBack = SilenceWait.holdBack(validated.maxProducerLag(), timing.interval());
     double atMost =
         timing.processingTime()
             ? 0
             : traffic.lateShare(
-                Objects.requireNonNull(timing.bound()),
-                idle,
-                SilenceWait.holdBack(validated.maxProducerLag(), timing.interval()),
-                source.isSql());
-    double late =
-        atMost == 0
-            ? 0
-            : Math.min(
-                atMost,
-                new LossEstimate(pair, source, traffic, validated, timing).share().orElse(atMost));
+                Objects.requireNonNull(timing.bound()), idle, holdBack, source.isSql());
+    double late = 0;
+    if (atMost != 0) {
+      LossEstimate estimate = new LossEstimate(pair, source, traffic, validated, timing);
+      late = Math.min(atMost, estimate.share().orElse(atMost));
+    }
     return new Forecast(
         late,
         atMost,

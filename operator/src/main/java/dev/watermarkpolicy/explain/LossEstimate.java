@@ -8,9 +8,9 @@ import dev.watermarkpolicy.policy.SourceTiming;
 import dev.watermarkpolicy.policy.ValidatedSpec;
 import dev.watermarkpolicy.protocol.Buckets;
 import dev.watermarkpolicy.protocol.ReportField;
-import dev.watermarkpolicy.protocol.Watermarks;
 import dev.watermarkpolicy.sample.DownstreamVertex;
 import dev.watermarkpolicy.sample.Grace;
+import dev.watermarkpolicy.sample.Partition;
 import dev.watermarkpolicy.sample.Sample;
 import dev.watermarkpolicy.sample.SourceVertex;
 import dev.watermarkpolicy.sample.Subtask;
@@ -97,17 +97,16 @@ final class LossEstimate {
     return traffic
         .pausesLongerThan(timing.idleTimeout())
         .mapToDouble(
-            pause ->
-                (double) pause.records()
-                    * IntStream.range(0, STEPS)
-                        .mapToDouble(
-                            step ->
-                                grace.dropped(
-                                    (double) pause.delay() * (step + 0.5) / STEPS
-                                        - (double) allowed))
-                        .average()
-                        .orElseThrow())
+            pause -> (double) pause.records() * droppedShare(pause.delay(), allowed, grace))
         .sum();
+  }
+
+  private static double droppedShare(long delay, long allowed, Grace grace) {
+    return IntStream.range(0, STEPS)
+        .mapToDouble(
+            step -> grace.dropped((double) delay * (step + 0.5) / STEPS - (double) allowed))
+        .average()
+        .orElseThrow();
   }
 
   /** How far one of this source's subtasks would be ahead of the operator's watermark. */
@@ -133,11 +132,9 @@ final class LossEstimate {
     long shift = now.bound().minus(requireNonNull(then.bound())).toMillis();
     return subtasks
         .flatMap(subtask -> subtask.lanes().stream())
-        .filter(
-            lane ->
-                lane.silent() < ReportField.FLOWING_MS
-                    && lane.watermarkOrNone() != Sample.NO_WATERMARK
-                    && !Watermarks.isFinished(lane.watermarkOrNone()))
-        .mapToLong(lane -> lane.watermarkOrNone() + shift);
+        .filter(lane -> lane.silent() < ReportField.FLOWING_MS)
+        .mapToLong(Partition::watermarkOrNone)
+        .filter(Sample::isTime)
+        .map(watermark -> watermark + shift);
   }
 }

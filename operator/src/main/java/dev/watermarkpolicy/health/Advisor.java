@@ -18,8 +18,8 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Works out what a source's bound and idle timeout should be. A job within its budgets is told to
@@ -67,8 +67,8 @@ public final class Advisor {
       if (sample.traffic().isEmpty()) {
         all.add(advisor.none(Reason.NEEDS_AGENT, "only the agent can measure disorder and gaps"));
       } else if (timing != null && traffic.isPresent() && !timing.processingTime()) {
-        all.add(
-            advisor.unless(diagnoses).orElseGet(() -> advisor.advise(timing, traffic.get(), last)));
+        Recommendation none = advisor.unless(diagnoses);
+        all.add(none != null ? none : advisor.advise(timing, traffic.get(), last));
       }
     }
     return all;
@@ -80,10 +80,8 @@ public final class Advisor {
     return sample
         .disorder(source)
         .filter(seen -> isEnough(seen, validated))
-        .map(
-            seen ->
-                Duration.ofMillis(
-                    seen.smallestBound(validated.lossBudget().ratio(), source.isSql())));
+        .map(seen -> seen.smallestBound(validated.lossBudget().ratio(), source.isSql()))
+        .map(Duration::ofMillis);
   }
 
   static boolean isEnough(Histogram disorder, ValidatedSpec validated) {
@@ -91,45 +89,39 @@ public final class Advisor {
   }
 
   /** Why no values are to be advised, if so. */
-  private Optional<Recommendation> unless(List<Diagnosis> diagnoses) {
+  private @Nullable Recommendation unless(List<Diagnosis> diagnoses) {
     if (diagnoses.stream().noneMatch(Diagnosis::problem)) {
-      return Optional.of(
-          diagnoses.stream().anyMatch(Diagnosis::leavesUnknown)
-              ? none(
-                  Reason.NOT_MEASURED, "it is not known yet whether the job is within its budgets")
-              : none(Reason.NO_CHANGE_NEEDED, "the job is within both budgets, so change nothing"));
+      return diagnoses.stream().anyMatch(Diagnosis::leavesUnknown)
+          ? none(Reason.NOT_MEASURED, "it is not known yet whether the job is within its budgets")
+          : none(Reason.NO_CHANGE_NEEDED, "the job is within both budgets, so change nothing");
     }
     if (source.origin() == WatermarkOrigin.CUSTOM_GENERATOR) {
-      return Optional.of(
-          none(Reason.CUSTOM_GENERATOR, "no setting reaches the bound of the job's own generator"));
+      return none(
+          Reason.CUSTOM_GENERATOR, "no setting reaches the bound of the job's own generator");
     }
     if (source.origin() == WatermarkOrigin.UNREADABLE_SQL) {
-      return Optional.of(none(Reason.BOUND_UNKNOWN, DECLARE_BOUND));
+      return none(Reason.BOUND_UNKNOWN, DECLARE_BOUND);
     }
     if (TimestampRules.hasFastClock(sample, source, validated.lossBudget())) {
-      return Optional.of(
-          none(
-              Reason.WATERMARK_IN_FUTURE,
-              "some timestamps are ahead of the clock, which looks like disorder; that takes maxFutureSkew, and no larger bound"));
+      return none(
+          Reason.WATERMARK_IN_FUTURE,
+          "some timestamps are ahead of the clock, which looks like disorder; that takes maxFutureSkew, and no larger bound");
     }
-    boolean tunable =
-        diagnoses.stream()
-            .filter(Diagnosis::problem)
-            .anyMatch(
-                d ->
-                    d.reason() == Reason.LATE_RECORDS_DROPPED
-                        || (d.subject().equals(source.name())
-                            && Set.of(
-                                    Reason.PARTITION_SILENT,
-                                    Reason.SPARE_SUBTASKS,
-                                    Reason.BOUND_TOO_LARGE)
-                                .contains(d.reason())));
-    return tunable
-        ? Optional.empty()
-        : Optional.of(
-            none(
-                Reason.NO_CHANGE_NEEDED,
-                "its bound and idle timeout are not the cause; see the diagnosis"));
+    return diagnoses.stream().anyMatch(this::isTunable)
+        ? null
+        : none(
+            Reason.NO_CHANGE_NEEDED,
+            "its bound and idle timeout are not the cause; see the diagnosis");
+  }
+
+  private boolean isTunable(Diagnosis diagnosis) {
+    return diagnosis.problem()
+        && switch (diagnosis.reason()) {
+          case LATE_RECORDS_DROPPED -> true;
+          case PARTITION_SILENT, SPARE_SUBTASKS, BOUND_TOO_LARGE ->
+              diagnosis.subject().equals(source.name());
+          default -> false;
+        };
   }
 
   private Recommendation advise(
@@ -153,13 +145,9 @@ public final class Advisor {
           Reason.BUDGETS_CONFLICT,
           "an operator after it holds the watermark back for longer than the latencyBudget, so no setting fits");
     }
+    Duration room = validated.latencyBudget().minus(delay);
     Function<Duration, Duration> spareBeside =
-        bound ->
-            validated
-                .latencyBudget()
-                .minus(delay)
-                .minus(new SilenceWait(bound, lag, shortest, timing.interval()).total());
-
+        bound -> room.minus(new SilenceWait(bound, lag, shortest, timing.interval()).total());
     // A bound that fits is never lowered, and one that can't be judged is not changed.
     Duration least =
         spareBeside.apply(inForce).isNegative()
@@ -199,37 +187,31 @@ public final class Advisor {
           "a partition's records were delayed for longer than any idle timeout that fits the latencyBudget of %s; raise it, or mend that producer"
               .formatted(Durations.show(validated.latencyBudget())));
     }
+    String message =
+        "%d records in %s %s, and the longest pause was %s; this takes all the margin that the latencyBudget allows"
+            .formatted(
+                traffic.disorder().total(),
+                TimeFormat.span(sample.at() - sample.started()),
+                ofTheBound(smallest.orElse(null), worst),
+                TimeFormat.span(pause.toMillis()));
+    Duration advised = smallest.isEmpty() ? null : bound;
     Recommendation fresh =
         new Recommendation(
-            sample.name(),
-            sample.label(source),
-            Reason.RECOMMENDED,
-            smallest.isEmpty() ? null : bound,
-            idle,
-            "%d records in %s %s, and the longest pause was %s; this takes all the margin that the latencyBudget allows"
-                .formatted(
-                    traffic.disorder().total(),
-                    TimeFormat.span(sample.at() - sample.started()),
-                    smallest
-                        .map(
-                            it ->
-                                "needed a bound of "
-                                    + Durations.show(it)
-                                    + ", or "
-                                    + Durations.show(worst)
-                                    + " in the worst partition")
-                        .orElse(
-                            source.sharesOneWatermark()
-                                ? "tell nothing of the bound: "
-                                    + ONE_WATERMARK
-                                    + ", and an idleTimeout gives each its own"
-                                : "are too few to judge the bound by"),
-                    TimeFormat.span(pause.toMillis())));
-    return last.filter(
-            it ->
-                stillHolds(
-                    it, fresh, least.plus(forDisorder), Collections.min(List.of(pause, idle))))
+            sample.name(), sample.label(source), Reason.RECOMMENDED, advised, idle, message);
+    Duration outlasted = Collections.min(List.of(pause, idle));
+    return last.filter(it -> stillHolds(it, fresh, least.plus(forDisorder), outlasted))
         .orElse(fresh);
+  }
+
+  /** What the records say of the bound. */
+  private String ofTheBound(@Nullable Duration smallest, Duration worst) {
+    if (smallest != null) {
+      return "needed a bound of %s, or %s in the worst partition"
+          .formatted(Durations.show(smallest), Durations.show(worst));
+    }
+    return source.sharesOneWatermark()
+        ? "tell nothing of the bound: " + ONE_WATERMARK + ", and an idleTimeout gives each its own"
+        : "are too few to judge the bound by";
   }
 
   /** Status changes only with real news. */

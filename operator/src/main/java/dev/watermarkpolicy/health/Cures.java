@@ -10,6 +10,7 @@ import dev.watermarkpolicy.protocol.Durations;
 import dev.watermarkpolicy.protocol.Setting;
 import dev.watermarkpolicy.protocol.Settings;
 import dev.watermarkpolicy.protocol.SourceSettings;
+import dev.watermarkpolicy.sample.Histogram;
 import dev.watermarkpolicy.sample.Sample;
 import dev.watermarkpolicy.sample.SourceVertex;
 import dev.watermarkpolicy.sample.WatermarkOrigin;
@@ -46,41 +47,35 @@ final class Cures {
   private Cures() {}
 
   static Step idleTimeout(SourceFacts c) {
-    return reaching(c, () -> timeout(c, Setting.IDLE_TIMEOUT));
+    return outOfReach(c).orElseGet(() -> timeout(c, Setting.IDLE_TIMEOUT));
   }
 
   /** For a source that is silent as a whole, beside others that are not. */
   static Step passSource(SourceFacts c) {
-    return reaching(
-        c,
-        () -> {
-          Step idle = timeout(c, Setting.IDLE_TIMEOUT);
-          return new Step(
-              idle.text + ", or for a table or a control stream neverWait: true under spec.sources",
-              Stream.concat(idle.cures.stream(), neverWait(c).cures.stream()).toList());
-        });
+    Step idle = idleTimeout(c);
+    if (outOfReach(c).isPresent()) {
+      return idle;
+    }
+    return new Step(
+        idle.text + ", or for a table or a control stream neverWait: true under spec.sources",
+        Stream.concat(idle.cures.stream(), neverWait(c).cures.stream()).toList());
   }
 
   static Step neverWait(SourceFacts c) {
     // Sources are chosen by name, and a stream that shares it must still be waited for.
-    boolean unique =
-        c.pair.now().sources().stream()
-                .filter(s -> c.pair.now().label(s).equals(c.pair.now().label(c.source)))
-                .count()
-            == 1;
-    return unique
-        ? offer(
-            c,
-            "for a control stream, set neverWait: true under spec.sources",
-            Setting.NEVER_WAIT,
-            "true")
-        : Step.of(
-            "for a control stream, give its source a name of its own and set neverWait: true for it");
+    Sample now = c.pair.now();
+    if (now.sources().stream().map(now::label).filter(now.label(c.source)::equals).count() != 1) {
+      return Step.of(
+          "for a control stream, give its source a name of its own and set neverWait: true for it");
+    }
+    String text = "for a control stream, set neverWait: true under spec.sources";
+    return offer(c, text, Setting.NEVER_WAIT, "true");
   }
 
   static Step advanceWhenQuiet(SourceFacts c) {
-    return reaching(
-        c, () -> timeout(c, Setting.QUIET_AFTER).or("send heartbeats with timestamp: WallClock"));
+    return outOfReach(c)
+        .orElseGet(
+            () -> timeout(c, Setting.QUIET_AFTER).or("send heartbeats with timestamp: WallClock"));
   }
 
   static Step emitPerEvent(SourceFacts c) {
@@ -88,104 +83,99 @@ final class Cures {
   }
 
   static Step maxFutureSkew(SourceFacts c, Duration skew, String note) {
-    return reaching(
-        c,
-        () ->
-            offer(
-                c,
-                "set spec.watermark.maxFutureSkew: " + Durations.show(skew) + note,
-                Setting.MAX_FUTURE_SKEW,
-                Durations.write(skew)));
+    String text = "set spec.watermark.maxFutureSkew: " + Durations.show(skew) + note;
+    return outOfReach(c)
+        .orElseGet(() -> offer(c, text, Setting.MAX_FUTURE_SKEW, Durations.write(skew)));
   }
 
   static Step lowerBound(SourceFacts c) {
-    return reachingBound(
-        c,
-        () -> {
-          Optional<Duration> most =
-              silenceWait(c.source, c.validated, null).largestBound(c.validated.latencyBudget());
-          String text =
-              "lower spec.watermark.outOfOrderness"
-                  + most.map(bound -> " (up to " + Durations.show(bound) + " fits the budget)")
-                      .orElse(" and idleTimeout")
-                  + "; the recommendation says how low the data allows";
-          // Only what no record so far would have been late for.
-          return most.map(Cures::half)
-              .filter(
-                  bound ->
-                      c.disorder()
-                          .filter(
-                              seen ->
-                                  Advisor.isEnough(seen, c.validated)
-                                      && seen.lateUnder(bound.toMillis(), c.source.isSql()) == 0)
-                          .isPresent())
-              .map(bound -> offer(c, text, Setting.OUT_OF_ORDERNESS, Durations.write(bound)))
-              .orElse(Step.of(text));
-        });
+    return reachingBound(c, () -> lowerToHalfOfWhatFits(c));
+  }
+
+  private static Step lowerToHalfOfWhatFits(SourceFacts c) {
+    Optional<Duration> most =
+        silenceWait(c.source, c.validated, null).largestBound(c.validated.latencyBudget());
+    String text =
+        "lower spec.watermark.outOfOrderness"
+            + most.map(bound -> " (up to " + Durations.show(bound) + " fits the budget)")
+                .orElse(" and idleTimeout")
+            + "; the recommendation says how low the data allows";
+    Histogram seen = c.disorder().filter(it -> Advisor.isEnough(it, c.validated)).orElse(null);
+    // Only what no record so far would have been late for.
+    return most.map(Cures::half)
+        .filter(bound -> seen != null && seen.lateUnder(bound.toMillis(), c.source.isSql()) == 0)
+        .map(bound -> offer(c, text, Setting.OUT_OF_ORDERNESS, Durations.write(bound)))
+        .orElse(Step.of(text));
   }
 
   /** For a source whose own records come too far out of order. */
   static Step raiseBound(SourceFacts c, long needed) {
-    return reachingBound(
-        c,
-        () ->
-            Stream.of(Duration.ofSeconds(2 * needed / 1000 + 1), Duration.ofMillis(needed))
-                .map(
-                    bound ->
-                        offer(
-                            c,
-                            "raise spec.watermark.outOfOrderness to " + Durations.show(bound),
-                            Setting.OUT_OF_ORDERNESS,
-                            Durations.write(bound)))
-                .filter(step -> !step.cures.isEmpty())
-                .findFirst()
-                .orElse(
-                    Step.of(
-                        "the outOfOrderness that these records need does not fit the latencyBudget; mend their producer, or raise one of the budgets")));
+    Duration roomy = Duration.ofSeconds(2 * needed / 1000 + 1);
+    return reachingBound(c, () -> raiseToFirstThatFits(c, roomy, Duration.ofMillis(needed)));
   }
 
-  static Step reaching(SourceFacts c, Supplier<Step> step) {
+  private static Step raiseToFirstThatFits(SourceFacts c, Duration... bounds) {
+    for (Duration bound : bounds) {
+      String text = "raise spec.watermark.outOfOrderness to " + Durations.show(bound);
+      Step step = offer(c, text, Setting.OUT_OF_ORDERNESS, Durations.write(bound));
+      if (!step.cures.isEmpty()) {
+        return step;
+      }
+    }
+    return Step.of(
+        "the outOfOrderness that these records need does not fit the latencyBudget; mend their producer, or raise one of the budgets");
+  }
+
+  /** What to do instead, if no setting reaches the source's watermarks. */
+  static Optional<Step> outOfReach(SourceFacts c) {
     return switch (c.source.origin()) {
       case LEGACY_SOURCE ->
-          Step.of(
+          instead(
               "no setting reaches the watermarks of a legacy addSource function; move it to fromSource, or change its WatermarkStrategy");
       case CONNECTOR ->
-          Step.of(
+          instead(
               "its connector makes its own watermarks, which no setting reaches; use the connector's options, or give the source a WatermarkStrategy");
-      default -> step.get();
+      default -> Optional.empty();
     };
+  }
+
+  /** What to do instead, if it is known that no setting reaches the source's bound. */
+  static Optional<Step> boundOutOfReach(SourceFacts c) {
+    return switch (c.source.origin()) {
+      case CUSTOM_GENERATOR ->
+          instead(
+              "the job's own generator decides where its watermark is, and no setting reaches that; change it in the job's code");
+      case UNREADABLE_SQL -> instead(Advisor.DECLARE_BOUND);
+      default -> outOfReach(c);
+    };
+  }
+
+  private static Optional<Step> instead(String text) {
+    return Optional.of(Step.of(text));
   }
 
   static Step reachingBound(SourceFacts c, Supplier<Step> step) {
-    return switch (c.source.origin()) {
-      case CUSTOM_GENERATOR ->
-          Step.of(
-              "the job's own generator decides where its watermark is, and no setting reaches that; change it in the job's code");
-      case UNREADABLE_SQL -> Step.of(Advisor.DECLARE_BOUND);
-      case UNKNOWN ->
-          new Step(
-              step.get().text
-                  + "; only the agent can tell whether a setting reaches this watermark",
-              List.of());
-      default -> reaching(c, step);
-    };
+    String doubt = "; only the agent can tell whether a setting reaches this watermark";
+    return c.source.origin() == WatermarkOrigin.UNKNOWN
+        ? Step.of(step.get().text + doubt)
+        : boundOutOfReach(c).orElseGet(step);
   }
 
   private static Step timeout(SourceFacts c, Setting setting) {
+    String text = "set spec.watermark." + setting.field();
+    Duration most = longestTimeout(c, c.source, null).orElse(null);
+    if (most == null) {
+      return Step.of(
+          text + ", and make room for it with a lower outOfOrderness or a higher latencyBudget");
+    }
     String unknownBound = c.bound() == Sample.UNKNOWN ? ", less the job's bound," : "";
-    Optional<Duration> most =
-        silenceWait(c.source, c.validated, null).longestTimeout(c.validated.latencyBudget());
-    String text =
-        "set spec.watermark."
-            + setting.field()
-            + most.map(
-                    timeout ->
-                        " (up to " + Durations.show(timeout) + unknownBound + " fits the budget)")
-                .orElse(
-                    ", and make room for it with a lower outOfOrderness or a higher latencyBudget");
-    return most.map(
-            timeout -> offer(c, text, setting, Durations.write(roomy(timeout, c.validated))))
-        .orElse(Step.of(text));
+    text += " (up to " + Durations.show(most) + unknownBound + " fits the budget)";
+    return offer(c, text, setting, Durations.write(roomy(most, c.validated)));
+  }
+
+  private static Optional<Duration> longestTimeout(
+      SourceFacts c, SourceVertex source, @Nullable Duration bound) {
+    return silenceWait(source, c.validated, bound).longestTimeout(c.validated.latencyBudget());
   }
 
   /**
@@ -193,24 +183,19 @@ final class Cures {
    */
   private static Step offer(SourceFacts c, String text, Setting setting, String value) {
     Duration bound = setting == Setting.OUT_OF_ORDERNESS ? Durations.parse(value) : null;
-    Optional<Duration> forAll = Optional.empty();
+    Duration forAll = null;
     if (needsIdleTimeout(c)) {
       forAll =
           c.pair.now().sources().stream()
-              .map(
-                  source ->
-                      silenceWait(source, c.validated, source.equals(c.source) ? bound : null))
-              .flatMap(wait -> wait.longestTimeout(c.validated.latencyBudget()).stream())
+              .flatMap(it -> longestTimeout(c, it, it.equals(c.source) ? bound : null).stream())
               .min(Comparator.naturalOrder())
-              .map(most -> roomy(most, c.validated));
+              .map(most -> roomy(most, c.validated))
+              .orElse(null);
     }
-    boolean covered = setting == Setting.IDLE_TIMEOUT && forAll.isPresent();
+    boolean covered = setting == Setting.IDLE_TIMEOUT && forAll != null;
+    String topic = c.pair.now().needsTopic(c.source) ? c.source.sourceId().topics().get(0) : null;
     Cure cure =
-        new Cure(
-            c.source.sourceId(),
-            c.pair.now().needsTopic(c.source) ? c.source.sourceId().topics().get(0) : null,
-            covered ? Map.of() : Map.of(setting, value),
-            forAll.orElse(null));
+        new Cure(c.source.sourceId(), topic, covered ? Map.of() : Map.of(setting, value), forAll);
     return new Step(text, c.validated.usesAgent() && fits(c, cure) ? List.of(cure) : List.of());
   }
 

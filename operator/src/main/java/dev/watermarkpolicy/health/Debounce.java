@@ -28,6 +28,10 @@ final class Debounce {
     int absent;
     boolean ended;
     boolean relapsed;
+
+    boolean isForgotten() {
+      return shown == null && present == 0 && (!ended || absent > RELAPSE);
+    }
   }
 
   /** Shows a diagnosis at once. */
@@ -61,13 +65,7 @@ final class Debounce {
             absent(track, succeeded);
           }
         });
-    tracks
-        .values()
-        .removeIf(
-            track ->
-                track.shown == null
-                    && track.present == 0
-                    && (!track.ended || track.absent > RELAPSE));
+    tracks.values().removeIf(Track::isForgotten);
   }
 
   List<Diagnosis> shown() {

@@ -8,9 +8,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -56,7 +54,10 @@ public record Diagnoser(
           LateTopicRules::notKept,
           LateTopicRules::kept);
 
-  private interface Rule extends Function<SourceFacts, Optional<Diagnosis>> {}
+  private interface Rule {
+    /** Null unless it holds. */
+    @Nullable Diagnosis check(SourceFacts source);
+  }
 
   /**
    * Walks upstream from each operator that is over budget, and runs the rules where the walks end.
@@ -71,24 +72,16 @@ public record Diagnoser(
     String unmeasured = WaitingOperators.whyUnmeasurable(now);
     if (unmeasured != null) {
       found.add(Diagnosis.notMeasured(now.name(), unmeasured));
-      job.sources()
-          .forEach(
-              c ->
-                  apply(List.of(SilenceRules::lagUnknown, LateTopicRules::notKept), c)
-                      .forEach(found::add));
+      List<Rule> alerts = List.of(SilenceRules::lagUnknown, LateTopicRules::notKept);
+      job.sources().forEach(c -> apply(alerts, c).forEach(found::add));
       return new Diagnoser(job.sources(), Map.of(), null, loss, List.copyOf(found));
     }
     for (SourceFacts c : job.sources()) {
-      apply(OVERRIDING, c)
-          .findFirst()
-          .map(List::of)
-          .or(() -> Optional.of(apply(CAUSES, c).toList()).filter(causes -> !causes.isEmpty()))
-          .orElseGet(() -> apply(LAST_RESORTS, c).limit(1).toList())
-          .forEach(found::add);
+      found.addAll(causes(c));
       apply(BESIDES, c).forEach(found::add);
     }
-    OperatorRules.watermarkDelayed(pair, job).forEach(found::add);
-    OperatorRules.clocksDisagree(pair, job).forEach(found::add);
+    job.delays.forEach(delay -> found.add(OperatorRules.watermarkDelayed(pair, delay)));
+    OperatorRules.clocksDisagree(pair, job).ifPresent(found::add);
     job.unexplained.stream()
         .limit(1)
         .forEach(stage -> found.add(LagRules.queued(pair, stage, job.lag(stage))));
@@ -96,10 +89,7 @@ public record Diagnoser(
       found.add(
           Diagnosis.notMeasured(now.name(), "the job has just started, and has no watermark yet"));
     }
-    LossRules.lateRecordsDropped(pair, job, loss, validated.lossBudget(), lossy)
-        .or(() -> LossRules.notMeasurable(now, loss))
-        .ifPresent(found::add);
-    LossRules.lateRecordsKept(now.name(), loss, validated.lossBudget()).forEach(found::add);
+    found.addAll(LossRules.of(pair, job, loss, validated.lossBudget(), lossy));
 
     Map<DownstreamVertex, Long> waits = new LinkedHashMap<>();
     job.operators.forEach(operator -> waits.put(operator, Math.max(0, job.lag(operator))));
@@ -115,7 +105,15 @@ public record Diagnoser(
             .toList());
   }
 
+  private static List<Diagnosis> causes(SourceFacts c) {
+    List<Diagnosis> causes = apply(OVERRIDING, c).limit(1).toList();
+    if (causes.isEmpty()) {
+      causes = apply(CAUSES, c).toList();
+    }
+    return causes.isEmpty() ? apply(LAST_RESORTS, c).limit(1).toList() : causes;
+  }
+
   private static Stream<Diagnosis> apply(List<Rule> rules, SourceFacts c) {
-    return rules.stream().flatMap(rule -> rule.apply(c).stream());
+    return rules.stream().flatMap(rule -> Stream.ofNullable(rule.check(c)));
   }
 }

@@ -46,11 +46,6 @@ public record Diagnosis(
     this(reason, problem, job, subject, message, evidence, nextStep, List.of(), List.of());
   }
 
-  Diagnosis along(List<String> upstream, List<Cure> offered) {
-    return new Diagnosis(
-        reason, problem, job, subject, message, evidence, nextStep, upstream, offered);
-  }
-
   /** {@code evidence} is the exception's class, and only for a terminal its message too. */
   public static Diagnosis failing(String job, String evidence) {
     return new Diagnosis(

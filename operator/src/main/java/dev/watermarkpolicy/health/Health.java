@@ -6,6 +6,7 @@ import dev.watermarkpolicy.api.RecommendationStatus;
 import dev.watermarkpolicy.api.TargetReport;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All that a policy's status says of one target's running jobs. It changes only with real news.
@@ -20,19 +21,13 @@ public record Health(
   /** What an earlier status says of a target. */
   public static Health read(PolicyStatus status, String target) {
     return read(
-        Stream.ofNullable(status.diagnoses())
-            .flatMap(List::stream)
-            .filter(entry -> entry.target().equals(target)),
-        Stream.ofNullable(status.recommendations())
-            .flatMap(List::stream)
-            .filter(entry -> entry.target().equals(target)));
+        all(status.diagnoses()).filter(entry -> entry.target().equals(target)),
+        all(status.recommendations()).filter(entry -> entry.target().equals(target)));
   }
 
   /** What an earlier report says. */
   public static Health read(TargetReport report) {
-    return read(
-        Stream.ofNullable(report.diagnoses()).flatMap(List::stream),
-        Stream.ofNullable(report.recommendations()).flatMap(List::stream));
+    return read(all(report.diagnoses()), all(report.recommendations()));
   }
 
   private static Health read(
@@ -46,5 +41,9 @@ public record Health(
   /** For a target that can't be asked. Its traffic, and so the advice, has not changed by that. */
   public Health whileDown(String why) {
     return new Health(true, List.of(Diagnosis.notMeasured("", why)), recommendations);
+  }
+
+  private static <T> Stream<T> all(@Nullable List<T> entries) {
+    return entries == null ? Stream.empty() : entries.stream();
   }
 }

@@ -3,6 +3,7 @@ package dev.watermarkpolicy.health;
 import dev.watermarkpolicy.policy.Policy;
 import dev.watermarkpolicy.policy.ValidatedSpec;
 import dev.watermarkpolicy.report.Reason;
+import dev.watermarkpolicy.sample.Sample;
 import dev.watermarkpolicy.sample.Traffic;
 import java.util.ArrayList;
 import java.util.List;
@@ -113,20 +114,14 @@ public final class HealthTracker {
     }
     List<Recommendation> earlier =
         policy.editionWithDefaults().equals(advisedFor) ? advice : List.of();
-    advice =
-        round.samples().stream()
-            .flatMap(
-                sample ->
-                    Advisor.of(
-                        sample,
-                        validated,
-                        debounce.shown().stream()
-                            .filter(d -> d.job().isEmpty() || d.job().equals(sample.name()))
-                            .toList(),
-                        earlier)
-                        .stream())
-            .distinct()
-            .toList();
+    List<Diagnosis> shown = debounce.shown();
+    List<Recommendation> all = new ArrayList<>();
+    for (Sample sample : round.samples()) {
+      List<Diagnosis> own =
+          shown.stream().filter(d -> d.job().isEmpty() || d.job().equals(sample.name())).toList();
+      all.addAll(Advisor.of(sample, validated, own, earlier));
+    }
+    advice = all.stream().distinct().toList();
     advisedFor = policy.editionWithDefaults();
   }
 }

@@ -6,7 +6,7 @@ import dev.watermarkpolicy.sample.DownstreamVertex;
 import dev.watermarkpolicy.sample.Sample;
 import dev.watermarkpolicy.sample.Subtask;
 import java.time.Duration;
-import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The diagnoses for a lag that no silence or timestamp explains. */
 final class LagRules {
@@ -19,42 +19,39 @@ final class LagRules {
 
   private LagRules() {}
 
-  static Optional<Diagnosis> catchingUp(SourceFacts c) {
+  static @Nullable Diagnosis catchingUp(SourceFacts c) {
     if (c.holding().isEmpty() || !(c.isBehind() || c.advance() > 2 * c.pair.step())) {
-      return Optional.empty();
+      return null;
     }
     long pending = c.source.subtasks().stream().mapToLong(Subtask::pending).sum();
     String evidence =
         c.held() + (pending > 0 ? "; at least " + pending + " records are unread" : "");
-    return Optional.of(
-        c.pair.withoutGain() < HOPELESS
-            ? c.note(
-                Reason.CATCHING_UP,
-                "it is working through a backlog; the budget holds once it has caught up",
-                evidence,
-                "wait, or " + CAPACITY)
-            : c.problem(
-                Reason.LAG_OVER_BUDGET,
-                "it has a backlog, and has not gained on it for 10 minutes",
-                evidence,
-                CAPACITY));
+    return c.pair.withoutGain() < HOPELESS
+        ? c.note(
+            Reason.CATCHING_UP,
+            "it is working through a backlog; the budget holds once it has caught up",
+            evidence,
+            "wait, or " + CAPACITY)
+        : c.problem(
+            Reason.LAG_OVER_BUDGET,
+            "it has a backlog, and has not gained on it for 10 minutes",
+            evidence,
+            CAPACITY);
   }
 
-  static Optional<Diagnosis> lagOverBudget(SourceFacts c) {
-    return c.holding().isEmpty()
-        ? Optional.empty()
-        : Optional.of(
-            c.problem(
-                Reason.LAG_OVER_BUDGET,
-                "the watermark is beyond the "
-                    + Durations.show(c.validated.latencyBudget())
-                    + " budget with no backlog or silence to explain it, as when records reach a partition late",
-                c.held(),
-                Cures.reachingBound(
-                    c,
-                    () ->
-                        Cures.Step.of(
-                            "find the producer that lags, with explain; or raise spec.latencyBudget, and state the lag as spec.maxProducerLag"))));
+  static @Nullable Diagnosis lagOverBudget(SourceFacts c) {
+    if (c.holding().isEmpty()) {
+      return null;
+    }
+    String step =
+        "find the producer that lags, with explain; or raise spec.latencyBudget, and state the lag as spec.maxProducerLag";
+    return c.problem(
+        Reason.LAG_OVER_BUDGET,
+        "the watermark is beyond the "
+            + Durations.show(c.validated.latencyBudget())
+            + " budget with no backlog or silence to explain it, as when records reach a partition late",
+        c.held(),
+        Cures.reachingBound(c, () -> Cures.Step.of(step)));
   }
 
   /** For an overdue operator that no source holds back. */

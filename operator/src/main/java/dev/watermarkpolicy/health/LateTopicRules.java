@@ -3,40 +3,41 @@ package dev.watermarkpolicy.health;
 import dev.watermarkpolicy.protocol.LateTopic;
 import dev.watermarkpolicy.report.Reason;
 import dev.watermarkpolicy.sample.Traffic;
+import java.util.Collections;
 import java.util.Map;
-import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The diagnoses for the copies that {@code lateRecords: Keep} makes. */
 final class LateTopicRules {
   private LateTopicRules() {}
 
-  static Optional<Diagnosis> notKept(SourceFacts c) {
-    return c.source.alerts().lateTopicFaults().entrySet().stream()
-        .min(Map.Entry.comparingByKey())
-        .map(
-            entry -> {
-              LateTopic.Fault fault = LateTopic.Fault.labelled(entry.getValue());
-              return c.problem(
-                  Reason.LATE_RECORDS_NOT_KEPT,
-                  "late records can't be copied to " + entry.getKey() + ", because " + cause(fault),
-                  c.copies().map(Traffic.Copies::text).orElse(""),
-                  cure(fault));
-            });
+  static @Nullable Diagnosis notKept(SourceFacts c) {
+    Map<String, String> faults = c.source.alerts().lateTopicFaults();
+    if (faults.isEmpty()) {
+      return null;
+    }
+    Map.Entry<String, String> first =
+        Collections.min(faults.entrySet(), Map.Entry.comparingByKey());
+    LateTopic.Fault fault = LateTopic.Fault.labelled(first.getValue());
+    Traffic.Copies copies = c.source.copies();
+    return c.problem(
+        Reason.LATE_RECORDS_NOT_KEPT,
+        "late records can't be copied to " + first.getKey() + ", because " + cause(fault),
+        copies == null ? "" : copies.text(),
+        cure(fault));
   }
 
-  static Optional<Diagnosis> kept(SourceFacts c) {
-    return c.copies()
-        .filter(
-            copies ->
-                copies.kept() + copies.lost() > 0 && c.source.alerts().lateTopicFaults().isEmpty())
-        .map(
-            copies ->
-                c.note(
-                    Reason.LATE_RECORDS_KEPT,
-                    "records that the job may have dropped are in its late topic"
-                        + (copies.lost() > 0 ? ", but for some that could not be written" : ""),
-                    copies.text(),
-                    "read the late topic, and correct the results that lack them"));
+  static @Nullable Diagnosis kept(SourceFacts c) {
+    Traffic.Copies copies = c.copiesWithoutFault();
+    if (copies == null || copies.kept() + copies.lost() <= 0) {
+      return null;
+    }
+    return c.note(
+        Reason.LATE_RECORDS_KEPT,
+        "records that the job may have dropped are in its late topic"
+            + (copies.lost() > 0 ? ", but for some that could not be written" : ""),
+        copies.text(),
+        "read the late topic, and correct the results that lack them");
   }
 
   private static String cause(LateTopic.Fault fault) {

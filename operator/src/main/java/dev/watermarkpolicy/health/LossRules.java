@@ -3,106 +3,96 @@ package dev.watermarkpolicy.health;
 import dev.watermarkpolicy.policy.Share;
 import dev.watermarkpolicy.report.Reason;
 import dev.watermarkpolicy.sample.Sample;
-import dev.watermarkpolicy.sample.WatermarkOrigin;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** The diagnoses for late records. */
 final class LossRules {
   private LossRules() {}
 
   /** {@code raised} tells whether LateRecordsDropped stands from earlier polls. */
-  static Optional<Diagnosis> lateRecordsDropped(
+  static List<Diagnosis> of(
       SamplePair pair, WaitingOperators job, Loss loss, Share budget, boolean raised) {
-    return loss.counts().stream()
-        .filter(count -> count.exceeds(budget, raised))
-        .max(Comparator.comparing(count -> count.counter().share()))
-        .map(
-            count -> {
-              String operator = count.operator().name();
-              boolean kept =
-                  job.feeding(count.operator())
-                      .allMatch(
-                          c ->
-                              c.copies()
-                                  .filter(
-                                      copies ->
-                                          copies.lost() == 0
-                                              && c.source.alerts().lateTopicFaults().isEmpty())
-                                  .isPresent());
-              Cures.Step step =
-                  job.feeding(count.operator())
-                      .sorted(Comparator.comparing(c -> -pair.counted(c.source).share()))
-                      .flatMap(c -> nextStep(c, budget).stream())
-                      .findFirst()
-                      .orElse(
-                          Cures.Step.of(
-                              withNoSuspect(
-                                  job.feeding(count.operator())
-                                      .allMatch(c -> c.source.countsLate()))));
-              return new Diagnosis(
-                      Reason.LATE_RECORDS_DROPPED,
-                      true,
-                      pair.now().name(),
-                      operator,
-                      "more records reach "
-                          + operator
-                          + " too late than the lossBudget of "
-                          + budget
-                          + " allows"
-                          + (kept ? "; the results lack them, and the late topic has them" : ""),
-                      count.text(),
-                      step.text())
-                  .along(List.of(operator), step.cures());
-            });
+    List<Diagnosis> found = new ArrayList<>();
+    Optional<Loss.Count> worst =
+        loss.counts().stream()
+            .filter(count -> count.exceeds(budget, raised))
+            .max(Comparator.comparing(count -> count.counter().share()));
+    if (worst.isPresent()) {
+      found.add(dropped(pair, job, worst.get(), budget));
+    } else if (loss.blind() != null) {
+      found.add(notMeasurable(pair.now(), loss.blind()));
+    }
+    for (Loss.Count count : loss.kept()) {
+      if (count.exceeds(budget, false)) {
+        found.add(inSideOutput(pair.now(), count));
+      }
+    }
+    return found;
   }
 
-  static Stream<Diagnosis> lateRecordsKept(String job, Loss loss, Share budget) {
-    return loss.kept().stream()
-        .filter(count -> count.exceeds(budget, false))
-        .map(
-            count ->
-                new Diagnosis(
-                    Reason.LATE_RECORDS_IN_SIDE_OUTPUT,
-                    false,
-                    job,
-                    count.operator().name(),
-                    count.operator().name()
-                        + " sends late records to its side output, so its results lack them",
-                    count.text(),
-                    "nothing, if the job handles that output"));
+  private static Diagnosis dropped(
+      SamplePair pair, WaitingOperators job, Loss.Count count, Share budget) {
+    String operator = count.operator().name();
+    List<SourceFacts> sources = job.feeding(count.operator()).toList();
+    boolean kept =
+        sources.stream()
+            .map(SourceFacts::copiesWithoutFault)
+            .allMatch(copies -> copies != null && copies.lost() == 0);
+    Cures.Step step =
+        sources.stream()
+            .sorted(Comparator.comparing(c -> -pair.counted(c.source).share()))
+            .flatMap(c -> nextStep(c, budget).stream())
+            .findFirst()
+            .orElse(Cures.Step.of(withNoSuspect(sources)));
+    String message =
+        "more records reach %s too late than the lossBudget of %s allows"
+            .formatted(operator, budget);
+    return new Diagnosis(
+        Reason.LATE_RECORDS_DROPPED,
+        true,
+        pair.now().name(),
+        operator,
+        message + (kept ? "; the results lack them, and the late topic has them" : ""),
+        count.text(),
+        step.text(),
+        List.of(operator),
+        step.cures());
   }
 
-  static Optional<Diagnosis> notMeasurable(Sample now, Loss loss) {
-    return Optional.ofNullable(loss.blind())
-        .map(
-            why ->
-                new Diagnosis(
-                    Reason.LOSS_NOT_MEASURABLE,
-                    false,
-                    now.name(),
-                    "",
-                    "lost records are not measurable: " + why,
-                    "",
-                    now.traffic().isEmpty()
-                        ? "load the agent, which counts the records that reach an operator late"
-                        : ""));
+  private static Diagnosis inSideOutput(Sample now, Loss.Count count) {
+    return new Diagnosis(
+        Reason.LATE_RECORDS_IN_SIDE_OUTPUT,
+        false,
+        now.name(),
+        count.operator().name(),
+        count.operator().name()
+            + " sends late records to its side output, so its results lack them",
+        count.text(),
+        "nothing, if the job handles that output");
+  }
+
+  private static Diagnosis notMeasurable(Sample now, String why) {
+    String message = "lost records are not measurable: " + why;
+    String step =
+        now.traffic().isEmpty()
+            ? "load the agent, which counts the records that reach an operator late"
+            : "";
+    return new Diagnosis(Reason.LOSS_NOT_MEASURABLE, false, now.name(), "", message, "", step);
   }
 
   /** Nothing, if this source is not why records are late. */
   private static Optional<Cures.Step> nextStep(SourceFacts c, Share budget) {
     if (c.zone == 0 && TimestampRules.hasFastClock(c.pair.now(), c.source, budget)) {
       Duration skew = Duration.ofMillis(Math.max(c.bound(), 1000));
-      return Optional.of(
-          Cures.maxFutureSkew(
-              c,
-              skew,
-              ", since some timestamps of source "
-                  + c.source.name()
-                  + " are ahead of the clock and take the watermark with them"));
+      String why =
+          ", since some timestamps of source "
+              + c.source.name()
+              + " are ahead of the clock and take the watermark with them";
+      return Optional.of(Cures.maxFutureSkew(c, skew, why));
     }
     Optional<Long> needed =
         c.disorder()
@@ -118,13 +108,11 @@ final class LossRules {
       return Optional.of(Cures.raiseBound(c, needed.get()));
     }
     // What is left is a watermark that no setting reaches.
-    Cures.Step unreached = Cures.reachingBound(c, () -> Cures.Step.of(""));
-    return Optional.of(unreached)
-        .filter(step -> c.source.origin() != WatermarkOrigin.UNKNOWN && !step.text().isEmpty());
+    return Cures.boundOutOfReach(c);
   }
 
-  private static String withNoSuspect(boolean measured) {
-    return measured
+  private static String withNoSuspect(List<SourceFacts> sources) {
+    return sources.stream().allMatch(c -> c.source.countsLate())
         ? "they come after a silence, or from a source that is not waited for: state how late as spec.maxProducerLag, with an idleTimeout of at least that"
         : "only the agent can tell why: disorder needs a larger outOfOrderness, and a producer that pauses needs maxProducerLag";
   }

@@ -9,7 +9,7 @@ import dev.watermarkpolicy.sample.Partition;
 import dev.watermarkpolicy.sample.Subtask;
 import dev.watermarkpolicy.sample.WatermarkOrigin;
 import java.util.List;
-import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The diagnoses for a source that makes no watermark, or whose records move none. */
 final class NoWatermarkRules {
@@ -18,90 +18,81 @@ final class NoWatermarkRules {
 
   private NoWatermarkRules() {}
 
-  static Optional<Diagnosis> noWatermark(SourceFacts c) {
+  static @Nullable Diagnosis noWatermark(SourceFacts c) {
     if (c.holding().isEmpty() || c.source.frontier() != NO_WATERMARK) {
-      return Optional.empty();
+      return null;
     }
     if (c.source.records() == 0) {
-      String message =
-          "it has had no record since the job started, so it has no watermark, and the operators after it wait for one";
-      return c.isBehind()
-          ? Optional.empty()
-          : Optional.of(
-              c.problem(
-                  Reason.NO_WATERMARK,
-                  message,
-                  c.held(),
-                  !c.holdsOthers()
-                      ? Cures.Step.of(
-                          "check its topic and its producers; no setting makes a watermark from no records")
-                      : c.source.origin() == WatermarkOrigin.NONE
-                          ? Cures.neverWait(c)
-                          : Cures.passSource(c)));
+      return c.isBehind() ? null : noRecord(c);
     }
     // Before Flink 2.1, a partition that was never read hides the watermarks of its neighbours.
-    boolean allRead =
-        c.holding().stream()
-            .anyMatch(
-                s ->
-                    s.records() > 0
-                        && s.partitions().stream()
-                            .allMatch(p -> p.watermark() != null || p.progress() >= 0));
+    boolean allRead = c.holding().stream().anyMatch(NoWatermarkRules::hasReadEveryPartition);
     if (!allRead
         || c.pair.before().source(c.source.id()).filter(was -> was.records() > 0).isEmpty()) {
-      return Optional.empty();
+      return null;
     }
     if (c.source.timing() != null && !c.source.timing().interval().isZero()) {
-      return Optional.of(recordsMoveNothing(c, List.of()));
+      return recordsMoveNothing(c, List.of());
     }
     String strategy =
         "give the source a WatermarkStrategy or WATERMARK clause, and check that pipeline.auto-watermark-interval is not 0";
     Cures.Step step = c.holdsOthers() ? Cures.neverWait(c).or(strategy) : Cures.Step.of(strategy);
-    return Optional.of(
-        c.problem(
-            Reason.NO_WATERMARK,
-            "it reads records but makes no watermark, and the operators after it wait for one",
-            c.source.records() + " records and " + c.held(),
-            Cures.reaching(
-                c,
-                () ->
-                    c.source.origin() != WatermarkOrigin.UNKNOWN
-                        ? step
-                        : Cures.Step.of(
-                            "only the agent can tell why: "
-                                + step.text()
-                                + "; short splits such as files need emit: PerEvent; or a split is silent, or its times are NULL"))));
+    if (c.source.origin() == WatermarkOrigin.UNKNOWN) {
+      step =
+          Cures.Step.of(
+              "only the agent can tell why: "
+                  + step.text()
+                  + "; short splits such as files need emit: PerEvent; or a split is silent, or its times are NULL");
+    }
+    return c.problem(
+        Reason.NO_WATERMARK,
+        "it reads records but makes no watermark, and the operators after it wait for one",
+        c.source.records() + " records and " + c.held(),
+        Cures.outOfReach(c).orElse(step));
   }
 
-  static Optional<Diagnosis> noEventTime(SourceFacts c) {
+  private static Diagnosis noRecord(SourceFacts c) {
+    String message =
+        "it has had no record since the job started, so it has no watermark, and the operators after it wait for one";
+    String alone =
+        "check its topic and its producers; no setting makes a watermark from no records";
+    if (!c.holdsOthers()) {
+      return c.problem(Reason.NO_WATERMARK, message, c.held(), alone);
+    }
+    Cures.Step step =
+        c.source.origin() == WatermarkOrigin.NONE ? Cures.neverWait(c) : Cures.passSource(c);
+    return c.problem(Reason.NO_WATERMARK, message, c.held(), step);
+  }
+
+  private static boolean hasReadEveryPartition(Subtask subtask) {
+    return subtask.records() > 0
+        && subtask.partitions().stream().allMatch(p -> p.watermark() != null || p.progress() >= 0);
+  }
+
+  static @Nullable Diagnosis noEventTime(SourceFacts c) {
     List<Subtask> stuck = c.holding().stream().filter(s -> !c.hasMoved(s) && c.hasRead(s)).toList();
     if (stuck.isEmpty()) {
-      return Optional.empty();
+      return null;
     }
     if (c.source.report() == null && stuck.stream().anyMatch(s -> s.partitions().isEmpty())) {
-      return Optional.of(
-          c.problem(
-              Reason.LAG_OVER_BUDGET,
-              "records arrive and the watermark stands still, because some split is silent or yields no event time",
-              c.held(),
-              Cures.reaching(
-                  c,
-                  () ->
-                      Cures.Step.of(
-                          "only the agent can tell which; for a silent one, "
-                              + Cures.idleTimeout(c).text()))));
+      String step =
+          "only the agent can tell which; for a silent one, " + Cures.idleTimeout(c).text();
+      return c.problem(
+          Reason.LAG_OVER_BUDGET,
+          "records arrive and the watermark stands still, because some split is silent or yields no event time",
+          c.held(),
+          Cures.outOfReach(c).orElse(Cures.Step.of(step)));
     }
-    return Optional.of(
-        recordsMoveNothing(
-            c,
-            stuck.stream()
-                .flatMap(
-                    s ->
-                        s.lanes().stream()
-                            .filter(p -> !p.idle() && p.watermarkOrNone() <= s.watermark()))
-                .map(Partition::name)
-                .sorted()
-                .toList()));
+    List<String> partitions =
+        stuck.stream()
+            .flatMap(
+                s ->
+                    s.lanes().stream()
+                        .filter(p -> !p.idle() && p.watermarkOrNone() <= s.watermark()))
+            .map(Partition::name)
+            .sorted()
+            .toList();
+    return recordsMoveNothing(c, partitions);
   }
 
   private static Diagnosis recordsMoveNothing(SourceFacts c, List<String> partitions) {
@@ -126,6 +117,6 @@ final class NoWatermarkRules {
             + (partitions.isEmpty() ? "" : " in " + Text.some(partitions))
             + " and yield no event time, or no newer one, as when it parses to NULL",
         c.held(),
-        Cures.reaching(c, () -> Cures.Step.of(MEND_TIMES)));
+        Cures.outOfReach(c).orElse(Cures.Step.of(MEND_TIMES)));
   }
 }

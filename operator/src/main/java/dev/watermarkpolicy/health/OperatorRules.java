@@ -1,49 +1,40 @@
 package dev.watermarkpolicy.health;
 
-import static dev.watermarkpolicy.sample.Sample.NO_WATERMARK;
-
-import dev.watermarkpolicy.protocol.Watermarks;
 import dev.watermarkpolicy.report.Reason;
 import dev.watermarkpolicy.sample.DownstreamVertex;
-import java.util.ArrayList;
+import dev.watermarkpolicy.sample.Sample;
 import java.util.Comparator;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.Optional;
 
 /** The diagnoses whose cause is in an operator, or between its inputs, and in no one source. */
 final class OperatorRules {
   private OperatorRules() {}
 
-  static Stream<Diagnosis> watermarkDelayed(SamplePair pair, WaitingOperators job) {
-    return job.delays.stream()
-        .map(
-            delay ->
-                new Diagnosis(
-                        Reason.WATERMARK_DELAYED,
-                        true,
-                        pair.now().name(),
-                        delay.operator().name(),
-                        delay.operator().name()
-                            + " holds the watermark back, as an interval join does by its interval, and so keeps "
-                            + delay.path().get(0)
-                            + " waiting beyond the budget",
-                        "it adds " + TimeFormat.span(delay.millis()),
-                        "shorten its interval in the job, or raise spec.latencyBudget by that much; no watermark setting helps")
-                    .along(delay.path(), List.of()));
+  static Diagnosis watermarkDelayed(SamplePair pair, UpstreamWalk.Delay delay) {
+    String operator = delay.operator().name();
+    return new Diagnosis(
+        Reason.WATERMARK_DELAYED,
+        true,
+        pair.now().name(),
+        operator,
+        operator
+            + " holds the watermark back, as an interval join does by its interval, and so keeps "
+            + delay.path().get(0)
+            + " waiting beyond the budget",
+        "it adds " + TimeFormat.span(delay.millis()),
+        "shorten its interval in the job, or raise spec.latencyBudget by that much; no watermark setting helps",
+        delay.path(),
+        List.of());
   }
 
   /** Event times from different clocks meet in one operator. */
-  static Stream<Diagnosis> clocksDisagree(SamplePair pair, WaitingOperators job) {
+  static Optional<Diagnosis> clocksDisagree(SamplePair pair, WaitingOperators job) {
     long at = pair.now().at();
-    List<Diagnosis> found = new ArrayList<>();
     for (DownstreamVertex operator : job.operators) {
       List<SourceFacts> timed =
           job.feeding(operator)
-              .filter(
-                  c ->
-                      c.source.frontier() != NO_WATERMARK
-                          && !Watermarks.isFinished(c.source.frontier())
-                          && !c.isNeverWaitedFor())
+              .filter(c -> Sample.isTime(c.source.frontier()) && !c.isNeverWaitedFor())
               .sorted(Comparator.comparing(c -> c.source.frontier()))
               .toList();
       if (timed.size() < 2) {
@@ -58,25 +49,22 @@ final class OperatorRules {
           && apart > Math.max(low.budget, TimeZones.SKEW)
           && (high.source.frontier() > at + TimeZones.SKEW || low.zone < high.zone)) {
         boolean leapt = operator.watermark() > low.source.frontier() + TimeZones.SKEW;
-        found.add(
+        String effect =
+            leapt ? "the latter's records are late there" : "the former's results wait that long";
+        return Optional.of(
             new Diagnosis(
-                    Reason.CLOCKS_DISAGREE,
-                    true,
-                    pair.now().name(),
-                    operator.name(),
-                    "the timestamps of source %s run ahead of those of source %s, and both reach %s, so %s"
-                        .formatted(
-                            high.source.name(),
-                            low.source.name(),
-                            operator.name(),
-                            leapt
-                                ? "the latter's records are late there"
-                                : "the former's results wait that long"),
-                    "they are " + TimeFormat.span(apart) + " apart",
-                    "give both the same clock and time zone, in SQL with TIMESTAMP_LTZ; a watermark that has already jumped comes back only with a restart")
-                .along(List.of(operator.name()), List.of()));
+                Reason.CLOCKS_DISAGREE,
+                true,
+                pair.now().name(),
+                operator.name(),
+                "the timestamps of source %s run ahead of those of source %s, and both reach %s, so %s"
+                    .formatted(high.source.name(), low.source.name(), operator.name(), effect),
+                "they are " + TimeFormat.span(apart) + " apart",
+                "give both the same clock and time zone, in SQL with TIMESTAMP_LTZ; a watermark that has already jumped comes back only with a restart",
+                List.of(operator.name()),
+                List.of()));
       }
     }
-    return found.stream().limit(1);
+    return Optional.empty();
   }
 }

@@ -38,7 +38,8 @@ public record Recommendation(
     return text == null ? null : Durations.ofFlink(text).orElse(null);
   }
 
-  private static @Nullable String write(@Nullable Duration duration) {
+  /** The form in status and in explain, where what is absent stays so. */
+  public static @Nullable String write(@Nullable Duration duration) {
     return duration == null ? null : Durations.write(duration);
   }
 }

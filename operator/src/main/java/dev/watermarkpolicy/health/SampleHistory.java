@@ -108,14 +108,10 @@ final class SampleHistory {
           before == null
               ? Map.of()
               : before.stage(stage.id()).map(DownstreamVertex::counters).orElse(Map.of());
-      stage
-          .counters()
-          .forEach(
-              (counted, counter) ->
-                  counts.merge(
-                      SamplePair.key(stage, counted.late()),
-                      counter.since(earlier.getOrDefault(counted, Counter.ZERO)),
-                      Counter::plus));
+      for (Map.Entry<DownstreamVertex.Counted, Counter> entry : stage.counters().entrySet()) {
+        Counter added = entry.getValue().since(earlier.getOrDefault(entry.getKey(), Counter.ZERO));
+        counts.merge(SamplePair.key(stage, entry.getKey().late()), added, Counter::plus);
+      }
     }
     for (SourceVertex source : now.sources()) {
       Optional<SourceVertex> earlier =

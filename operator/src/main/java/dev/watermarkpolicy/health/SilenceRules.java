@@ -5,89 +5,82 @@ import dev.watermarkpolicy.report.Text;
 import dev.watermarkpolicy.sample.Partition;
 import dev.watermarkpolicy.sample.Subtask;
 import java.util.List;
-import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The diagnoses for a watermark that stands still because records are missing. */
 final class SilenceRules {
 
   private SilenceRules() {}
 
-  static Optional<Diagnosis> lagUnknown(SourceFacts c) {
+  static @Nullable Diagnosis lagUnknown(SourceFacts c) {
     List<String> partitions = c.source.alerts().lagUnknown();
     return partitions.isEmpty()
-        ? Optional.empty()
-        : Optional.of(
-            c.problem(
-                Reason.LAG_UNKNOWN,
-                "the watermark is held, because the broker has not confirmed that nothing is unread in "
-                    + Text.some(partitions),
-                "",
-                "check that the TaskManagers and the JobManager reach the broker; no setting should skip records that may be there"));
+        ? null
+        : c.problem(
+            Reason.LAG_UNKNOWN,
+            "the watermark is held, because the broker has not confirmed that nothing is unread in "
+                + Text.some(partitions),
+            "",
+            "check that the TaskManagers and the JobManager reach the broker; no setting should skip records that may be there");
   }
 
-  static Optional<Diagnosis> topicDeleted(SourceFacts c) {
+  static @Nullable Diagnosis topicDeleted(SourceFacts c) {
     List<String> topics = c.source.alerts().deletedTopics();
     return topics.isEmpty()
-        ? Optional.empty()
-        : Optional.of(
-            c.note(
-                Reason.TOPIC_DELETED,
-                "the broker no longer has "
-                    + Text.some(topics)
-                    + ", which the watermark does not wait for",
-                "",
-                "nothing, if that is intended; the job keeps the topic's partitions in its state"));
+        ? null
+        : c.note(
+            Reason.TOPIC_DELETED,
+            "the broker no longer has "
+                + Text.some(topics)
+                + ", which the watermark does not wait for",
+            "",
+            "nothing, if that is intended; the job keeps the topic's partitions in its state");
   }
 
-  static Optional<Diagnosis> spareSubtasks(SourceFacts c) {
+  static @Nullable Diagnosis spareSubtasks(SourceFacts c) {
     List<String> spare = c.holding().stream().filter(Subtask::spare).map(Subtask::name).toList();
     if (spare.isEmpty()) {
-      return Optional.empty();
+      return null;
     }
     long busy = c.source.subtasks().stream().filter(subtask -> !subtask.spare()).count();
-    return Optional.of(
-        c.problem(
-            Reason.SPARE_SUBTASKS,
-            "no window fires, because these have no partition and so no watermark: "
-                + Text.some(spare),
-            "%d of %d subtasks have a partition; %s"
-                .formatted(busy, c.source.subtasks().size(), c.held()),
-            Cures.idleTimeout(c).or("lower the source's parallelism to " + busy)));
+    return c.problem(
+        Reason.SPARE_SUBTASKS,
+        "no window fires, because these have no partition and so no watermark: " + Text.some(spare),
+        "%d of %d subtasks have a partition; %s"
+            .formatted(busy, c.source.subtasks().size(), c.held()),
+        Cures.idleTimeout(c).or("lower the source's parallelism to " + busy));
   }
 
-  static Optional<Diagnosis> partitionSilent(SourceFacts c) {
+  static @Nullable Diagnosis partitionSilent(SourceFacts c) {
     if (c.holdsOthers() && isQuiet(c)) {
-      return Optional.of(
-          c.problem(
-              Reason.PARTITION_SILENT,
-              "all its partitions are silent, and hold the watermark back while other sources are ahead",
-              "no record for " + TimeFormat.span(c.silence()) + "; " + c.held(),
-              Cures.passSource(c)));
+      return c.problem(
+          Reason.PARTITION_SILENT,
+          "all its partitions are silent, and hold the watermark back while other sources are ahead",
+          "no record for " + TimeFormat.span(c.silence()) + "; " + c.held(),
+          Cures.passSource(c));
     }
     List<Partition> silent = silent(c);
     if (silent.isEmpty()) {
-      return Optional.empty();
+      return null;
     }
     long shortest = silent.stream().mapToLong(Partition::silent).min().orElseThrow();
-    return Optional.of(
-        c.problem(
-            Reason.PARTITION_SILENT,
-            Text.some(silent.stream().map(Partition::name).sorted().toList())
-                + (silent.size() == 1 ? " is silent and holds" : " are silent and hold")
-                + " the watermark back",
-            "no record for at least " + TimeFormat.span(shortest) + "; " + c.held(),
-            Cures.idleTimeout(c).or("send heartbeats with spec.heartbeat")));
+    return c.problem(
+        Reason.PARTITION_SILENT,
+        Text.some(silent.stream().map(Partition::name).sorted().toList())
+            + (silent.size() == 1 ? " is silent and holds" : " are silent and hold")
+            + " the watermark back",
+        "no record for at least " + TimeFormat.span(shortest) + "; " + c.held(),
+        Cures.idleTimeout(c).or("send heartbeats with spec.heartbeat"));
   }
 
-  static Optional<Diagnosis> allPartitionsQuiet(SourceFacts c) {
+  static @Nullable Diagnosis allPartitionsQuiet(SourceFacts c) {
     return c.standsAlone() && isQuiet(c)
-        ? Optional.of(
-            c.problem(
-                Reason.ALL_PARTITIONS_QUIET,
-                "all partitions are silent, so the last windows stay open; no idle timeout helps, since no record is left to move the watermark",
-                "no record for " + TimeFormat.span(c.silence()) + "; " + c.held(),
-                Cures.advanceWhenQuiet(c)))
-        : Optional.empty();
+        ? c.problem(
+            Reason.ALL_PARTITIONS_QUIET,
+            "all partitions are silent, so the last windows stay open; no idle timeout helps, since no record is left to move the watermark",
+            "no record for " + TimeFormat.span(c.silence()) + "; " + c.held(),
+            Cures.advanceWhenQuiet(c))
+        : null;
   }
 
   private static boolean isQuiet(SourceFacts c) {

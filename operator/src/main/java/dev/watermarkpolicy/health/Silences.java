@@ -25,16 +25,12 @@ final class Silences {
     for (SourceVertex source : now.sources()) {
       Optional<SourceVertex> earlier =
           Optional.ofNullable(before).flatMap(sample -> sample.source(source.id()));
-      sources.add(
-          source.with(
-              source.subtasks().stream()
-                  .map(
-                      subtask ->
-                          fill(
-                              subtask,
-                              earlier.flatMap(s -> s.subtask(subtask.index())).orElse(null),
-                              step))
-                  .toList()));
+      List<Subtask> filled = new ArrayList<>();
+      for (Subtask subtask : source.subtasks()) {
+        Subtask was = earlier.flatMap(it -> it.subtask(subtask.index())).orElse(null);
+        filled.add(fill(subtask, was, step));
+      }
+      sources.add(source.with(List.copyOf(filled)));
     }
     return List.copyOf(sources);
   }

@@ -15,6 +15,7 @@ import dev.watermarkpolicy.sample.Traffic;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The facts about one source that the rules share. All times are in milliseconds. */
 public final class SourceFacts {
@@ -86,8 +87,9 @@ public final class SourceFacts {
     return pair.now().disorder(source);
   }
 
-  Optional<Traffic.Copies> copies() {
-    return Optional.ofNullable(source.copies());
+  /** Absent unless late records are copied, and nothing is wrong with their topic. */
+  Traffic.@Nullable Copies copiesWithoutFault() {
+    return source.alerts().lateTopicFaults().isEmpty() ? source.copies() : null;
   }
 
   public SourceVertex source() {
@@ -201,16 +203,15 @@ public final class SourceFacts {
       Reason reason, boolean problem, String message, String evidence, Cures.Step next) {
     String name = "source " + source.name();
     return new Diagnosis(
-            reason,
-            problem,
-            pair.now().name(),
-            source.name(),
-            name + ": " + message,
-            evidence,
-            next.text())
-        .along(
-            path.isEmpty() ? path : Stream.concat(path.stream(), Stream.of(name)).toList(),
-            next.cures());
+        reason,
+        problem,
+        pair.now().name(),
+        source.name(),
+        name + ": " + message,
+        evidence,
+        next.text(),
+        path.isEmpty() ? path : Stream.concat(path.stream(), Stream.of(name)).toList(),
+        next.cures());
   }
 
   /** The state of the lowest holding watermark, as evidence. */

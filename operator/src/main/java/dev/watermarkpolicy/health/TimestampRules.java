@@ -13,7 +13,8 @@ import dev.watermarkpolicy.sample.Sample;
 import dev.watermarkpolicy.sample.SourceVertex;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
+import java.util.function.LongPredicate;
+import org.jspecify.annotations.Nullable;
 
 /** The diagnoses for a watermark that is in the wrong place. */
 final class TimestampRules {
@@ -27,16 +28,10 @@ final class TimestampRules {
 
   private TimestampRules() {}
 
-  static Optional<Diagnosis> watermarkNearEpoch(SourceFacts c) {
-    List<Partition> near =
-        c.lanes()
-            .filter(
-                p ->
-                    p.watermarkOrNone() != NO_WATERMARK
-                        && Math.abs(p.watermarkOrNone()) < NEAR_EPOCH)
-            .toList();
+  static @Nullable Diagnosis watermarkNearEpoch(SourceFacts c) {
+    List<Partition> near = lanes(c, mark -> mark != NO_WATERMARK && Math.abs(mark) < NEAR_EPOCH);
     if (near.isEmpty() || c.holding().isEmpty()) {
-      return Optional.empty();
+      return null;
     }
     long watermark = near.stream().mapToLong(Partition::watermarkOrNone).max().orElseThrow();
     double ofClock = watermark * 1000.0 / c.pair.now().at();
@@ -46,52 +41,45 @@ final class TimestampRules {
             : watermark < DAY
                 ? "are likely 0 or never set"
                 : "are likely not milliseconds since 1970";
-    return Optional.of(
-        c.problem(
-            Reason.WATERMARK_NEAR_EPOCH,
-            "the watermark is near 1970; the timestamps " + likely,
-            "it is " + TimeFormat.time(watermark) + " in " + names(near),
-            "give Flink milliseconds in the job's timestamp assigner or rowtime column; in a DataStream job, spec.watermark.time: Processing uses arrival time instead"));
+    return c.problem(
+        Reason.WATERMARK_NEAR_EPOCH,
+        "the watermark is near 1970; the timestamps " + likely,
+        "it is " + TimeFormat.time(watermark) + " in " + names(near),
+        "give Flink milliseconds in the job's timestamp assigner or rowtime column; in a DataStream job, spec.watermark.time: Processing uses arrival time instead");
   }
 
-  static Optional<Diagnosis> watermarkInFuture(SourceFacts c) {
+  static @Nullable Diagnosis watermarkInFuture(SourceFacts c) {
     long at = c.pair.now().at();
     if (c.zone > 0) {
-      return Optional.of(zone(c, Reason.WATERMARK_IN_FUTURE, "ahead of"));
+      return zone(c, Reason.WATERMARK_IN_FUTURE, "ahead of");
     }
     List<Partition> ahead =
-        c.lanes()
-            .filter(
-                p ->
-                    p.watermarkOrNone() > at + TimeZones.SKEW
-                        && !Watermarks.isFinished(p.watermarkOrNone()))
-            .toList();
+        lanes(c, mark -> mark > at + TimeZones.SKEW && !Watermarks.isFinished(mark));
     if (ahead.isEmpty()) {
-      return Optional.empty();
+      return null;
     }
     long watermark = ahead.stream().mapToLong(Partition::watermarkOrNone).max().orElseThrow();
     boolean finerUnit = watermark / at >= 500;
-    return Optional.of(
-        c.problem(
-            Reason.WATERMARK_IN_FUTURE,
-            "the watermark of "
-                + names(ahead)
-                + " is in the future"
-                + (finerUnit
-                    ? "; the timestamps are likely in micro- or nanoseconds"
-                    : "; once it passes the others, every record is late"),
-            "it is "
-                + TimeFormat.time(watermark)
-                + ", "
-                + TimeFormat.lag(at - watermark)
-                + " of the clock",
-            finerUnit
-                ? Cures.Step.of(
-                    "give Flink milliseconds in the job's timestamp assigner or rowtime column")
-                : Cures.maxFutureSkew(
-                    c,
-                    Duration.ofMillis(TimeZones.SKEW),
-                    "; a watermark that has already jumped comes back only with a restart")));
+    return c.problem(
+        Reason.WATERMARK_IN_FUTURE,
+        "the watermark of "
+            + names(ahead)
+            + " is in the future"
+            + (finerUnit
+                ? "; the timestamps are likely in micro- or nanoseconds"
+                : "; once it passes the others, every record is late"),
+        "it is "
+            + TimeFormat.time(watermark)
+            + ", "
+            + TimeFormat.lag(at - watermark)
+            + " of the clock",
+        finerUnit
+            ? Cures.Step.of(
+                "give Flink milliseconds in the job's timestamp assigner or rowtime column")
+            : Cures.maxFutureSkew(
+                c,
+                Duration.ofMillis(TimeZones.SKEW),
+                "; a watermark that has already jumped comes back only with a restart"));
   }
 
   /**
@@ -99,7 +87,7 @@ final class TimestampRules {
    */
   static boolean hasFastClock(Sample sample, SourceVertex source, Share loss) {
     long frontier = source.frontier();
-    if (frontier == NO_WATERMARK || Watermarks.isFinished(frontier)) {
+    if (!Sample.isTime(frontier)) {
       return false;
     }
     Duration bound = source.timing() == null ? null : source.timing().bound();
@@ -111,15 +99,16 @@ final class TimestampRules {
             .orElse(true);
   }
 
-  static Optional<Diagnosis> recordsInFuture(SourceFacts c) {
-    return Optional.ofNullable(c.source.alerts().skewNeeded())
-        .map(
-            skew ->
-                c.problem(
-                    Reason.RECORDS_IN_FUTURE,
-                    "most records are dated in the future, so they move no watermark",
-                    "they are up to " + TimeFormat.span(skew.toMillis()) + " ahead",
-                    "mend the producers' timestamps" + skewThatAdmits(skew)));
+  static @Nullable Diagnosis recordsInFuture(SourceFacts c) {
+    Duration skew = c.source.alerts().skewNeeded();
+    if (skew == null) {
+      return null;
+    }
+    return c.problem(
+        Reason.RECORDS_IN_FUTURE,
+        "most records are dated in the future, so they move no watermark",
+        "they are up to " + TimeFormat.span(skew.toMillis()) + " ahead",
+        "mend the producers' timestamps" + skewThatAdmits(skew));
   }
 
   /** A tenth more than is needed, and rounded up, so that the next records are admitted too. */
@@ -134,33 +123,32 @@ final class TimestampRules {
         : "; or, if they are right, set spec.watermark.maxFutureSkew: " + Durations.show(skew);
   }
 
-  static Optional<Diagnosis> timeZoneOffset(SourceFacts c) {
-    return c.zone < 0 ? Optional.of(zone(c, Reason.TIME_ZONE_OFFSET, "behind")) : Optional.empty();
+  static @Nullable Diagnosis timeZoneOffset(SourceFacts c) {
+    return c.zone < 0 ? zone(c, Reason.TIME_ZONE_OFFSET, "behind") : null;
   }
 
-  static Optional<Diagnosis> boundTooLarge(SourceFacts c) {
+  static @Nullable Diagnosis boundTooLarge(SourceFacts c) {
     if (!isBoundTooLarge(c)) {
-      return Optional.empty();
+      return null;
     }
     String budget = Durations.show(c.validated.latencyBudget());
-    return Optional.of(
-        c.bound() != UNKNOWN
-            ? c.problem(
-                Reason.BOUND_TOO_LARGE,
-                "its out-of-orderness of "
-                    + Durations.show(Duration.ofMillis(c.bound()))
-                    + " keeps windows waiting beyond the "
-                    + budget
-                    + " budget",
-                c.held(),
-                Cures.lowerBound(c))
-            : c.problem(
-                Reason.BOUND_TOO_LARGE,
-                "the watermark trails the records being read by too much for the "
-                    + budget
-                    + " budget, most likely by the job's own out-of-orderness",
-                "by about " + TimeFormat.span(trail(c)) + "; " + c.held(),
-                Cures.lowerBound(c)));
+    return c.bound() != UNKNOWN
+        ? c.problem(
+            Reason.BOUND_TOO_LARGE,
+            "its out-of-orderness of "
+                + Durations.show(Duration.ofMillis(c.bound()))
+                + " keeps windows waiting beyond the "
+                + budget
+                + " budget",
+            c.held(),
+            Cures.lowerBound(c))
+        : c.problem(
+            Reason.BOUND_TOO_LARGE,
+            "the watermark trails the records being read by too much for the "
+                + budget
+                + " budget, most likely by the job's own out-of-orderness",
+            "by about " + TimeFormat.span(trail(c)) + "; " + c.held(),
+            Cures.lowerBound(c));
   }
 
   /** Whether the bound is over the budget by itself, or is most of a lag that is. */
@@ -192,5 +180,9 @@ final class TimestampRules {
 
   private static String names(List<Partition> partitions) {
     return Text.some(partitions.stream().map(Partition::name).sorted().toList());
+  }
+
+  private static List<Partition> lanes(SourceFacts c, LongPredicate watermark) {
+    return c.lanes().filter(lane -> watermark.test(lane.watermarkOrNone())).toList();
   }
 }

@@ -2,8 +2,8 @@ package dev.watermarkpolicy.health;
 
 import static dev.watermarkpolicy.sample.Sample.NO_WATERMARK;
 
-import dev.watermarkpolicy.protocol.Watermarks;
 import dev.watermarkpolicy.sample.DownstreamVertex;
+import dev.watermarkpolicy.sample.Sample;
 import dev.watermarkpolicy.sample.SourceVertex;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -76,8 +76,7 @@ final class UpstreamWalk {
   }
 
   private long delay(DownstreamVertex vertex) {
-    long steady = Math.min(vertex.delay(), earlier(vertex).delay());
-    return steady < DownstreamVertex.LEAST_DELAY ? 0 : steady;
+    return Math.min(vertex.realDelay(), earlier(vertex).realDelay());
   }
 
   private DownstreamVertex earlier(DownstreamVertex vertex) {
@@ -98,10 +97,6 @@ final class UpstreamWalk {
   private boolean othersAreAhead(SourceFacts source, DownstreamVertex waiting) {
     return pair.now().feeding(waiting).stream()
         .map(SourceVertex::frontier)
-        .anyMatch(
-            other ->
-                other != NO_WATERMARK
-                    && !Watermarks.isFinished(other)
-                    && other - budget / 2 > source.source.frontier());
+        .anyMatch(other -> Sample.isTime(other) && other - budget / 2 > source.source.frontier());
   }
 }

@@ -80,30 +80,26 @@ final class DownstreamSampler {
     int subtask = metrics.subtask();
     long records = metrics.sum(MetricNames.RECORDS_IN);
     List<Counter> inputs =
-        agent
-            .objects(ReportField.INPUTS)
-            .map(
-                input ->
-                    new Counter(
-                        input.get(ReportField.RECORDS).asLong(),
-                        input.get(ReportField.LATE).asLong()))
-            .toList();
-    if (!inputs.isEmpty()) {
-      counters.put(new Counted(Late.FIRST_INPUT, subtask), inputs.get(0));
-    } else if (metrics.texts(MetricNames.LATE).findAny().isPresent()) {
-      counters.put(
-          new Counted(Late.FIRST_INPUT, subtask),
-          new Counter(records, metrics.sum(MetricNames.LATE)));
+        agent.objects(ReportField.INPUTS).map(DownstreamSampler::counter).toList();
+    if (inputs.isEmpty() && metrics.texts(MetricNames.LATE).findAny().isEmpty()) {
+      return;
     }
+    Counter first =
+        inputs.isEmpty() ? new Counter(records, metrics.sum(MetricNames.LATE)) : inputs.get(0);
+    counters.put(new Counted(Late.FIRST_INPUT, subtask), first);
     if (inputs.size() > 1) {
       counters.put(new Counted(Late.SECOND_INPUT, subtask), inputs.get(1));
     }
-    if (agent.has(ReportField.SIDE_OUTPUT)
-        && counters.containsKey(new Counted(Late.FIRST_INPUT, subtask))) {
+    if (agent.has(ReportField.SIDE_OUTPUT)) {
       counters.put(
           new Counted(Late.SIDE_OUTPUT, subtask),
           new Counter(records, agent.get(ReportField.SIDE_OUTPUT).asLong()));
     }
+  }
+
+  private static Counter counter(ReportJson input) {
+    return new Counter(
+        input.get(ReportField.RECORDS).asLong(), input.get(ReportField.LATE).asLong());
   }
 
   private Use use(JobPlan plan, boolean counts) {

@@ -1,7 +1,5 @@
 package dev.watermarkpolicy.observe;
 
-import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
@@ -16,6 +14,7 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.net.http.HttpResponse.BodySubscribers;
 import java.net.http.HttpTimeoutException;
 import java.time.Duration;
 import java.util.List;
@@ -26,9 +25,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
-import java.util.function.IntConsumer;
 import java.util.function.Predicate;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
@@ -111,25 +108,7 @@ public final class FlinkRest {
     if (tls != null) {
       followRenewal(tls);
     }
-    HeldBytes held = new HeldBytes(heldByAll);
-    AtomicReference<URI> address = new AtomicReference<>(base);
-    return new Rest() {
-      @Override
-      public CompletableFuture<JsonNode> get(String path) {
-        return json(address, path, held::add);
-      }
-
-      @Override
-      public CompletableFuture<List<String>> ids(String path, Predicate<String> wanted) {
-        MetricIds ids = new MetricIds(wanted);
-        return send(address, path, chunk -> held.add(ids.read(chunk))).thenApply(found -> ids.kept);
-      }
-
-      @Override
-      public void release() {
-        held.release();
-      }
-    };
+    return new Api(base, new HeldBytes(heldByAll));
   }
 
   /** A reply that we can't use. Its message does not vary between tries, so status stays still. */
@@ -143,38 +122,52 @@ public final class FlinkRest {
 
   /** The reply's JSON; a missing node if there is no such thing, as when a job has just ended. */
   CompletableFuture<JsonNode> get(URI base, String path) {
-    return json(new AtomicReference<>(base), path, bytes -> {});
+    return new Api(base, new HeldBytes(new AtomicLong())).get(path);
   }
 
-  private CompletableFuture<JsonNode> json(
-      AtomicReference<URI> base, String path, IntConsumer held) {
-    ByteArrayOutputStream body = new ByteArrayOutputStream();
-    return send(
-            base,
-            path,
-            chunk -> {
-              held.accept(chunk.length);
-              body.writeBytes(chunk);
-            })
-        .thenApply(found -> found ? parse(body.toByteArray()) : MissingNode.getInstance());
-  }
+  private final class Api implements Rest {
+    private final HeldBytes held;
+    private volatile URI address;
 
-  /** Hands the body on as it comes, and tells whether there is such a thing. */
-  private CompletableFuture<Boolean> send(
-      AtomicReference<URI> address, String path, Consumer<byte[]> body) {
-    URI base = requireNonNull(address.get());
-    return status(base, path, body)
-        .thenCompose(
-            status -> {
-              if (status != HttpURLConnection.HTTP_MOVED_PERM
-                  || tls == null
-                  || !base.getScheme().equals("http")) {
-                return CompletableFuture.completedFuture(isFound(status));
-              }
-              // Never to where the reply points.
-              address.set(URI.create(base.toString().replaceFirst("http", "https")));
-              return send(address, path, body);
-            });
+    Api(URI address, HeldBytes held) {
+      this.address = address;
+      this.held = held;
+    }
+
+    @Override
+    public CompletableFuture<JsonNode> get(String path) {
+      ByteArrayOutputStream body = new ByteArrayOutputStream();
+      Consumer<byte[]> count = chunk -> held.add(chunk.length);
+      return send(path, count.andThen(body::writeBytes))
+          .thenApply(found -> found ? parse(body.toByteArray()) : MissingNode.getInstance());
+    }
+
+    @Override
+    public CompletableFuture<List<String>> ids(String path, Predicate<String> wanted) {
+      MetricIds ids = new MetricIds(wanted);
+      return send(path, chunk -> held.add(ids.read(chunk))).thenApply(found -> ids.kept);
+    }
+
+    @Override
+    public void release() {
+      held.release();
+    }
+
+    /** Hands the body on as it comes, and tells whether there is such a thing. */
+    private CompletableFuture<Boolean> send(String path, Consumer<byte[]> body) {
+      URI base = address;
+      boolean canUpgrade = tls != null && base.getScheme().equals("http");
+      return status(base, path, body)
+          .thenCompose(
+              status -> {
+                if (status != HttpURLConnection.HTTP_MOVED_PERM || !canUpgrade) {
+                  return CompletableFuture.completedFuture(isFound(status));
+                }
+                // Never to where the reply points.
+                address = URI.create(base.toString().replaceFirst("http", "https"));
+                return send(path, body);
+              });
+    }
   }
 
   private CompletableFuture<Integer> status(URI base, String path, Consumer<byte[]> body) {
@@ -192,16 +185,14 @@ public final class FlinkRest {
             }
           }
         };
+    URI uri = URI.create(base.toString().replaceFirst("/+$", "") + path);
     CompletableFuture<HttpResponse<Void>> exchange =
         http.sendAsync(
-            HttpRequest.newBuilder(URI.create(base.toString().replaceFirst("/+$", "") + path))
-                .GET()
-                .build(),
+            HttpRequest.newBuilder(uri).GET().build(),
             reply ->
                 reply.statusCode() == 200
-                    ? HttpResponse.BodySubscribers.ofByteArrayConsumer(
-                        chunk -> chunk.ifPresent(limited))
-                    : HttpResponse.BodySubscribers.discarding());
+                    ? BodySubscribers.ofByteArrayConsumer(chunk -> chunk.ifPresent(limited))
+                    : BodySubscribers.discarding());
     // A request's own timeout ends with the headers, and a body can trickle for ever.
     return exchange
         .thenApply(HttpResponse::statusCode)

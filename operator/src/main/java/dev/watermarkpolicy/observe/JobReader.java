@@ -1,5 +1,9 @@
 package dev.watermarkpolicy.observe;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.delayedExecutor;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.watermarkpolicy.job.JobView;
 import dev.watermarkpolicy.job.Observation;
@@ -12,12 +16,10 @@ import java.time.Duration;
 import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
-import java.util.function.Function;
+import java.util.concurrent.Executor;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
@@ -62,76 +64,12 @@ public final class JobReader {
   /** Never fails: a failure is an observation too. */
   public CompletableFuture<Poll> poll(Rest rest, boolean checkpoints, Listings listings) {
     listings.nextPoll();
+    Round round = new Round(rest, checkpoints, listings);
     return rest.get("/jobs/overview")
-        .thenCompose(overview -> Steps.each(unfinished(overview), job -> details(rest, job)))
-        .thenCompose(
-            jobs ->
-                Steps.each(jobs, job -> Failures.of(rest, job))
-                    .thenCompose(
-                        failures ->
-                            read(
-                                rest,
-                                jobs,
-                                failures.stream().flatMap(Optional::stream).toList(),
-                                checkpoints,
-                                listings)))
-        .exceptionally(
-            failure ->
-                new Poll(
-                    new Observation.Unreachable(FlinkRest.explain(failure)), List.of(), List.of()))
+        .thenCompose(overview -> Steps.each(unfinished(overview), round::details))
+        .thenCompose(round::readAll)
+        .exceptionally(failure -> Poll.unreachable(FlinkRest.explain(failure)))
         .whenComplete((poll, failure) -> rest.release());
-  }
-
-  private CompletableFuture<Poll> read(
-      Rest rest,
-      List<JsonNode> jobs,
-      List<JobFailure> failures,
-      boolean checkpoints,
-      Listings listings) {
-    return readUntilFresh(
-            jobs.stream().filter(job -> !hasEnded(job)).toList(),
-            new IdentityHashMap<>(),
-            0,
-            job ->
-                read(rest, job, checkpoints, listings)
-                    .whenComplete((read, failure) -> rest.release()))
-        .thenApply(
-            reads ->
-                new Poll(
-                    new Observation.Answered(reads.stream().map(Read::view).toList()),
-                    reads.stream().flatMap(job -> job.sample.stream()).toList(),
-                    failures));
-  }
-
-  /**
-   * A large or busy cluster takes longer than one wait to fetch its metrics. By the next poll they
-   * would be stale again, so this one waits twice as long and looks again.
-   */
-  private CompletableFuture<List<Read>> readUntilFresh(
-      List<JsonNode> jobs,
-      Map<JsonNode, Read> reads,
-      int retry,
-      Function<JsonNode, CompletableFuture<Read>> read) {
-    List<JsonNode> wanting =
-        jobs.stream()
-            .filter(job -> !reads.containsKey(job) || reads.get(job).isWanting(job))
-            .toList();
-    if (wanting.isEmpty() || retry > RETRIES) {
-      return CompletableFuture.completedFuture(jobs.stream().map(reads::get).toList());
-    }
-    return CompletableFuture.supplyAsync(
-            () -> wanting,
-            CompletableFuture.delayedExecutor(
-                refresh.toMillis() << retry, TimeUnit.MILLISECONDS, Runnable::run))
-        .thenCompose(
-            again ->
-                Steps.each(
-                    again,
-                    job ->
-                        read.apply(job)
-                            .thenAccept(it -> reads.put(job, it))
-                            .thenApply(done -> job)))
-        .thenCompose(done -> readUntilFresh(jobs, reads, retry + 1, read));
   }
 
   /** An id that is safe to put in a path. */
@@ -152,18 +90,16 @@ public final class JobReader {
     return ENDED.contains(job.path("state").asText());
   }
 
+  private boolean isWanted(JsonNode job) {
+    return wanted.test(List.of(job.path("jid").asText(), job.path("name").asText()));
+  }
+
   /** With none that is unfinished, the last to end if it failed. */
   private List<JsonNode> unfinished(JsonNode overview) {
     if (!overview.path("jobs").isArray()) {
       throw new FlinkRest.BadReply("its reply is not Flink's");
     }
-    List<JsonNode> all =
-        overview
-            .path("jobs")
-            .valueStream()
-            .filter(
-                job -> wanted.test(List.of(job.path("jid").asText(), job.path("name").asText())))
-            .toList();
+    List<JsonNode> all = overview.path("jobs").valueStream().filter(this::isWanted).toList();
     List<JsonNode> jobs =
         all.stream()
             .filter(job -> !hasEnded(job))
@@ -182,50 +118,92 @@ public final class JobReader {
     return jobs;
   }
 
-  private static CompletableFuture<JsonNode> details(Rest rest, JsonNode summary) {
-    return rest.get("/jobs/" + id(summary.path("jid")))
-        .thenApply(details -> details.has("vertices") ? details : summary);
-  }
+  /** The questions of one poll. */
+  private final class Round {
+    private final Rest rest;
+    private final boolean checkpoints;
+    private final Listings listings;
+    private final IdentityHashMap<JsonNode, Read> reads = new IdentityHashMap<>();
 
-  private CompletableFuture<Read> read(
-      Rest rest, JsonNode job, boolean checkpoints, Listings listings) {
-    String id = id(job.path("jid"));
-    String name = name(job);
-    if (!job.path("state").asText().equals("RUNNING") || !job.has("vertices")) {
-      return CompletableFuture.completedFuture(
-          new Read(new JobView(id, name, false, false, List.of()), Optional.empty()));
+    Round(Rest rest, boolean checkpoints, Listings listings) {
+      this.rest = rest;
+      this.checkpoints = checkpoints;
+      this.listings = listings;
     }
-    List<JsonNode> vertices =
-        job.path("vertices")
-            .valueStream()
-            .filter(v -> !v.path("status").asText().equals("FINISHED"))
-            .toList();
-    VertexReader reader = new VertexReader(rest, listings, id, job);
-    return Steps.each(vertices, reader::read)
-        .thenCompose(
-            read ->
-                (checkpoints
-                        ? hasRecentCheckpoint(rest, id)
-                        : CompletableFuture.completedFuture(false))
-                    .thenCompose(
-                        recent -> {
-                          JobView view =
-                              new JobView(
-                                  id,
-                                  name,
-                                  true,
-                                  recent,
-                                  read.stream().map(VertexReader.Read::view).toList());
-                          return Sampler.of(rest, view, job, read)
-                              .thenApply(sample -> new Read(view, sample));
-                        }));
-  }
 
-  private CompletableFuture<Boolean> hasRecentCheckpoint(Rest rest, String job) {
-    return rest.get("/jobs/" + job + "/checkpoints")
-        .thenApply(
-            stats ->
-                clock.millis() - stats.at("/latest/completed/latest_ack_timestamp").asLong()
-                    < JobView.RECENT.toMillis());
+    CompletableFuture<JsonNode> details(JsonNode summary) {
+      return rest.get("/jobs/" + id(summary.path("jid")))
+          .thenApply(details -> details.has("vertices") ? details : summary);
+    }
+
+    CompletableFuture<Poll> readAll(List<JsonNode> jobs) {
+      List<JsonNode> live = jobs.stream().filter(job -> !hasEnded(job)).toList();
+      return Steps.each(jobs, job -> Failures.of(rest, job))
+          .thenCompose(failures -> readUntilFresh(live, 0).thenApply(all -> poll(all, failures)));
+    }
+
+    private static Poll poll(List<Read> jobs, List<Optional<JobFailure>> failures) {
+      return new Poll(
+          new Observation.Answered(jobs.stream().map(Read::view).toList()),
+          jobs.stream().flatMap(job -> job.sample.stream()).toList(),
+          failures.stream().flatMap(Optional::stream).toList());
+    }
+
+    /**
+     * A large or busy cluster takes longer than one wait to fetch its metrics. By the next poll
+     * they would be stale again, so this one waits twice as long and looks again.
+     */
+    private CompletableFuture<List<Read>> readUntilFresh(List<JsonNode> jobs, int retry) {
+      List<JsonNode> wanting =
+          jobs.stream()
+              .filter(job -> !reads.containsKey(job) || reads.get(job).isWanting(job))
+              .toList();
+      if (wanting.isEmpty() || retry > RETRIES) {
+        return completedFuture(jobs.stream().map(reads::get).toList());
+      }
+      Executor later = delayedExecutor(refresh.toMillis() << retry, MILLISECONDS, Runnable::run);
+      return CompletableFuture.supplyAsync(() -> wanting, later)
+          .thenCompose(again -> Steps.each(again, this::readAndKeep))
+          .thenCompose(done -> readUntilFresh(jobs, retry + 1));
+    }
+
+    private CompletableFuture<JsonNode> readAndKeep(JsonNode job) {
+      return read(job)
+          .whenComplete((read, failure) -> rest.release())
+          .thenAccept(read -> reads.put(job, read))
+          .thenApply(done -> job);
+    }
+
+    private CompletableFuture<Read> read(JsonNode job) {
+      String id = id(job.path("jid"));
+      if (!job.path("state").asText().equals("RUNNING") || !job.has("vertices")) {
+        JobView stopped = new JobView(id, name(job), false, false, List.of());
+        return completedFuture(new Read(stopped, Optional.empty()));
+      }
+      List<JsonNode> vertices =
+          job.path("vertices")
+              .valueStream()
+              .filter(v -> !v.path("status").asText().equals("FINISHED"))
+              .toList();
+      JobPlan plan = new JobPlan(job);
+      return Steps.each(vertices, v -> new VertexReader(rest, listings, job, plan, v).read())
+          .thenCompose(read -> hasRecentCheckpoint(id).thenCompose(has -> sample(job, read, has)));
+    }
+
+    private CompletableFuture<Read> sample(
+        JsonNode job, List<VertexReader.Read> vertices, boolean recentCheckpoint) {
+      List<JobView.Vertex> views = vertices.stream().map(VertexReader.Read::view).toList();
+      JobView view = new JobView(id(job.path("jid")), name(job), true, recentCheckpoint, views);
+      return Sampler.of(rest, view, job, vertices).thenApply(sample -> new Read(view, sample));
+    }
+
+    private CompletableFuture<Boolean> hasRecentCheckpoint(String job) {
+      if (!checkpoints) {
+        return completedFuture(false);
+      }
+      return rest.get("/jobs/" + job + "/checkpoints")
+          .thenApply(stats -> stats.at("/latest/completed/latest_ack_timestamp").asLong())
+          .thenApply(latest -> clock.millis() - latest < JobView.RECENT.toMillis());
+    }
   }
 }

@@ -74,10 +74,13 @@ final class MetricNames {
   }
 
   /** What to ask of one subtask of a vertex that has inputs. */
-  static List<String> ofOneSubtask(List<String> names) {
+  static List<String> ofOneSubtask(int subtask, List<String> names) {
     return hasAssigner(names)
         ? List.of()
-        : names.stream().filter(name -> name.endsWith(OUTPUT_WATERMARK)).toList();
+        : names.stream()
+            .filter(name -> name.endsWith(OUTPUT_WATERMARK))
+            .map(name -> subtask + "." + name)
+            .toList();
   }
 
   /** What to ask of every subtask, given the names that one of them has. */

@@ -96,7 +96,11 @@ record Metrics(int subtask, Map<String, String> values) {
         .anyMatch(gauge -> gauge.get(ReportField.AT).asLong(time) < time);
   }
 
-  Metrics withoutAgentGauges() {
+  /** Without the agent's gauges, if they are from before this start. */
+  Metrics since(long start) {
+    if (!hasAgentGaugesBefore(start)) {
+      return this;
+    }
     Map<String, String> flinks = new TreeMap<>(values);
     flinks.keySet().removeIf(MetricNames::isAgents);
     return new Metrics(subtask, flinks);

@@ -7,6 +7,7 @@ import dev.watermarkpolicy.job.ReportJson;
 import dev.watermarkpolicy.protocol.ReportField;
 import dev.watermarkpolicy.report.Text;
 import dev.watermarkpolicy.sample.Partition;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -49,50 +50,44 @@ final class Partitions {
     return measured
         .objects(ReportField.SPLITS)
         .filter(Partitions::isNamed)
-        .map(
-            split -> {
-              long watermark = watermark(split.get(ReportField.WATERMARK).asLong(NO_WATERMARK));
-              return new Partition(
-                  Text.clip(split.get(ReportField.SPLIT_ID).asText(), 256),
-                  watermark,
-                  watermark,
-                  split.get(ReportField.SILENT).asLong(),
-                  split.get(ReportField.IDLE).asBoolean());
-            })
+        .map(Partitions::ofSplit)
         .toList();
+  }
+
+  private static Partition ofSplit(ReportJson split) {
+    long watermark = watermark(split.get(ReportField.WATERMARK).asLong(NO_WATERMARK));
+    return new Partition(
+        Text.clip(split.get(ReportField.SPLIT_ID).asText(), 256),
+        watermark,
+        watermark,
+        split.get(ReportField.SILENT).asLong(),
+        split.get(ReportField.IDLE).asBoolean());
   }
 
   private static List<Partition> byFlink(Metrics metrics) {
     Map<String, Long> offsets = new TreeMap<>();
     Map<String, Long> watermarks = new TreeMap<>();
-    metrics
-        .values()
-        .forEach(
-            (name, value) -> {
-              Matcher offset = MetricNames.KAFKA_OFFSET.matcher(name);
-              Matcher split = MetricNames.SPLIT_WATERMARK.matcher(name);
-              if (offset.find()) {
-                offsets.put(
-                    offset.group(1) + "-" + offset.group(2), Metrics.number(value, UNKNOWN));
-              } else if (split.find()) {
-                watermarks.put(split.group(1), watermark(Metrics.number(value, NO_WATERMARK)));
-              }
-            });
+    for (Map.Entry<String, String> metric : metrics.values().entrySet()) {
+      Matcher offset = MetricNames.KAFKA_OFFSET.matcher(metric.getKey());
+      Matcher split = MetricNames.SPLIT_WATERMARK.matcher(metric.getKey());
+      String value = metric.getValue();
+      if (offset.find()) {
+        offsets.put(offset.group(1) + "-" + offset.group(2), Metrics.number(value, UNKNOWN));
+      } else if (split.find()) {
+        watermarks.put(split.group(1), watermark(Metrics.number(value, NO_WATERMARK)));
+      }
+    }
     // Where an assigner follows, the watermarks of the source's own splits count for nothing.
     boolean perSplit =
         metrics.values().keySet().stream().noneMatch(MetricNames::isOfAssigner)
             && (watermarks.values().stream().anyMatch(watermark -> watermark != NO_WATERMARK)
                 || !MetricNames.hasAssigner(metrics.values().keySet()));
-    return (offsets.isEmpty() ? watermarks : offsets)
-        .entrySet().stream()
-            .map(
-                e ->
-                    new Partition(
-                        Text.clip(e.getKey(), 256),
-                        perSplit ? watermarks.get(e.getKey()) : null,
-                        e.getValue(),
-                        UNKNOWN,
-                        false))
-            .toList();
+    List<Partition> all = new ArrayList<>();
+    for (Map.Entry<String, Long> progress : (offsets.isEmpty() ? watermarks : offsets).entrySet()) {
+      String name = progress.getKey();
+      Long watermark = perSplit ? watermarks.get(name) : null;
+      all.add(new Partition(Text.clip(name, 256), watermark, progress.getValue(), UNKNOWN, false));
+    }
+    return all;
   }
 }

@@ -50,11 +50,8 @@ public final class ProducerProbe<K> {
     if (answer.asking.compareAndSet(false, true)) {
       var unused =
           http.get(address, ProducerStatus.PATH)
-              .thenApply(
-                  json ->
-                      Json.bind(json, ProducerStatus.class)
-                          .flatMap(ProducerStatus::finding)
-                          .orElse(SILENT))
+              .thenApply(json -> Json.bind(json, ProducerStatus.class))
+              .thenApply(status -> status.flatMap(ProducerStatus::finding).orElse(SILENT))
               .exceptionally(failure -> SILENT)
               .thenAccept(finding -> take(key, answer, finding));
     }

@@ -2,12 +2,14 @@ package dev.watermarkpolicy.observe;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.watermarkpolicy.job.JobView;
+import dev.watermarkpolicy.sample.DownstreamVertex;
 import dev.watermarkpolicy.sample.Sample;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 
 /** Makes a job's sample from its details and the metrics of its vertices. */
 final class Sampler {
@@ -26,40 +28,38 @@ final class Sampler {
       return CompletableFuture.completedFuture(Optional.empty());
     }
     List<SourceSampler> sources =
-        vertices.stream()
-            .filter(
-                v ->
-                    v.view().isSource()
-                        || MetricNames.hasAssigner(v.subtasks().get(0).values().keySet()))
-            .map(SourceSampler::new)
-            .toList();
-    long now = details.path("now").asLong();
-    long started = started(details);
-    JobPlan plan = new JobPlan(details);
+        vertices.stream().filter(Sampler::beginsWatermarks).map(SourceSampler::new).toList();
     Optional<Long> taken =
         sources.stream().flatMap(SourceSampler::times).min(Comparator.naturalOrder());
+    long started = started(details);
+    long oldest = Math.max(started, details.path("now").asLong() - OLDEST_USED);
+    Function<Long, Sample> sample =
+        at ->
+            new Sample(
+                job.id(),
+                job.name(),
+                at,
+                taken.isPresent(),
+                started,
+                sources.stream().map(SourceSampler::source).toList(),
+                stages(vertices, new JobPlan(details)),
+                sources.stream().flatMap(source -> source.traffic().stream()).toList());
     return (taken.isPresent()
             ? CompletableFuture.completedFuture(taken)
             : fetched(rest, job, details))
-        .thenApply(
-            time ->
-                time.filter(at -> at >= started && now - at <= OLDEST_USED)
-                    .map(
-                        at ->
-                            new Sample(
-                                job.id(),
-                                job.name(),
-                                at,
-                                taken.isPresent(),
-                                started,
-                                sources.stream().map(SourceSampler::source).toList(),
-                                vertices.stream()
-                                    .filter(v -> !v.view().isSource())
-                                    .map(v -> new DownstreamSampler(v).vertex(plan))
-                                    .toList(),
-                                sources.stream()
-                                    .flatMap(source -> source.traffic().stream())
-                                    .toList())));
+        .thenApply(time -> time.filter(at -> at >= oldest).map(sample));
+  }
+
+  private static boolean beginsWatermarks(VertexReader.Read vertex) {
+    return vertex.view().isSource()
+        || MetricNames.hasAssigner(vertex.subtasks().get(0).values().keySet());
+  }
+
+  private static List<DownstreamVertex> stages(List<VertexReader.Read> vertices, JobPlan plan) {
+    return vertices.stream()
+        .filter(vertex -> !vertex.view().isSource())
+        .map(vertex -> new DownstreamSampler(vertex).vertex(plan))
+        .toList();
   }
 
   /** When the last of the job's vertices started. */

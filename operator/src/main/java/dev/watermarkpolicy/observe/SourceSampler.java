@@ -13,8 +13,10 @@ import dev.watermarkpolicy.sample.SourceVertex;
 import dev.watermarkpolicy.sample.Subtask;
 import dev.watermarkpolicy.sample.Traffic;
 import dev.watermarkpolicy.sample.WatermarkOrigin;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -22,7 +24,6 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -42,15 +43,14 @@ final class SourceSampler {
     vertex = read.view();
     subtasks = read.subtasks();
     gauges = subtasks.stream().map(metrics -> metrics.traffic().toList()).toList();
-    measured =
-        gauges.stream()
-            .map(
-                own ->
-                    own.stream()
-                        .filter(ReportJson::hasKnownFormat)
-                        .findFirst()
-                        .orElse(ReportJson.MISSING))
-            .toList();
+    measured = gauges.stream().map(SourceSampler::firstKnown).toList();
+  }
+
+  private static ReportJson firstKnown(List<ReportJson> gauges) {
+    return gauges.stream()
+        .filter(ReportJson::hasKnownFormat)
+        .findFirst()
+        .orElse(ReportJson.MISSING);
   }
 
   /** When each subtask's figures were taken, where they tell. Flink's reply does not say. */
@@ -83,19 +83,20 @@ final class SourceSampler {
         report,
         report == null ? null : report.timing(),
         origin(report, all),
-        new SourceVertex.Alerts(
-            fromAll(SourceReport::lagUnknown),
-            fromAll(SourceReport::deletedTopics),
-            vertex.reports().stream()
-                .flatMap(r -> Stream.ofNullable(r.skewNeeded()))
-                .max(Comparator.naturalOrder())
-                .orElse(null),
-            vertex.reports().stream()
-                .flatMap(r -> r.lateTopicFaults().entrySet().stream())
-                .collect(
-                    Collectors.toMap(
-                        Map.Entry::getKey, Map.Entry::getValue, (first, other) -> first))),
+        alerts(),
         copies());
+  }
+
+  private SourceVertex.Alerts alerts() {
+    Map<String, String> faults = new HashMap<>();
+    vertex.reports().forEach(report -> report.lateTopicFaults().forEach(faults::putIfAbsent));
+    Duration skew =
+        vertex.reports().stream()
+            .flatMap(report -> Stream.ofNullable(report.skewNeeded()))
+            .max(Comparator.naturalOrder())
+            .orElse(null);
+    return new SourceVertex.Alerts(
+        fromAll(SourceReport::lagUnknown), fromAll(SourceReport::deletedTopics), skew, faults);
   }
 
   /** From each of the vertex's gauges, since a source may copy for an assigner in the next. */
@@ -147,36 +148,35 @@ final class SourceSampler {
     SortedMap<Long, Long> gaps = buckets(measured, ReportField.GAPS);
     Histogram disorder =
         new Histogram(buckets(measured, ReportField.DISORDER), sum(measured, ReportField.RECORDS));
-    boolean byPartition = measured.stream().allMatch(json -> json.has(ReportField.WORST_DISORDER));
+    List<Histogram> worst =
+        ofEach(ReportField.WORST_DISORDER)
+            .map(counts -> new Histogram(counts, ReportField.PARTS))
+            .toList();
     return Optional.of(
         new Traffic(
             vertex.id(),
             disorder,
-            byPartition
-                ? Histogram.worstOf(
-                    measured.stream()
-                        .map(
-                            json ->
-                                new Histogram(
-                                    buckets(List.of(json), ReportField.WORST_DISORDER),
-                                    ReportField.PARTS))
-                        .toList())
-                : disorder,
+            worst.isEmpty() ? disorder : Histogram.worstOf(worst),
             new Histogram(gaps, gaps.values().stream().mapToLong(Long::longValue).sum()),
             measured.stream()
                 .flatMap(json -> json.objects(ReportField.PAUSES))
-                .map(
-                    pause ->
-                        new Traffic.Pause(
-                            pause.get(ReportField.SILENT).asLong(),
-                            pause.get(ReportField.RECORDS).asLong(),
-                            pause.get(ReportField.DELAY).asLong()))
+                .map(SourceSampler::pause)
                 .toList(),
-            measured.stream().allMatch(json -> json.has(ReportField.BEHIND_LOWEST))
-                ? measured.stream()
-                    .map(json -> buckets(List.of(json), ReportField.BEHIND_LOWEST))
-                    .toList()
-                : List.of()));
+            ofEach(ReportField.BEHIND_LOWEST).toList()));
+  }
+
+  /** Each subtask's counts, or none unless all have them. */
+  private Stream<SortedMap<Long, Long>> ofEach(ReportField histogram) {
+    return measured.stream().allMatch(json -> json.has(histogram))
+        ? measured.stream().map(json -> buckets(List.of(json), histogram))
+        : Stream.empty();
+  }
+
+  private static Traffic.Pause pause(ReportJson json) {
+    return new Traffic.Pause(
+        json.get(ReportField.SILENT).asLong(),
+        json.get(ReportField.RECORDS).asLong(),
+        json.get(ReportField.DELAY).asLong());
   }
 
   private static long sum(List<ReportJson> measured, ReportField count) {

@@ -4,14 +4,14 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.watermarkpolicy.job.JobView;
 import dev.watermarkpolicy.job.SourceReport;
 import dev.watermarkpolicy.report.Text;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 
-/** Collects the agent's reports and Flink's metrics from every subtask of one job's vertices. */
+/** Collects the agent's reports and Flink's metrics from every subtask of one vertex. */
 final class VertexReader {
 
   /** A wider vertex's own list of names would near the limit on a reply's size. */
@@ -19,34 +19,39 @@ final class VertexReader {
 
   private final Rest rest;
   private final Listings listings;
-  private final String job;
-  private final long now;
   private final JobPlan plan;
+  private final JsonNode vertex;
+  private final long now;
+  private final String id;
+  private final String path;
+  private final List<String> inputs;
 
   /** A vertex, and the metrics of each of its running subtasks. */
   record Read(JobView.Vertex view, List<Metrics> subtasks) {}
 
-  VertexReader(Rest rest, Listings listings, String job, JsonNode details) {
-    this.now = details.path("now").asLong();
+  VertexReader(Rest rest, Listings listings, JsonNode job, JobPlan plan, JsonNode vertex) {
     this.rest = rest;
     this.listings = listings;
-    this.job = job;
-    this.plan = new JobPlan(details);
+    this.plan = plan;
+    this.vertex = vertex;
+    now = job.path("now").asLong();
+    id = JobReader.id(vertex.path("id"));
+    path = "/jobs/" + JobReader.id(job.path("jid")) + "/vertices/" + id;
+    inputs = plan.inputs(id);
   }
 
-  CompletableFuture<Read> read(JsonNode vertex) {
-    String path = "/jobs/" + job + "/vertices/" + JobReader.id(vertex.path("id"));
-    return running(path, vertex)
-        .thenCompose(
-            subtasks ->
-                subtasks.isEmpty()
-                    ? CompletableFuture.completedFuture(result(vertex, false, 0, List.of()))
-                    : listing(path, vertex, subtasks)
-                        .thenCompose(listing -> values(path, vertex, subtasks, listing)));
+  CompletableFuture<Read> read() {
+    return running().thenCompose(this::read);
+  }
+
+  private CompletableFuture<Read> read(List<Integer> subtasks) {
+    return subtasks.isEmpty()
+        ? CompletableFuture.completedFuture(result(false, 0, List.of()))
+        : listing(subtasks).thenCompose(listing -> values(subtasks, listings.keep(path, listing)));
   }
 
   /** The subtasks that have not finished, or none while any of them has yet to run. */
-  private CompletableFuture<List<Integer>> running(String path, JsonNode vertex) {
+  private CompletableFuture<List<Integer>> running() {
     int running = vertex.at("/tasks/RUNNING").asInt();
     int finished = vertex.at("/tasks/FINISHED").asInt();
     if (running + finished < vertex.path("parallelism").asInt() || running > Short.MAX_VALUE + 1) {
@@ -55,56 +60,44 @@ final class VertexReader {
     if (finished == 0) {
       return CompletableFuture.completedFuture(IntStream.range(0, running).boxed().toList());
     }
-    return rest.get(path)
-        .thenApply(
-            details ->
-                details
-                    .path("subtasks")
-                    .valueStream()
-                    .filter(subtask -> subtask.path("status").asText().equals("RUNNING"))
-                    .map(subtask -> subtask.path("subtask").asInt())
-                    .toList());
+    return rest.get(path).thenApply(VertexReader::runningIn);
   }
 
-  private CompletableFuture<Listing> listing(String path, JsonNode vertex, List<Integer> subtasks) {
+  private static List<Integer> runningIn(JsonNode details) {
+    return details
+        .path("subtasks")
+        .valueStream()
+        .filter(subtask -> subtask.path("status").asText().equals("RUNNING"))
+        .map(subtask -> subtask.path("subtask").asInt())
+        .toList();
+  }
+
+  private CompletableFuture<Listing> listing(List<Integer> subtasks) {
     Object incarnation = List.of(vertex.path("start-time").asLong(), subtasks);
     Listing last = listings.get(path);
     if (last != null && last.serves(incarnation)) {
-      return CompletableFuture.completedFuture(listings.keep(path, last));
+      return CompletableFuture.completedFuture(last);
     }
     // One subtask's names stand for all, but for those of partitions.
     return rest.ids(path + "/subtasks/" + subtasks.get(0) + "/metrics", name -> true)
         .thenCompose(
-            names ->
-                partitions(
-                        path,
-                        vertex,
-                        subtasks,
-                        last != null && last.agentIsGone()
-                            ? MetricNames.withoutAgents(names)
-                            : names)
-                    .thenApply(
-                        ofPartitions -> {
-                          List<String> ids = new ArrayList<>(ofPartitions);
-                          if (!inputsOf(vertex).isEmpty()) {
-                            MetricNames.ofOneSubtask(names)
-                                .forEach(name -> ids.add(subtasks.get(0) + "." + name));
-                          }
-                          return listings.keep(
-                              path,
-                              new Listing(
-                                  incarnation,
-                                  !names.isEmpty(),
-                                  subtasks,
-                                  MetricNames.ofEachSubtask(names, !inputsOf(vertex).isEmpty()),
-                                  ids,
-                                  last));
-                        }));
+            names -> {
+              List<String> ofEach = MetricNames.ofEachSubtask(names, !inputs.isEmpty());
+              boolean measured = !names.isEmpty();
+              return otherIds(subtasks, names, last != null && last.agentIsGone())
+                  .thenApply(
+                      ids -> new Listing(incarnation, measured, subtasks, ofEach, ids, last));
+            });
   }
 
-  private CompletableFuture<List<String>> partitions(
-      String path, JsonNode vertex, List<Integer> subtasks, List<String> names) {
-    boolean hasSplits = inputsOf(vertex).isEmpty() && MetricNames.needsListOfPartitions(names);
+  /** What not every subtask is asked for: a source's partitions, or another vertex's output. */
+  private CompletableFuture<List<String>> otherIds(
+      List<Integer> subtasks, List<String> names, boolean agentIsGone) {
+    if (!inputs.isEmpty()) {
+      return CompletableFuture.completedFuture(MetricNames.ofOneSubtask(subtasks.get(0), names));
+    }
+    boolean hasSplits =
+        MetricNames.needsListOfPartitions(agentIsGone ? MetricNames.withoutAgents(names) : names);
     // A file source's list grows without end; the rest of the poll can do without it.
     return hasSplits && subtasks.size() <= WIDEST_LISTED
         ? rest.ids(path + "/metrics", MetricNames::isOfPartition)
@@ -113,74 +106,52 @@ final class VertexReader {
         : CompletableFuture.completedFuture(List.of());
   }
 
-  private CompletableFuture<Read> values(
-      String path, JsonNode vertex, List<Integer> subtasks, Listing listing) {
-    Map<String, Metrics> all = Metrics.byIndex(subtasks);
+  private CompletableFuture<Read> values(List<Integer> subtasks, Listing listing) {
+    Map<String, Metrics> byIndex = Metrics.byIndex(subtasks);
+    List<Metrics> all = List.copyOf(byIndex.values());
+    String get = path + "/metrics?get=";
     return Steps.each(
             listing.queries(),
-            query ->
-                rest.get(path + "/metrics?get=" + query)
-                    .thenApply(reply -> Metrics.add(all, reply)))
-        .thenCompose(done -> ofThisAttempt(path, vertex, List.copyOf(all.values())))
-        .whenComplete(
-            (metrics, failure) ->
-                listing.noteAgent(metrics != null && !metrics.equals(List.copyOf(all.values()))))
-        .thenApply(metrics -> result(vertex, listing.measured, listing.reports, metrics));
+            ids -> rest.get(get + ids).thenApply(reply -> Metrics.add(byIndex, reply)))
+        .thenCompose(done -> ofThisAttempt(all))
+        .whenComplete((kept, failure) -> listing.noteAgent(kept != null && !kept.equals(all)))
+        .thenApply(kept -> result(listing.measured, listing.reports, kept));
   }
 
   /**
    * After a restart the JobManager goes on serving the gauges that only the earlier attempt had.
    * When each subtask began is asked only if some gauge is old enough to be one of those.
    */
-  private CompletableFuture<List<Metrics>> ofThisAttempt(
-      String path, JsonNode vertex, List<Metrics> all) {
+  private CompletableFuture<List<Metrics>> ofThisAttempt(List<Metrics> all) {
     long suspect = Math.max(vertex.path("start-time").asLong(), now - Sampler.STALE);
-    if (all.stream().noneMatch(metrics -> metrics.hasAgentGaugesBefore(suspect))) {
-      return CompletableFuture.completedFuture(all);
-    }
-    return rest.get(path)
-        .thenApply(
-            details -> {
-              Map<Integer, Long> starts = new HashMap<>();
-              details
-                  .path("subtasks")
-                  .forEach(
-                      subtask ->
-                          starts.put(
-                              subtask.path("subtask").asInt(),
-                              subtask.path("start-time").asLong()));
-              return all.stream()
-                  .map(
-                      metrics ->
-                          metrics.hasAgentGaugesBefore(starts.getOrDefault(metrics.subtask(), 0L))
-                              ? metrics.withoutAgentGauges()
-                              : metrics)
-                  .toList();
-            });
+    return all.stream().noneMatch(metrics -> metrics.hasAgentGaugesBefore(suspect))
+        ? CompletableFuture.completedFuture(all)
+        : rest.get(path).thenApply(details -> sinceStarts(details, all));
   }
 
-  private Read result(JsonNode vertex, boolean measured, int expected, List<Metrics> subtasks) {
-    boolean rebalanced = plan.isRebalanced(vertex.path("id").asText());
+  private static List<Metrics> sinceStarts(JsonNode details, List<Metrics> all) {
+    Map<Integer, Long> starts = new HashMap<>();
+    for (JsonNode subtask : details.path("subtasks")) {
+      starts.put(subtask.path("subtask").asInt(), subtask.path("start-time").asLong());
+    }
+    return all.stream().map(it -> it.since(starts.getOrDefault(it.subtask(), 0L))).toList();
+  }
+
+  private Read result(boolean measured, int expected, List<Metrics> subtasks) {
     List<SourceReport> reports =
         subtasks.stream()
             .flatMap(metrics -> metrics.texts(SourceReport.GAUGE))
-            .flatMap(
-                gauge ->
-                    (rebalanced ? SourceReport.readRebalanced(gauge) : SourceReport.read(gauge))
-                        .stream())
+            .map(plan.isRebalanced(id) ? SourceReport::readRebalanced : SourceReport::read)
+            .flatMap(Optional::stream)
             .toList();
     return new Read(
         new JobView.Vertex(
-            vertex.path("id").asText(),
+            id,
             Text.clip(vertex.path("name").asText(), 256),
-            inputsOf(vertex),
+            inputs,
             measured,
             expected > 0 && reports.size() == expected,
             reports.stream().distinct().map(report -> report.among(reports)).distinct().toList()),
         subtasks);
-  }
-
-  private List<String> inputsOf(JsonNode vertex) {
-    return plan.inputs(vertex.path("id").asText());
   }
 }

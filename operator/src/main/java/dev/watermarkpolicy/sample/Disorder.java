@@ -4,6 +4,7 @@ import dev.watermarkpolicy.protocol.Digest;
 import dev.watermarkpolicy.protocol.SourceId;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * How far out of order the records of one source's vertex have come.
@@ -19,14 +20,12 @@ public record Disorder(SourceId source, String vertex, long started, long at, Hi
       boolean unique =
           samples.stream().filter(other -> other.name().equals(sample.name())).count() == 1;
       for (SourceVertex source : sample.sources()) {
-        String vertex = Digest.of((unique ? sample.name() : sample.id()) + source.id());
-        sample
-            .disorder(source)
-            .ifPresent(
-                seen ->
-                    all.add(
-                        new Disorder(
-                            source.sourceId(), vertex, sample.started(), sample.at(), seen)));
+        Optional<Histogram> seen = sample.disorder(source);
+        if (seen.isPresent()) {
+          String vertex = Digest.of((unique ? sample.name() : sample.id()) + source.id());
+          all.add(
+              new Disorder(source.sourceId(), vertex, sample.started(), sample.at(), seen.get()));
+        }
       }
     }
     return all;

@@ -21,7 +21,12 @@ public record DownstreamVertex(
     Map<Counted, Counter> counters) {
 
   /** An operator's two gauges are not read at one moment, so they may differ by an interval. */
-  public static final long LEAST_DELAY = 1000;
+  private static final long LEAST_DELAY = 1000;
+
+  /** Its delay, or 0 if that is too short to be real. */
+  public long realDelay() {
+    return delay < LEAST_DELAY ? 0 : delay;
+  }
 
   /** What it does with event time, and how well it counts what comes too late. */
   public enum Use {

@@ -9,4 +9,8 @@ import java.util.List;
  * @param observation what stays the same while the jobs and their settings do
  * @param samples the figures, for each job that shows them
  */
-public record Poll(Observation observation, List<Sample> samples, List<JobFailure> failures) {}
+public record Poll(Observation observation, List<Sample> samples, List<JobFailure> failures) {
+  public static Poll unreachable(String why) {
+    return new Poll(new Observation.Unreachable(why), List.of(), List.of());
+  }
+}

@@ -1,5 +1,6 @@
 package dev.watermarkpolicy.sample;
 
+import dev.watermarkpolicy.protocol.Watermarks;
 import dev.watermarkpolicy.report.Text;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -39,6 +40,11 @@ public record Sample(
 
   /** Flink's default for metrics.fetcher.update-interval. */
   public static final long REFRESH = 10_000;
+
+  /** Whether a watermark is a real time: there has been one, and it is not the end of time. */
+  public static boolean isTime(long watermark) {
+    return watermark != NO_WATERMARK && !Watermarks.isFinished(watermark);
+  }
 
   public Optional<SourceVertex> source(String vertex) {
     return sources.stream().filter(source -> source.id().equals(vertex)).findFirst();
@@ -110,10 +116,7 @@ public record Sample(
               .max();
       if (atInput.isPresent() && source(stage.id()).isEmpty()) {
         most = stage.use().isEventTime() ? Math.max(most, atInput.getAsLong()) : most;
-        atOutput.put(
-            stage.id(),
-            atInput.getAsLong()
-                + (stage.delay() < DownstreamVertex.LEAST_DELAY ? 0 : stage.delay()));
+        atOutput.put(stage.id(), atInput.getAsLong() + stage.realDelay());
       }
     }
     return most;

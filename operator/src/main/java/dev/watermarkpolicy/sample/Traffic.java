@@ -27,7 +27,12 @@ public record Traffic(
    * A silence of one partition that ended with records from within it, the oldest delayed by so
    * much.
    */
-  public record Pause(long millis, long records, long delay) {}
+  public record Pause(long millis, long records, long delay) {
+    /** Its records are taken to be spread evenly over the delay. */
+    double lateRecords(long allowed) {
+      return (double) records * Math.max(0, 1 - (double) allowed / (double) Math.max(1, delay));
+    }
+  }
 
   /** The late records that are in a late topic, and those that could not be written there. */
   public record Copies(long kept, long lost) {
@@ -42,18 +47,9 @@ public record Traffic(
    */
   public double lateShare(
       Duration bound, @Nullable Duration idleTimeout, Duration holdBack, boolean sql) {
-    // They are taken to be spread evenly over the delay.
+    long allowed = bound.plus(holdBack).toMillis();
     double delayed =
-        pausesLongerThan(idleTimeout)
-            .mapToDouble(
-                pause ->
-                    (double) pause.records
-                        * Math.max(
-                            0,
-                            1
-                                - (double) bound.plus(holdBack).toMillis()
-                                    / (double) Math.max(1, pause.delay)))
-            .sum();
+        pausesLongerThan(idleTimeout).mapToDouble(pause -> pause.lateRecords(allowed)).sum();
     return Math.min(
         1,
         disorder.lateShare(bound.toMillis(), sql)

@@ -15,8 +15,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -26,30 +26,14 @@ class ExplainCommandTest {
 
   private static final String APIS = "/apis/%s/namespaces/shop/%s";
 
-  private WindowJob flink;
-
-  @BeforeEach
-  void start() throws IOException {
-    flink = new WindowJob();
-  }
-
-  @AfterEach
-  void stop() {
-    flink.close();
-  }
+  @AutoClose private final WindowJob flink = new WindowJob();
 
   @Test
   void drawsThePartitionThatHoldsTheJobBack() {
+    String page = flink.address() + "/#/overview";
     flink.silent = true;
     flink.agent = true;
-    Invocation explain =
-        Invocation.of(
-            "",
-            "explain",
-            "--rest",
-            flink.address() + "/#/overview",
-            "--latency-budget=40s",
-            "--loss-budget=0.1%");
+    Invocation explain = explain("--rest", page, "--latency-budget=40s", "--loss-budget=0.1%");
     assertThat(explain.exitCode()).isOne();
     assertThat(explain.out().lines())
         .contains(
@@ -79,8 +63,7 @@ class ExplainCommandTest {
             directory.resolve("p.json"),
             Manifests.policy("p", "{watermark: {outOfOrderness: " + bound + "}}").toString());
 
-    Invocation explain =
-        Invocation.of("", "explain", "--rest=" + flink.address(), "--policy=" + file, "-o", "json");
+    Invocation explain = explain("--rest=" + flink.address(), "--policy=" + file, "-o", "json");
 
     JsonNode forecast = Json.embedded(explain.out()).at("/jobs/0/sources/0/underPolicy");
     assertThat(forecast.path("lateShare").asDouble(-1)).isEqualTo(share);
@@ -109,7 +92,7 @@ class ExplainCommandTest {
         """
                     .formatted(flink.address()));
 
-    Invocation explain = Invocation.of("", "explain", "p", kubeconfig, "-o", "json");
+    Invocation explain = explain("p", kubeconfig, "-o", "json");
     JsonNode job = Json.embedded(explain.out()).at("/jobs/0");
     assertThat(job.path("deployment").asText()).as(explain.err()).isEqualTo("orders");
     assertThat(job.path("lateShare").asDouble()).isEqualTo(0.02);
@@ -117,10 +100,9 @@ class ExplainCommandTest {
         .containsExactly("LateRecordsDropped");
     assertThat(flink.requests).allMatch(request -> request.startsWith("GET /api"));
 
-    assertThat(Invocation.of("", "explain", "q", kubeconfig).err())
+    assertThat(explain("q", kubeconfig).err())
         .contains("no FlinkDeployment, FlinkSessionJob or WatermarkPolicy named q");
-    assertThat(Invocation.of("", "explain", "p", kubeconfig, "--context=other").err())
-        .contains("no context other");
+    assertThat(explain("p", kubeconfig, "--context=other").err()).contains("no context other");
   }
 
   @ParameterizedTest
@@ -133,14 +115,14 @@ class ExplainCommandTest {
     "other, no running job has the name or id other"
   })
   void aBadArgumentIsNamed(String argument, String error) {
-    Invocation explain = Invocation.of("", "explain", "--rest=" + flink.address(), argument);
+    Invocation explain = explain("--rest=" + flink.address(), argument);
     assertThat(explain.exitCode()).isEqualTo(2);
     assertThat(explain.err()).contains(error);
   }
 
   @Test
   void anAddressThatIsNotFlinksFails() {
-    Invocation explain = Invocation.of("", "explain", "--rest=" + flink.address() + "/elsewhere");
+    Invocation explain = explain("--rest=" + flink.address() + "/elsewhere");
     assertThat(explain)
         .isEqualTo(
             new Invocation(
@@ -156,6 +138,11 @@ class ExplainCommandTest {
     assertThat(result.at("/findings/0/reason").asText()).isEqualTo("BudgetExceeded");
     assertThat(result.at("/findings/0/field").asText()).isEqualTo("spec.watermark.idleTimeout");
     assertThat(result.at("/findings/0/line").asInt()).isPositive();
+  }
+
+  private static Invocation explain(String... arguments) {
+    return Invocation.of(
+        "", Stream.concat(Stream.of("explain"), Stream.of(arguments)).toArray(String[]::new));
   }
 
   private static ObjectNode inShop(ObjectNode resource) {

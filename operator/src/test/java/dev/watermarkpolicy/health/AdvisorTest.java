@@ -28,6 +28,21 @@ class AdvisorTest {
     return job.tracker.health().recommendations().get(0);
   }
 
+  /** A job over its loss budget, with many records this far out of order. */
+  private static SimulatedJob losing(long disorder, String latencyBudget) {
+    SimulatedJob job = new SimulatedJob("{lossBudget: 1%, latencyBudget: " + latencyBudget + "}");
+    job.droppedPerPoll = 500;
+    job.disorder.put(disorder, 2000L);
+    return job;
+  }
+
+  private static Duration worstWait(SimulatedJob job, Recommendation advice) {
+    Duration lag = job.policy.validated().maxProducerLag();
+    return new SilenceWait(
+            advice.outOfOrderness(), lag, advice.idleTimeout(), Duration.ofMillis(200))
+        .total();
+  }
+
   @Test
   void theBoundIsTheSmallestThatKeepsWithinTheBudget() {
     Random random = new Random(6);
@@ -80,41 +95,23 @@ class AdvisorTest {
       Recommendation advice = advice(job, 3);
 
       assertThat(advice.outOfOrderness().toMillis()).isGreaterThan(Math.max(job.bound, disorder));
-      SilenceWait wait =
-          new SilenceWait(
-              advice.outOfOrderness(),
-              job.policy.validated().maxProducerLag(),
-              advice.idleTimeout(),
-              Duration.ofMillis(200));
-      assertThat(wait.total()).hasSeconds(60);
-      assertThat(advice.idleTimeout()).isGreaterThanOrEqualTo(wait.lag());
+      assertThat(worstWait(job, advice)).hasSeconds(60);
+      assertThat(advice.idleTimeout())
+          .isGreaterThanOrEqualTo(job.policy.validated().maxProducerLag());
     }
   }
 
   @Test
   void adviceLeavesRoomForWhatAJoinAddsBeforeAWindow() {
-    SimulatedJob job = new SimulatedJob("{lossBudget: 1%, latencyBudget: 60s}");
+    SimulatedJob job = losing(5000, "60s");
     job.joinDelay = 20_000;
-    job.droppedPerPoll = 500;
-    job.disorder.put(5000L, 2000L);
 
-    Recommendation advice = advice(job, 3);
-
-    assertThat(
-            new SilenceWait(
-                    advice.outOfOrderness(),
-                    Duration.ZERO,
-                    advice.idleTimeout(),
-                    Duration.ofMillis(200))
-                .total())
-        .hasSeconds(40);
+    assertThat(worstWait(job, advice(job, 3))).hasSeconds(40);
   }
 
   @Test
   void adviceStaysWhileItHoldsAndThroughARestart() {
-    SimulatedJob job = new SimulatedJob("{lossBudget: 1%}");
-    job.droppedPerPoll = 500;
-    job.disorder.put(5000L, 2000L);
+    SimulatedJob job = losing(5000, "30s");
     Recommendation first = advice(job, 3);
 
     job.disorder = new TreeMap<>(Map.of(6000L, 2000L));
@@ -128,18 +125,14 @@ class AdvisorTest {
 
   @Test
   void saysWhenTheTwoBudgetsCannotBothHold() {
-    SimulatedJob job = new SimulatedJob("{lossBudget: 1%}");
-    job.droppedPerPoll = 500;
-    job.disorder.put(40_000L, 2000L);
+    SimulatedJob job = losing(40_000, "30s");
 
     assertThat(advice(job, 3).reason()).isEqualTo(Reason.BUDGETS_CONFLICT);
   }
 
   @Test
   void theWorstPartitionsDisorderAndPauseComeBeforeAnyMargin() {
-    SimulatedJob job = new SimulatedJob("{lossBudget: 1%, latencyBudget: 60s}");
-    job.droppedPerPoll = 500;
-    job.disorder.put(4000L, 2000L);
+    SimulatedJob job = losing(4000, "60s");
     job.worst = new Histogram(new TreeMap<>(Map.of(35_000L, 50L)), 100);
     job.longestPause = 20_000;
 
@@ -152,9 +145,7 @@ class AdvisorTest {
 
   @Test
   void disorderThatIsLongPastDoesNotCount() {
-    SimulatedJob job = new SimulatedJob("{lossBudget: 1%}");
-    job.droppedPerPoll = 500;
-    job.disorder.put(600_000L, 2000L);
+    SimulatedJob job = losing(600_000, "30s");
     job.worst = new Histogram(new TreeMap<>(Map.of(5000L, 50L)), 100);
 
     assertThat(advice(job, 3).outOfOrderness())

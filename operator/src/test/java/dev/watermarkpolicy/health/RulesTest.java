@@ -64,15 +64,12 @@ class RulesTest {
 
     String cured = "{maxProducerLag: 8s, watermark: " + cure + "}";
     Duration longest = Durations.parse(offer.group(1));
-    assertThat(
-            Policy.read(Manifests.policy("p", cured.formatted(Durations.write(longest))))
-                .refusals())
-        .isEmpty();
-    assertThat(
-            Policy.read(
-                    Manifests.policy("p", cured.formatted(Durations.write(longest.plusMillis(1)))))
-                .refusals())
-        .isNotEmpty();
+    assertThat(policy(cured, longest).refusals()).isEmpty();
+    assertThat(policy(cured, longest.plusMillis(1)).refusals()).isNotEmpty();
+  }
+
+  private static Policy policy(String spec, Duration timeout) {
+    return Policy.read(Manifests.policy("p", spec.formatted(Durations.write(timeout))));
   }
 
   @Test
@@ -106,24 +103,22 @@ class RulesTest {
     assertThat(job.tracker.lagSeconds()).isNaN();
   }
 
-  @Test
-  void timestampsInSecondsAreRecognised() {
-    job.lanes.forEach(lane -> lane.time = now -> now / 1000);
-    assertThat(job.polls(3)).containsExactly("WatermarkNearEpoch!");
-    assertThat(job.text()).contains("likely in seconds");
+  @ParameterizedTest
+  @CsvSource({
+    "0.001, WatermarkNearEpoch!, likely in seconds",
+    "1000, WatermarkInFuture!, micro- or nanoseconds"
+  })
+  void timestampsInAnotherUnitAreRecognised(double perMillisecond, String reason, String text) {
+    job.lanes.forEach(lane -> lane.time = now -> Math.round(now * perMillisecond));
+    assertThat(job.polls(3)).containsExactly(reason);
+    assertThat(job.text()).contains(text);
   }
 
-  @Test
-  void timestampsInMicrosecondsAreRecognised() {
-    job.lanes.forEach(lane -> lane.time = now -> now * 1000);
-    assertThat(job.polls(3)).containsExactly("WatermarkInFuture!");
-    assertThat(job.text()).contains("micro- or nanoseconds");
-  }
-
-  @Test
-  void onePartitionEightHoursAheadIsNoTimeZone() {
-    job.lanes.get(1).time = now -> now + 8 * HOUR;
-    assertThat(job.polls(3)).containsExactly("WatermarkInFuture!");
+  @ParameterizedTest
+  @CsvSource({"PT8H, WatermarkInFuture!", "-PT90S, LagOverBudget!"})
+  void onePartitionOffTheClockIsNeitherATimeZoneNorSilent(Duration offset, String reason) {
+    job.lanes.get(1).time = now -> now + offset.toMillis();
+    assertThat(job.polls(3)).containsExactly(reason);
   }
 
   @Test
@@ -146,12 +141,6 @@ class RulesTest {
   void anHourLongBoundIsTooLarge() {
     job.bound = HOUR;
     assertThat(job.polls(3)).containsExactly("BoundTooLarge!");
-  }
-
-  @Test
-  void aLaggingProducerIsOverBudgetAndNotSilent() {
-    job.lanes.get(1).time = now -> now - 90_000;
-    assertThat(job.polls(3)).containsExactly("LagOverBudget!");
   }
 
   @Test

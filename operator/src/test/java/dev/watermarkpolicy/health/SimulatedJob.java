@@ -24,11 +24,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.LongUnaryOperator;
 
 /** A simulated job: a source with one partition in each subtask, and a window. */
 final class SimulatedJob {
 
   static final long STEP = 30_000;
+  private static final Observation RUNNING =
+      new Observation.Answered(List.of(new JobView("j", "count", true, false, List.of())));
 
   /** One subtask. Its fields are for tests to set. */
   static final class Lane {
@@ -38,7 +41,7 @@ final class SimulatedJob {
     boolean busy;
 
     /** The timestamp of a record, given the clock. */
-    java.util.function.LongUnaryOperator time = now -> now - 50;
+    LongUnaryOperator time = now -> now - 50;
 
     long newest = NO_WATERMARK;
     long age = UNKNOWN;
@@ -101,20 +104,11 @@ final class SimulatedJob {
     for (int i = 0; i < count; i++) {
       now += STEP;
       Sample sample = advance();
-      tracker.see(
-          watch.see(
-              reachable
-                  ? new Poll(
-                      new Observation.Answered(
-                          List.of(new JobView("j", "count", true, false, List.of()))),
-                      List.of(sample),
-                      List.of())
-                  : new Poll(
-                      new Observation.Unreachable("it does not answer in time"),
-                      List.of(),
-                      List.of())),
-          policy,
-          policy.validated());
+      Poll poll =
+          reachable
+              ? new Poll(RUNNING, List.of(sample), List.of())
+              : Poll.unreachable("it does not answer in time");
+      tracker.see(watch.see(poll), policy, policy.validated());
     }
     return tracker.health().diagnoses().stream()
         .map(d -> d.reason().label() + (d.problem() ? "!" : ""))
@@ -207,14 +201,9 @@ final class SimulatedJob {
     DownstreamVertex join =
         new DownstreamVertex(
             "j", "Join", List.of("s"), use, watermark, joinDelay, Grace.NONE, Map.of());
-    Traffic traffic =
-        new Traffic(
-            "s",
-            new Histogram(disorder, source.records()),
-            worst == null ? new Histogram(disorder, source.records()) : worst,
-            new Histogram(new TreeMap<>(Map.of(longestPause, 10L)), 10),
-            pauses,
-            List.of());
+    Histogram seen = new Histogram(disorder, source.records());
+    Histogram gaps = new Histogram(new TreeMap<>(Map.of(longestPause, 10L)), 10);
+    Traffic traffic = new Traffic("s", seen, worst == null ? seen : worst, gaps, pauses, List.of());
     return new Sample(
         "j",
         "count",

@@ -41,11 +41,8 @@ class FailuresTest {
           .put("stacktrace", TRACE);
     }
 
+    var failure = new JobFailure("a".repeat(32), "n", "java.lang.NullPointerException", "row 4711");
     assertThat(Failures.of(path -> CompletableFuture.completedFuture(history), job).join())
-        .isEqualTo(
-            Optional.of(
-                    new JobFailure(
-                        "a".repeat(32), "n", "java.lang.NullPointerException", "row 4711"))
-                .filter(it -> failing));
+        .isEqualTo(failing ? Optional.of(failure) : Optional.empty());
   }
 }

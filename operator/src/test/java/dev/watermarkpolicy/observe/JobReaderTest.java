@@ -13,14 +13,12 @@ import dev.watermarkpolicy.job.JobView;
 import dev.watermarkpolicy.job.Observation;
 import dev.watermarkpolicy.job.SourceReport;
 import dev.watermarkpolicy.kit.FakeJobManager;
-import dev.watermarkpolicy.sample.Poll;
 import dev.watermarkpolicy.testing.Manifests;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.URI;
-import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -28,8 +26,7 @@ import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -39,27 +36,11 @@ import org.junit.jupiter.params.provider.MethodSource;
 class JobReaderTest {
   private static final ObjectNode REPORT = Manifests.report(new TreeMap<>());
 
-  private FakeJobManager flink;
-
-  @BeforeEach
-  void start() throws IOException {
-    flink = new FakeJobManager();
-  }
-
-  @AfterEach
-  void stop() {
-    flink.close();
-  }
-
-  private static Observation read(URI address, Duration timeout) {
-    return new JobReader(Clock.systemUTC(), Duration.ZERO)
-        .poll(new FlinkRest(timeout).at(address), true, new Listings())
-        .join()
-        .observation();
-  }
+  @AutoClose private final FakeJobManager flink = new FakeJobManager();
+  private final Rest real = Polls.at(flink.address());
 
   private JobView job() {
-    return read(flink.address(), Duration.ofSeconds(30)).jobs().get(0);
+    return Polls.READER.poll(real, true, new Listings()).join().observation().jobs().get(0);
   }
 
   @Test
@@ -94,7 +75,6 @@ class JobReaderTest {
   @ParameterizedTest
   @CsvSource({"0, 1", "2, 1", "3, 0"})
   void aPollLooksAgainTwiceWhileFlinkIsStillFetchingTheMetrics(int emptyReplies, int samples) {
-    Rest real = new FlinkRest(Duration.ofSeconds(30)).at(flink.address());
     AtomicInteger listings = new AtomicInteger();
     flink.reports = subtask -> REPORT;
     Rest slow =
@@ -103,26 +83,19 @@ class JobReaderTest {
                 ? CompletableFuture.completedFuture(Manifests.yaml("{metrics: []}").path("metrics"))
                 : real.get(path);
 
-    Poll poll =
-        new JobReader(Clock.systemUTC(), Duration.ZERO).poll(slow, false, new Listings()).join();
-
-    assertThat(poll.samples()).hasSize(samples);
+    assertThat(Polls.first(slow).samples()).hasSize(samples);
     assertThat(listings).hasValue(Math.min(emptyReplies + 1, 3));
   }
 
   @Test
   void withTheFetchingOfMetricsOffAJobIsNotMeasured() {
-    Rest real = new FlinkRest(Duration.ofSeconds(30)).at(flink.address());
     Rest none =
         path ->
             path.contains("/metrics")
                 ? CompletableFuture.completedFuture(Json.MAPPER.createArrayNode())
                 : real.get(path);
 
-    Poll poll =
-        new JobReader(Clock.systemUTC(), Duration.ZERO).poll(none, false, new Listings()).join();
-
-    assertThat(new JobTracker(false).see(poll).unseen())
+    assertThat(new JobTracker(false).see(Polls.first(none)).unseen())
         .singleElement()
         .matches(d -> d.leavesUnknown() && d.message().contains("metrics.fetcher.update-interval"));
   }
@@ -164,10 +137,8 @@ class JobReaderTest {
     server.createContext("/", handler);
     server.start();
     try {
-      assertThat(
-              read(
-                  URI.create("http://127.0.0.1:" + server.getAddress().getPort()),
-                  Duration.ofSeconds(30)))
+      Rest bad = Polls.at(URI.create("http://127.0.0.1:" + server.getAddress().getPort()));
+      assertThat(Polls.first(bad).observation())
           .isInstanceOfSatisfying(
               Observation.Unreachable.class,
               unreachable -> assertThat(unreachable.why()).startsWith(why));
@@ -179,8 +150,8 @@ class JobReaderTest {
   @Test
   void aHungJobManagerTimesOut() throws IOException {
     try (ServerSocket hung = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      assertThat(
-              read(URI.create("http://127.0.0.1:" + hung.getLocalPort()), Duration.ofMillis(200)))
+      URI address = URI.create("http://127.0.0.1:" + hung.getLocalPort());
+      assertThat(Polls.first(new FlinkRest(Duration.ofMillis(200)).at(address)).observation())
           .isEqualTo(new Observation.Unreachable("it does not answer in time"));
     }
   }

@@ -4,18 +4,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.watermarkpolicy.sample.DownstreamVertex;
 import dev.watermarkpolicy.sample.Partition;
-import dev.watermarkpolicy.sample.Poll;
 import dev.watermarkpolicy.sample.Sample;
 import dev.watermarkpolicy.testing.WindowJob;
-import java.io.IOException;
-import java.time.Clock;
-import java.time.Duration;
 import java.util.List;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class SamplerTest {
+  @AutoClose private final WindowJob flink = new WindowJob();
+  private final Rest rest = Polls.at(flink.address());
 
   @ParameterizedTest
   @CsvSource(
@@ -43,39 +42,25 @@ class SamplerTest {
   @ParameterizedTest
   @CsvSource({"55000, 1", "130000, 0"})
   void figuresThatFlinkFetchesOnceAMinuteAreUsedAndOlderOnesAreNot(long age, int samples) {
-    try (WindowJob flink = new WindowJob()) {
-      flink.age = age;
-      Poll poll =
-          new JobReader(Clock.systemUTC(), Duration.ZERO)
-              .poll(
-                  new FlinkRest(Duration.ofSeconds(30)).at(flink.address()), false, new Listings())
-              .join();
-
-      assertThat(poll.samples())
-          .hasSize(samples)
-          .allSatisfy(
-              sample ->
-                  assertThat(sample.at() - sample.stages().get(0).watermark()).isEqualTo(3000));
-    }
+    flink.age = age;
+    assertThat(Polls.first(rest).samples())
+        .hasSize(samples)
+        .allSatisfy(it -> assertThat(it.at() - it.stages().get(0).watermark()).isEqualTo(3000));
   }
 
   @Test
-  void datesFiguresByFlinksOwnClockAndSoonStopsListingNames() throws IOException {
-    try (WindowJob flink = new WindowJob()) {
-      JobReader reader = new JobReader(Clock.systemUTC(), Duration.ZERO);
-      Rest rest = new FlinkRest(Duration.ofSeconds(30)).at(flink.address());
-      Listings listings = new Listings();
-      for (int poll = 0; poll < 3; poll++) {
-        reader.poll(rest, false, listings).join();
-      }
-      flink.requests.clear();
-      Sample sample = reader.poll(rest, false, listings).join().samples().get(0);
-      assertThat(flink.requests).hasSize(4);
-      assertThat(sample.exact()).isTrue();
-      assertThat(sample.at() - sample.stages().get(0).watermark()).isEqualTo(3000);
-      assertThat(sample.sources().get(0).subtasks().get(0).partitions())
-          .extracting(Partition::name)
-          .containsExactly("orders-0", "orders-1");
+  void datesFiguresByFlinksOwnClockAndSoonStopsListingNames() {
+    Listings listings = new Listings();
+    for (int poll = 0; poll < 3; poll++) {
+      Polls.READER.poll(rest, false, listings).join();
     }
+    flink.requests.clear();
+    Sample sample = Polls.READER.poll(rest, false, listings).join().samples().get(0);
+    assertThat(flink.requests).hasSize(4);
+    assertThat(sample.exact()).isTrue();
+    assertThat(sample.at() - sample.stages().get(0).watermark()).isEqualTo(3000);
+    assertThat(sample.sources().get(0).subtasks().get(0).partitions())
+        .extracting(Partition::name)
+        .containsExactly("orders-0", "orders-1");
   }
 }
