@@ -1,8 +1,9 @@
 package dev.watermarkpolicy.agent.access;
 
+import java.lang.reflect.Constructor;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the classes that the agent cannot name in its code. */
+/** Finds the classes that the agent cannot name in its code, and makes their instances. */
 public final class Classes {
   private Classes() {}
 
@@ -39,6 +40,22 @@ public final class Classes {
 
   static Class<?> ofFlink(String name) {
     return load("org.apache.flink." + name, false, Classes.class);
+  }
+
+  static Constructor<?> constructor(Class<?> owner, Class<?>... parameters) {
+    try {
+      return owner.getConstructor(parameters);
+    } catch (NoSuchMethodException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  static Object create(Constructor<?> constructor, @Nullable Object... arguments) {
+    try {
+      return constructor.newInstance(arguments);
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException(e.getCause() == null ? e : e.getCause());
+    }
   }
 
   private static Class<?> load(String name, boolean initialize, Class<?> beside) {

@@ -6,7 +6,6 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /** Kafka's client classes, as one job bundles them. */
 public final class KafkaClientAccess {
@@ -50,12 +49,8 @@ public final class KafkaClientAccess {
     recordsByPartition =
         TypedField.of(sibling(".clients.consumer.ConsumerRecords"), "records", Map.class);
     offset = TypedField.of(sibling(".clients.consumer.ConsumerRecord"), "offset", Long.class);
-    try {
-      newConsumer = consumer.getConstructor(Map.class);
-      newPartition = partitionClass.getConstructor(String.class, int.class);
-    } catch (NoSuchMethodException e) {
-      throw new IllegalStateException(e);
-    }
+    newConsumer = Classes.constructor(consumer, Map.class);
+    newPartition = Classes.constructor(partitionClass, String.class, int.class);
   }
 
   Class<?> sibling(String suffix) {
@@ -63,18 +58,10 @@ public final class KafkaClientAccess {
   }
 
   public Object newConsumer(Map<String, String> properties) {
-    return create(newConsumer, properties);
+    return Classes.create(newConsumer, properties);
   }
 
   public Object newPartition(String topic, int number) {
-    return create(newPartition, topic, number);
-  }
-
-  static Object create(Constructor<?> constructor, @Nullable Object... arguments) {
-    try {
-      return constructor.newInstance(arguments);
-    } catch (ReflectiveOperationException e) {
-      throw new IllegalStateException(e.getCause() == null ? e : e.getCause());
-    }
+    return Classes.create(newPartition, topic, number);
   }
 }

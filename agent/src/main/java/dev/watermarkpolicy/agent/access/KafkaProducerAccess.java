@@ -58,18 +58,18 @@ public final class KafkaProducerAccess {
     headers = TypedField.of(read, "headers", Iterable.class);
     headerKey = TypedMethod.of(header, "key", String.class);
     headerValue = TypedMethod.of(header, "value", byte[].class);
-    try {
-      newProducer = producer.getConstructor(Map.class);
-      newRecord =
-          written.getConstructor(
-              String.class, Integer.class, Long.class, Object.class, Object.class, Iterable.class);
-      newHeader =
-          client
-              .sibling(".common.header.internals.RecordHeader")
-              .getConstructor(String.class, byte[].class);
-    } catch (NoSuchMethodException e) {
-      throw new IllegalStateException(e);
-    }
+    newProducer = Classes.constructor(producer, Map.class);
+    newRecord =
+        Classes.constructor(
+            written,
+            String.class,
+            Integer.class,
+            Long.class,
+            Object.class,
+            Object.class,
+            Iterable.class);
+    Class<?> recordHeader = client.sibling(".common.header.internals.RecordHeader");
+    newHeader = Classes.constructor(recordHeader, String.class, byte[].class);
   }
 
   /** Gives what turns off the creation of topics in a {@code MetadataRequest.Builder}. */
@@ -82,7 +82,7 @@ public final class KafkaProducerAccess {
 
   /** One that has no broker create a topic. */
   public Object newProducer(Map<String, Object> properties) {
-    Object producer = KafkaClientAccess.create(newProducer, properties);
+    Object producer = Classes.create(newProducer, properties);
     metadataMark.set(metadata.get(producer), true);
     return producer;
   }
@@ -94,11 +94,10 @@ public final class KafkaProducerAccess {
       @Nullable Object keyBytes,
       @Nullable Object valueBytes,
       List<Object> allHeaders) {
-    return KafkaClientAccess.create(
-        newRecord, topicName, null, time, keyBytes, valueBytes, allHeaders);
+    return Classes.create(newRecord, topicName, null, time, keyBytes, valueBytes, allHeaders);
   }
 
   public Object newHeader(String name, byte[] bytes) {
-    return KafkaClientAccess.create(newHeader, name, bytes);
+    return Classes.create(newHeader, name, bytes);
   }
 }

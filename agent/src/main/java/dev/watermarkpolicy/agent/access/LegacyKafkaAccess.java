@@ -29,20 +29,13 @@ public final class LegacyKafkaAccess {
   public final TypedField<WatermarkGenerator<Object>> generator;
 
   public LegacyKafkaAccess(Class<?> consumer) {
-    fetcherClass = Classes.sibling(consumer, KafkaNames.LEGACY_CONSUMER, KafkaNames.LEGACY_FETCHER);
+    fetcherClass = sibling(consumer, KafkaNames.LEGACY_FETCHER);
     Class<?> thread = TypedField.of(fetcherClass, "consumerThread", Object.class).declaredType();
     client = new KafkaClientAccess(TypedField.of(thread, "consumer", Object.class).declaredType());
     // A subclass of the job's may have fields of the same names.
-    Class<?> base =
-        Classes.sibling(consumer, KafkaNames.LEGACY_CONSUMER, KafkaNames.LEGACY_CONSUMER);
-    properties =
-        TypedField.of(
-            Classes.sibling(
-                consumer,
-                KafkaNames.LEGACY_CONSUMER,
-                ".streaming.connectors.kafka.FlinkKafkaConsumer"),
-            "properties",
-            Properties.class);
+    Class<?> base = sibling(consumer, KafkaNames.LEGACY_CONSUMER);
+    Class<?> plain = sibling(consumer, ".streaming.connectors.kafka.FlinkKafkaConsumer");
+    properties = TypedField.of(plain, "properties", Properties.class);
     strategy = TypedField.of(base, "watermarkStrategy", Object.class);
     fetcher = TypedField.of(base, "kafkaFetcher", Object.class);
     subscription = TypedField.of(base, "topicsDescriptor", Object.class);
@@ -51,12 +44,13 @@ public final class LegacyKafkaAccess {
     checkpointLock = TypedField.of(fetcherClass, "checkpointLock", Object.class);
     partitions = TypedField.of(fetcherClass, "subscribedPartitionStates", List.class);
     Class<?> state =
-        Classes.sibling(
-            consumer,
-            KafkaNames.LEGACY_CONSUMER,
-            INTERNALS + "KafkaTopicPartitionStateWithWatermarkGenerator");
+        sibling(consumer, INTERNALS + "KafkaTopicPartitionStateWithWatermarkGenerator");
     partition = TypedField.of(state, "kafkaPartitionHandle", Object.class);
     generator = TypedField.of(state, "watermarkGenerator", WatermarkGenerator.class);
+  }
+
+  private static Class<?> sibling(Class<?> consumer, String suffix) {
+    return Classes.sibling(consumer, KafkaNames.LEGACY_CONSUMER, suffix);
   }
 
   /** Whether it has begun to read. */

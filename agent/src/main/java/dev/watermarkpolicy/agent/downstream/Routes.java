@@ -95,13 +95,9 @@ public final class Routes {
 
   /** Whether every way out of the operator's chain leads through an assigner. */
   public static boolean endsInAssigners(Object operator) {
-    for (Object output : outputsOf(operator)) {
-      if (output instanceof RecordWriterOutput) {
-        return false;
-      }
-    }
-    return successors(operator).stream()
-        .allMatch(next -> isAssigner(next) || endsInAssigners(next));
+    return outputsOf(operator).stream().noneMatch(RecordWriterOutput.class::isInstance)
+        && successors(operator).stream()
+            .allMatch(next -> isAssigner(next) || endsInAssigners(next));
   }
 
   /** The outputs that an operator's records reach in the same call, with no assigner on the way. */
