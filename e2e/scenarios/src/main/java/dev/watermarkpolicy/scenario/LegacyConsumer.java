@@ -1,5 +1,6 @@
 package dev.watermarkpolicy.scenario;
 
+import java.util.Properties;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -13,14 +14,15 @@ final class LegacyConsumer {
 
   static DataStream<Long> read(
       StreamExecutionEnvironment env,
-      Arguments arguments,
+      String topic,
+      String name,
+      Properties kafka,
       @Nullable WatermarkStrategy<Long> strategy) {
-    FlinkKafkaConsumer<Long> consumer =
-        new FlinkKafkaConsumer<>(arguments.text("topic"), new EventTimes(), arguments.kafka());
+    FlinkKafkaConsumer<Long> consumer = new FlinkKafkaConsumer<>(topic, new EventTimes(), kafka);
     consumer.setStartFromEarliest();
     if (strategy != null) {
       consumer.assignTimestampsAndWatermarks(strategy);
     }
-    return env.addSource(consumer, arguments.text("name"));
+    return env.addSource(consumer, name);
   }
 }

@@ -25,15 +25,19 @@ final class Strategies {
                     throw new UncheckedIOException(e);
                   }
                 });
-    if (arguments.has("idleness")) {
-      strategy = strategy.withIdleness(arguments.duration("idleness"));
-    }
+    strategy = withIdleness(strategy, arguments);
     if (arguments.has("max-drift")) {
       strategy =
           strategy.withWatermarkAlignment(
               "all", arguments.duration("max-drift"), Duration.ofMillis(200));
     }
     return strategy;
+  }
+
+  static <T> WatermarkStrategy<T> withIdleness(WatermarkStrategy<T> strategy, Arguments arguments) {
+    return arguments.has("idleness")
+        ? strategy.withIdleness(arguments.duration("idleness"))
+        : strategy;
   }
 
   private static <T> WatermarkStrategy<T> generator(Arguments arguments) {

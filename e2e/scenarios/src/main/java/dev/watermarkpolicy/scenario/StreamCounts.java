@@ -26,8 +26,7 @@ final class StreamCounts {
       times = times.filter(time -> time >= 0);
     }
     if (arguments.has("joined-topic")) {
-      KafkaSource<Long> rates =
-          kafka(arguments, arguments.text("joined-topic"), OffsetsInitializer.earliest());
+      KafkaSource<Long> rates = kafka(arguments, "joined-topic");
       times =
           Join.of(
               times, env.fromSource(rates, Strategies.<Long>of(arguments, time -> time), "rates"));
@@ -36,15 +35,13 @@ final class StreamCounts {
       times = LatestVersionJoin.withItself(times);
     }
     if (arguments.has("rules-topic")) {
-      times =
-          BroadcastRules.connect(
-              times,
-              env.fromSource(
-                      kafka(
-                          arguments, arguments.text("rules-topic"), OffsetsInitializer.earliest()),
-                      BroadcastRules.strategy(arguments.text("rules-watermarks")),
-                      arguments.text("second-name"))
-                  .setParallelism(1));
+      DataStream<Long> rules =
+          env.fromSource(
+                  kafka(arguments, "rules-topic"),
+                  BroadcastRules.strategy(arguments.text("rules-watermarks")),
+                  arguments.text("second-name"))
+              .setParallelism(1);
+      times = BroadcastRules.connect(times, rules);
     }
     if (arguments.has("finishes-at")) {
       times = FinishedInputs.connectUntil(times, arguments.text("finishes-at"));
@@ -111,26 +108,31 @@ final class StreamCounts {
       case "SOURCE":
         return lookUp(
             env.fromSource(
-                arguments.has("turns-from") ? turns(arguments) : kafka(arguments), strategy, name),
+                arguments.has("turns-from") ? turns(arguments) : kafka(arguments, "topic"),
+                strategy,
+                name),
             arguments);
       case "ASSIGNER":
         DataStream<Long> plain =
-            env.fromSource(kafka(arguments), WatermarkStrategy.noWatermarks(), name);
+            env.fromSource(kafka(arguments, "topic"), WatermarkStrategy.noWatermarks(), name);
         return assign(lookUp(plain, arguments), strategy, arguments);
       case "LEGACY":
+        String topic = arguments.text("topic");
         return arguments.has("legacy-assigner")
-            ? assign(LegacyConsumer.read(env, arguments, null), strategy, arguments)
-            : LegacyConsumer.read(env, arguments, strategy);
+            ? assign(
+                LegacyConsumer.read(env, topic, name, arguments.kafka(), null), strategy, arguments)
+            : LegacyConsumer.read(env, topic, name, arguments.kafka(), strategy);
       case "FILES":
-        return env.fromSource(files(arguments), Strategies.of(arguments, EventTimes::ofLine), name)
+        FileSource<String> files = files(arguments.text("directory"));
+        return env.fromSource(files, Strategies.of(arguments, EventTimes::ofLine), name)
             .map(EventTimes::ofLine, Types.LONG);
       default:
         throw new IllegalArgumentException("api: " + arguments.text("api"));
     }
   }
 
-  private static KafkaSource<Long> kafka(Arguments arguments) {
-    return kafka(arguments, arguments.text("topic"), OffsetsInitializer.earliest());
+  private static KafkaSource<Long> kafka(Arguments arguments, String topicKey) {
+    return kafka(arguments, arguments.text(topicKey), OffsetsInitializer.earliest());
   }
 
   private static KafkaSource<Long> kafka(
@@ -156,9 +158,8 @@ final class StreamCounts {
         Long.parseLong(arguments.text("turns-from")), Long.parseLong(arguments.text("turns-to")));
   }
 
-  private static FileSource<String> files(Arguments arguments) {
-    return FileSource.forRecordStreamFormat(
-            new TextLineInputFormat(), new Path(arguments.text("directory")))
+  static FileSource<String> files(String directory) {
+    return FileSource.forRecordStreamFormat(new TextLineInputFormat(), new Path(directory))
         .monitorContinuously(Duration.ofMillis(200))
         .build();
   }

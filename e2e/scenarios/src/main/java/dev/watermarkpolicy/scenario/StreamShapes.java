@@ -1,6 +1,7 @@
 package dev.watermarkpolicy.scenario;
 
 import java.time.Duration;
+import java.util.Properties;
 import java.util.stream.StreamSupport;
 import org.apache.flink.api.common.eventtime.Watermark;
 import org.apache.flink.api.common.eventtime.WatermarkGenerator;
@@ -11,8 +12,6 @@ import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.java.tuple.Tuple2;
 import org.apache.flink.cep.CEP;
 import org.apache.flink.cep.pattern.Pattern;
-import org.apache.flink.connector.file.src.FileSource;
-import org.apache.flink.connector.file.src.reader.TextLineInputFormat;
 import org.apache.flink.connector.kafka.source.KafkaSource;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamSource;
@@ -84,58 +83,42 @@ final class StreamShapes {
       case "ASSIGNER":
         return count(
             read("left", WatermarkStrategy.noWatermarks())
-                .assignTimestampsAndWatermarks(bounded()));
+                .assignTimestampsAndWatermarks(bounded(SECOND)));
       case "ASSIGNER_AFTER_SHUFFLE":
         return count(
             read("left", WatermarkStrategy.noWatermarks())
                 .setParallelism(1)
                 .rebalance()
                 .map(time -> time, Types.LONG)
-                .assignTimestampsAndWatermarks(bounded())
+                .assignTimestampsAndWatermarks(bounded(SECOND))
                 .name(arguments.text("right")));
       case "ASSIGNER_AFTER_MONOTONOUS_SOURCE":
         return count(
             read("left", WatermarkStrategy.forMonotonousTimestamps())
-                .assignTimestampsAndWatermarks(
-                    WatermarkStrategy.<Long>forBoundedOutOfOrderness(Duration.ofSeconds(20))
-                        .withTimestampAssigner((time, kafka) -> time)));
+                .assignTimestampsAndWatermarks(bounded(Duration.ofSeconds(20))));
       case "FILES":
         return count(files());
       case "LEGACY_CONSUMER":
-        return count(
-            LegacyConsumer.read(
-                env,
-                new Arguments(
-                    new String[] {
-                      "topic=" + arguments.text("left"),
-                      "name=" + arguments.text("left"),
-                      "kafka.bootstrap.servers=" + arguments.text("brokers")
-                    }),
-                bounded()));
+        Properties kafka = new Properties();
+        kafka.setProperty("bootstrap.servers", arguments.text("brokers"));
+        String topic = arguments.text("left");
+        return count(LegacyConsumer.read(env, topic, topic, kafka, bounded(SECOND)));
       case "CONNECTOR_WATERMARKS":
         return count(
             env.fromSource(
                 new OwnWatermarksSource<>(kafka("left")),
-                WatermarkStrategy.<Long>noWatermarks().withTimestampAssigner((time, kafka) -> time),
+                timed(WatermarkStrategy.noWatermarks()),
                 arguments.text("left"),
                 Types.LONG));
       case "CLOCK_GENERATOR":
-        return count(
-            read(
-                "left",
-                WatermarkStrategy.<Long>forGenerator(context -> new Clock())
-                    .withTimestampAssigner((time, kafka) -> time)));
+        return count(read("left", timed(WatermarkStrategy.forGenerator(context -> new Clock()))));
       default:
         throw new IllegalArgumentException(arguments.text("shape"));
     }
   }
 
   private DataStream<Long> read(String topic) {
-    return read(
-        topic,
-        arguments.has("idleness")
-            ? bounded().withIdleness(arguments.duration("idleness"))
-            : bounded());
+    return read(topic, Strategies.withIdleness(bounded(SECOND), arguments));
   }
 
   private DataStreamSource<Long> read(String topic, WatermarkStrategy<Long> strategy) {
@@ -151,14 +134,8 @@ final class StreamShapes {
   }
 
   private DataStream<Long> files() {
-    FileSource<String> files =
-        FileSource.forRecordStreamFormat(
-                new TextLineInputFormat(),
-                new org.apache.flink.core.fs.Path(arguments.text("folder")))
-            .monitorContinuously(Duration.ofMillis(200))
-            .build();
     return env.fromSource(
-            files,
+            StreamCounts.files(arguments.text("folder")),
             WatermarkStrategy.<String>forBoundedOutOfOrderness(SECOND)
                 .withTimestampAssigner((line, none) -> Long.parseLong(line)),
             arguments.text("left"))
@@ -167,9 +144,12 @@ final class StreamShapes {
         .setParallelism(1);
   }
 
-  private static WatermarkStrategy<Long> bounded() {
-    return WatermarkStrategy.<Long>forBoundedOutOfOrderness(SECOND)
-        .withTimestampAssigner((time, kafka) -> time);
+  private static WatermarkStrategy<Long> bounded(Duration bound) {
+    return timed(WatermarkStrategy.forBoundedOutOfOrderness(bound));
+  }
+
+  private static WatermarkStrategy<Long> timed(WatermarkStrategy<Long> strategy) {
+    return strategy.withTimestampAssigner((time, kafka) -> time);
   }
 
   private static KeyedStream<Long, Long> keyed(DataStream<Long> times) {
