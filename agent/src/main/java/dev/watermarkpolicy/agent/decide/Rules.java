@@ -1,5 +1,7 @@
 package dev.watermarkpolicy.agent.decide;
 
+import dev.watermarkpolicy.agent.merge.Confirmation.Reason;
+
 import dev.watermarkpolicy.agent.decide.OwnBound.Certainty;
 import dev.watermarkpolicy.agent.merge.Confirmation;
 import dev.watermarkpolicy.agent.settings.AgentSettings;
@@ -46,9 +48,11 @@ public final class Rules {
   final long quietAfterMs;
   final long quietHoldBackMs;
   final boolean filtersHeartbeats;
-  final boolean processingTime;
-  final boolean perEvent;
-  final boolean periodicOnly;
+  public final boolean processingTime;
+  public final boolean perEvent;
+
+  /** Whether a watermark that the job would emit for a record waits for the next interval. */
+  public final boolean periodicOnly;
 
   /**
    * Added to what a record yields to give its event time. SQL yields its watermark expression,
@@ -62,7 +66,8 @@ public final class Rules {
   /** How far the watermark lies behind a heartbeat, or NONE if heartbeats cannot place it. */
   final long behindHeartbeat;
 
-  private final boolean changesNothing;
+  /** Whether the job's own watermarks pass through untouched. */
+  public final boolean changesNothing;
 
   public Rules(AgentSettings settings, SourceAsWritten job) {
     this.settings = settings;
@@ -189,11 +194,6 @@ public final class Rules {
         processingTime);
   }
 
-  /** Whether the job's own watermarks pass through untouched. */
-  public boolean changesNothing() {
-    return changesNothing;
-  }
-
   /** Whether the job's own idle timeout is switched off. */
   public boolean replacesIdleness() {
     return mergesSplits() || processingTime;
@@ -210,18 +210,5 @@ public final class Rules {
         || quietAfterMs != NONE
         || spareTimeoutMs != NONE
         || confirmsAlways != null;
-  }
-
-  public boolean usesProcessingTime() {
-    return processingTime;
-  }
-
-  public boolean emitsPerEvent() {
-    return perEvent;
-  }
-
-  /** Whether a watermark that the job would emit for a record waits for the next interval. */
-  public boolean emitsPeriodicallyOnly() {
-    return periodicOnly;
   }
 }

@@ -59,7 +59,7 @@ final class AssignerGenerator implements WatermarkGenerator<Object> {
       SplitGenerator own = generatorOf(split);
       own.emitted = false;
       own.generator.onEvent(event, timestamp, own);
-      if (rules.emitsPerEvent() || (own.emitted && !rules.emitsPeriodicallyOnly())) {
+      if (rules.perEvent || (own.emitted && !rules.periodicOnly)) {
         subtask.afterRecord(decider, split);
       }
     }

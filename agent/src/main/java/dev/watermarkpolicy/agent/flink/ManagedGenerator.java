@@ -56,9 +56,9 @@ final class ManagedGenerator<T> implements WatermarkGenerator<T>, HeartbeatTarge
     }
     whole.onEvent(event, timestamp, mayEmitForRecord ? relayTo(output) : output);
     Rules rules = decider.rules();
-    if (rules.emitsPerEvent() && rules.mergesSplits()) {
+    if (rules.perEvent && rules.mergesSplits()) {
       subtask.afterRecord(decider, split);
-    } else if (rules.emitsPerEvent()) {
+    } else if (rules.perEvent) {
       sendIfHigher(output);
     }
   }
@@ -68,7 +68,7 @@ final class ManagedGenerator<T> implements WatermarkGenerator<T>, HeartbeatTarge
     Rules rules = decider.rules();
     followIdleness(output);
     (idlenessReplaced ? job.withoutIdleness : whole).onPeriodicEmit(new Relay(output, false));
-    if (rules.usesProcessingTime() || (!rules.changesNothing() && !markedIdleByJob)) {
+    if (rules.processingTime || (!rules.changesNothing && !markedIdleByJob)) {
       sendIfHigher(output);
     }
     subtask.run(afterPeriodicEmit);
@@ -88,7 +88,7 @@ final class ManagedGenerator<T> implements WatermarkGenerator<T>, HeartbeatTarge
 
   @Override
   public void onHeartbeat(long eventTime) {
-    if (split.heartbeat(eventTime) && !decider.rules().changesNothing()) {
+    if (split.heartbeat(eventTime) && !decider.rules().changesNothing) {
       job.restartIdleness();
       markedIdleByJob = false;
     }
@@ -128,20 +128,20 @@ final class ManagedGenerator<T> implements WatermarkGenerator<T>, HeartbeatTarge
       markedIdleByJob = false;
       split.generated(watermark.getTimestamp());
       Rules rules = decider.rules();
-      if (rules.changesNothing()) {
+      if (rules.changesNothing) {
         output.emitWatermark(watermark);
       } else if (!forRecord) {
         send(decider.watermark(split), output);
-      } else if (!rules.emitsPeriodicallyOnly() && rules.mergesSplits()) {
+      } else if (!rules.periodicOnly && rules.mergesSplits()) {
         subtask.afterRecord(decider, split);
-      } else if (!rules.emitsPeriodicallyOnly()) {
+      } else if (!rules.periodicOnly) {
         send(decider.watermark(split), output);
       }
     }
 
     @Override
     public void markIdle() {
-      if (!decider.rules().usesProcessingTime()) {
+      if (!decider.rules().processingTime) {
         markedIdleByJob = true;
         decider.markedIdleByJob(split);
         output.markIdle();

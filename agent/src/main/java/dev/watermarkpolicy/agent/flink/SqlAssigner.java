@@ -102,17 +102,17 @@ public final class SqlAssigner extends ObservedExpression {
   @Override
   public @Nullable Long currentWatermark(RowData row) throws Exception {
     Long watermark = super.currentWatermark(row);
-    return decider.rules().changesNothing() ? watermark : null;
+    return decider.rules().changesNothing ? watermark : null;
   }
 
   private void afterRecord() {
     Rules rules = decider.rules();
-    if (rules.changesNothing() || rules.emitsPeriodicallyOnly()) {
+    if (rules.changesNothing || rules.periodicOnly) {
       return;
     }
     // The operator as written emits at once when the watermark has gained more than an interval.
     long watermark = decider.watermark(lastSplit);
-    if (!rules.emitsPerEvent()
+    if (!rules.perEvent
         && (watermark <= lastEmittedFor || watermark - lastEmittedFor <= interval)) {
       return;
     }
@@ -136,7 +136,7 @@ public final class SqlAssigner extends ObservedExpression {
   private void tick() {
     subtask.run(this::refresh);
     Rules rules = decider.rules();
-    if (!rules.changesNothing() && !rules.mergesSplits()) {
+    if (!rules.changesNothing && !rules.mergesSplits()) {
       output.emitWatermark(new Watermark(decider.watermark(decider.main())));
     }
     subtask.run(

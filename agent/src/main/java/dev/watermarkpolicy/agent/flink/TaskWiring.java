@@ -47,7 +47,7 @@ final class TaskWiring {
    * one, and then fire as promptly as Flink's processing-time windows.
    */
   void emitAtNextSecond(WatermarkDecider decider) {
-    if (awaitsSecond || !decider.rules().usesProcessingTime()) {
+    if (awaitsSecond || !decider.rules().processingTime) {
       return;
     }
     awaitsSecond = true;

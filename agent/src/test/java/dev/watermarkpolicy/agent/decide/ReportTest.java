@@ -55,7 +55,7 @@ class ReportTest {
     String key = line.substring(0, line.indexOf('='));
     assertThat(report(job, line).path("unsupported").toString())
         .isEqualTo("{\"%s\":\"%s\"}", key, reason);
-    assertThat(new Rules(AgentSettings.NONE.next(line), job).changesNothing()).isTrue();
+    assertThat(new Rules(AgentSettings.NONE.next(line), job).changesNothing).isTrue();
   }
 
   @Test

@@ -40,7 +40,8 @@ public final class FlinkCluster implements AutoCloseable {
   }
 
   /** A JobManager alone, which fetches metrics at most this often; with 0, never. */
- public static FlinkCluster withMetricRefresh(FlinkVersion version, Duration interval) { return new FlinkCluster(version, interval, "");
+  public static FlinkCluster withMetricRefresh(FlinkVersion version, Duration interval) {
+    return new FlinkCluster(version, interval, "");
   }
 
   /** A JobManager alone, with more lines of configuration. */

@@ -3,34 +3,31 @@ package dev.watermarkpolicy.shapes;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import dev.watermarkpolicy.harness.FlinkJob;
-import dev.watermarkpolicy.kit.Child;
 import dev.watermarkpolicy.kit.Unchecked;
+import dev.watermarkpolicy.standin.Invocation;
 import dev.watermarkpolicy.standin.Manifests;
-import dev.watermarkpolicy.standin.OperatorProcess;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 
 /** What {@code explain -o json} said of one job. */
 public record Explained(int exitCode, JsonNode job) {
   public static Explained of(FlinkJob job, int budget, String... options) {
-    List<String> command =
-        OperatorProcess.command(
+    List<String> arguments = new ArrayList<>(List.of(options));
+    arguments.addAll(
+        0,
+        List.of(
             "explain",
             job.id(),
             "--rest=" + job.rest().uri(),
             "--latency-budget=" + budget + "s",
-            "-o",
-            "json");
-    command.addAll(List.of(options));
-    Child explain = Child.start("explain", command, Map.of());
-    int exitCode = explain.exitCode();
-    String output = explain.output();
-    // Anything else is an error's text, as when a loaded JobManager does not answer in time.
+            "--output=json"));
+    Invocation explain = Invocation.of(arguments);
+    // It prints only an error when, for one, a loaded JobManager does not answer in time.
     return new Explained(
-        exitCode,
-        output.startsWith("{")
-            ? Unchecked.get(() -> Manifests.JSON.readTree(output)).at("/jobs/0")
-            : TextNode.valueOf(output));
+        explain.exitCode(),
+        explain.out().isEmpty()
+            ? TextNode.valueOf(explain.err())
+            : Unchecked.get(() -> Manifests.JSON.readTree(explain.out())).at("/jobs/0"));
   }
 
   public List<String> reasons() {

@@ -7,12 +7,11 @@ import dev.watermarkpolicy.harness.FlinkJob;
 import dev.watermarkpolicy.harness.SharedServers;
 import dev.watermarkpolicy.harness.Submission;
 import dev.watermarkpolicy.harness.Topic;
-import dev.watermarkpolicy.kit.Child;
 import dev.watermarkpolicy.kit.Project;
 import dev.watermarkpolicy.kit.Unchecked;
 import dev.watermarkpolicy.standin.Example;
+import dev.watermarkpolicy.standin.Invocation;
 import dev.watermarkpolicy.standin.Manifests;
-import dev.watermarkpolicy.standin.OperatorProcess;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -91,10 +90,7 @@ public final class ShapeRun implements AutoCloseable {
         Project.write(
             Project.newDirectory("cure").resolve("input.json"), policy + "\n" + deployment);
     Map<String, String> keys = new TreeMap<>();
-    Manifests.parse(
-            Child.start("render", OperatorProcess.command("render", input.toString()), Map.of())
-                .succeeds()
-                .replaceFirst("(?m)^Note: .*", ""))
+    Manifests.parse(Invocation.of(List.of("render", input.toString())).succeeds())
         .at("/spec/flinkConfiguration")
         .forEachEntry(
             (key, value) ->

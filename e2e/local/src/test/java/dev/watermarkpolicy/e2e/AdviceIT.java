@@ -1,7 +1,6 @@
 package dev.watermarkpolicy.e2e;
 
 import static dev.watermarkpolicy.e2e.Explaining.TIGHT;
-import static dev.watermarkpolicy.e2e.Runs.withAgent;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -12,7 +11,6 @@ import dev.watermarkpolicy.harness.FlinkVersion;
 import dev.watermarkpolicy.harness.LiveTraffic;
 import dev.watermarkpolicy.harness.Scenario;
 import dev.watermarkpolicy.harness.ScenarioRun;
-import dev.watermarkpolicy.harness.SharedServers;
 import dev.watermarkpolicy.harness.Topic;
 import dev.watermarkpolicy.kit.Wait;
 import dev.watermarkpolicy.shapes.Explained;
@@ -23,109 +21,94 @@ import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.MethodSource;
 
 /** Advice on traffic that misleads it, and what then happens to a job that follows it. */
-class AdviceIT {
-  private static final String VERSIONS = "dev.watermarkpolicy.harness.FlinkVersion#underTest";
+class AdviceIT extends FlinkFixture {
 
   /** For which 200 records are enough to judge a bound by. */
   private static final String LOSS_BUDGET = "--loss-budget=5%";
 
-  @ParameterizedTest
-  @MethodSource(VERSIONS)
+  @OnEachVersion
   void aSqlJobWithTimesInWholeSecondsIsToldToChangeNothing(FlinkVersion version) {
-    try (ShapeRun run = new ShapeRun(SharedServers.withAgent(version), Shape.SQL_OVER)) {
-      run.left.flow(time -> time / 1000 * 1000, 0, 1);
-      Wait.until("enough records", () -> run.left.sent().size() > 220);
+    ShapeRun run = shape(version, Shape.SQL_OVER);
+    run.left.flow(time -> time / 1000 * 1000, 0, 1);
+    Wait.until("enough records", () -> run.left.sent().size() > 220);
 
-      JsonNode advice =
-          Explaining.until(
-                  run.job,
-                  Explaining.ROOMY,
-                  said -> said.advice().has("smallestOutOfOrderness"),
-                  LOSS_BUDGET)
-              .advice();
+    JsonNode advice =
+        Explaining.until(
+                run.job,
+                Explaining.ROOMY,
+                said -> said.advice().has("smallestOutOfOrderness"),
+                LOSS_BUDGET)
+            .advice();
 
-      assertThat(advice.path("reason").asText()).isEqualTo("NoChangeNeeded");
-      assertThat(advice.path("smallestOutOfOrderness").asText()).isNotEqualTo("0s");
-      assertThat(advice.has("outOfOrderness")).isFalse();
-    }
+    assertThat(advice.path("reason").asText()).isEqualTo("NoChangeNeeded");
+    assertThat(advice.path("smallestOutOfOrderness").asText()).isNotEqualTo("0s");
+    assertThat(advice.has("outOfOrderness")).isFalse();
   }
 
-  @ParameterizedTest
-  @MethodSource(VERSIONS)
+  @OnEachVersion
   void theIdleTimeoutOutlastsAPartitionThatUploadsInBatches(FlinkVersion version) {
-    try (Topic topic = SharedServers.kafka().topic("uploads", 3);
-        ScenarioRun run = withAgent(version, Scenario.of(Api.SOURCE, topic))) {
-      LiveTraffic flow = topic.flow(0, 1);
-      for (int upload = 0; upload < 2; upload++) {
-        flow.hold(1);
-        Wait.sleep(ofSeconds(8));
-        flow.release(1);
-        topic.flush();
-      }
-
-      JsonNode advice =
-          Explaining.until(run.job(), 15, said -> said.advice().has("idleTimeout"), LOSS_BUDGET)
-              .advice();
-
-      assertThat(Explained.millis(advice.path("idleTimeout"))).isGreaterThan(8000);
+    Topic topic = topic("uploads", 3);
+    ScenarioRun run = withAgent(version, Scenario.of(Api.SOURCE, topic));
+    LiveTraffic flow = topic.flow(0, 1);
+    for (int upload = 0; upload < 2; upload++) {
+      flow.hold(1);
+      Wait.sleep(ofSeconds(8));
+      flow.release(1);
+      topic.flush();
     }
+
+    JsonNode advice =
+        Explaining.until(run.job(), 15, said -> said.advice().has("idleTimeout"), LOSS_BUDGET)
+            .advice();
+
+    assertThat(Explained.millis(advice.path("idleTimeout"))).isGreaterThan(8000);
   }
 
-  @ParameterizedTest
-  @MethodSource(VERSIONS)
+  @OnEachVersion
   void disorderIsMeasuredAtTheAssignerThatReplacesTheSourcesWatermarks(FlinkVersion version) {
-    try (ShapeRun run =
-        new ShapeRun(SharedServers.withAgent(version), Shape.ASSIGNER_AFTER_MONOTONOUS_SOURCE)) {
-      run.left.flow(0, 1);
-      run.left.flow(ofSeconds(-10), 0, 1);
+    ShapeRun run = shape(version, Shape.ASSIGNER_AFTER_MONOTONOUS_SOURCE);
+    run.left.flow(0, 1);
+    run.left.flow(ofSeconds(-10), 0, 1);
 
-      JsonNode advice =
-          Explaining.until(
-                  run.job,
-                  TIGHT,
-                  said -> said.advice().path("reason").asText().equals("BudgetsConflict"),
-                  LOSS_BUDGET)
-              .advice();
+    JsonNode advice =
+        Explaining.until(
+                run.job,
+                TIGHT,
+                said -> said.advice().path("reason").asText().equals("BudgetsConflict"),
+                LOSS_BUDGET)
+            .advice();
 
-      assertThat(Explained.millis(advice.path("smallestOutOfOrderness"))).isGreaterThan(9000);
-      assertThat(advice.has("outOfOrderness")).isFalse();
-    }
+    assertThat(Explained.millis(advice.path("smallestOutOfOrderness"))).isGreaterThan(9000);
+    assertThat(advice.has("outOfOrderness")).isFalse();
   }
 
-  @ParameterizedTest
-  @MethodSource(VERSIONS)
+  @OnEachVersion
   void aReplayThroughOneWatermarkIsNotTakenForDisorder(FlinkVersion version) {
-    try (Topic topic = SharedServers.kafka().topic("replay", 4)) {
-      topic.fill(System.currentTimeMillis() - 600_000, ofMillis(200), 3000, 0, 1, 2, 3);
-      try (ScenarioRun run =
-          withAgent(
-              version, Scenario.of(Api.ASSIGNER, topic).chainedWork(Duration.ofNanos(200_000)))) {
-        topic.flow(0, 1, 2, 3);
-        run.awaitCaughtUp();
+    Topic topic = topic("replay", 4);
+    topic.fill(System.currentTimeMillis() - 600_000, ofMillis(200), 3000, 0, 1, 2, 3);
+    ScenarioRun run =
+        withAgent(version, Scenario.of(Api.ASSIGNER, topic).chainedWork(Duration.ofNanos(200_000)));
+    topic.flow(0, 1, 2, 3);
+    run.awaitCaughtUp();
 
-        JsonNode advice =
-            Explaining.until(run.job(), 30, said -> said.advice().has("idleTimeout")).advice();
+    JsonNode advice =
+        Explaining.until(run.job(), 30, said -> said.advice().has("idleTimeout")).advice();
 
-        assertThat(advice.path("message").asText()).contains("one watermark for all");
-        assertThat(advice.has("outOfOrderness")).isFalse();
-      }
-    }
+    assertThat(advice.path("message").asText()).contains("one watermark for all");
+    assertThat(advice.has("outOfOrderness")).isFalse();
   }
 
-  @ParameterizedTest
-  @MethodSource(VERSIONS)
+  @OnEachVersion
   void aTableWithAFewRecordsGetsAdviceOnItsIdleTimeout(FlinkVersion version) {
-    try (ShapeRun run = new ShapeRun(SharedServers.withAgent(version), Shape.SQL_TEMPORAL_JOIN)) {
-      run.right.fill(System.currentTimeMillis() - 180_000, Duration.ofMinutes(1), 2, 0, 1);
-      run.left.flow(0, 1);
+    ShapeRun run = shape(version, Shape.SQL_TEMPORAL_JOIN);
+    run.right.fill(System.currentTimeMillis() - 180_000, Duration.ofMinutes(1), 2, 0, 1);
+    run.left.flow(0, 1);
 
-      Explaining.until(run.job, 30, said -> said.adviceFor(run.right.name()).has("idleTimeout"));
+    Explaining.until(run.job, 30, said -> said.adviceFor(run.right.name()).has("idleTimeout"));
 
-      assertThat(run.explain(30).adviceFor(run.right.name()).has("outOfOrderness")).isFalse();
-    }
+    assertThat(run.explain(30).adviceFor(run.right.name()).has("outOfOrderness")).isFalse();
   }
 
   /**
@@ -139,36 +122,35 @@ class AdviceIT {
     Random random = new Random(seed);
     long grain = List.of(1, 100, 1000).get(random.nextInt(3));
     int lag = 1000 + random.nextInt(3000);
-    try (Topic topic = SharedServers.kafka().topic("random", 4);
-        ScenarioRun run = withAgent(version, Scenario.of(api, topic).parallelism(2))) {
-      LiveTraffic flow =
-          topic.flow(
-              time -> (time - (random.nextInt(4) == 0 ? random.nextInt(lag) : 0)) / grain * grain,
-              0,
-              1,
-              2);
-      Runnable bursts =
-          () -> {
-            for (int burst = 0; burst < 3; burst++) {
-              flow.hold(2);
-              Wait.sleep(ofMillis(2000 + 1000 * ((seed + burst) % 3)));
-              flow.release(2);
-            }
-          };
-      bursts.run();
+    Topic topic = topic("random", 4);
+    ScenarioRun run = withAgent(version, Scenario.of(api, topic).parallelism(2));
+    LiveTraffic flow =
+        topic.flow(
+            time -> (time - (random.nextInt(4) == 0 ? random.nextInt(lag) : 0)) / grain * grain,
+            0,
+            1,
+            2);
+    Runnable bursts =
+        () -> {
+          for (int burst = 0; burst < 3; burst++) {
+            flow.hold(2);
+            Wait.sleep(ofMillis(2000 + 1000 * ((seed + burst) % 3)));
+            flow.release(2);
+          }
+        };
+    bursts.run();
 
-      JsonNode advice =
-          Explaining.until(
-                  run.job(), budget, said -> said.advice().has("outOfOrderness"), LOSS_BUDGET)
-              .advice();
-      run.retune(
-          "out-of-orderness=" + advice.path("outOfOrderness").asText(),
-          "idle-timeout=" + advice.path("idleTimeout").asText());
-      run.awaitReports(report -> report.has("idleTimeoutMs"));
-      bursts.run();
+    JsonNode advice =
+        Explaining.until(
+                run.job(), budget, said -> said.advice().has("outOfOrderness"), LOSS_BUDGET)
+            .advice();
+    run.retune(
+        "out-of-orderness=" + advice.path("outOfOrderness").asText(),
+        "idle-timeout=" + advice.path("idleTimeout").asText());
+    run.awaitReports(report -> report.has("idleTimeoutMs"));
+    bursts.run();
 
-      Runs.assertExactThrough(run, flow.now());
-      Explaining.until(run.job(), budget, said -> said.exitCode() == 0, LOSS_BUDGET);
-    }
+    run.assertExactThrough(flow.now());
+    Explaining.until(run.job(), budget, said -> said.exitCode() == 0, LOSS_BUDGET);
   }
 }

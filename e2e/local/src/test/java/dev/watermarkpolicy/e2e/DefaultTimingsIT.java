@@ -1,7 +1,5 @@
 package dev.watermarkpolicy.e2e;
 
-import java.time.Duration;
-
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -15,6 +13,7 @@ import dev.watermarkpolicy.kit.Child;
 import dev.watermarkpolicy.standin.ApiServer;
 import dev.watermarkpolicy.standin.AuditedJob;
 import dev.watermarkpolicy.standin.OperatorProcess;
+import java.time.Duration;
 import java.util.Collections;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -31,7 +30,8 @@ class DefaultTimingsIT extends FlinkFixture {
     FlinkVersion version = Collections.max(FlinkVersion.underTest());
     ApiServer api = closeLater(new ApiServer());
     closeLater(new OperatorProcess(api, Child.FRUGAL, ofSeconds(30)));
-    FlinkCluster flink = closeLater(FlinkCluster.withMetricRefresh(version, Duration.ofSeconds(10)));
+    FlinkCluster flink =
+        closeLater(FlinkCluster.withMetricRefresh(version, Duration.ofSeconds(10)));
     Topic stalled = topic("stalled", 2);
     Topic sound = topic("sound", 2);
     if (agent) {

@@ -32,7 +32,6 @@ import org.junit.jupiter.params.provider.MethodSource;
 class DiagnosisIT extends FlinkFixture {
 
   private static final String BOTH_WAYS = "bothWays";
-  private static final String VERSIONS = "dev.watermarkpolicy.harness.FlinkVersion#underTest";
   private static final Duration BUDGET = ofSeconds(10);
   private static final String AUDIT = "mode: Audit, latencyBudget: 10s";
 
@@ -234,8 +233,7 @@ class DiagnosisIT extends FlinkFixture {
     }
   }
 
-  @ParameterizedTest
-  @MethodSource(VERSIONS)
+  @OnEachVersion
   void thePluginDrawsAStalledJob(FlinkVersion version) {
     Topic topic = topic("drawn", 2);
     topic.fill(ago(ofSeconds(30)), ofMillis(100), 10, 0, 1);

@@ -7,6 +7,8 @@ import dev.watermarkpolicy.harness.Scenario;
 import dev.watermarkpolicy.harness.ScenarioRun;
 import dev.watermarkpolicy.harness.SharedServers;
 import dev.watermarkpolicy.harness.Topic;
+import dev.watermarkpolicy.shapes.Shape;
+import dev.watermarkpolicy.shapes.ShapeRun;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import org.junit.jupiter.api.AfterEach;
@@ -34,6 +36,10 @@ abstract class FlinkFixture {
 
   ScenarioRun withoutAgent(FlinkVersion version, Scenario scenario) {
     return closeLater(Runs.withoutAgent(version, scenario));
+  }
+
+  ShapeRun shape(FlinkVersion version, Shape shape) {
+    return closeLater(new ShapeRun(SharedServers.withAgent(version), shape));
   }
 
   ScenarioRun restore(FlinkCluster flink, ScenarioRun stopped, String savepoint) {

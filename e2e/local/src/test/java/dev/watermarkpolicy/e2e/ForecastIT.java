@@ -1,6 +1,5 @@
 package dev.watermarkpolicy.e2e;
 
-import static dev.watermarkpolicy.e2e.Runs.withAgent;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -12,7 +11,6 @@ import dev.watermarkpolicy.harness.FlinkVersion;
 import dev.watermarkpolicy.harness.LiveTraffic;
 import dev.watermarkpolicy.harness.Scenario;
 import dev.watermarkpolicy.harness.ScenarioRun;
-import dev.watermarkpolicy.harness.SharedServers;
 import dev.watermarkpolicy.harness.Topic;
 import dev.watermarkpolicy.kit.Project;
 import dev.watermarkpolicy.kit.Wait;
@@ -28,7 +26,7 @@ import org.junit.jupiter.params.provider.CsvSource;
  * What {@code explain --policy} foretells of a job, beside a second job that reads the same records
  * under that policy.
  */
-class ForecastIT {
+class ForecastIT extends FlinkFixture {
   private static final String POLICY =
       "{apiVersion: watermarkpolicy.dev/v1alpha1, kind: WatermarkPolicy, metadata: {name: p}, spec: {selector: {}, latencyBudget: 60s, watermark: {outOfOrderness: 1s, idleTimeout: 2s}}}";
 
@@ -45,52 +43,48 @@ class ForecastIT {
   })
   void theShareIsWithinATenthOfWhatIsThenDropped(
       FlinkVersion version, Api api, int windowMs, int subtasks, int secondsBehind) {
-    try (Topic topic = SharedServers.kafka().topic("foretold", 2);
-        ScenarioRun asWritten = withAgent(version, job(api, topic, windowMs, subtasks));
-        ScenarioRun withPolicy =
-            withAgent(
-                version,
-                job(api, topic, windowMs, subtasks),
-                "out-of-orderness=1s",
-                "idle-timeout=2s")) {
-      topic.flow(0);
-      LiveTraffic other = topic.flow(ofSeconds(-secondsBehind), 1);
-      withPolicy.awaitFiredThrough(other.now() + 4000);
-      Random random = new Random(windowMs);
-      List<LiveTraffic> disordered =
-          IntStream.range(0, 8)
-              .mapToObj(producer -> topic.flow(time -> time - random.nextInt(16_000), 0))
-              .toList();
-      if (secondsBehind == 0) {
-        other.hold(1);
-        Wait.sleep(ofSeconds(8));
-        other.release(1);
-      }
-      withPolicy.awaitFiredThrough(other.now() + 12_000);
-
-      disordered.forEach(LiveTraffic::close);
-      asWritten.awaitCaughtUp();
-      withPolicy.awaitCaughtUp();
-
-      // The records that still come are in order, so the numbers of late ones no longer change.
-      Path policy = Project.write(Project.newDirectory("policy").resolve("p.yaml"), POLICY);
-      Explained told =
-          Explaining.until(
-              asWritten.job(),
-              60,
-              said -> said.job().at("/sources/0").has("underPolicy"),
-              "--policy=" + policy);
-      JsonNode forecast = told.job().at("/sources/0/underPolicy");
-      double foretold = forecast.path("lateShare").asDouble() * (double) told.records();
-      double atMost = forecast.path("atMost").asDouble() * (double) told.records();
-      long dropped =
-          Explaining.until(withPolicy.job(), 60, said -> said.lateRecords() > 0).lateRecords();
-      System.out.printf(
-          "Flink %s, %s, windows of %d ms: foretold %.0f and at most %.0f, dropped %d%n",
-          version, api, windowMs, foretold, atMost, dropped);
-      assertThat(foretold).isCloseTo((double) dropped, withPercentage(10));
-      assertThat(told.lateRecords()).as("dropped as written").isZero();
+    Topic topic = topic("foretold", 2);
+    ScenarioRun asWritten = withAgent(version, job(api, topic, windowMs, subtasks));
+    ScenarioRun withPolicy =
+        withAgent(
+            version, job(api, topic, windowMs, subtasks), "out-of-orderness=1s", "idle-timeout=2s");
+    topic.flow(0);
+    LiveTraffic other = topic.flow(ofSeconds(-secondsBehind), 1);
+    withPolicy.awaitFiredThrough(other.now() + 4000);
+    Random random = new Random(windowMs);
+    List<LiveTraffic> disordered =
+        IntStream.range(0, 8)
+            .mapToObj(producer -> topic.flow(time -> time - random.nextInt(16_000), 0))
+            .toList();
+    if (secondsBehind == 0) {
+      other.hold(1);
+      Wait.sleep(ofSeconds(8));
+      other.release(1);
     }
+    withPolicy.awaitFiredThrough(other.now() + 12_000);
+
+    disordered.forEach(LiveTraffic::close);
+    asWritten.awaitCaughtUp();
+    withPolicy.awaitCaughtUp();
+
+    // The records that still come are in order, so the numbers of late ones no longer change.
+    Path policy = Project.write(Project.newDirectory("policy").resolve("p.yaml"), POLICY);
+    Explained told =
+        Explaining.until(
+            asWritten.job(),
+            60,
+            said -> said.job().at("/sources/0").has("underPolicy"),
+            "--policy=" + policy);
+    JsonNode forecast = told.job().at("/sources/0/underPolicy");
+    double foretold = forecast.path("lateShare").asDouble() * (double) told.records();
+    double atMost = forecast.path("atMost").asDouble() * (double) told.records();
+    long dropped =
+        Explaining.until(withPolicy.job(), 60, said -> said.lateRecords() > 0).lateRecords();
+    System.out.printf(
+        "Flink %s, %s, windows of %d ms: foretold %.0f and at most %.0f, dropped %d%n",
+        version, api, windowMs, foretold, atMost, dropped);
+    assertThat(foretold).isCloseTo((double) dropped, withPercentage(10));
+    assertThat(told.lateRecords()).as("dropped as written").isZero();
   }
 
   private static Scenario job(Api api, Topic topic, int windowMs, int subtasks) {

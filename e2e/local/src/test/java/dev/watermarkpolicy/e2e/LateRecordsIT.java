@@ -1,7 +1,6 @@
 package dev.watermarkpolicy.e2e;
 
 import static dev.watermarkpolicy.e2e.Runs.says;
-import static dev.watermarkpolicy.e2e.Runs.withAgent;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -33,13 +32,11 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.MethodSource;
 
 /** Under {@code lateRecords: Keep}, every record that a job drops is in the late topic. */
-class LateRecordsIT {
+class LateRecordsIT extends FlinkFixture {
   private static final String IDLE = "idle-timeout=2s";
   private static final String KEEP = "late-records=Keep";
-  private static final String VERSIONS = "dev.watermarkpolicy.harness.FlinkVersion#underTest";
 
   /** Two seconds of one partition's live traffic. */
   private static final int SLACK = 20;
@@ -48,52 +45,51 @@ class LateRecordsIT {
 
   @FlinkTest("`lateRecords: Keep` copies stragglers and an outage's records, and nothing else")
   void stragglersAndAnOutage(FlinkVersion version, Api api) {
-    try (Topic topic = kafka.topic("outage", 2);
-        ScenarioRun run = withAgent(version, Scenario.of(api, topic).parallelism(2), IDLE)) {
-      LateCopies copies = LateCopies.create(kafka, topic);
-      LiveTraffic flow = topic.flow(0, 1);
-      run.awaitFiredThrough(flow.now() + 3000);
+    Topic topic = topic("outage", 2);
+    ScenarioRun run = withAgent(version, Scenario.of(api, topic).parallelism(2), IDLE);
+    LateCopies copies = LateCopies.create(kafka, topic);
+    LiveTraffic flow = topic.flow(0, 1);
+    run.awaitFiredThrough(flow.now() + 3000);
 
-      // The control: without the setting a straggler is just gone.
-      long gone = flow.now() - 600_000;
-      topic.send(0, gone);
-      run.awaitCaughtUp();
-      run.retune(IDLE, KEEP);
-      run.awaitReports(says("keepsLate", true));
-      assertThat(run.awaitFiredThrough(flow.now() + 1000).lost()).isEqualTo(1);
-      assertThat(copies.times()).isEmpty();
+    // The control: without the setting a straggler is just gone.
+    long gone = flow.now() - 600_000;
+    topic.send(0, gone);
+    run.awaitCaughtUp();
+    run.retune(IDLE, KEEP);
+    run.awaitReports(says("keepsLate", true));
+    assertThat(run.awaitFiredThrough(flow.now() + 1000).lost()).isEqualTo(1);
+    assertThat(copies.times()).isEmpty();
 
-      long straggler = flow.now() - 60_000;
-      topic.fill(straggler, ofMillis(1), 5, 0);
-      long from = flow.now();
-      flow.hold(1);
-      run.awaitFiredThrough(from + 3000);
-      flow.release(1);
-      long until = flow.now();
+    long straggler = flow.now() - 60_000;
+    topic.fill(straggler, ofMillis(1), 5, 0);
+    long from = flow.now();
+    flow.hold(1);
+    run.awaitFiredThrough(from + 3000);
+    flow.release(1);
+    long until = flow.now();
 
-      WindowCounts counts = run.awaitFiredThrough(until + 2000);
-      assertThat(counts.lost()).isGreaterThan(1 + 5 + 20);
-      Wait.eventually("the copies")
-          .untilAsserted(
-              () ->
-                  assertThat(copies.windowsWithRecordsGone(counts))
-                      .containsExactly(Window.endOf(gone)));
-      assertThat(
-              copies.times().stream()
-                  .filter(time -> time > until || (time < from && time > straggler + 5)))
-          .hasSizeLessThanOrEqualTo(SLACK);
+    WindowCounts counts = run.awaitFiredThrough(until + 2000);
+    assertThat(counts.lost()).isGreaterThan(1 + 5 + 20);
+    Wait.eventually("the copies")
+        .untilAsserted(
+            () ->
+                assertThat(copies.windowsWithRecordsGone(counts))
+                    .containsExactly(Window.endOf(gone)));
+    assertThat(
+            copies.times().stream()
+                .filter(time -> time > until || (time < from && time > straggler + 5)))
+        .hasSizeLessThanOrEqualTo(SLACK);
 
-      run.retune(IDLE);
-      run.awaitReports(report -> !report.has("keepsLate"));
-      topic.send(0, gone);
-      run.awaitFiredThrough(flow.now());
-      assertThat(copies.times()).doesNotContain(gone);
+    run.retune(IDLE);
+    run.awaitReports(report -> !report.has("keepsLate"));
+    topic.send(0, gone);
+    run.awaitFiredThrough(flow.now());
+    assertThat(copies.times()).doesNotContain(gone);
 
-      run.retune(IDLE, KEEP);
-      run.awaitReports(says("keepsLate", true));
-      topic.send(0, gone);
-      Wait.until("a copy once it is on again", () -> copies.times().contains(gone));
-    }
+    run.retune(IDLE, KEEP);
+    run.awaitReports(says("keepsLate", true));
+    topic.send(0, gone);
+    Wait.until("a copy once it is on again", () -> copies.times().contains(gone));
   }
 
   /** Where a job's records get their event time. */
@@ -131,107 +127,94 @@ class LateRecordsIT {
     "V1_20, LEGACY_AFTER_SHUFFLE"
   })
   void anOutageUnderTheJobsOwnIdleTimeout(FlinkVersion version, Layout layout) {
-    try (Topic topic = kafka.topic("own", 2)) {
-      LateCopies copies = LateCopies.create(kafka, topic);
-      try (ScenarioRun run =
-          withAgent(version, layout.reading(topic).flinkIdleness(ofSeconds(2)), KEEP)) {
-        LiveTraffic flow = topic.flow(0, 1);
-        run.awaitFiredThrough(flow.now());
-        flow.hold(1);
-        run.awaitFiredThrough(flow.now() + 3000);
-        flow.release(1);
+    Topic topic = topic("own", 2);
+    LateCopies copies = LateCopies.create(kafka, topic);
+    ScenarioRun run = withAgent(version, layout.reading(topic).flinkIdleness(ofSeconds(2)), KEEP);
+    LiveTraffic flow = topic.flow(0, 1);
+    run.awaitFiredThrough(flow.now());
+    flow.hold(1);
+    run.awaitFiredThrough(flow.now() + 3000);
+    flow.release(1);
 
-        assertLosesOnlyWhatIsCopied(run, copies, flow.now() + 2000);
-      }
-    }
+    assertLosesOnlyWhatIsCopied(run, copies, flow.now() + 2000);
   }
 
   /** More records than the source may hold, behind an assigner that is slower than it. */
-  @ParameterizedTest
-  @MethodSource(VERSIONS)
+  @OnEachVersion
   void afterAShuffleJustTheLateRecordsOfABacklogAreCopied(FlinkVersion version) {
-    try (Topic topic = kafka.topic("backlog", 1)) {
-      LateCopies copies = LateCopies.create(kafka, topic);
-      long start = System.currentTimeMillis() - 600_000;
-      List<Long> stragglers = LongStream.range(0, 40).mapToObj(i -> start - 60_000 + i).toList();
-      for (int i = 0; i < stragglers.size(); i++) {
-        topic.fill(start + 1000L * i, ofMillis(1), 999, 0);
-        topic.send(0, stragglers.get(i));
-      }
-      try (ScenarioRun run =
-          withAgent(
-              version,
-              Layout.AFTER_SHUFFLE.reading(topic).chainedWork(Duration.ofNanos(200_000)),
-              KEEP)) {
-        run.awaitCaughtUp();
-        run.awaitReports(says("keepsLate", true).and(report -> !report.has("unsupported")));
-        Wait.eventually("the copies")
-            .untilAsserted(() -> assertThat(copies.times()).isEqualTo(stragglers));
-
-        run.retune();
-        run.awaitReports(report -> !report.has("keepsLate"));
-        topic.send(0, start - 1000);
-        run.awaitCaughtUp();
-        run.retune(KEEP);
-        run.awaitReports(says("keepsLate", true));
-        topic.send(0, start - 2000);
-        Wait.until("a copy once it is on again", () -> copies.times().contains(start - 2000));
-        assertThat(copies.times()).hasSize(stragglers.size() + 1);
-      }
+    Topic topic = topic("backlog", 1);
+    LateCopies copies = LateCopies.create(kafka, topic);
+    long start = System.currentTimeMillis() - 600_000;
+    List<Long> stragglers = LongStream.range(0, 40).mapToObj(i -> start - 60_000 + i).toList();
+    for (int i = 0; i < stragglers.size(); i++) {
+      topic.fill(start + 1000L * i, ofMillis(1), 999, 0);
+      topic.send(0, stragglers.get(i));
     }
+    ScenarioRun run =
+        withAgent(
+            version,
+            Layout.AFTER_SHUFFLE.reading(topic).chainedWork(Duration.ofNanos(200_000)),
+            KEEP);
+    run.awaitCaughtUp();
+    run.awaitReports(says("keepsLate", true).and(report -> !report.has("unsupported")));
+    Wait.eventually("the copies")
+        .untilAsserted(() -> assertThat(copies.times()).isEqualTo(stragglers));
+
+    run.retune();
+    run.awaitReports(report -> !report.has("keepsLate"));
+    topic.send(0, start - 1000);
+    run.awaitCaughtUp();
+    run.retune(KEEP);
+    run.awaitReports(says("keepsLate", true));
+    topic.send(0, start - 2000);
+    Wait.until("a copy once it is on again", () -> copies.times().contains(start - 2000));
+    assertThat(copies.times()).hasSize(stragglers.size() + 1);
   }
 
   @ParameterizedTest
   @CsvSource({"V1_20, AFTER_SHUFFLE", "V2_2, AFTER_SHUFFLE", "V1_20, LEGACY"})
   void stragglersAreCopiedBeforeASavepointAndAfterARescale(FlinkVersion version, Layout layout) {
-    try (Topic topic = kafka.topic("stragglers", 2)) {
-      LateCopies copies = LateCopies.create(kafka, topic);
-      Scenario scenario = layout.reading(topic);
-      try (ScenarioRun before = withAgent(version, scenario, KEEP)) {
-        LiveTraffic flow = topic.flow(0, 1);
-        before.awaitFiredThrough(flow.now());
-        topic.fill(flow.now() - 60_000, ofMillis(1), 5, 0);
-        before.awaitFiredThrough(flow.now());
-        String savepoint =
-            layout == Layout.LEGACY
-                ? before.job().cancelWithSavepoint()
-                : before.job().stopWithSavepoint();
-        assertThat(copies.times()).hasSizeGreaterThanOrEqualTo(5);
-        scenario.parallelism(3).flinkIdleness(ofSeconds(5));
-        try (ScenarioRun after = SharedServers.withAgent(version).restore(before, savepoint)) {
-          after.awaitFiredThrough(flow.now());
-          topic.fill(flow.now() - 120_000, ofMillis(1), 5, 1);
-          assertLosesOnlyWhatIsCopied(after, copies, flow.now() + 2000);
-        }
-      }
-    }
+    Topic topic = topic("stragglers", 2);
+    LateCopies copies = LateCopies.create(kafka, topic);
+    Scenario scenario = layout.reading(topic);
+    ScenarioRun before = withAgent(version, scenario, KEEP);
+    LiveTraffic flow = topic.flow(0, 1);
+    before.awaitFiredThrough(flow.now());
+    topic.fill(flow.now() - 60_000, ofMillis(1), 5, 0);
+    before.awaitFiredThrough(flow.now());
+    String savepoint =
+        layout == Layout.LEGACY
+            ? before.job().cancelWithSavepoint()
+            : before.job().stopWithSavepoint();
+    assertThat(copies.times()).hasSizeGreaterThanOrEqualTo(5);
+    scenario.parallelism(3).flinkIdleness(ofSeconds(5));
+    ScenarioRun after = restore(SharedServers.withAgent(version), before, savepoint);
+    after.awaitFiredThrough(flow.now());
+    topic.fill(flow.now() - 120_000, ofMillis(1), 5, 1);
+    assertLosesOnlyWhatIsCopied(after, copies, flow.now() + 2000);
   }
 
   /** SQL's windows keep their watermark over a restore, and sources do not. */
-  @ParameterizedTest
-  @MethodSource(VERSIONS)
+  @OnEachVersion
   void anOutageThatEndsBetweenASavepointAndARescale(FlinkVersion version) {
-    try (Topic topic = kafka.topic("rescaled", 2)) {
-      LateCopies copies = LateCopies.create(kafka, topic);
-      Scenario scenario = Scenario.of(Api.SQL, topic).parallelism(2);
-      try (ScenarioRun before = withAgent(version, scenario, IDLE, KEEP)) {
-        LiveTraffic flow = topic.flow(0, 1);
-        before.awaitFiredThrough(flow.now());
-        flow.hold(1);
-        before.awaitFiredThrough(flow.now() + 3000);
-        String savepoint = before.job().stopWithSavepoint();
-        long stopped = flow.now();
-        flow.release(1);
-        scenario.parallelism(3);
+    Topic topic = topic("rescaled", 2);
+    LateCopies copies = LateCopies.create(kafka, topic);
+    Scenario scenario = Scenario.of(Api.SQL, topic).parallelism(2);
+    ScenarioRun before = withAgent(version, scenario, IDLE, KEEP);
+    LiveTraffic flow = topic.flow(0, 1);
+    before.awaitFiredThrough(flow.now());
+    flow.hold(1);
+    before.awaitFiredThrough(flow.now() + 3000);
+    String savepoint = before.job().stopWithSavepoint();
+    long stopped = flow.now();
+    flow.release(1);
+    scenario.parallelism(3);
 
-        try (ScenarioRun after = SharedServers.withAgent(version).restore(before, savepoint)) {
-          assertLosesOnlyWhatIsCopied(after, copies, flow.now() + 2000);
-          assertThat(copies.times())
-              .as("what came while the job was down")
-              .allMatch(time -> time < stopped);
-        }
-      }
-    }
+    ScenarioRun after = restore(SharedServers.withAgent(version), before, savepoint);
+    assertLosesOnlyWhatIsCopied(after, copies, flow.now() + 2000);
+    assertThat(copies.times())
+        .as("what came while the job was down")
+        .allMatch(time -> time < stopped);
   }
 
   @ParameterizedTest
@@ -242,75 +225,67 @@ class LateRecordsIT {
     "V1_20, LEGACY_AFTER_SHUFFLE, 2"
   })
   void aTaskManagerIsKilledAmongLateRecords(FlinkVersion version, Layout layout, int taskManagers) {
-    try (Topic topic = kafka.topic("killed", 2);
-        FlinkCluster flink = FlinkCluster.withAgent(version)) {
-      LateCopies copies = LateCopies.create(kafka, topic);
-      IntStream.range(1, taskManagers).forEach(more -> flink.startTaskManagerWithAgent());
-      Scenario scenario =
-          layout
-              .reading(topic)
-              .settings(IDLE, KEEP)
-              .flink("execution.checkpointing.interval", "500ms")
-              .flink("restart-strategy.type", "fixed-delay")
-              .flink("restart-strategy.fixed-delay.attempts", "100");
-      ScenarioRun run = flink.run(scenario);
-      LiveTraffic flow = topic.flow(0, 1);
-      run.awaitFiredThrough(flow.now());
-      LiveTraffic stragglers = topic.flow(Duration.ofMinutes(-10), 0, 1);
-      Wait.until("some copies", () -> copies.times().size() > 40);
+    Topic topic = topic("killed", 2);
+    FlinkCluster flink = closeLater(FlinkCluster.withAgent(version));
+    LateCopies copies = LateCopies.create(kafka, topic);
+    IntStream.range(1, taskManagers).forEach(more -> flink.startTaskManagerWithAgent());
+    Scenario scenario =
+        layout
+            .reading(topic)
+            .settings(IDLE, KEEP)
+            .flink("execution.checkpointing.interval", "500ms")
+            .flink("restart-strategy.type", "fixed-delay")
+            .flink("restart-strategy.fixed-delay.attempts", "100");
+    ScenarioRun run = flink.run(scenario);
+    LiveTraffic flow = topic.flow(0, 1);
+    run.awaitFiredThrough(flow.now());
+    LiveTraffic stragglers = topic.flow(Duration.ofMinutes(-10), 0, 1);
+    Wait.until("some copies", () -> copies.times().size() > 40);
 
-      flink.taskManagers().values().iterator().next().close();
-      flink.startTaskManagerWithAgent();
-      run.awaitFiredThrough(flow.now());
-      stragglers.close();
+    flink.taskManagers().values().iterator().next().close();
+    flink.startTaskManagerWithAgent();
+    run.awaitFiredThrough(flow.now());
+    stragglers.close();
 
-      assertLosesOnlyWhatIsCopied(run, copies, flow.now() + 2000);
-    }
+    assertLosesOnlyWhatIsCopied(run, copies, flow.now() + 2000);
   }
 
-  @ParameterizedTest
-  @MethodSource(VERSIONS)
+  @OnEachVersion
   void itIsRefusedWhereThePatternWouldReadTheCopies(FlinkVersion version) {
-    try (Topic topic = kafka.topic("pattern", 1)) {
-      LateCopies copies = LateCopies.create(kafka, topic);
-      topic.send(0, System.currentTimeMillis());
-      topic.fill(System.currentTimeMillis() - 60_000, ofMillis(1), 5, 0);
-      try (ScenarioRun run =
-          withAgent(
-              version, Scenario.of(Api.SOURCE, topic).alsoReading(copies.late(), true), KEEP)) {
-        run.awaitCaughtUp();
-        run.awaitReports(says("unsupported/late-records", "LateTopicSubscribed"));
+    Topic topic = topic("pattern", 1);
+    LateCopies copies = LateCopies.create(kafka, topic);
+    topic.send(0, System.currentTimeMillis());
+    topic.fill(System.currentTimeMillis() - 60_000, ofMillis(1), 5, 0);
+    ScenarioRun run =
+        withAgent(version, Scenario.of(Api.SOURCE, topic).alsoReading(copies.late(), true), KEEP);
+    run.awaitCaughtUp();
+    run.awaitReports(says("unsupported/late-records", "LateTopicSubscribed"));
 
-        assertThat(copies.times()).isEmpty();
-      }
-    }
+    assertThat(copies.times()).isEmpty();
   }
 
-  @ParameterizedTest
-  @MethodSource(VERSIONS)
+  @OnEachVersion
   void theManualsSqlFindsWhatWasLateAndCorrectsItsWindows(FlinkVersion version) {
-    try (Topic topic = kafka.topic("manual", 2)) {
-      LateCopies copies = LateCopies.create(kafka, topic);
-      try (ScenarioRun run = withAgent(version, Scenario.of(Api.SQL, topic).parallelism(2), KEEP)) {
-        LiveTraffic flow = topic.flow(0, 1);
-        long straggler = flow.now() + 1000;
-        run.awaitFiredThrough(straggler + 1000);
-        topic.send(1, straggler);
-        topic.send(1, straggler);
-        WindowCounts counts = run.awaitFiredThrough(flow.now());
-        Wait.until("the copies", () -> copies.times().size() == 2);
+    Topic topic = topic("manual", 2);
+    LateCopies copies = LateCopies.create(kafka, topic);
+    ScenarioRun run = withAgent(version, Scenario.of(Api.SQL, topic).parallelism(2), KEEP);
+    LiveTraffic flow = topic.flow(0, 1);
+    long straggler = flow.now() + 1000;
+    run.awaitFiredThrough(straggler + 1000);
+    topic.send(1, straggler);
+    topic.send(1, straggler);
+    WindowCounts counts = run.awaitFiredThrough(flow.now());
+    Wait.until("the copies", () -> copies.times().size() == 2);
 
-        long end = Window.endOf(straggler);
-        assertThat(counts.counted().get(end)).isEqualTo(counts.sent().get(end) - 2);
-        assertThat(runManualsSql(version, topic))
-            .containsExactlyInAnyOrder(
-                "1|1|2|%s|%<s".formatted(Instant.ofEpochMilli(straggler)),
-                "2|%s|%d"
-                    .formatted(
-                        LocalDateTime.ofInstant(Instant.ofEpochMilli(end), ZoneOffset.UTC),
-                        counts.sent().get(end)));
-      }
-    }
+    long end = Window.endOf(straggler);
+    assertThat(counts.counted().get(end)).isEqualTo(counts.sent().get(end) - 2);
+    assertThat(runManualsSql(version, topic))
+        .containsExactlyInAnyOrder(
+            "1|1|2|%s|%<s".formatted(Instant.ofEpochMilli(straggler)),
+            "2|%s|%d"
+                .formatted(
+                    LocalDateTime.ofInstant(Instant.ofEpochMilli(end), ZoneOffset.UTC),
+                    counts.sent().get(end)));
   }
 
   private static List<String> runManualsSql(FlinkVersion version, Topic topic) {

@@ -1,6 +1,5 @@
 package dev.watermarkpolicy.e2e;
 
-import static dev.watermarkpolicy.e2e.Runs.withAgent;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -24,75 +23,70 @@ import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.resource.ResourceType;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * What can go wrong with a late topic, on a broker with TLS, SASL and ACLs that creates topics on
  * demand.
  */
-class LateTopicFaultsIT {
+class LateTopicFaultsIT extends FlinkFixture {
   private static final String PASSWORD = "late-hunter2";
 
-  @ParameterizedTest
-  @MethodSource("dev.watermarkpolicy.harness.FlinkVersion#underTest")
+  @OnEachVersion
   void eachFaultIsNamedAndTheJobRunsOn(FlinkVersion version) throws Exception {
-    try (SecuredKafka kafka = new SecuredKafka();
-        Topic topic = kafka.broker.topic("faults", 1)) {
-      String late = topic.name() + ".late";
-      kafka.addScramUser("job", PASSWORD);
-      kafka.allow("job", AclOperation.READ, ResourceType.TOPIC, topic.name());
-      kafka.allow("job", AclOperation.READ, ResourceType.GROUP, "shop");
-      kafka.allow("job", AclOperation.CREATE, ResourceType.TOPIC, late);
-      kafka.allow("job", AclOperation.DESCRIBE, ResourceType.TOPIC, late);
-      Scenario scenario =
-          kafka
-              .asScramUser(Scenario.of(Api.SOURCE, topic), "", "job", PASSWORD)
-              .chainedWork(ofMillis(20))
-              .flink("execution.checkpointing.interval", "1s");
-      try (ScenarioRun run = withAgent(version, scenario, "late-records=Keep")) {
-        LiveTraffic flow = topic.flow(0);
-        run.awaitFiredThrough(flow.now());
-        long old = flow.now() - 3_600_000;
+    SecuredKafka kafka = closeLater(new SecuredKafka());
+    Topic topic = closeLater(kafka.broker.topic("faults", 1));
+    String late = topic.name() + ".late";
+    kafka.addScramUser("job", PASSWORD);
+    kafka.allow("job", AclOperation.READ, ResourceType.TOPIC, topic.name());
+    kafka.allow("job", AclOperation.READ, ResourceType.GROUP, "shop");
+    kafka.allow("job", AclOperation.CREATE, ResourceType.TOPIC, late);
+    kafka.allow("job", AclOperation.DESCRIBE, ResourceType.TOPIC, late);
+    Scenario scenario =
+        kafka
+            .asScramUser(Scenario.of(Api.SOURCE, topic), "", "job", PASSWORD)
+            .chainedWork(ofMillis(20))
+            .flink("execution.checkpointing.interval", "1s");
+    ScenarioRun run = withAgent(version, scenario, "late-records=Keep");
+    LiveTraffic flow = topic.flow(0);
+    run.awaitFiredThrough(flow.now());
+    long old = flow.now() - 3_600_000;
 
-        topic.send(0, old);
-        awaitFault(run, late, "TopicNotFound");
-        awaitCounts(run, 0, 1);
-        assertThat(kafka.broker.admin().listTopics().names().get()).doesNotContain(late);
+    topic.send(0, old);
+    awaitFault(run, late, "TopicNotFound");
+    awaitCounts(run, 0, 1);
+    assertThat(kafka.broker.admin().listTopics().names().get()).doesNotContain(late);
 
-        LateCopies copies = LateCopies.create(kafka.broker, topic);
-        run.awaitReports(report -> !report.has("lateTopicFaults"));
-        topic.send(0, old + 1);
-        awaitFault(run, late, "NotAuthorized");
-        kafka.allow("job", AclOperation.WRITE, ResourceType.TOPIC, late);
-        // It is kept if the right came within the time that a copy waits, and counted either way.
-        Wait.until("its end", () -> count(run, "kept") + count(run, "notKept") == 2);
-        Wait.until(
-            "a copy",
-            () -> {
-              topic.send(0, old + 2);
-              return copies.times().contains(old + 2);
-            });
+    LateCopies copies = LateCopies.create(kafka.broker, topic);
+    run.awaitReports(report -> !report.has("lateTopicFaults"));
+    topic.send(0, old + 1);
+    awaitFault(run, late, "NotAuthorized");
+    kafka.allow("job", AclOperation.WRITE, ResourceType.TOPIC, late);
+    // It is kept if the right came within the time that a copy waits, and counted either way.
+    Wait.until("its end", () -> count(run, "kept") + count(run, "notKept") == 2);
+    Wait.until(
+        "a copy",
+        () -> {
+          topic.send(0, old + 2);
+          return copies.times().contains(old + 2);
+        });
 
-        limitSize(kafka, late, 100);
-        topic.send(0, old + 3);
-        awaitFault(run, late, "RecordTooLarge");
-        limitSize(kafka, late, 1_000_000);
-        run.awaitFiredThrough(flow.now());
+    limitSize(kafka, late, 100);
+    topic.send(0, old + 3);
+    awaitFault(run, late, "RecordTooLarge");
+    limitSize(kafka, late, 1_000_000);
+    run.awaitFiredThrough(flow.now());
 
-        // The slow job has fetched these, and is still working through them when the broker goes.
-        topic.fill(old + 10, ofMillis(1), 400, 0);
-        Wait.until("their first copy", () -> copies.times().contains(old + 10));
-        kafka.broker.stop();
-        awaitFault(run, late, "BrokerUnreachable");
-        kafka.broker.restart();
-        run.awaitFiredThrough(flow.now());
+    // The slow job has fetched these, and is still working through them when the broker goes.
+    topic.fill(old + 10, ofMillis(1), 400, 0);
+    Wait.until("their first copy", () -> copies.times().contains(old + 10));
+    kafka.broker.stop();
+    awaitFault(run, late, "BrokerUnreachable");
+    kafka.broker.restart();
+    run.awaitFiredThrough(flow.now());
 
-        assertThat(Project.read(SharedServers.withAgent(version).taskManagerLog()))
-            .contains("Cannot copy late records to " + late)
-            .doesNotContain(PASSWORD, Topic.payload(old));
-      }
-    }
+    assertThat(Project.read(SharedServers.withAgent(version).taskManagerLog()))
+        .contains("Cannot copy late records to " + late)
+        .doesNotContain(PASSWORD, Topic.payload(old));
   }
 
   private static void awaitFault(ScenarioRun run, String late, String fault) {

@@ -1,30 +1,33 @@
 package dev.watermarkpolicy.e2e;
 
-import dev.watermarkpolicy.harness.Topic;
-import dev.watermarkpolicy.harness.FlinkVersion;
-import java.time.Duration;
-import dev.watermarkpolicy.shapes.Explained;
-import dev.watermarkpolicy.harness.Api;
-import dev.watermarkpolicy.harness.ScenarioRun;
-import org.junit.jupiter.params.provider.CsvSource;
-import dev.watermarkpolicy.harness.Scenario;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.watermarkpolicy.kit.Child;
-import dev.watermarkpolicy.harness.FlinkCluster;
-
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.watermarkpolicy.harness.Api;
+import dev.watermarkpolicy.harness.FlinkCluster;
+import dev.watermarkpolicy.harness.FlinkVersion;
+import dev.watermarkpolicy.harness.Scenario;
+import dev.watermarkpolicy.harness.ScenarioRun;
+import dev.watermarkpolicy.harness.Topic;
+import dev.watermarkpolicy.kit.Child;
+import dev.watermarkpolicy.shapes.Explained;
+import java.time.Duration;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 /** A healthy job without the agent, whose JobManager fetches its metrics seldom or never. */
 class MetricRefreshIT extends FlinkFixture {
   @ParameterizedTest
   @CsvSource({"V1_20, 0", "V2_2, 60", "V1_20, 60", "V2_2, 0"})
   void itIsDatedRightOrSaidToBeUnknown(FlinkVersion version, int seconds) {
-    FlinkCluster flink = closeLater(FlinkCluster.withMetricRefresh(version, Duration.ofSeconds(seconds)));
+    FlinkCluster flink =
+        closeLater(FlinkCluster.withMetricRefresh(version, Duration.ofSeconds(seconds)));
     flink.startTaskManager(Child.FRUGAL);
     Topic topic = topic("refresh", 2);
     ScenarioRun run = flink.run(Scenario.of(Api.SOURCE, topic));
     run.awaitFiredThrough(topic.flow(0, 1).now());
 
-    Explained said = Explaining.until(run.job(), Explaining.ROOMY, answer -> answer.job().has("diagnoses"));
+    Explained said =
+        Explaining.until(run.job(), Explaining.ROOMY, answer -> answer.job().has("diagnoses"));
 
     if (seconds > 0 && said.exitCode() == 0) {
       assertThat(said.job().findValues("lagMs")).isNotEmpty().allMatch(lag -> lag.asLong() > 0);

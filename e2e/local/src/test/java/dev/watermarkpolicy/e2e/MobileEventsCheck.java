@@ -21,8 +21,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Replays events from real mobile networks, and holds the smallest bound that is reported against
@@ -31,8 +29,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class MobileEventsCheck extends FlinkFixture {
   private static final String PER_EVENT = "emit=PerEvent";
 
-  @ParameterizedTest
-  @MethodSource("dev.watermarkpolicy.harness.FlinkVersion#underTest")
+  @OnEachVersion
   void theSmallestBoundIsNearTheExactOneAndKeepsTheBudget(FlinkVersion version) throws IOException {
     List<Long> times = times();
     List<Long> worstFirst = disorder(times);
@@ -77,8 +74,7 @@ class MobileEventsCheck extends FlinkFixture {
     return Scenario.of(Api.SOURCE, topic).bound(Duration.ZERO).window(Duration.ofMillis(1));
   }
 
-  @ParameterizedTest
-  @MethodSource("dev.watermarkpolicy.harness.FlinkVersion#underTest")
+  @OnEachVersion
   void adviceFromTheFirstHalfKeepsTheSecondWithinTheLossBudget(FlinkVersion version)
       throws IOException {
     List<Long> times = times();

@@ -12,16 +12,13 @@ import dev.watermarkpolicy.standin.OperatorProcess;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * A JobManager whose REST API takes only mutual TLS, with a certificate that does not name its
  * address.
  */
 class RestTlsIT extends FlinkFixture {
-  @ParameterizedTest
-  @MethodSource("dev.watermarkpolicy.harness.FlinkVersion#underTest")
+  @OnEachVersion
   void itIsReadWithItsCaAndAClientCertificateAndNotOtherwise(FlinkVersion version)
       throws Exception {
     SelfSigned own = new SelfSigned("flink", "dns:elsewhere.example");

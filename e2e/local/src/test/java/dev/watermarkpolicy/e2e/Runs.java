@@ -22,8 +22,4 @@ final class Runs {
   static Predicate<JsonNode> says(String field, Object value) {
     return report -> report.at("/" + field).asText().equals(value.toString());
   }
-
-  static void assertExactThrough(ScenarioRun run, long eventTime) {
-    run.assertExactThrough(eventTime);
-  }
 }

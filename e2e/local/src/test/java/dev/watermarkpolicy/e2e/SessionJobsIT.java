@@ -18,13 +18,10 @@ import dev.watermarkpolicy.standin.OperatorProcess;
 import dev.watermarkpolicy.standin.SessionCluster;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.MethodSource;
 
 /** Two jobs of one session cluster, all of whose sources have the same name. */
 class SessionJobsIT extends FlinkFixture {
-  @ParameterizedTest
-  @MethodSource("dev.watermarkpolicy.harness.FlinkVersion#underTest")
+  @OnEachVersion
   void eachJobAndEachTopicFollowsItsOwnSettingsFromItsFirstRecord(FlinkVersion version) {
     ApiServer api = closeLater(new ApiServer());
     OperatorProcess operator = closeLater(new OperatorProcess(api));

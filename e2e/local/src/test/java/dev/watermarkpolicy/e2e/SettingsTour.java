@@ -25,8 +25,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Takes one job of each form through every setting in turn, which is cheap enough for every Flink
@@ -44,8 +42,7 @@ class SettingsTour extends FlinkFixture {
   private final List<Throwable> failures = new ArrayList<>();
   private FlinkCluster flink;
 
-  @ParameterizedTest
-  @MethodSource("dev.watermarkpolicy.harness.FlinkVersion#underTest")
+  @OnEachVersion
   void everySettingTakesEffect(FlinkVersion version) {
     try (FlinkCluster cluster = FlinkCluster.withAgent(version)) {
       flink = cluster;

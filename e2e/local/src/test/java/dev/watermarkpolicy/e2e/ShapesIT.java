@@ -1,7 +1,5 @@
 package dev.watermarkpolicy.e2e;
 
-import java.util.stream.LongStream;
-
 import static dev.watermarkpolicy.e2e.Explaining.ROOMY;
 import static dev.watermarkpolicy.e2e.Explaining.TIGHT;
 import static dev.watermarkpolicy.e2e.Explaining.untilProblem;
@@ -24,6 +22,7 @@ import java.util.List;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -34,8 +33,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  * For each shape of job: no alarm, then a fault that is named, and the cure that was offered for
  * it.
  */
-class ShapesIT {
-  private static final String VERSIONS = "dev.watermarkpolicy.harness.FlinkVersion#underTest";
+class ShapesIT extends FlinkFixture {
   private static final int LATE = 25;
   private static final String KEEP = "late-records=Keep";
 
@@ -72,40 +70,39 @@ class ShapesIT {
   @MethodSource("shapes")
   void silenceIsNamedAndCuredAndLateRecordsAreCounted(
       FlinkVersion version, Shape shape, boolean wholeSource) {
-    try (ShapeRun run = new ShapeRun(SharedServers.withAgent(version), shape)) {
-      LiveTraffic flowing = run.left.flow(0);
-      LiveTraffic second = run.left.flow(1);
-      LiveTraffic right = run.right.flow(0, 1);
-      assertThat(Explaining.assertNoAlarm(run).exitCode()).isZero();
+    ShapeRun run = shape(version, shape);
+    LiveTraffic flowing = run.left.flow(0);
+    LiveTraffic second = run.left.flow(1);
+    LiveTraffic right = run.right.flow(0, 1);
+    assertThat(Explaining.assertNoAlarm(run).exitCode()).isZero();
 
-      (wholeSource ? right : second).close();
-      Explaining.outlastBudget();
-      Explained stalled =
-          untilProblem(
-              run,
-              TIGHT,
-              "PartitionSilent",
-              wholeSource
-                  ? "source " + run.right.name() + ": all its partitions"
-                  : run.left.name() + "-1 is silent");
+    (wholeSource ? right : second).close();
+    Explaining.outlastBudget();
+    Explained stalled =
+        untilProblem(
+            run,
+            TIGHT,
+            "PartitionSilent",
+            wholeSource
+                ? "source " + run.right.name() + ": all its partitions"
+                : run.left.name() + "-1 is silent");
 
-      run.apply(stalled.cures().get(0));
-      Explaining.until(run, TIGHT, said -> said.exitCode() == 0);
-      Explaining.assertExact(run, flowing.now());
+    run.apply(stalled.cures().get(0));
+    Explaining.until(run, TIGHT, said -> said.exitCode() == 0);
+    Explaining.assertExact(run, flowing.now());
 
-      LateCopies copies = LateCopies.create(SharedServers.kafka(), run.left);
-      followAdviceAndKeepLateRecords(run, stalled);
-      Explaining.assertExact(run, flowing.now());
-      Explaining.until(run, TIGHT, said -> said.exitCode() == 0);
-      assertStragglersAreCountedAndCopied(run, copies);
+    LateCopies copies = LateCopies.create(SharedServers.kafka(), run.left);
+    followAdviceAndKeepLateRecords(run, stalled);
+    Explaining.assertExact(run, flowing.now());
+    Explaining.until(run, TIGHT, said -> said.exitCode() == 0);
+    assertStragglersAreCountedAndCopied(run, copies);
 
-      run.set(run.left, "idle-timeout=1s", KEEP);
-      run.left.flow(1);
-      run.job.await(
-          () -> "the shorter timeout",
-          () -> run.job.reports().stream().anyMatch(Runs.says("idleTimeoutMs", 1000)));
-      assertAnOutageLosesOnlyWhatIsCopied(run, shape, flowing, copies);
-    }
+    run.set(run.left, "idle-timeout=1s", KEEP);
+    run.left.flow(1);
+    run.job.await(
+        () -> "the shorter timeout",
+        () -> run.job.reports().stream().anyMatch(Runs.says("idleTimeoutMs", 1000)));
+    assertAnOutageLosesOnlyWhatIsCopied(run, shape, flowing, copies);
   }
 
   /** Each source gets the advice that the stalled job had for it, or else the cure's timeout. */
@@ -186,70 +183,67 @@ class ShapesIT {
     return counts.stream().mapToLong(Result::value).sum();
   }
 
-  @ParameterizedTest
-  @MethodSource(VERSIONS)
+  @OnEachVersion
   void aControlStreamWithoutWatermarksIsCuredByNeverWait(FlinkVersion version) {
-    try (ShapeRun run =
-        new ShapeRun(SharedServers.withAgent(version), Shape.BROADCAST_WITHOUT_WATERMARKS)) {
-      LiveTraffic flowing = run.left.flow(0, 1);
-      run.right.send(0, flowing.now());
-      Explaining.outlastBudget();
-      Explained stalled = untilProblem(run, TIGHT, "NoWatermark");
-      assertThat(stalled.cures().get(0).at("/spec/sources/0").toString())
-          .contains(run.right.name(), "neverWait");
+    ShapeRun run = shape(version, Shape.BROADCAST_WITHOUT_WATERMARKS);
+    LiveTraffic flowing = run.left.flow(0, 1);
+    run.right.send(0, flowing.now());
+    Explaining.outlastBudget();
+    Explained stalled = untilProblem(run, TIGHT, "NoWatermark");
+    assertThat(stalled.cures().get(0).at("/spec/sources/0").toString())
+        .contains(run.right.name(), "neverWait");
 
-      run.apply(stalled.cures().get(0));
-      Explaining.until(run, TIGHT, said -> said.exitCode() == 0);
-      Explaining.assertExact(run, flowing.now());
+    run.apply(stalled.cures().get(0));
+    Explaining.until(run, TIGHT, said -> said.exitCode() == 0);
+    Explaining.assertExact(run, flowing.now());
 
-      LateCopies copies = keepLateRecords(run, "idle-timeout=1s");
-      assertStragglersAreCountedAndCopied(run, copies);
-      assertAnOutageLosesOnlyWhatIsCopied(run, Shape.BROADCAST_WITHOUT_WATERMARKS, flowing, copies);
-    }
+    LateCopies copies = keepLateRecords(run, "idle-timeout=1s");
+    assertStragglersAreCountedAndCopied(run, copies);
+    assertAnOutageLosesOnlyWhatIsCopied(run, Shape.BROADCAST_WITHOUT_WATERMARKS, flowing, copies);
   }
 
-  @ParameterizedTest
-  @MethodSource(VERSIONS)
+  @OnEachVersion
   void anAssignerAfterAShuffleStallsOnlyWhenAllIsQuiet(FlinkVersion version) {
-    try (ShapeRun run =
-        new ShapeRun(SharedServers.withAgent(version), Shape.ASSIGNER_AFTER_SHUFFLE)) {
-      LiveTraffic flowing = run.left.flow(0);
-      assertThat(Explaining.assertNoAlarm(run).job().path("worstWait").asText())
-          .contains("within")
-          .doesNotContain("for good");
+    ShapeRun run = shape(version, Shape.ASSIGNER_AFTER_SHUFFLE);
+    LiveTraffic flowing = run.left.flow(0);
+    assertThat(Explaining.assertNoAlarm(run).job().path("worstWait").asText())
+        .contains("within")
+        .doesNotContain("for good");
 
-      flowing.close();
-      Explaining.outlastBudget();
-      run.apply(untilProblem(run, TIGHT, "AllPartitionsQuiet").cures().get(0));
+    flowing.close();
+    Explaining.outlastBudget();
+    run.apply(untilProblem(run, TIGHT, "AllPartitionsQuiet").cures().get(0));
 
-      Explaining.until(run, TIGHT, said -> said.exitCode() == 0);
-      Explaining.assertExact(run, Long.MAX_VALUE);
+    Explaining.until(run, TIGHT, said -> said.exitCode() == 0);
+    Explaining.assertExact(run, Long.MAX_VALUE);
 
-      LiveTraffic again = run.left.flow(0, 1);
-      LateCopies copies = keepLateRecords(run);
-      Explaining.assertExact(run, again.now());
-      assertStragglersAreCountedAndCopied(run, copies);
-      assertAnOutageLosesOnlyWhatIsCopied(run, Shape.ASSIGNER_AFTER_SHUFFLE, again, copies);
-    }
+    LiveTraffic again = run.left.flow(0, 1);
+    LateCopies copies = keepLateRecords(run);
+    Explaining.assertExact(run, again.now());
+    assertStragglersAreCountedAndCopied(run, copies);
+    assertAnOutageLosesOnlyWhatIsCopied(run, Shape.ASSIGNER_AFTER_SHUFFLE, again, copies);
   }
 
-  @ParameterizedTest
-  @MethodSource(VERSIONS)
+  @OnEachVersion
   void shortFilesAreCuredByAWatermarkForEachRecord(FlinkVersion version) {
-    try (ShapeRun run = new ShapeRun(SharedServers.withAgent(version), Shape.FILES)) {
-      ScheduledExecutorService writer = Executors.newSingleThreadScheduledExecutor();
-      try {
-        var unused =
-            writer.scheduleWithFixedDelay(() -> writeFile(run), 0, 1, TimeUnit.MILLISECONDS);
-        Explaining.outlastBudget();
-        run.apply(untilProblem(run, TIGHT, "NoWatermark", "emit: PerEvent").cures().get(0));
+    ShapeRun run = shape(version, Shape.FILES);
+    ScheduledExecutorService writer = Executors.newSingleThreadScheduledExecutor();
+    try {
+      var unused = writer.scheduleWithFixedDelay(() -> writeFile(run), 0, 1, TimeUnit.MILLISECONDS);
+      Explaining.outlastBudget();
+      run.apply(untilProblem(run, TIGHT, "NoWatermark", "emit: PerEvent").cures().get(0));
 
-        Explaining.assertExact(run, System.currentTimeMillis());
-        Explaining.until(run, TIGHT, said -> said.exitCode() == 0);
-      } finally { writer.shutdownNow(); }
-      run.writeFile(LongStream.range(0, LATE).map(line -> System.currentTimeMillis() - 3_600_000 + line).toArray());
-      assertThat(Explaining.until(run, ROOMY, said -> said.lateRecords() >= LATE).lateRecords()).isEqualTo(LATE);
+      Explaining.assertExact(run, System.currentTimeMillis());
+      Explaining.until(run, TIGHT, said -> said.exitCode() == 0);
+    } finally {
+      writer.shutdownNow();
     }
+    run.writeFile(
+        LongStream.range(0, LATE)
+            .map(line -> System.currentTimeMillis() - 3_600_000 + line)
+            .toArray());
+    assertThat(Explaining.until(run, ROOMY, said -> said.lateRecords() >= LATE).lateRecords())
+        .isEqualTo(LATE);
   }
 
   /** Each is read before the next is written, since Flink reads a batch of files in any order. */
@@ -263,33 +257,29 @@ class ShapesIT {
   @ValueSource(booleans = {true, false})
   void aLegacyConsumersStallIsNamedAndNoSettingIsOffered(boolean agent) {
     FlinkVersion version = FlinkVersion.V1_20;
-    try (ShapeRun run =
-        new ShapeRun(
-            agent ? SharedServers.withAgent(version) : SharedServers.withoutAgent(version),
-            Shape.LEGACY_CONSUMER)) {
-      LiveTraffic flowing = run.left.flow(0);
-      LiveTraffic second = run.left.flow(1);
-      assertThat(Explaining.assertNoAlarm(run).exitCode()).isZero();
+    ShapeRun run =
+        closeLater(
+            new ShapeRun(
+                agent ? SharedServers.withAgent(version) : SharedServers.withoutAgent(version),
+                Shape.LEGACY_CONSUMER));
+    LiveTraffic flowing = run.left.flow(0);
+    LiveTraffic second = run.left.flow(1);
+    assertThat(Explaining.assertNoAlarm(run).exitCode()).isZero();
 
-      second.close();
-      Explaining.outlastBudget();
-      Explained stalled =
-          untilProblem(
-              run,
-              TIGHT,
-              "PartitionSilent",
-              run.left.name() + "-1 is silent",
-              "no setting reaches");
-      assertThat(stalled.cures()).isEmpty();
+    second.close();
+    Explaining.outlastBudget();
+    Explained stalled =
+        untilProblem(
+            run, TIGHT, "PartitionSilent", run.left.name() + "-1 is silent", "no setting reaches");
+    assertThat(stalled.cures()).isEmpty();
 
-      run.left.flow(1);
-      Explaining.until(run, TIGHT, said -> said.exitCode() == 0);
-      Explaining.assertExact(run, flowing.now());
-      if (agent) {
-        assertStragglersAreCountedAndCopied(run, keepLateRecords(run));
-      } else {
-        assertStragglersAreCounted(run);
-      }
+    run.left.flow(1);
+    Explaining.until(run, TIGHT, said -> said.exitCode() == 0);
+    Explaining.assertExact(run, flowing.now());
+    if (agent) {
+      assertStragglersAreCountedAndCopied(run, keepLateRecords(run));
+    } else {
+      assertStragglersAreCounted(run);
     }
   }
 }
