@@ -13,6 +13,7 @@
   <properties>
     <!-- Flink 1.x images run Java 11. -->
     <maven.compiler.release>11</maven.compiler.release>
+    <maven.compiler.testRelease>17</maven.compiler.testRelease>
     <!-- Only what every supported Flink has may be called directly; the version matrix checks it. -->
     <flink.version>2.2.1</flink.version>
     <jmh.version>1.37</jmh.version>
@@ -91,15 +92,9 @@
               <includes>
                 <include>**/Premain.java</include>
               </includes>
-              <compilerArgs>
+              <compilerArgs combine.children="append">
                 <arg>-Xlint:-options</arg>
               </compilerArgs>
-            </configuration>
-          </execution>
-          <execution>
-            <id>default-testCompile</id>
-            <configuration>
-              <release>17</release>
             </configuration>
           </execution>
         </executions>
@@ -179,29 +174,6 @@
   </build>
 
   <profiles>
-    <profile>
-      <id>lint</id>
-      <build>
-        <plugins>
-          <plugin>
-            <artifactId>maven-compiler-plugin</artifactId>
-            <executions>
-              <execution>
-                <id>premain</id>
-                <configuration>
-                  <compilerArgs>
-                    <arg>-Xlint:-options</arg>
-                    <arg>-XDcompilePolicy=simple</arg>
-                    <arg>--should-stop=ifError=FLOW</arg>
-                    <arg>${error-prone.flags} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.watermarkpolicy</arg>
-                  </compilerArgs>
-                </configuration>
-              </execution>
-            </executions>
-          </plugin>
-        </plugins>
-      </build>
-    </profile>
     <profile>
       <!-- For ./benchmark. -->
       <id>jmh</id>
