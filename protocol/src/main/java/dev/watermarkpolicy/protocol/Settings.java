@@ -76,15 +76,13 @@ public final class Settings {
     defaults.values().forEach((setting, value) -> keys.put(setting.key(), value));
     for (int i = 0; i < overrides.size(); i++) {
       String prefix = SOURCES + (first + i) + ".";
-      keys.put(prefix + NAME, overrides.get(i).glob());
-      String topic = overrides.get(i).topic();
+      SourceSettings entry = overrides.get(i);
+      keys.put(prefix + NAME, entry.glob());
+      String topic = entry.topic();
       if (topic != null) {
         keys.put(prefix + TOPIC, topic);
       }
-      overrides
-          .get(i)
-          .values()
-          .forEach((setting, value) -> keys.put(prefix + setting.key(), value));
+      entry.values().forEach((setting, value) -> keys.put(prefix + setting.key(), value));
     }
     return keys;
   }

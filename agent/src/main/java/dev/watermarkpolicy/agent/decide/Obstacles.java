@@ -43,13 +43,7 @@ final class Obstacles {
         return custom && asked.perEvent() ? Obstacle.CUSTOM_GENERATOR : null;
       case OUT_OF_ORDERNESS:
       case MIN_OUT_OF_ORDERNESS:
-        if (custom) {
-          return Obstacle.CUSTOM_GENERATOR;
-        }
-        return job.bound.certainty == OwnBound.Certainty.UNKNOWN
-                && !asked.has(Setting.DECLARED_OUT_OF_ORDERNESS)
-            ? Obstacle.BOUND_UNKNOWN
-            : null;
+        return custom ? Obstacle.CUSTOM_GENERATOR : toKnowingBound(asked, job);
       default:
         return null;
     }
@@ -57,10 +51,11 @@ final class Obstacles {
 
   /** What keeps it from telling whether a record is late. */
   static @Nullable Obstacle toJudgingRecords(SourceSettings asked, SourceAsWritten job) {
-    if (!job.hasTimestamps) {
-      return Obstacle.NO_TIMESTAMPS;
-    }
     // In SQL a row's time is known only as its watermark plus the bound.
+    return job.hasTimestamps ? toKnowingBound(asked, job) : Obstacle.NO_TIMESTAMPS;
+  }
+
+  private static @Nullable Obstacle toKnowingBound(SourceSettings asked, SourceAsWritten job) {
     return job.bound.certainty == OwnBound.Certainty.UNKNOWN
             && !asked.has(Setting.DECLARED_OUT_OF_ORDERNESS)
         ? Obstacle.BOUND_UNKNOWN

@@ -1,7 +1,5 @@
 package dev.watermarkpolicy.agent.decide;
 
-import dev.watermarkpolicy.agent.merge.Confirmation.Reason;
-
 import dev.watermarkpolicy.agent.decide.OwnBound.Certainty;
 import dev.watermarkpolicy.agent.merge.Confirmation;
 import dev.watermarkpolicy.agent.settings.AgentSettings;

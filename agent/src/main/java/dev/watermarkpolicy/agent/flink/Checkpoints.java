@@ -21,9 +21,7 @@ public final class Checkpoints {
 
   static void runBeforeEach(AbstractStreamOperator<?> operator, Runnable settle) {
     Object chain = TaskAccess.Task.CHAIN.get(operator.getContainingTask());
-    if (!Woven.is(chain.getClass())) {
-      throw new IllegalStateException(chain.getClass().getName() + " is not woven");
-    }
+    Woven.require(chain.getClass());
     OF_CHAIN.computeIfAbsent(chain, unused -> new CopyOnWriteArrayList<>()).add(settle);
     TaskEnd.run(operator, () -> OF_CHAIN.remove(chain));
   }

@@ -44,17 +44,10 @@ final class Subtasks {
     identity.bindToThisTask();
     JobProgress progress = Jobs.progress(task);
     Object id = operator.getOperatorID();
+    Object source = assigner ? TaskAccess.Task.HEAD.get(operator.getContainingTask()) : operator;
     Subtask subtask =
         new Subtask(
-            new SourceAsWritten(
-                new SourceId(
-                    name,
-                    topics(
-                        assigner
-                            ? TaskAccess.Task.HEAD.get(operator.getContainingTask())
-                            : operator)),
-                kind,
-                interval),
+            new SourceAsWritten(new SourceId(name, topics(source)), kind, interval),
             identity,
             Jobs.offset(task, id),
             new LateLimit(progress, Time.SYSTEM, Jobs.isRestored(task)));

@@ -26,8 +26,7 @@ final class CopyWriter {
   private static final Map<Object, CopyWriter> SHARED = new HashMap<>();
 
   private final Object key;
-  private final LateTopics topics;
-  private final Time time;
+  private final LateProducer producer;
   private final Thread thread = new Thread(this::run, "watermark-agent-late-records");
   private final Deque<Copy> queue = new ArrayDeque<>();
   private final Map<String, TopicState> states = new HashMap<>();
@@ -47,18 +46,17 @@ final class CopyWriter {
     boolean failedInWriting;
   }
 
-  private CopyWriter(Object key, LateTopics topics, Time time) {
+  private CopyWriter(Object key, LateProducer producer) {
     this.key = key;
-    this.topics = topics;
-    this.time = time;
+    this.producer = producer;
   }
 
   /** The writer that has this key, which is started if there is none. */
-  static CopyWriter join(Object key, LateTopics topics, Time time, ClassLoader userCode) {
+  static CopyWriter join(Object key, LateProducer producer, ClassLoader userCode) {
     synchronized (SHARED) {
       CopyWriter writer = SHARED.get(key);
       if (writer == null) {
-        writer = new CopyWriter(key, topics, time);
+        writer = new CopyWriter(key, producer);
         writer.thread.setDaemon(true);
         // Kafka loads login modules and other plugins through it.
         writer.thread.setContextClassLoader(userCode);
@@ -102,15 +100,14 @@ final class CopyWriter {
   synchronized void offer(Copy copy) {
     copy.counts.offered();
     TopicState state = state(copy.topic);
-    long deadline = time.monotonicMillis() + WAIT_MS;
-    while (bytes > 0
-        && bytes + copy.bytes > MOST_BYTES
+    long deadline = Time.SYSTEM.monotonicMillis() + WAIT_MS;
+    while (lacksRoomFor(copy)
         && !isGivenUp(state)
-        && time.monotonicMillis() < deadline
+        && Time.SYSTEM.monotonicMillis() < deadline
         && pause(RETRY_MS)) {
       // Woken by each batch that is settled.
     }
-    if (closed || (bytes > 0 && bytes + copy.bytes > MOST_BYTES)) {
+    if (closed || lacksRoomFor(copy)) {
       copy.counts.countLost(
           copy.topic, state.fault == null ? LateTopic.Fault.BROKER_UNREACHABLE : state.fault);
     } else if (state.fault != null && isGivenUp(state) && !mayTryAgain(state)) {
@@ -122,15 +119,19 @@ final class CopyWriter {
     }
   }
 
+  private boolean lacksRoomFor(Copy copy) {
+    return bytes > 0 && bytes + copy.bytes > MOST_BYTES;
+  }
+
   private boolean isGivenUp(TopicState state) {
-    return state.fault != null && time.monotonicMillis() - state.failingSince >= WAIT_MS;
+    return state.fault != null && Time.SYSTEM.monotonicMillis() - state.failingSince >= WAIT_MS;
   }
 
   /** Only a write shows that writing works again. */
   private boolean mayTryAgain(TopicState state) {
-    boolean due = state.failedInWriting && time.monotonicMillis() >= state.checkAt;
+    boolean due = state.failedInWriting && Time.SYSTEM.monotonicMillis() >= state.checkAt;
     if (due) {
-      state.checkAt = time.monotonicMillis() + CHECK_EVERY_MS;
+      state.checkAt = Time.SYSTEM.monotonicMillis() + CHECK_EVERY_MS;
     }
     return due;
   }
@@ -153,12 +154,12 @@ final class CopyWriter {
   private void run() {
     try {
       for (List<Copy> copies = take(); copies != null; copies = take()) {
-        if (!copies.isEmpty() && !settle(copies, topics.write(copies))) {
+        if (!copies.isEmpty() && !settle(copies, producer.write(copies))) {
           Thread.sleep(RETRY_MS);
         }
         String due = dueForCheck();
         if (due != null) {
-          note(due, topics.check(due), false);
+          note(due, producer.check(due), false);
         }
       }
     } catch (InterruptedException e) {
@@ -177,7 +178,7 @@ final class CopyWriter {
     }
     try {
       Thread.interrupted();
-      topics.close();
+      producer.close();
     } catch (Throwable e) {
       Log.say("The producer of late records failed to close, with a " + e.getClass().getName());
     }
@@ -217,7 +218,7 @@ final class CopyWriter {
   }
 
   private boolean isOverdue(Copy copy) {
-    return time.monotonicMillis() - copy.since >= WAIT_MS || isGivenUp(state(copy.topic));
+    return Time.SYSTEM.monotonicMillis() - copy.since >= WAIT_MS || isGivenUp(state(copy.topic));
   }
 
   private boolean dropIfFailingAndOverdue(Copy copy) {
@@ -233,8 +234,8 @@ final class CopyWriter {
   private synchronized @Nullable String dueForCheck() {
     for (Map.Entry<String, TopicState> topic : states.entrySet()) {
       TopicState state = topic.getValue();
-      if (!state.failedInWriting && time.monotonicMillis() >= state.checkAt) {
-        state.checkAt = time.monotonicMillis() + CHECK_EVERY_MS;
+      if (!state.failedInWriting && Time.SYSTEM.monotonicMillis() >= state.checkAt) {
+        state.checkAt = Time.SYSTEM.monotonicMillis() + CHECK_EVERY_MS;
         return topic.getKey();
       }
     }
@@ -244,7 +245,7 @@ final class CopyWriter {
   private synchronized void note(String topic, LateTopic.@Nullable Fault fault, boolean inWriting) {
     TopicState state = state(topic);
     if (fault != null && state.fault == null) {
-      state.failingSince = time.monotonicMillis();
+      state.failingSince = Time.SYSTEM.monotonicMillis();
       Log.say("Cannot copy late records to " + topic + ": " + fault.label());
     }
     state.fault = fault;

@@ -4,7 +4,6 @@ import dev.watermarkpolicy.agent.access.KafkaClientAccess;
 import dev.watermarkpolicy.agent.access.KafkaProducerAccess;
 import dev.watermarkpolicy.agent.decide.LateRecordKeeper;
 import dev.watermarkpolicy.agent.kafka.KafkaClient;
-import dev.watermarkpolicy.agent.support.Time;
 import dev.watermarkpolicy.agent.support.Woven;
 import dev.watermarkpolicy.protocol.LateTopic;
 import dev.watermarkpolicy.protocol.Obstacle;
@@ -43,9 +42,7 @@ public final class LateCopies implements LateRecordKeeper {
     this.input = input;
     KafkaClientAccess client = input.client();
     access = new KafkaProducerAccess(client);
-    if (!Woven.is(access.metadataClass)) {
-      throw new IllegalStateException(access.metadataClass.getName() + " is not woven");
-    }
+    Woven.require(access.metadataClass);
     current = input.current();
     Map<String, String> properties = input.properties();
     Object key =
@@ -56,10 +53,7 @@ public final class LateCopies implements LateRecordKeeper {
 
     ClassLoader userCode = source.getUserCodeClassloader();
     // A writer closes its producer, so each gets a new one.
-    join =
-        () ->
-            CopyWriter.join(
-                key, new LateProducer(access, client, properties), Time.SYSTEM, userCode);
+    join = () -> CopyWriter.join(key, new LateProducer(access, client, properties), userCode);
   }
 
   void copy(Object record, long eventTime, long watermark) {

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * A producer of the job's own client class, with the job's own connection settings. What Kafka's
  * exceptions say can quote a credential, so only their classes are looked at.
  */
-public final class LateProducer implements LateTopics {
+public final class LateProducer {
   private static final AtomicInteger COUNT = new AtomicInteger();
 
   private final KafkaProducerAccess access;
@@ -43,8 +43,8 @@ public final class LateProducer implements LateTopics {
     }
   }
 
-  @Override
-  public LateTopic.@Nullable Fault check(String topic) {
+  /** What keeps this job from the topic, or null if it is there. */
+  LateTopic.@Nullable Fault check(String topic) {
     try {
       access.partitionsFor.call(producer(), topic);
       return null;
@@ -53,8 +53,11 @@ public final class LateProducer implements LateTopics {
     }
   }
 
-  @Override
-  public List<LateTopic.@Nullable Fault> write(List<Copy> copies) {
+  /**
+   * Waits until all replicas have each copy, or it has failed. The faults are in the copies' order,
+   * and null stands for success.
+   */
+  List<LateTopic.@Nullable Fault> write(List<Copy> copies) {
     // Each send to a topic that can't be found would wait for it anew.
     Map<String, Optional<LateTopic.Fault>> absent = new HashMap<>();
     List<Future<?>> sent = new ArrayList<>();
@@ -90,8 +93,7 @@ public final class LateProducer implements LateTopics {
     }
   }
 
-  @Override
-  public void close() {
+  void close() {
     if (producer != null) {
       access.close.call(producer, Duration.ZERO);
     }

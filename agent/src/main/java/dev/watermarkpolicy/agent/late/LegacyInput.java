@@ -50,9 +50,7 @@ public final class LegacyInput implements KafkaInput {
     LegacyKafkaAccess known = access;
     if (known == null) {
       known = new LegacyKafkaAccess(consumer.getClass());
-      if (!Woven.is(known.fetcherClass)) {
-        throw new IllegalStateException(known.fetcherClass.getName() + " is not woven");
-      }
+      Woven.require(known.fetcherClass);
       access = known;
     }
     return known;

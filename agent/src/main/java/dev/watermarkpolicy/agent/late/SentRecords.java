@@ -48,9 +48,7 @@ public final class SentRecords {
   /** Throws if Flink is not laid out as expected. */
   public SentRecords(Object source, LateCopies copies) {
     Classes.resolve(NetworkAccess.class);
-    if (!Woven.is(NetworkAccess.DISPATCHER)) {
-      throw new IllegalStateException(NetworkAccess.DISPATCHER.getName() + " is not woven");
-    }
+    Woven.require(NetworkAccess.DISPATCHER);
     this.copies = copies;
     current = copies.current;
     for (RecordWriterOutput<?> output : Routes.networkOutputs(source)) {

@@ -19,6 +19,13 @@ public final class Woven {
     return CLASSES.getOrDefault(type.getClassLoader(), Set.of()).contains(type.getName());
   }
 
+  /** Throws unless the class carries its hooks. */
+  public static void require(Class<?> type) {
+    if (!is(type)) {
+      throw new IllegalStateException(type.getName() + " is not woven");
+    }
+  }
+
   /** Loads the class if need be, since classes are woven as they load. */
   public static boolean is(String className, ClassLoader loader) {
     try {
