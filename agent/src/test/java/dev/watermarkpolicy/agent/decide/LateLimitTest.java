@@ -2,6 +2,7 @@ package dev.watermarkpolicy.agent.decide;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.watermarkpolicy.agent.flink.SimulatedTime;
 import dev.watermarkpolicy.agent.settings.AgentSettings;
 import dev.watermarkpolicy.agent.support.Time;
 import dev.watermarkpolicy.protocol.SourceId;
@@ -14,7 +15,7 @@ import org.junit.jupiter.api.Test;
  * Which records are copied under the job's own idle timeout, in a job that runs in one TaskManager.
  */
 class LateLimitTest {
-  private static final long NOW = 1_800_000_000_000L;
+  private static final long NOW = SimulatedTime.START;
 
   private final List<Long> copied = new ArrayList<>();
   private final WatermarkDecider decider = decider();
@@ -48,18 +49,7 @@ class LateLimitTest {
   }
 
   private WatermarkDecider decider() {
-    Time time =
-        new Time() {
-          @Override
-          public long epochMillis() {
-            return NOW;
-          }
-
-          @Override
-          public long monotonicMillis() {
-            return 0;
-          }
-        };
+    Time time = new SimulatedTime();
     LateLimit limit = new LateLimit(new JobProgress(), time, false);
     limit.copyWith((eventTime, watermark) -> copied.add(eventTime));
     SourceAsWritten job =

@@ -6,7 +6,7 @@ import org.apache.flink.util.clock.ManualClock;
 
 /** One clock for Flink's code and the agent's. */
 public final class SimulatedTime implements Time {
-  static final long START = 1_800_000_000_000L;
+  public static final long START = 1_800_000_000_000L;
 
   final ManualClock flink = new ManualClock(1);
 

@@ -20,8 +20,7 @@ class ConfirmationEncodingTest {
   @Test
   void aConfirmationArrivesWholeAndOnTheReceiversClock() {
     long[] words = ConfirmationEncoding.of(SILENT, new Clocks(50_000, 0));
-    Confirmation read =
-        read(new ConfirmationReader(new Clocks(50_300, 9000)), LongStream.of(words)).get(0);
+    Confirmation read = read(new Clocks(50_300, 9000), LongStream.of(words)).get(0);
 
     assertThat(read).usingRecursiveComparison().ignoringFields("asOf").isEqualTo(SILENT);
     assertThat(read.asOf).isEqualTo(9000 - 300 - 40);
@@ -30,10 +29,7 @@ class ConfirmationEncodingTest {
   @Test
   void aSenderWhoseClockIsAheadConfirmsNoLaterThanItsWordsArrive() {
     long[] words = ConfirmationEncoding.of(SILENT, new Clocks(80_000, 0));
-    assertThat(
-            read(new ConfirmationReader(new Clocks(50_000, 9000)), LongStream.of(words))
-                .get(0)
-                .asOf)
+    assertThat(read(new Clocks(50_000, 9000), LongStream.of(words)).get(0).asOf)
         .isEqualTo(9000 - 40);
   }
 
@@ -47,7 +43,7 @@ class ConfirmationEncodingTest {
           LongStream.concat(Arrays.stream(words, from, words.length), LongStream.of(words))
               .filter(word -> word > highest[0])
               .peek(word -> highest[0] = word);
-      assertThat(read(new ConfirmationReader(new Clocks(50_000, 0)), rising)).isEmpty();
+      assertThat(read(new Clocks(50_000, 0), rising)).isEmpty();
     }
   }
 
@@ -58,7 +54,7 @@ class ConfirmationEncodingTest {
     assertThat(ConfirmationEncoding.isPartOfMessage(watermark)).isFalse();
   }
 
-  private static List<Confirmation> read(ConfirmationReader reader, LongStream words) {
-    return words.mapToObj(reader::read).filter(Objects::nonNull).toList();
+  private static List<Confirmation> read(Time receiver, LongStream words) {
+    return words.mapToObj(new ConfirmationReader(receiver)::read).filter(Objects::nonNull).toList();
   }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.watermarkpolicy.protocol.Setting;
 import dev.watermarkpolicy.protocol.SourceId;
+import dev.watermarkpolicy.protocol.SourceSettings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -65,8 +66,7 @@ class SettingsFileTest {
     Files.delete(path);
     file.poll();
     file.poll();
-    assertThat(latest().keys.settings().forSource(SourceId.named("any")).has(Setting.IDLE_TIMEOUT))
-        .isFalse();
+    assertThat(inForce().has(Setting.IDLE_TIMEOUT)).isFalse();
   }
 
   private void save(String text) throws IOException {
@@ -79,13 +79,11 @@ class SettingsFileTest {
     return seen.get(seen.size() - 1);
   }
 
+  private SourceSettings inForce() {
+    return latest().keys.settings().forSource(SourceId.named("any"));
+  }
+
   private long idleTimeout() {
-    return latest()
-        .keys
-        .settings()
-        .forSource(SourceId.named("any"))
-        .duration(Setting.IDLE_TIMEOUT)
-        .orElseThrow()
-        .toMillis();
+    return inForce().duration(Setting.IDLE_TIMEOUT).orElseThrow().toMillis();
   }
 }

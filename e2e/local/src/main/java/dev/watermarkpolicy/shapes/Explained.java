@@ -12,15 +12,11 @@ import java.util.List;
 /** What {@code explain -o json} said of one job. */
 public record Explained(int exitCode, JsonNode job) {
   public static Explained of(FlinkJob job, int budget, String... options) {
-    List<String> arguments = new ArrayList<>(List.of(options));
-    arguments.addAll(
-        0,
-        List.of(
-            "explain",
-            job.id(),
-            "--rest=" + job.rest().uri(),
-            "--latency-budget=" + budget + "s",
-            "--output=json"));
+    List<String> arguments = new ArrayList<>(List.of("explain", job.id()));
+    arguments.add("--rest=" + job.rest().uri());
+    arguments.add("--latency-budget=" + budget + "s");
+    arguments.add("--output=json");
+    arguments.addAll(List.of(options));
     Invocation explain = Invocation.of(arguments);
     // It prints only an error when, for one, a loaded JobManager does not answer in time.
     return new Explained(

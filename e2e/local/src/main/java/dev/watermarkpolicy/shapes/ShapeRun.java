@@ -20,6 +20,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -99,20 +100,16 @@ public final class ShapeRun implements AutoCloseable {
     // sources.
     for (Topic source : List.of(left, right)) {
       boolean named = source.name().equals(keys.get("/sources.0.name"));
-      flink
-          .settings()
-          .set(
-              source.name(),
-              keys.entrySet().stream()
-                  .filter(key -> key.getKey().startsWith("/") && !key.getKey().endsWith(".name"))
-                  .filter(key -> named || !key.getKey().startsWith("/sources."))
-                  .sorted(Comparator.comparing(key -> key.getKey().startsWith("/sources.")))
-                  .map(
-                      key ->
-                          key.getKey().replaceFirst("^/(sources\\.0\\.)?", "")
-                              + "="
-                              + key.getValue())
-                  .toArray(String[]::new));
+      set(
+          source,
+          keys.entrySet().stream()
+              .filter(key -> key.getKey().startsWith("/") && !key.getKey().endsWith(".name"))
+              .filter(key -> named || !key.getKey().startsWith("/sources."))
+              .sorted(Comparator.comparing(key -> key.getKey().startsWith("/sources.")))
+              .map(
+                  key ->
+                      key.getKey().replaceFirst("^/(sources\\.0\\.)?", "") + "=" + key.getValue())
+              .toArray(String[]::new));
     }
   }
 
@@ -132,6 +129,11 @@ public final class ShapeRun implements AutoCloseable {
             folder.resolve("." + times[0]),
             LongStream.of(times).mapToObj(time -> time + "\n").collect(Collectors.joining()));
     Unchecked.run(() -> Files.move(hidden, folder.resolve("" + times[0])));
+  }
+
+  /** Waits until any of the job's sources reports this. */
+  public void awaitReport(String what, Predicate<JsonNode> wanted) {
+    job.await(() -> what, () -> job.reports().stream().anyMatch(wanted));
   }
 
   /** The results up to this event time, in order. */

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.watermarkpolicy.harness.Api;
+import dev.watermarkpolicy.harness.FlinkJob;
 import dev.watermarkpolicy.harness.FlinkVersion;
 import dev.watermarkpolicy.harness.LiveTraffic;
 import dev.watermarkpolicy.harness.Scenario;
@@ -34,13 +35,7 @@ class AdviceIT extends FlinkFixture {
     run.left.flow(time -> time / 1000 * 1000, 0, 1);
     Wait.until("enough records", () -> run.left.sent().size() > 220);
 
-    JsonNode advice =
-        Explaining.until(
-                run.job,
-                Explaining.ROOMY,
-                said -> said.advice().has("smallestOutOfOrderness"),
-                LOSS_BUDGET)
-            .advice();
+    JsonNode advice = adviceWith("smallestOutOfOrderness", run.job, Explaining.ROOMY);
 
     assertThat(advice.path("reason").asText()).isEqualTo("NoChangeNeeded");
     assertThat(advice.path("smallestOutOfOrderness").asText()).isNotEqualTo("0s");
@@ -59,9 +54,7 @@ class AdviceIT extends FlinkFixture {
       topic.flush();
     }
 
-    JsonNode advice =
-        Explaining.until(run.job(), 15, said -> said.advice().has("idleTimeout"), LOSS_BUDGET)
-            .advice();
+    JsonNode advice = adviceWith("idleTimeout", run.job(), 15);
 
     assertThat(Explained.millis(advice.path("idleTimeout"))).isGreaterThan(8000);
   }
@@ -140,10 +133,7 @@ class AdviceIT extends FlinkFixture {
         };
     bursts.run();
 
-    JsonNode advice =
-        Explaining.until(
-                run.job(), budget, said -> said.advice().has("outOfOrderness"), LOSS_BUDGET)
-            .advice();
+    JsonNode advice = adviceWith("outOfOrderness", run.job(), budget);
     run.retune(
         "out-of-orderness=" + advice.path("outOfOrderness").asText(),
         "idle-timeout=" + advice.path("idleTimeout").asText());
@@ -152,5 +142,9 @@ class AdviceIT extends FlinkFixture {
 
     run.assertExactThrough(flow.now());
     Explaining.until(run.job(), budget, said -> said.exitCode() == 0, LOSS_BUDGET);
+  }
+
+  private static JsonNode adviceWith(String member, FlinkJob job, int budget) {
+    return Explaining.until(job, budget, said -> said.advice().has(member), LOSS_BUDGET).advice();
   }
 }

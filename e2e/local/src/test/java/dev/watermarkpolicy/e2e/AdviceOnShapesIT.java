@@ -122,9 +122,7 @@ class AdviceOnShapesIT {
       run.set(source, keys.toArray(String[]::new));
     }
     long bound = Explained.millis(first.adviceFor(disordered.name()).path("outOfOrderness"));
-    run.job.await(
-        () -> "the advice to be in force",
-        () -> run.job.reports().stream().anyMatch(Runs.says("outOfOrdernessMs", bound)));
+    run.awaitReport("the advice to be in force", Runs.says("outOfOrdernessMs", bound));
   }
 
   /**

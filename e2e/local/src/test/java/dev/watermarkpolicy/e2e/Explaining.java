@@ -36,6 +36,11 @@ final class Explaining {
     return until(run.job, budget, wanted);
   }
 
+  /** Waits for an answer in which the job keeps within the tight budget. */
+  static void untilHealthy(ShapeRun run) {
+    until(run, TIGHT, said -> said.exitCode() == 0);
+  }
+
   static Explained until(FlinkJob job, int budget, Predicate<Explained> wanted, String... options) {
     AtomicReference<Explained> last = new AtomicReference<>();
     Wait.until(

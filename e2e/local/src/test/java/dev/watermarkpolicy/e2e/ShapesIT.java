@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.watermarkpolicy.harness.FlinkCluster;
 import dev.watermarkpolicy.harness.FlinkVersion;
 import dev.watermarkpolicy.harness.LateCopies;
 import dev.watermarkpolicy.harness.LiveTraffic;
@@ -38,32 +39,30 @@ class ShapesIT extends FlinkFixture {
   private static final String KEEP = "late-records=Keep";
 
   static Stream<Arguments> shapes() {
-    Stream<Arguments> silentPartition =
-        Stream.of(
-                Shape.SESSIONS,
-                Shape.TIMERS,
-                Shape.WINDOW_BESIDE_TIMERS,
-                Shape.CEP,
-                Shape.BROADCAST,
-                Shape.ASSIGNER,
-                Shape.SQL_OVER,
-                Shape.SQL_STATEMENT_SET)
-            .flatMap(
-                shape ->
-                    FlinkVersion.underTest().stream()
-                        .map(version -> arguments(version, shape, false)));
-    Stream<Arguments> silentSource =
-        Stream.of(
-                Shape.UNION,
-                Shape.INTERVAL_JOIN,
-                Shape.SQL_INTERVAL_JOIN,
-                Shape.SQL_WINDOW_JOIN,
-                Shape.SQL_TEMPORAL_JOIN)
-            .flatMap(
-                shape ->
-                    FlinkVersion.underTest().stream()
-                        .map(version -> arguments(version, shape, true)));
-    return Stream.concat(silentPartition, silentSource);
+    return Stream.concat(
+        onEachVersion(
+            false,
+            Shape.SESSIONS,
+            Shape.TIMERS,
+            Shape.WINDOW_BESIDE_TIMERS,
+            Shape.CEP,
+            Shape.BROADCAST,
+            Shape.ASSIGNER,
+            Shape.SQL_OVER,
+            Shape.SQL_STATEMENT_SET),
+        onEachVersion(
+            true,
+            Shape.UNION,
+            Shape.INTERVAL_JOIN,
+            Shape.SQL_INTERVAL_JOIN,
+            Shape.SQL_WINDOW_JOIN,
+            Shape.SQL_TEMPORAL_JOIN));
+  }
+
+  private static Stream<Arguments> onEachVersion(boolean wholeSource, Shape... shapes) {
+    List<FlinkVersion> versions = FlinkVersion.underTest();
+    return Stream.of(shapes)
+        .flatMap(shape -> versions.stream().map(version -> arguments(version, shape, wholeSource)));
   }
 
   @ParameterizedTest(name = "{0} {1}")
@@ -88,20 +87,18 @@ class ShapesIT extends FlinkFixture {
                 : run.left.name() + "-1 is silent");
 
     run.apply(stalled.cures().get(0));
-    Explaining.until(run, TIGHT, said -> said.exitCode() == 0);
+    Explaining.untilHealthy(run);
     Explaining.assertExact(run, flowing.now());
 
     LateCopies copies = LateCopies.create(SharedServers.kafka(), run.left);
     followAdviceAndKeepLateRecords(run, stalled);
     Explaining.assertExact(run, flowing.now());
-    Explaining.until(run, TIGHT, said -> said.exitCode() == 0);
+    Explaining.untilHealthy(run);
     assertStragglersAreCountedAndCopied(run, copies);
 
     run.set(run.left, "idle-timeout=1s", KEEP);
     run.left.flow(1);
-    run.job.await(
-        () -> "the shorter timeout",
-        () -> run.job.reports().stream().anyMatch(Runs.says("idleTimeoutMs", 1000)));
+    run.awaitReport("the shorter timeout", Runs.says("idleTimeoutMs", 1000));
     assertAnOutageLosesOnlyWhatIsCopied(run, shape, flowing, copies);
   }
 
@@ -121,9 +118,7 @@ class ShapesIT extends FlinkFixture {
   }
 
   private static void awaitKeeping(ShapeRun run) {
-    run.job.await(
-        () -> "late records to be kept",
-        () -> run.job.reports().stream().anyMatch(report -> report.has("keepsLate")));
+    run.awaitReport("late records to be kept", report -> report.has("keepsLate"));
   }
 
   private static LateCopies keepLateRecords(ShapeRun run, String... otherSettings) {
@@ -194,7 +189,7 @@ class ShapesIT extends FlinkFixture {
         .contains(run.right.name(), "neverWait");
 
     run.apply(stalled.cures().get(0));
-    Explaining.until(run, TIGHT, said -> said.exitCode() == 0);
+    Explaining.untilHealthy(run);
     Explaining.assertExact(run, flowing.now());
 
     LateCopies copies = keepLateRecords(run, "idle-timeout=1s");
@@ -214,7 +209,7 @@ class ShapesIT extends FlinkFixture {
     Explaining.outlastBudget();
     run.apply(untilProblem(run, TIGHT, "AllPartitionsQuiet").cures().get(0));
 
-    Explaining.until(run, TIGHT, said -> said.exitCode() == 0);
+    Explaining.untilHealthy(run);
     Explaining.assertExact(run, Long.MAX_VALUE);
 
     LiveTraffic again = run.left.flow(0, 1);
@@ -234,7 +229,7 @@ class ShapesIT extends FlinkFixture {
       run.apply(untilProblem(run, TIGHT, "NoWatermark", "emit: PerEvent").cures().get(0));
 
       Explaining.assertExact(run, System.currentTimeMillis());
-      Explaining.until(run, TIGHT, said -> said.exitCode() == 0);
+      Explaining.untilHealthy(run);
     } finally {
       writer.shutdownNow();
     }
@@ -257,11 +252,9 @@ class ShapesIT extends FlinkFixture {
   @ValueSource(booleans = {true, false})
   void aLegacyConsumersStallIsNamedAndNoSettingIsOffered(boolean agent) {
     FlinkVersion version = FlinkVersion.V1_20;
-    ShapeRun run =
-        closeLater(
-            new ShapeRun(
-                agent ? SharedServers.withAgent(version) : SharedServers.withoutAgent(version),
-                Shape.LEGACY_CONSUMER));
+    FlinkCluster flink =
+        agent ? SharedServers.withAgent(version) : SharedServers.withoutAgent(version);
+    ShapeRun run = closeLater(new ShapeRun(flink, Shape.LEGACY_CONSUMER));
     LiveTraffic flowing = run.left.flow(0);
     LiveTraffic second = run.left.flow(1);
     assertThat(Explaining.assertNoAlarm(run).exitCode()).isZero();
@@ -274,7 +267,7 @@ class ShapesIT extends FlinkFixture {
     assertThat(stalled.cures()).isEmpty();
 
     run.left.flow(1);
-    Explaining.until(run, TIGHT, said -> said.exitCode() == 0);
+    Explaining.untilHealthy(run);
     Explaining.assertExact(run, flowing.now());
     if (agent) {
       assertStragglersAreCountedAndCopied(run, keepLateRecords(run));
