@@ -40,6 +40,8 @@ public final class Main {
   public static void main(String[] arguments) {
     // With less, as on two cores or fewer, the JDK's HTTP client starts a thread for each reply.
     System.setProperty("java.util.concurrent.ForkJoinPool.common.parallelism", "2");
+    // An idle connection holds 16 KiB, and the client searches all of them at each request.
+    System.setProperty("jdk.httpclient.connectionPoolSize", "128");
     System.exit(execute(System.in, System.out, System.err, arguments));
   }
 

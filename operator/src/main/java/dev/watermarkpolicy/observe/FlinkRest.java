@@ -15,7 +15,6 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodySubscribers;
-import java.net.http.HttpTimeoutException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -75,15 +74,18 @@ public final class FlinkRest {
   public FlinkRest(Duration timeout, @Nullable RestTls tls) {
     this.timeout = timeout;
     this.tls = tls;
-    this.http = builder(timeout).build();
+    this.http = builder().build();
   }
 
-  private static HttpClient.Builder builder(Duration timeout) {
+  /**
+   * With no timeout to connect: each request has its own, and the JDK's would keep a connection's
+   * first reply in memory.
+   */
+  private static HttpClient.Builder builder() {
     return HttpClient.newBuilder()
         .version(HttpClient.Version.HTTP_1_1)
         .followRedirects(HttpClient.Redirect.NEVER)
         .proxy(HttpClient.Builder.NO_PROXY)
-        .connectTimeout(timeout)
         .executor(READERS);
   }
 
@@ -95,7 +97,7 @@ public final class FlinkRest {
     if (!version.equals(tlsVersion)) {
       tlsVersion = version;
       try {
-        http = builder(timeout).sslContext(files.context()).build();
+        http = builder().sslContext(files.context()).build();
       } catch (IOException e) {
         LoggerFactory.getLogger(FlinkRest.class)
             .warn("Keeping the last certificates: {}", e.getMessage());
@@ -212,7 +214,7 @@ public final class FlinkRest {
       if (cause instanceof BadReply) {
         return String.valueOf(cause.getMessage());
       }
-      if (cause instanceof TimeoutException || cause instanceof HttpTimeoutException) {
+      if (cause instanceof TimeoutException) {
         return "it does not answer in time";
       }
       if (cause instanceof SSLException) {

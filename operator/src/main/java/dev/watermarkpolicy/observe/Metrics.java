@@ -6,6 +6,7 @@ import dev.watermarkpolicy.job.ReportJson;
 import dev.watermarkpolicy.protocol.ReportField;
 import dev.watermarkpolicy.sample.Sample;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,13 +14,18 @@ import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** The values that one subtask gave, by metric name. */
-record Metrics(int subtask, Map<String, String> values) {
+/**
+ * The values that one subtask gave, by metric name.
+ *
+ * @param parsed those of the agent's gauges that have been looked at, by their text
+ */
+record Metrics(int subtask, Map<String, String> values, Map<String, ReportJson> parsed) {
 
   /** Empty metrics for these subtasks, by the index with which their ids begin. */
   static Map<String, Metrics> byIndex(List<Integer> subtasks) {
     Map<String, Metrics> all = new LinkedHashMap<>();
-    subtasks.forEach(index -> all.put(index.toString(), new Metrics(index, new TreeMap<>())));
+    subtasks.forEach(
+        index -> all.put(index.toString(), new Metrics(index, new TreeMap<>(), new HashMap<>())));
     return all;
   }
 
@@ -50,7 +56,7 @@ record Metrics(int subtask, Map<String, String> values) {
         .filter(name -> name.endsWith(MetricNames.TRAFFIC))
         .sorted(Comparator.comparing(name -> name.startsWith(MetricNames.SOURCE_OPERATOR)))
         .flatMap(this::texts)
-        .map(text -> new ReportJson(Json.embedded(text)));
+        .map(this::gauge);
   }
 
   /**
@@ -59,9 +65,13 @@ record Metrics(int subtask, Map<String, String> values) {
    */
   ReportJson eventTime() {
     return texts(MetricNames.EVENT_TIME)
-        .map(text -> new ReportJson(Json.embedded(text)))
+        .map(this::gauge)
         .max(Comparator.comparing(gauge -> gauge.get(ReportField.TIMERS).asBoolean()))
         .orElse(ReportJson.MISSING);
+  }
+
+  private ReportJson gauge(String text) {
+    return parsed.computeIfAbsent(text, json -> new ReportJson(Json.embedded(json)));
   }
 
   /** That of an assigner, which replaces its source's even where that is further on. */
@@ -103,7 +113,7 @@ record Metrics(int subtask, Map<String, String> values) {
     }
     Map<String, String> flinks = new TreeMap<>(values);
     flinks.keySet().removeIf(MetricNames::isAgents);
-    return new Metrics(subtask, flinks);
+    return new Metrics(subtask, flinks, parsed);
   }
 
   /** The highest value among the metrics whose names end so. */

@@ -138,20 +138,23 @@ final class VertexReader {
   }
 
   private Read result(boolean measured, int expected, List<Metrics> subtasks) {
-    List<SourceReport> reports =
-        subtasks.stream()
-            .flatMap(metrics -> metrics.texts(SourceReport.GAUGE))
+    // Most subtasks give the same report, which is read once.
+    List<String> texts =
+        subtasks.stream().flatMap(metrics -> metrics.texts(SourceReport.GAUGE)).toList();
+    List<Optional<SourceReport>> distinct =
+        texts.stream()
+            .distinct()
             .map(plan.isRebalanced(id) ? SourceReport::readRebalanced : SourceReport::read)
-            .flatMap(Optional::stream)
             .toList();
+    List<SourceReport> reports = distinct.stream().flatMap(Optional::stream).toList();
     return new Read(
         new JobView.Vertex(
             id,
             Text.clip(vertex.path("name").asText(), 256),
             inputs,
             measured,
-            expected > 0 && reports.size() == expected,
-            reports.stream().distinct().map(report -> report.among(reports)).distinct().toList()),
+            expected > 0 && texts.size() == expected && reports.size() == distinct.size(),
+            reports.stream().map(report -> report.among(reports)).distinct().toList()),
         subtasks);
   }
 }

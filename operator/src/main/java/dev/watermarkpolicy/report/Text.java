@@ -18,6 +18,10 @@ public final class Text {
 
   /** The text as one line that can't steer a terminal. */
   public static String printable(String text) {
+    // Each poll passes every partition's name through here, and nearly all are plain ASCII.
+    if (text.chars().allMatch(c -> c >= ' ' && c <= '~')) {
+      return text;
+    }
     return UNPRINTABLE
         .matcher(text)
         .replaceAll(c -> Matcher.quoteReplacement("\\u%04x".formatted(c.group().codePointAt(0))));

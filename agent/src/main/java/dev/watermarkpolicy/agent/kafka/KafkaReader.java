@@ -21,9 +21,7 @@ public final class KafkaReader {
   public KafkaReader(Object reader) {
     this.reader = reader;
     access = new KafkaReaderAccess(reader.getClass());
-    if (!Woven.is(access.splitReaderClass)) {
-      throw new IllegalStateException(access.splitReaderClass.getName() + " is not woven");
-    }
+    Woven.require(access.splitReaderClass);
     splits = access.splitContexts.get(reader);
     fetchers = access.fetchers.get(access.fetcherManager.get(reader));
   }

@@ -32,6 +32,10 @@ final class CopyCounts {
     settle();
   }
 
+  synchronized void countForgotten() {
+    lost++;
+  }
+
   private void settle() {
     if (--waiting == 0) {
       notifyAll();

@@ -93,7 +93,7 @@ final class CopyWriter {
   }
 
   synchronized LateTopic.@Nullable Fault fault(String topic) {
-    return state(topic).fault;
+    return closed ? LateTopic.Fault.BROKER_UNREACHABLE : state(topic).fault;
   }
 
   /** Holds the task back while the memory for copies is full, for at most {@link #WAIT_MS}. */

@@ -72,6 +72,11 @@ public final class LateCopies implements LateRecordKeeper {
     }
   }
 
+  /** For a record that was found late only after it had been let go. */
+  void countForgotten() {
+    counts.countForgotten();
+  }
+
   /** About what it takes in memory. */
   long sizeOf(Object record) {
     return Copy.sizeOf(access, record);

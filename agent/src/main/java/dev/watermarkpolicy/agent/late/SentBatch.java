@@ -52,13 +52,14 @@ public final class SentBatch {
 
   void abandon() {
     AWAITED.remove(id);
+    answered.countDown();
   }
 
   @Nullable LateAnswer answer() {
     return answer;
   }
 
-  /** Tells whether it came in time. */
+  /** Tells whether it came in time, or never will. */
   boolean awaitAnswer(long millis) {
     try {
       return answered.await(millis, TimeUnit.MILLISECONDS);

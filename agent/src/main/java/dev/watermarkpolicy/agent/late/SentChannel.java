@@ -21,6 +21,7 @@ final class SentChannel {
   private boolean hasAssigner;
   private boolean hasNoAssigner;
   private boolean givenUp;
+  private volatile boolean closed;
   long bytes;
 
   SentChannel(LongConsumer sendMark, LateCopies copies) {
@@ -51,7 +52,7 @@ final class SentChannel {
   }
 
   boolean mayHaveAssigner() {
-    return !hasNoAssigner && !givenUp;
+    return !hasNoAssigner && !givenUp && !closed;
   }
 
   void add(@Nullable Object record, long size) {
@@ -71,6 +72,9 @@ final class SentChannel {
   private void mark(SentBatch batch) {
     batch.expectAnswer();
     unanswered.add(batch);
+    if (closed) {
+      batch.abandon();
+    }
     open = new SentBatch();
     sendMark.accept(batch.id);
   }
@@ -89,7 +93,9 @@ final class SentChannel {
       hasNoAssigner = !hasAssigner;
       for (LateAnswer.Late late : answer.late) {
         Object record = late.place < batch.records.size() ? batch.records.get(late.place) : null;
-        if (record != null) {
+        if (record == null) {
+          copies.countForgotten();
+        } else {
           copies.copy(record, late.eventTime, late.watermark);
         }
       }
@@ -128,6 +134,7 @@ final class SentChannel {
 
   /** For any thread. */
   void close() {
+    closed = true;
     unanswered.forEach(SentBatch::abandon);
   }
 }
