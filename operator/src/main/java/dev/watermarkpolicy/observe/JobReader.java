@@ -31,9 +31,17 @@ public final class JobReader {
   private static final int MAX_JOBS = 500;
   private static final int RETRIES = 2;
 
+  /**
+   * While a job is read, each subtask takes some kilobytes. So jobs with more than this take turns.
+   */
+  private static final int MANY_SUBTASKS = 64;
+
+  private static final int WIDE_JOBS_AT_ONCE = 8;
+
   private final Clock clock;
   private final Duration refresh;
   private final Predicate<List<String>> wanted;
+  private final Turns wideJobs;
 
   private record Read(JobView view, Optional<Sample> sample) {
     boolean isWanting(JsonNode details) {
@@ -47,10 +55,11 @@ public final class JobReader {
    * first makes the JobManager fetch the second.
    */
   public JobReader(Clock clock, Duration refresh) {
-    this(clock, refresh, job -> true);
+    this(clock, refresh, job -> true, new Turns(WIDE_JOBS_AT_ONCE));
   }
 
-  private JobReader(Clock clock, Duration refresh, Predicate<List<String>> wanted) {
+  private JobReader(Clock clock, Duration refresh, Predicate<List<String>> wanted, Turns wideJobs) {
+    this.wideJobs = wideJobs;
     this.clock = clock;
     this.refresh = refresh;
     this.wanted = wanted;
@@ -58,7 +67,7 @@ public final class JobReader {
 
   /** A reader of only those jobs whose id and name pass. */
   public JobReader only(Predicate<List<String>> idAndName) {
-    return new JobReader(clock, refresh, idAndName);
+    return new JobReader(clock, refresh, idAndName, wideJobs);
   }
 
   /** Never fails: a failure is an observation too. */
@@ -168,7 +177,9 @@ public final class JobReader {
     }
 
     private CompletableFuture<JsonNode> readAndKeep(JsonNode job) {
-      return read(job)
+      long subtasks =
+          job.path("vertices").valueStream().mapToLong(v -> v.path("parallelism").asLong()).sum();
+      return (subtasks > MANY_SUBTASKS ? wideJobs.run(() -> read(job)) : read(job))
           .whenComplete((read, failure) -> rest.release())
           .thenAccept(read -> reads.put(job, read))
           .thenApply(done -> job);

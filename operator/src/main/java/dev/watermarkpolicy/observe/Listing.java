@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 final class Listing {
 
   /** Flink answers 404 to a request line of more than 4,096 characters. */
-  private static final int MAX_QUERY = 3600;
+  private static final int MAX_QUERY = 3850;
 
   /** Partitions and operators register their metrics some time after a start. */
   private static final int EARLY_POLLS = 3;

@@ -84,7 +84,7 @@ final class MetricNames {
   }
 
   /** What to ask of every subtask, given the names that one of them has. */
-  static List<String> ofEachSubtask(List<String> names, boolean hasInputs) {
+  static List<String> ofEachSubtask(List<String> names, boolean hasInputs, boolean agentIsGone) {
     boolean source = !hasInputs || hasAssigner(names);
     boolean countsLate =
         names.stream().anyMatch(name -> name.endsWith(LATE) || name.endsWith(EVENT_TIME));
@@ -103,6 +103,10 @@ final class MetricNames {
         String operator = name.substring(0, name.length() - STARVED.length());
         wanted.addAll(List.of(operator + PENDING, operator + WATERMARK_LAG));
       }
+    }
+    if (!agentIsGone && names.stream().anyMatch(name -> name.endsWith(TRAFFIC))) {
+      // It only tells when the figures were taken, as the agent does.
+      wanted.removeIf(name -> name.endsWith(WATERMARK_LAG));
     }
     return List.copyOf(wanted);
   }

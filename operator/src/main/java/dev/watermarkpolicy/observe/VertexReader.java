@@ -78,13 +78,15 @@ final class VertexReader {
     if (last != null && last.serves(incarnation)) {
       return CompletableFuture.completedFuture(last);
     }
+    boolean agentIsGone = last != null && last.agentIsGone();
     // One subtask's names stand for all, but for those of partitions.
     return rest.ids(path + "/subtasks/" + subtasks.get(0) + "/metrics", name -> true)
         .thenCompose(
             names -> {
-              List<String> ofEach = MetricNames.ofEachSubtask(names, !inputs.isEmpty());
+              List<String> ofEach =
+                  MetricNames.ofEachSubtask(names, !inputs.isEmpty(), agentIsGone);
               boolean measured = !names.isEmpty();
-              return otherIds(subtasks, names, last != null && last.agentIsGone())
+              return otherIds(subtasks, names, agentIsGone)
                   .thenApply(
                       ids -> new Listing(incarnation, measured, subtasks, ofEach, ids, last));
             });
