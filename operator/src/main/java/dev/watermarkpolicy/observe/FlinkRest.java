@@ -1,6 +1,8 @@
 package dev.watermarkpolicy.observe;
 
 import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -17,6 +19,7 @@ import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodySubscribers;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
@@ -24,8 +27,10 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -56,6 +61,8 @@ public final class FlinkRest {
             thread.setDaemon(true);
             return thread;
           });
+
+  private static final Pattern LAST_SLASHES = Pattern.compile("/+$");
 
   private final AtomicLong heldByAll = new AtomicLong();
   private final @Nullable RestTls tls;
@@ -132,16 +139,31 @@ public final class FlinkRest {
     private volatile URI address;
 
     Api(URI address, HeldBytes held) {
-      this.address = address;
+      this.address = URI.create(LAST_SLASHES.matcher(address.toString()).replaceFirst(""));
       this.held = held;
     }
 
     @Override
     public CompletableFuture<JsonNode> get(String path) {
+      return body(path)
+          .thenApply(
+              body ->
+                  body.map(bytes -> parse(bytes, parser -> JSON.readValue(parser, JsonNode.class)))
+                      .orElse(MissingNode.getInstance()));
+    }
+
+    /** These replies are most of a poll, so no tree is made of them. */
+    @Override
+    public CompletableFuture<?> values(String path, BiConsumer<String, String> metric) {
+      return body(path)
+          .thenApply(body -> body.map(bytes -> parse(bytes, parser -> readValues(parser, metric))));
+    }
+
+    private CompletableFuture<Optional<byte[]>> body(String path) {
       ByteArrayOutputStream body = new ByteArrayOutputStream();
       Consumer<byte[]> count = chunk -> held.add(chunk.length);
       return send(path, count.andThen(body::writeBytes))
-          .thenApply(found -> found ? parse(body.toByteArray()) : MissingNode.getInstance());
+          .thenApply(found -> found ? Optional.of(body.toByteArray()) : Optional.empty());
     }
 
     @Override
@@ -187,7 +209,7 @@ public final class FlinkRest {
             }
           }
         };
-    URI uri = URI.create(base.toString().replaceFirst("/+$", "") + path);
+    URI uri = URI.create(base + path);
     CompletableFuture<HttpResponse<Void>> exchange =
         http.sendAsync(
             HttpRequest.newBuilder(uri).GET().build(),
@@ -239,9 +261,34 @@ public final class FlinkRest {
     return status == 200;
   }
 
-  private static JsonNode parse(byte[] body) {
-    try {
-      return JSON.readValue(body, JsonNode.class);
+  /** Returns how many there were. */
+  private static int readValues(JsonParser reply, BiConsumer<String, String> metric)
+      throws IOException {
+    String id = "";
+    String value = "";
+    int count = 0;
+    for (JsonToken token = reply.nextToken(); token != null; token = reply.nextToken()) {
+      if (token == JsonToken.END_OBJECT) {
+        metric.accept(id, value);
+        id = "";
+        value = "";
+        count++;
+      } else if (token.isScalarValue() && "id".equals(reply.currentName())) {
+        id = reply.getText();
+      } else if (token.isScalarValue() && "value".equals(reply.currentName())) {
+        value = reply.getText();
+      }
+    }
+    return count;
+  }
+
+  private interface Reading<T> {
+    T from(JsonParser reply) throws IOException;
+  }
+
+  private static <T> T parse(byte[] body, Reading<T> reading) {
+    try (JsonParser parser = JSON.createParser(body)) {
+      return reading.from(parser);
     } catch (StreamConstraintsException e) {
       throw new BadReply("a reply has more parts, or is nested deeper, than the limit");
     } catch (IOException e) {

@@ -1,6 +1,5 @@
 package dev.watermarkpolicy.observe;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.watermarkpolicy.api.Json;
 import dev.watermarkpolicy.job.ReportJson;
 import dev.watermarkpolicy.protocol.ReportField;
@@ -12,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.TreeMap;
+import java.util.function.LongBinaryOperator;
 import java.util.stream.Stream;
 
 /**
@@ -29,16 +29,12 @@ record Metrics(int subtask, Map<String, String> values, Map<String, ReportJson> 
     return all;
   }
 
-  static Map<String, Metrics> add(Map<String, Metrics> byIndex, JsonNode reply) {
-    for (JsonNode metric : reply) {
-      String id = metric.path("id").asText();
-      int dot = id.indexOf('.');
-      Metrics owner = byIndex.get(id.substring(0, Math.max(dot, 0)));
-      if (owner != null) {
-        owner.values.put(id.substring(dot + 1), metric.path("value").asText());
-      }
+  static void add(Map<String, Metrics> byIndex, String id, String value) {
+    int dot = id.indexOf('.');
+    Metrics owner = byIndex.get(id.substring(0, Math.max(dot, 0)));
+    if (owner != null) {
+      owner.values.put(id.substring(dot + 1), value);
     }
-    return byIndex;
   }
 
   Stream<String> texts(String ending) {
@@ -118,11 +114,25 @@ record Metrics(int subtask, Map<String, String> values, Map<String, ReportJson> 
 
   /** The highest value among the metrics whose names end so. */
   long highest(String ending, long otherwise) {
-    return texts(ending).mapToLong(text -> number(text, otherwise)).max().orElse(otherwise);
+    return combine(ending, otherwise, Math::max);
   }
 
   long sum(String ending) {
-    return texts(ending).mapToLong(text -> number(text, 0)).sum();
+    return combine(ending, 0, Long::sum);
+  }
+
+  /** A loop, since it runs a dozen times for each subtask. */
+  private long combine(String ending, long otherwise, LongBinaryOperator both) {
+    long result = otherwise;
+    boolean first = true;
+    for (Map.Entry<String, String> metric : values.entrySet()) {
+      if (metric.getKey().endsWith(ending)) {
+        long value = number(metric.getValue(), otherwise);
+        result = first ? value : both.applyAsLong(result, value);
+        first = false;
+      }
+    }
+    return result;
   }
 
   static long number(String text, long otherwise) {

@@ -3,6 +3,7 @@ package dev.watermarkpolicy.observe;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 
 /** The REST API of one JobManager, however it is reached. */
@@ -15,6 +16,15 @@ public interface Rest {
   default CompletableFuture<List<String>> ids(String path, Predicate<String> wanted) {
     return get(path)
         .thenApply(list -> list.findValuesAsText("id").stream().filter(wanted).toList());
+  }
+
+  /** Hands on the id and the value of each metric in a reply. */
+  default CompletableFuture<?> values(String path, BiConsumer<String, String> metric) {
+    return get(path)
+        .thenAccept(
+            reply ->
+                reply.forEach(
+                    it -> metric.accept(it.path("id").asText(), it.path("value").asText())));
   }
 
   /** Says that the replies so far are no longer held. */

@@ -39,9 +39,13 @@ final class SourceSampler {
   private final List<List<ReportJson>> gauges;
   private final List<ReportJson> measured;
 
+  /** Every other source has Flink's standard metrics. */
+  private final boolean legacy;
+
   SourceSampler(VertexReader.Read read) {
     vertex = read.view();
     subtasks = read.subtasks();
+    legacy = vertex.isSource() && subtasks.get(0).texts(MetricNames.STARVED).findAny().isEmpty();
     gauges = subtasks.stream().map(metrics -> metrics.traffic().toList()).toList();
     measured = gauges.stream().map(SourceSampler::firstKnown).toList();
   }
@@ -121,7 +125,7 @@ final class SourceSampler {
               ? WatermarkOrigin.UNREADABLE_SQL
               : WatermarkOrigin.CUSTOM_GENERATOR;
     }
-    if (isLegacy() && !MetricNames.hasAssignerOperator(subtasks.get(0).values().keySet())) {
+    if (legacy && !MetricNames.hasAssignerOperator(subtasks.get(0).values().keySet())) {
       return WatermarkOrigin.LEGACY_SOURCE;
     }
     if (vertex.reports().isEmpty()) {
@@ -130,11 +134,6 @@ final class SourceSampler {
     return all.stream().anyMatch(s -> s.watermark() != NO_WATERMARK)
         ? WatermarkOrigin.CONNECTOR
         : WatermarkOrigin.NONE;
-  }
-
-  /** Every other source has Flink's standard metrics. */
-  private boolean isLegacy() {
-    return vertex.isSource() && subtasks.get(0).texts(MetricNames.STARVED).findAny().isEmpty();
   }
 
   private List<String> fromAll(Function<SourceReport, List<String>> names) {
@@ -221,9 +220,9 @@ final class SourceSampler {
         silent,
         starved,
         metrics.highest(MetricNames.RECORD_AGE, UNKNOWN),
-        isLegacy() ? metrics.consumerLag() : metrics.sum(MetricNames.PENDING),
+        legacy ? metrics.consumerLag() : metrics.sum(MetricNames.PENDING),
         // A legacy source waits in a thread of its own, which Flink does not time.
-        isLegacy() ? UNKNOWN : metrics.highest(MetricNames.RESTED, UNKNOWN),
+        legacy ? UNKNOWN : metrics.highest(MetricNames.RESTED, UNKNOWN),
         agent.get(ReportField.IDLE).asBoolean(),
         partitioned && partitions.isEmpty() && records == 0,
         partitions);

@@ -114,7 +114,9 @@ final class VertexReader {
     String get = path + "/metrics?get=";
     return Steps.each(
             listing.queries(),
-            ids -> rest.get(get + ids).thenApply(reply -> Metrics.add(byIndex, reply)))
+            ids ->
+                rest.values(get + ids, (metric, value) -> Metrics.add(byIndex, metric, value))
+                    .thenApply(done -> ids))
         .thenCompose(done -> ofThisAttempt(all))
         .whenComplete((kept, failure) -> listing.noteAgent(kept != null && !kept.equals(all)))
         .thenApply(kept -> result(listing.measured, listing.reports, kept));
