@@ -26,6 +26,7 @@ final class Listing {
 
   final int reports;
   final boolean measured;
+  private final boolean lasts;
   private final Object incarnation;
   private final List<Integer> subtasks;
   private final List<String> ofEach;
@@ -41,18 +42,21 @@ final class Listing {
    * A listing that follows {@code last}.
    *
    * @param incarnation anything whose change brings other metrics
+   * @param lasts whether no name that matters is added later
    * @param ofEach the names that every subtask is asked for
    * @param others whole ids
    */
   Listing(
       Object incarnation,
       boolean measured,
+      boolean lasts,
       List<Integer> subtasks,
       List<String> ofEach,
       List<String> others,
       @Nullable Listing last) {
     this.incarnation = incarnation;
     this.measured = measured;
+    this.lasts = lasts;
     this.subtasks = subtasks;
     this.ofEach = ofEach;
     this.others = others;
@@ -84,7 +88,7 @@ final class Listing {
         && !outdated
         && incarnation.equals(now)
         && polls >= EARLY_POLLS
-        && polls % POLLS_SERVED != 0;
+        && (lasts || polls % POLLS_SERVED != 0);
   }
 
   /** Made for each poll, since those of a wide job are too large to keep. */

@@ -86,9 +86,15 @@ final class VertexReader {
               List<String> ofEach =
                   MetricNames.ofEachSubtask(names, !inputs.isEmpty(), agentIsGone);
               boolean measured = !names.isEmpty();
+              // What comes and goes is partitions, which the agent reports under one name.
+              boolean lasts =
+                  !agentIsGone
+                      && names.stream().anyMatch(MetricNames::isAgents)
+                      && !MetricNames.needsListOfPartitions(names);
               return otherIds(subtasks, names, agentIsGone)
                   .thenApply(
-                      ids -> new Listing(incarnation, measured, subtasks, ofEach, ids, last));
+                      ids ->
+                          new Listing(incarnation, measured, lasts, subtasks, ofEach, ids, last));
             });
   }
 
