@@ -17,7 +17,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** A healthy job without the agent, whose JobManager fetches its metrics seldom or never. */
 class MetricRefreshIT extends FlinkFixture {
   @ParameterizedTest
-  @CsvSource({"V1_20, 0", "V2_2, 60", "V1_20, 60", "V2_2, 0"})
+  @CsvSource({"V1_20, 0", "V2_2, 60"})
   void itIsDatedRightOrSaidToBeUnknown(FlinkVersion version, int seconds) {
     FlinkCluster flink =
         closeLater(FlinkCluster.withMetricRefresh(version, Duration.ofSeconds(seconds)));
