@@ -26,6 +26,9 @@ public final class OverheadBenchmark {
    */
   private static final long WARM_UP_RECORDS = 32_000_000;
 
+  /** With a join, the compiler's threads stay busy for this much longer. */
+  private static final long JOIN_WARM_UP_RECORDS = WARM_UP_RECORDS + 8_000_000;
+
   private static final long MEASURED_RECORDS = 16_000_000;
 
   /** So that none runs dry in its last turn. */
@@ -39,6 +42,7 @@ public final class OverheadBenchmark {
     boolean joined = variant.equals("join");
     String results = variant.isEmpty() ? "throughput" : "throughput-" + variant;
 
+    long warmUp = joined ? JOIN_WARM_UP_RECORDS : WARM_UP_RECORDS;
     List<Round> rounds = new ArrayList<>(Results.load(results, Round.class));
     FlinkCluster plain = new FlinkCluster(FlinkVersion.V2_2);
     FlinkCluster managed = withSettings();
@@ -47,14 +51,13 @@ public final class OverheadBenchmark {
             ? "-javaagent:" + agentWithoutReset() + "=" + managed.settings().path()
             : managed.agentOption();
     Replay replay =
-        Replay.of(
-            WARM_UP_RECORDS + MEASURED_RECORDS + SPARE_RECORDS, joined, variant.equals("late"));
+        Replay.of(warmUp + MEASURED_RECORDS + SPARE_RECORDS, joined, variant.equals("late"));
     for (int i = 0; i < wanted; i++) {
       try (ReplayReader none = new ReplayReader(plain, replay, null);
           ReplayReader agent = new ReplayReader(managed, replay, option)) {
         List<ReplayReader> order = new ArrayList<>(List.of(none, agent));
         Collections.rotate(order, rounds.size());
-        race(order);
+        race(order, warmUp);
         rounds.add(new Round(none.speed(), agent.speed()));
       }
       Results.save(results, rounds);
@@ -99,15 +102,12 @@ public final class OverheadBenchmark {
   }
 
   /** The machine's speed drifts by more than is to be measured, and short turns share that out. */
-  private static void race(List<ReplayReader> runners) {
-    while (runners.stream().anyMatch(it -> it.recordsCounted() < WARM_UP_RECORDS)) {
-      runners.stream()
-          .filter(it -> it.recordsCounted() < WARM_UP_RECORDS)
-          .forEach(ReplayReader::takeTurn);
+  private static void race(List<ReplayReader> runners, long warmUp) {
+    while (runners.stream().anyMatch(it -> it.recordsCounted() < warmUp)) {
+      runners.stream().filter(it -> it.recordsCounted() < warmUp).forEach(ReplayReader::takeTurn);
     }
     runners.forEach(ReplayReader::startMeasuring);
-    while (runners.stream()
-        .allMatch(it -> it.recordsCounted() < WARM_UP_RECORDS + MEASURED_RECORDS)) {
+    while (runners.stream().allMatch(it -> it.recordsCounted() < warmUp + MEASURED_RECORDS)) {
       runners.forEach(ReplayReader::takeTurn);
     }
   }
