@@ -10,8 +10,8 @@ import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
+import java.util.function.Supplier;
 
 /**
  * Throughput of a Kafka-to-window job without the agent and with it. The arguments are the number
@@ -52,13 +52,17 @@ public final class OverheadBenchmark {
             : managed.agentOption();
     Replay replay =
         Replay.of(warmUp + MEASURED_RECORDS + SPARE_RECORDS, joined, variant.equals("late"));
+    Supplier<ReplayReader> none = () -> new ReplayReader(plain, replay, null);
+    Supplier<ReplayReader> agent = () -> new ReplayReader(managed, replay, option);
     for (int i = 0; i < wanted; i++) {
-      try (ReplayReader none = new ReplayReader(plain, replay, null);
-          ReplayReader agent = new ReplayReader(managed, replay, option)) {
-        List<ReplayReader> order = new ArrayList<>(List.of(none, agent));
-        Collections.rotate(order, rounds.size());
-        race(order, warmUp);
-        rounds.add(new Round(none.speed(), agent.speed()));
+      boolean agentFirst = rounds.size() % 2 == 1;
+      try (ReplayReader first = (agentFirst ? agent : none).get();
+          ReplayReader second = (agentFirst ? none : agent).get()) {
+        race(List.of(first, second), warmUp);
+        rounds.add(
+            agentFirst
+                ? new Round(second.speed(), first.speed())
+                : new Round(first.speed(), second.speed()));
       }
       Results.save(results, rounds);
       System.out.println(rounds.get(rounds.size() - 1));
