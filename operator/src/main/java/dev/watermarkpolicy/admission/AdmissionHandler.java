@@ -90,22 +90,11 @@ public final class AdmissionHandler implements HttpHandler {
     JsonNode pod = request.path("object");
     Optional<String> job =
         TaskManagers.jobOf(pod).filter(name -> request.path("operation").asText().equals("CREATE"));
-    Need need = job.flatMap(name -> needs.of(namespace, name)).orElse(null);
-    // The kubelet mounts an empty folder for a ConfigMap that comes after the pod.
-    if (need != null
-        && need.jar() == AgentJar.Presence.MISSING
-        && !request.path("dryRun").asBoolean()) {
-      need = need.withJar(jars.supply(namespace, Webhooks.TIMEOUT.dividedBy(2)));
-    }
-    if (need != null && need.jar() == AgentJar.Presence.COMING) {
-      reviews("deferred").increment();
-      refuse(
-          response,
-          "the ConfigMap %s with the watermark agent is being written; ask again"
-              .formatted(need.jarConfigMap()));
-      return;
-    }
-    PodMutation mutation = need == null ? null : PodMutation.of(pod, need);
+    boolean dryRun = request.path("dryRun").asBoolean();
+    PodMutation mutation =
+        job.flatMap(name -> needs.of(namespace, name))
+            .map(need -> PodMutation.of(pod, dryRun ? need : withJarSupplied(namespace, need)))
+            .orElse(null);
     response.put("allowed", true);
     if (mutation instanceof PodMutation.Inject inject && !inject.patch().isEmpty()) {
       reviews("injected").increment();
@@ -119,9 +108,18 @@ public final class AdmissionHandler implements HttpHandler {
           "FlinkDeployment %s/%s would lose or corrupt data without the watermark agent, and %s"
               .formatted(namespace, job.orElseThrow(), deny.why());
       refuse(response, message);
+    } else if (mutation instanceof PodMutation.Defer) {
+      reviews("deferred").increment();
+      refuse(response, "the ConfigMap with the watermark agent's jar is being written; ask again");
     } else {
       reviews("unchanged").increment();
     }
+  }
+
+  private Need withJarSupplied(String namespace, Need need) {
+    return need.jar() == AgentJar.Presence.MISSING
+        ? need.withJar(jars.supply(namespace, Webhooks.TIMEOUT.dividedBy(2)))
+        : need;
   }
 
   private static void refuse(ObjectNode response, String message) {

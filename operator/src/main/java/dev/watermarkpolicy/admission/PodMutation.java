@@ -20,10 +20,19 @@ sealed interface PodMutation {
   record Deny(String why) implements PodMutation {}
 
   /**
+   * The pod is refused for now. The kubelet would mount an empty folder for a jar that comes after
+   * it.
+   */
+  record Defer() implements PodMutation {}
+
+  /**
    * Each piece is added only where it is missing, since the API server calls again after another
    * webhook has changed the pod.
    */
   static PodMutation of(JsonNode pod, Need need) {
+    if (need.jar() == AgentJar.Presence.COMING) {
+      return new Defer();
+    }
     JsonNode containers = pod.path("spec").path("containers");
     int index = Patch.indexOf(containers, AgentPaths.MAIN_CONTAINER);
     if (index < 0) {

@@ -4,6 +4,7 @@ import static dev.watermarkpolicy.kit.Wait.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.watermarkpolicy.kit.Project;
 import io.fabric8.kubernetes.api.model.ConfigMapEnvSource;
 import io.fabric8.kubernetes.api.model.Container;
@@ -13,7 +14,10 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.AutoClose;
@@ -26,6 +30,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Two replicas, jobs at the restricted level, and certificates that rotate all the while. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class AdmissionIT {
+  private static final String JAR_LABEL = "watermarkpolicy.dev/agent-jar";
+
   private final ControlPlane cluster = ControlPlane.shared();
   private final TestNamespace jobs =
       new TestNamespace(cluster, cluster.namespace("jobs", Release.RESTRICTED));
@@ -111,6 +117,35 @@ class AdmissionIT {
     Pod pod = jobs.create(jobs.taskManager("ledger"));
 
     assertThat(pod.getSpec().toString()).containsOnlyOnce("-javaagent:");
+  }
+
+  @Test
+  void aPodIsRefusedUntilTheJarThatIsBeingWrittenIsThere() throws Exception {
+    var jars = cluster.client().configMaps().inNamespace(jobs.namespace()).withLabel(JAR_LABEL);
+    var jar =
+        eventually("the jar").until(() -> jars.list().getItems(), all -> !all.isEmpty()).get(0);
+    var answer = new CompletableFuture<Boolean>();
+    Predicate<JsonNode> holdsJar =
+        write -> !write.at("/object/metadata/labels").has(JAR_LABEL) || answer.join();
+
+    try (WriteInterceptor unused = new WriteInterceptor(cluster, jobs.namespace(), holdsJar)) {
+      cluster.client().resource(jar).delete();
+      eventually("a refusal")
+          .untilAsserted(
+              () ->
+                  assertThatThrownBy(() -> jobs.create(jobs.taskManager("orders")))
+                      .hasMessageContaining("is being written; ask again"));
+      assertThat(jars.list().getItems()).isEmpty();
+    } finally {
+      answer.complete(true);
+    }
+
+    eventually("the new jar").until(() -> !jars.list().getItems().isEmpty());
+    Pod pod =
+        eventually("a pod to be admitted")
+            .ignoreExceptions()
+            .until(() -> jobs.create(jobs.taskManager("orders")), Objects::nonNull);
+    assertThat(start(pod)).contains("idle-timeout=10s");
   }
 
   /** The third bundle no longer has the certificate that was being served at the start. */

@@ -72,7 +72,7 @@ class CrashIT {
   }
 
   /** Frozen, it can't do anything more, yet its connection stays open for the write to finish. */
-  private boolean freezeAtANewKind(JsonNode request) {
+  private synchronized boolean freezeAtANewKind(JsonNode request) {
     if (lastWrite.get() != null) {
       // Another thread's write, which was on its way and must not count as made.
       return false;

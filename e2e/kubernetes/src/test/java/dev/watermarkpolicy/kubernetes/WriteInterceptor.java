@@ -27,7 +27,10 @@ import java.util.function.Predicate;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 
-/** A webhook that lets a test see each write to one namespace before it is made, and refuse it. */
+/**
+ * A webhook that lets a test see each write to one namespace before it is made, and hold or refuse
+ * it.
+ */
 final class WriteInterceptor implements AutoCloseable {
   private static final ObjectMapper JSON = new ObjectMapper();
 
@@ -43,6 +46,7 @@ final class WriteInterceptor implements AutoCloseable {
     server = HttpsServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     server.setHttpsConfigurator(new HttpsConfigurator(loopbackTls()));
     server.createContext("/", exchange -> review(exchange, allows));
+    server.setExecutor(task -> new Thread(task, "write-interceptor").start());
     server.start();
     String webhook =
         """
@@ -54,6 +58,7 @@ final class WriteInterceptor implements AutoCloseable {
             admissionReviewVersions: [v1]
             sideEffects: None
             failurePolicy: Ignore
+            timeoutSeconds: 30
             clientConfig: {url: "https://127.0.0.1:%d/", caBundle: %s}
             namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: %1$s}}
             rules: [{operations: [CREATE, UPDATE], apiGroups: ["*"], apiVersions: ["*"], resources: ["*/*"], scope: Namespaced}]

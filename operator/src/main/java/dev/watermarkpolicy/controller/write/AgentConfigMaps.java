@@ -19,16 +19,13 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -47,11 +44,6 @@ public final class AgentConfigMaps implements AutoCloseable {
    */
   private static final Duration GRACE = Duration.ofMinutes(1);
 
-  /** Pods wait this long for a write that gets no answer, and then start without the agent. */
-  private static final Duration LONGEST_WAIT = Duration.ofMinutes(1);
-
-  private record Attempt(Instant ended, AgentJar.Presence outcome) {}
-
   private final KubernetesClient client;
   private final AgentJar jar;
   private final Caches caches;
@@ -59,10 +51,9 @@ public final class AgentConfigMaps implements AutoCloseable {
   private final Clock clock;
   private final ScheduledExecutorService timer =
       Executors.newSingleThreadScheduledExecutor(task -> new Thread(task, "agent-jars"));
-  private final Map<String, Attempt> attempts = new ConcurrentHashMap<>();
+  private final JarWrites writes;
   private final Set<String> altered = ConcurrentHashMap.newKeySet();
   private final Map<String, Instant> unusedSince = new HashMap<>();
-  private final AtomicReference<@Nullable Instant> slowSince = new AtomicReference<>();
   private volatile boolean leading;
   private volatile boolean supplied;
 
@@ -73,6 +64,7 @@ public final class AgentConfigMaps implements AutoCloseable {
     this.caches = caches;
     this.meters = meters;
     this.clock = clock;
+    writes = new JarWrites(this::write, clock);
   }
 
   public void start() {
@@ -99,30 +91,27 @@ public final class AgentConfigMaps implements AutoCloseable {
 
   /** For a pod that waits. The write goes on if the time is up. */
   public AgentJar.Presence supply(String namespace, Duration patience) {
-    var write = CompletableFuture.supplyAsync(() -> supply(namespace), timer);
-    AgentJar.Presence outcome =
-        write
-            .copy()
-            .completeOnTimeout(AgentJar.Presence.COMING, patience.toMillis(), TimeUnit.MILLISECONDS)
-            .join();
-    if (outcome != AgentJar.Presence.COMING) {
-      return outcome;
+    if (presence(namespace) == AgentJar.Presence.PRESENT) {
+      return AgentJar.Presence.PRESENT;
     }
-    Instant now = clock.instant();
-    Instant since = Objects.requireNonNullElse(slowSince.compareAndExchange(null, now), now);
-    var unused =
-        write.thenAccept(
-            ended -> {
-              if (ended == AgentJar.Presence.PRESENT) {
-                slowSince.set(null);
-              }
-            });
-    return now.isBefore(since.plus(LONGEST_WAIT)) ? outcome : AgentJar.Presence.MISSING;
+    JarWrites.Write write = writes.startOrShare(namespace);
+    return write
+        .outcome()
+        .thenApply(
+            it -> Optional.of(it.written() ? AgentJar.Presence.PRESENT : presence(namespace)))
+        .completeOnTimeout(Optional.empty(), patience.toMillis(), TimeUnit.MILLISECONDS)
+        .join()
+        .orElseGet(
+            () ->
+                clock.instant().isBefore(write.awaitedUntil())
+                    ? AgentJar.Presence.COMING
+                    : presence(namespace));
   }
 
   @Override
   public void close() {
     timer.shutdownNow();
+    writes.close();
   }
 
   private AgentJar.Presence presence(String namespace) {
@@ -140,6 +129,7 @@ public final class AgentConfigMaps implements AutoCloseable {
         Set<String> needing = caches.namespacesWithSettings();
         needing.forEach(this::supply);
         supplied = true;
+        writes.forgetIn(it -> !needing.contains(it) || presence(it) == AgentJar.Presence.PRESENT);
         if (leading) {
           sweep(needing);
         }
@@ -154,22 +144,10 @@ public final class AgentConfigMaps implements AutoCloseable {
   }
 
   /** A failure holds up nothing else: most jobs start without the jar, and status then says so. */
-  private AgentJar.Presence supply(String namespace) {
-    return presence(namespace) == AgentJar.Presence.PRESENT
-        ? AgentJar.Presence.PRESENT
-        : attempt(namespace);
-  }
-
-  /** At most one a second. Whoever comes during one waits for it, and gets its outcome. */
-  private synchronized AgentJar.Presence attempt(String namespace) {
-    Attempt last = attempts.get(namespace);
-    if (last == null || clock.instant().isAfter(last.ended().plusSeconds(1))) {
-      AgentJar.Presence outcome =
-          write(namespace) ? AgentJar.Presence.PRESENT : presence(namespace);
-      last = new Attempt(clock.instant(), outcome);
-      attempts.put(namespace, last);
+  private void supply(String namespace) {
+    if (presence(namespace) != AgentJar.Presence.PRESENT) {
+      writes.startOrShare(namespace).outcome().join();
     }
-    return last.outcome();
   }
 
   /** Returns whether the jar is known to be there now. */
@@ -232,7 +210,6 @@ public final class AgentConfigMaps implements AutoCloseable {
         }
       }
     }
-    attempts.keySet().retainAll(needing);
   }
 
   private void delete(CachedAgentJar cached) {
