@@ -20,16 +20,10 @@ import java.util.function.Supplier;
  * profile of {@code HashMap} alone.
  */
 public final class OverheadBenchmark {
-  /**
-   * On two cores the compiler competes with the job for about this long. Its last large work comes
-   * when Kafka's clients have run for 30 s.
-   */
-  private static final long WARM_UP_RECORDS = 32_000_000;
+  /** On two cores the compiler competes with the job for some 65 million records. */
+  private static final long WARM_UP_RECORDS = 72_000_000;
 
-  /** With a join, the compiler's threads stay busy for this much longer. */
-  private static final long JOIN_WARM_UP_RECORDS = WARM_UP_RECORDS + 8_000_000;
-
-  private static final long MEASURED_RECORDS = 16_000_000;
+  private static final long MEASURED_RECORDS = 24_000_000;
 
   /** So that none runs dry in its last turn. */
   private static final long SPARE_RECORDS = 4_000_000;
@@ -42,7 +36,6 @@ public final class OverheadBenchmark {
     boolean joined = variant.equals("join");
     String results = variant.isEmpty() ? "throughput" : "throughput-" + variant;
 
-    long warmUp = joined ? JOIN_WARM_UP_RECORDS : WARM_UP_RECORDS;
     List<Round> rounds = new ArrayList<>(Results.load(results, Round.class));
     FlinkCluster plain = new FlinkCluster(FlinkVersion.V2_2);
     FlinkCluster managed = withSettings();
@@ -51,14 +44,15 @@ public final class OverheadBenchmark {
             ? "-javaagent:" + agentWithoutReset() + "=" + managed.settings().path()
             : managed.agentOption();
     Replay replay =
-        Replay.of(warmUp + MEASURED_RECORDS + SPARE_RECORDS, joined, variant.equals("late"));
+        Replay.of(
+            WARM_UP_RECORDS + MEASURED_RECORDS + SPARE_RECORDS, joined, variant.equals("late"));
     Supplier<ReplayReader> none = () -> new ReplayReader(plain, replay, null);
     Supplier<ReplayReader> agent = () -> new ReplayReader(managed, replay, option);
     for (int i = 0; i < wanted; i++) {
       boolean agentFirst = rounds.size() % 2 == 1;
       try (ReplayReader first = (agentFirst ? agent : none).get();
           ReplayReader second = (agentFirst ? none : agent).get()) {
-        race(List.of(first, second), warmUp);
+        race(List.of(first, second));
         rounds.add(
             agentFirst
                 ? new Round(second.speed(), first.speed())
@@ -106,12 +100,15 @@ public final class OverheadBenchmark {
   }
 
   /** The machine's speed drifts by more than is to be measured, and short turns share that out. */
-  private static void race(List<ReplayReader> runners, long warmUp) {
-    while (runners.stream().anyMatch(it -> it.recordsCounted() < warmUp)) {
-      runners.stream().filter(it -> it.recordsCounted() < warmUp).forEach(ReplayReader::takeTurn);
+  private static void race(List<ReplayReader> runners) {
+    while (runners.stream().anyMatch(it -> it.recordsCounted() < WARM_UP_RECORDS)) {
+      runners.stream()
+          .filter(it -> it.recordsCounted() < WARM_UP_RECORDS)
+          .forEach(ReplayReader::takeTurn);
     }
     runners.forEach(ReplayReader::startMeasuring);
-    while (runners.stream().allMatch(it -> it.recordsCounted() < warmUp + MEASURED_RECORDS)) {
+    while (runners.stream()
+        .allMatch(it -> it.recordsCounted() < WARM_UP_RECORDS + MEASURED_RECORDS)) {
       runners.forEach(ReplayReader::takeTurn);
     }
   }
