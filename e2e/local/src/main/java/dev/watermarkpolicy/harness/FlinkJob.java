@@ -111,10 +111,16 @@ public record FlinkJob(FlinkRest rest, String id) {
   /** Waits until a checkpoint that begins after this call is complete. */
   public void awaitCheckpoint() {
     long now = System.currentTimeMillis();
-    String path = "/jobs/" + id + "/checkpoints";
-    await(
-        "a checkpoint",
-        () -> rest.get(path).at("/latest/completed/trigger_timestamp").asLong() > now);
+    await("a checkpoint", () -> lastCheckpoint().path("trigger_timestamp").asLong() > now);
+  }
+
+  /** What the last checkpoint holds of the data between tasks. Only an unaligned one has any. */
+  public long bytesInFlightAtCheckpoint() {
+    return lastCheckpoint().path("persisted_data").asLong();
+  }
+
+  private JsonNode lastCheckpoint() {
+    return rest.get("/jobs/" + id + "/checkpoints").at("/latest/completed");
   }
 
   /** Stops the job without draining it, and returns the savepoint's path. */

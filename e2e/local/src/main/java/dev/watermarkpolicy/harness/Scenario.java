@@ -131,6 +131,11 @@ public final class Scenario {
     return with("downstream-work", perRecord);
   }
 
+  /** Drops that work after a restore, so that a backlog can outlast any wait before one. */
+  public Scenario fastOnceRestored() {
+    return with("fast-once-restored", true);
+  }
+
   /** A hand-written generator that trails the newest record by the bound. */
   public Scenario customGenerator() {
     return with("generator", "CUSTOM");

@@ -264,17 +264,16 @@ class LateRecordsIT extends FlinkFixture {
     Topic topic = topic("in_flight", 1);
     FlinkCluster flink = closeLater(FlinkCluster.withAgent(version));
     LateCopies copies = LateCopies.create(kafka, topic);
-    Scenario slow = Scenario.of(Api.SOURCE, topic).downstreamWork(ofMillis(400));
+    Scenario slow = Scenario.of(Api.SOURCE, topic).downstreamWork(ofMillis(400)).fastOnceRestored();
     ScenarioRun run = flink.run(recovering(slow, true).settings(KEEP));
     long start = System.currentTimeMillis() - 600_000;
     for (int i = 0; i < 30; i++) {
-      topic.send(0, start + 1000L * i);
+      topic.fill(start + 1000L * i, ofMillis(1), 20, 0);
       Wait.sleep(ofMillis(100));
     }
-    run.awaitMetric(".numRecordsOut", 30);
-    run.job().awaitCheckpoint();
+    run.awaitMetric(".numRecordsOut", 600);
 
-    flink.taskManagers().values().iterator().next().close();
+    killWithDataInFlight(flink, run.job());
     topic.send(0, start - 60_000);
     topic.send(0, start + 60_000);
     flink.startTaskManagerWithAgent();
@@ -294,13 +293,13 @@ class LateRecordsIT extends FlinkFixture {
         Scenario.of(Api.SOURCE, topic)
             .parallelism(2)
             .flinkIdleness(idle)
-            .downstreamWork(ofMillis(20));
+            .downstreamWork(ofMillis(200))
+            .fastOnceRestored();
     ScenarioRun run = flink.run(recovering(slow, true).settings(KEEP));
     topic.fill(System.currentTimeMillis() - 600_000, ofMillis(1), 1500, 1);
     Wait.sleep(idle.multipliedBy(2));
-    run.job().awaitCheckpoint();
 
-    flink.taskManagers().values().iterator().next().close();
+    killWithDataInFlight(flink, run.job());
     topic.flow(0);
     LiveTraffic behind = topic.flow(Duration.ofMinutes(-1), 1);
     flink.startTaskManagerWithAgent();
@@ -308,6 +307,12 @@ class LateRecordsIT extends FlinkFixture {
     WindowCounts counts = run.awaitFiredThrough(behind.now() + 2000);
     Wait.eventually("each record, in its window or as a copy")
         .untilAsserted(() -> assertThat(copies.windowsWithRecordsGone(counts)).isEmpty());
+  }
+
+  private static void killWithDataInFlight(FlinkCluster flink, FlinkJob job) {
+    job.awaitCheckpoint();
+    flink.taskManagers().values().iterator().next().close();
+    assertThat(job.bytesInFlightAtCheckpoint()).isPositive();
   }
 
   private static Scenario recovering(Scenario job, boolean unaligned) {

@@ -1,7 +1,6 @@
 package dev.watermarkpolicy.scenario;
 
 import java.time.Duration;
-import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Pattern;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.Types;
@@ -59,10 +58,10 @@ final class StreamCounts {
       times = FinishedInputs.connect(times);
     }
     if (arguments.has("chained-work")) {
-      times = slow(times, arguments.duration("chained-work"));
+      times = slow(times, arguments, "chained-work");
     }
     if (arguments.has("downstream-work")) {
-      times = slow(times.rebalance(), arguments.duration("downstream-work"));
+      times = slow(times.rebalance(), arguments, "downstream-work");
     }
     Duration size = arguments.duration("window");
     return arguments.has("processing-time")
@@ -164,17 +163,8 @@ final class StreamCounts {
         .build();
   }
 
-  /** Waits, as a call to a database would, so that many slow jobs fit on few cores. */
-  private static DataStream<Long> slow(DataStream<Long> times, Duration work) {
-    long nanos = work.toNanos();
+  private static DataStream<Long> slow(DataStream<Long> times, Arguments arguments, String key) {
     return times.map(
-        time -> {
-          long done = System.nanoTime() + nanos;
-          for (long left = nanos; left > 0; left = done - System.nanoTime()) {
-            LockSupport.parkNanos(left);
-          }
-          return time;
-        },
-        Types.LONG);
+        new SlowMap(arguments.duration(key), arguments.has("fast-once-restored")), Types.LONG);
   }
 }
