@@ -9,6 +9,8 @@ import java.util.Collections;
 import java.util.Map;
 import java.util.WeakHashMap;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.AbstractUdfStreamOperator;
+import org.apache.flink.streaming.api.operators.StreamSink;
 import org.apache.flink.streaming.api.operators.Triggerable;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.function.ThrowingConsumer;
@@ -28,7 +30,7 @@ public final class KeyedOperators {
   @SuppressWarnings("unchecked")
   public static Object connect(Object target, int input, Object processor) {
     try {
-      if (!(target instanceof AbstractStreamOperator && target instanceof Triggerable)) {
+      if (!isMeasured(target)) {
         return processor;
       }
       AbstractStreamOperator<?> operator = (AbstractStreamOperator<?>) target;
@@ -37,8 +39,10 @@ public final class KeyedOperators {
       }
       Classes.resolve(KeyedAccess.class, OperatorAccess.class);
       LateCounter counter =
-          LateCounter.before(
-              operator, input, (ThrowingConsumer<StreamRecord<?>, Exception>) processor);
+          operator instanceof Triggerable
+              ? LateCounter.before(
+                  operator, input, (ThrowingConsumer<StreamRecord<?>, Exception>) processor)
+              : null;
       EventTimeGauge gauge = gauge(operator);
       if (gauge == null) {
         gauge =
@@ -58,6 +62,16 @@ public final class KeyedOperators {
           "A hook does not fit " + target.getClass().getName() + ", which is not measured: " + e);
       return processor;
     }
+  }
+
+  /**
+   * A function that can set no timer gets a gauge too, which says that it waits for nothing. A sink
+   * gets none, since it may commit by watermark.
+   */
+  private static boolean isMeasured(Object target) {
+    return target instanceof AbstractUdfStreamOperator
+        ? !(target instanceof StreamSink)
+        : target instanceof AbstractStreamOperator && target instanceof Triggerable;
   }
 
   public static void windowKeptLateRecord(Object operator) {
