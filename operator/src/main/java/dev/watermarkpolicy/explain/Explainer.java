@@ -197,6 +197,7 @@ public record Explainer(
         p.silent(),
         p.idle(),
         subtask.spare(),
+        c.isPaused(subtask, p.watermarkOrNone()),
         holdsBack);
   }
 

@@ -69,6 +69,7 @@ public record Explanation(
    * A partition, or a subtask that stands for those which show no watermark of their own.
    *
    * @param shown whether the job shows its watermark; if so, an absent one means none yet
+   * @param paused whether watermark alignment keeps it from being read
    */
   public record Lane(
       String name,
@@ -79,6 +80,7 @@ public record Explanation(
       long silentMs,
       boolean idle,
       boolean spare,
+      boolean paused,
       boolean holdsBack) {}
 
   /** A bound, and at most the share of records that it would leave late. */

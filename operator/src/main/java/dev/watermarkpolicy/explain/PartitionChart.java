@@ -93,6 +93,8 @@ final class PartitionChart {
     }
     if (lane.idle()) {
       parts.add("idle");
+    } else if (lane.paused()) {
+      parts.add("paused by alignment");
     } else if (!lane.spare()
         && (lane.silentMs() >= SILENT || (lane.holdsBack() && lane.silentMs() >= SILENT / 4))) {
       parts.add("silent " + TimeFormat.span(lane.silentMs()));

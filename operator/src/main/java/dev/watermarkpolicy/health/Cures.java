@@ -33,6 +33,13 @@ import org.jspecify.annotations.Nullable;
 final class Cures {
   private static final Duration SECOND = Duration.ofSeconds(1);
 
+  /** SQL's operators keep their watermark in their state. */
+  static final String AFTER_JUMP =
+      "a watermark that has jumped comes back only with a restart, in SQL from a savepoint from before the jump";
+
+  static final String RESTART_AFTER_JUMP =
+      "restart the job with spec.watermark.maxFutureSkew set: " + AFTER_JUMP;
+
   /** A next step in words, and the same as settings where those are known to do. */
   record Step(String text, List<Cure> cures) {
     static Step of(String text) {

@@ -31,7 +31,9 @@ public record Diagnoser(
           SilenceRules::lagUnknown,
           TimestampRules::recordsInFuture,
           TimestampRules::watermarkNearEpoch,
-          NoWatermarkRules::noWatermark);
+          NoWatermarkRules::intervalTooLong,
+          NoWatermarkRules::noWatermark,
+          SilenceRules::silentOrPaused);
 
   /** All of these that hold are told. */
   private static final List<Rule> CAUSES =
@@ -81,6 +83,10 @@ public record Diagnoser(
       apply(BESIDES, c).forEach(found::add);
     }
     job.delays.forEach(delay -> found.add(OperatorRules.watermarkDelayed(pair, delay)));
+    job.operators.stream()
+        .filter(operator -> OperatorRules.hasJumped(pair, job, operator))
+        .limit(1)
+        .forEach(operator -> found.add(OperatorRules.watermarkJumped(pair, operator)));
     OperatorRules.clocksDisagree(pair, job).ifPresent(found::add);
     job.unexplained.stream()
         .limit(1)

@@ -43,11 +43,13 @@ final class LossRules {
             .map(SourceFacts::copiesWithoutFault)
             .allMatch(copies -> copies != null && copies.lost() == 0);
     Cures.Step step =
-        sources.stream()
-            .sorted(Comparator.comparing(c -> -pair.counted(c.source).share()))
-            .flatMap(c -> nextStep(c, budget).stream())
-            .findFirst()
-            .orElse(Cures.Step.of(withNoSuspect(sources)));
+        OperatorRules.hasJumped(pair, job, count.operator())
+            ? Cures.Step.of(Cures.RESTART_AFTER_JUMP)
+            : sources.stream()
+                .sorted(Comparator.comparing(c -> -pair.counted(c.source).share()))
+                .flatMap(c -> nextStep(c, budget).stream())
+                .findFirst()
+                .orElse(Cures.Step.of(withNoSuspect(sources)));
     String message =
         "more records reach %s too late than the lossBudget of %s allows"
             .formatted(operator, budget);
@@ -91,7 +93,8 @@ final class LossRules {
       String why =
           ", since some timestamps of source "
               + c.source.name()
-              + " are ahead of the clock and take the watermark with them";
+              + " are ahead of the clock and take the watermark with them; "
+              + Cures.AFTER_JUMP;
       return Optional.of(Cures.maxFutureSkew(c, skew, why));
     }
     Optional<Long> needed =

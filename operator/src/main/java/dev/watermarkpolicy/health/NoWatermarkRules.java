@@ -3,9 +3,11 @@ package dev.watermarkpolicy.health;
 import static dev.watermarkpolicy.sample.Sample.NO_WATERMARK;
 
 import dev.watermarkpolicy.policy.SourceTiming;
+import dev.watermarkpolicy.protocol.Durations;
 import dev.watermarkpolicy.report.Reason;
 import dev.watermarkpolicy.report.Text;
 import dev.watermarkpolicy.sample.Partition;
+import dev.watermarkpolicy.sample.Sample;
 import dev.watermarkpolicy.sample.Subtask;
 import dev.watermarkpolicy.sample.WatermarkOrigin;
 import java.util.List;
@@ -18,12 +20,47 @@ final class NoWatermarkRules {
 
   private NoWatermarkRules() {}
 
+  static @Nullable Diagnosis intervalTooLong(SourceFacts c) {
+    SourceTiming timing = c.source.timing();
+    if (timing == null
+        || timing.perEvent()
+        || c.source.origin() != WatermarkOrigin.STRATEGY
+        || c.holding().stream().noneMatch(c::hasRead)) {
+      return null;
+    }
+    String step =
+        "set spec.watermark.interval: "
+            + Durations.show(SourceTiming.DEFAULT_INTERVAL)
+            + ", which takes effect when the job restarts";
+    long interval = timing.interval().toMillis();
+    if (interval == 0 && c.holding().stream().allMatch(s -> s.watermark() == NO_WATERMARK)) {
+      String message = "it makes no watermark, because pipeline.auto-watermark-interval is 0";
+      return c.problem(Reason.NO_WATERMARK, message, c.held(), step);
+    }
+    return interval > c.bound() && interval + c.bound() > c.budget
+        ? c.problem(
+            Reason.LAG_OVER_BUDGET,
+            "it makes a watermark only every "
+                + Durations.show(timing.interval())
+                + ", by pipeline.auto-watermark-interval",
+            c.held(),
+            step)
+        : null;
+  }
+
   static @Nullable Diagnosis noWatermark(SourceFacts c) {
     if (c.holding().isEmpty() || c.source.frontier() != NO_WATERMARK) {
       return null;
     }
     if (c.source.records() == 0) {
-      return c.isBehind() ? null : noRecord(c);
+      String why = "it has had no record since the job started";
+      return c.isBehind() ? null : noRecord(c, why, "its topic and its producers");
+    }
+    if (c.source.report() != null
+        && c.source.report().isAssigner()
+        && c.holding().stream().allMatch(s -> s.records() == 0 || dropsItsRecords(c, s))) {
+      String why = "it reads records, but none reaches its assigner, as when a filter drops them";
+      return noRecord(c, why, "the job's filters");
     }
     // Before Flink 2.1, a partition that was never read hides the watermarks of its neighbours.
     boolean allRead = c.holding().stream().anyMatch(NoWatermarkRules::hasReadEveryPartition);
@@ -51,11 +88,15 @@ final class NoWatermarkRules {
         Cures.outOfReach(c).orElse(step));
   }
 
-  private static Diagnosis noRecord(SourceFacts c) {
-    String message =
-        "it has had no record since the job started, so it has no watermark, and the operators after it wait for one";
-    String alone =
-        "check its topic and its producers; no setting makes a watermark from no records";
+  /** The agent has heard none for longer than Flink has read none. */
+  private static boolean dropsItsRecords(SourceFacts c, Subtask subtask) {
+    return subtask.starved() != Sample.UNKNOWN
+        && subtask.silent() > subtask.starved() + c.budget / 2;
+  }
+
+  private static Diagnosis noRecord(SourceFacts c, String why, String toCheck) {
+    String message = why + ", so it has no watermark, and the operators after it wait for one";
+    String alone = "check " + toCheck + "; no setting makes a watermark from no records";
     if (!c.holdsOthers()) {
       return c.problem(Reason.NO_WATERMARK, message, c.held(), alone);
     }
@@ -111,12 +152,20 @@ final class NoWatermarkRules {
           c.source.records() + " records and " + c.held(),
           Cures.emitPerEvent(c));
     }
+    Cures.Step step =
+        Cures.Step.of(
+            c.source.origin() == WatermarkOrigin.UNKNOWN
+                ? "only the agent can tell why: if the job skips or filters them, "
+                    + Cures.idleTimeout(c).text()
+                    + "; otherwise "
+                    + MEND_TIMES
+                : MEND_TIMES);
     return c.problem(
         Reason.NO_EVENT_TIME,
         "records arrive"
             + (partitions.isEmpty() ? "" : " in " + Text.some(partitions))
             + " and yield no event time, or no newer one, as when it parses to NULL",
         c.held(),
-        Cures.outOfReach(c).orElse(Cures.Step.of(MEND_TIMES)));
+        Cures.outOfReach(c).orElse(step));
   }
 }

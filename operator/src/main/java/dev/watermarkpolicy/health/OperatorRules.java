@@ -12,20 +12,48 @@ final class OperatorRules {
   private OperatorRules() {}
 
   static Diagnosis watermarkDelayed(SamplePair pair, UpstreamWalk.Delay delay) {
-    String operator = delay.operator().name();
+    String operator = delay.operator();
     return new Diagnosis(
         Reason.WATERMARK_DELAYED,
         true,
         pair.now().name(),
         operator,
         operator
-            + " holds the watermark back, as an interval join does by its interval, and so keeps "
+            + " holds the watermark back, as an interval join or a mini-batch does by its interval, and so keeps "
             + delay.path().get(0)
             + " waiting beyond the budget",
         "it adds " + TimeFormat.span(delay.millis()),
         "shorten its interval in the job, or raise spec.latencyBudget by that much; no watermark setting helps",
         delay.path(),
         List.of());
+  }
+
+  static Diagnosis watermarkJumped(SamplePair pair, DownstreamVertex operator) {
+    return new Diagnosis(
+        Reason.WATERMARK_IN_FUTURE,
+        true,
+        pair.now().name(),
+        operator.name(),
+        "the watermark of "
+            + operator.name()
+            + " has jumped ahead of the clock and of all its sources, so their records are late",
+        "it is " + TimeFormat.time(operator.watermark()),
+        Cures.RESTART_AFTER_JUMP,
+        List.of(operator.name()),
+        List.of());
+  }
+
+  /** As when future records were held back only after one had moved it. */
+  static boolean hasJumped(SamplePair pair, WaitingOperators job, DownstreamVertex operator) {
+    if (!Sample.isTime(operator.watermark())) {
+      return false;
+    }
+    long atLeast = operator.watermark() - TimestampRules.CLOCK_TOLERANCE;
+    return atLeast > pair.now().at()
+        && job.feeding(operator).anyMatch(c -> c.advance() > 0)
+        && job.feeding(operator)
+            .map(c -> c.source.frontier())
+            .noneMatch(frontier -> Sample.isTime(frontier) && frontier > atLeast);
   }
 
   /** Event times from different clocks meet in one operator. */
@@ -60,7 +88,8 @@ final class OperatorRules {
                 "the timestamps of source %s run ahead of those of source %s, and both reach %s, so %s"
                     .formatted(high.source.name(), low.source.name(), operator.name(), effect),
                 "they are " + TimeFormat.span(apart) + " apart",
-                "give both the same clock and time zone, in SQL with TIMESTAMP_LTZ; a watermark that has already jumped comes back only with a restart",
+                "give both the same clock and time zone, in SQL with TIMESTAMP_LTZ; "
+                    + Cures.AFTER_JUMP,
                 List.of(operator.name()),
                 List.of()));
       }

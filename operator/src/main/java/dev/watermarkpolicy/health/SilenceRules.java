@@ -51,6 +51,17 @@ final class SilenceRules {
         Cures.idleTimeout(c).or("lower the source's parallelism to " + busy));
   }
 
+  static @Nullable Diagnosis silentOrPaused(SourceFacts c) {
+    return c.holding().stream().anyMatch(c.source::hidesPausesIn) && isQuiet(c)
+        ? c.problem(
+            Reason.LAG_OVER_BUDGET,
+            "no record is read, because all partitions are silent, or because one is and watermark alignment has paused the others",
+            "no record for " + TimeFormat.span(c.silence()) + "; " + c.held(),
+            "only the agent can tell which; for one silent partition, "
+                + Cures.idleTimeout(c).text())
+        : null;
+  }
+
   static @Nullable Diagnosis partitionSilent(SourceFacts c) {
     if (c.holdsOthers() && isQuiet(c)) {
       return c.problem(

@@ -23,6 +23,9 @@ public final class SourceFacts {
   /** A reader that has found nothing for this long has no backlog, whatever its gauges cached. */
   private static final long RAN_DRY = 2000;
 
+  /** Flink adds to the time that a task has rested when a rest ends, and otherwise this often. */
+  private static final long REST_COUNTED_EVERY = 5000;
+
   final SamplePair pair;
   final SourceVertex source;
   final ValidatedSpec validated;
@@ -55,7 +58,7 @@ public final class SourceFacts {
     List<Subtask> blamed =
         source.subtasks().stream()
             .filter(s -> hasMoved(s) || (s.watermark() >= passed && (allIdle || !s.idle())))
-            .filter(s -> lag(s.watermark()) > budget)
+            .filter(s -> lag(s.watermark()) > budget && !isPaused(s, s.watermark()))
             // Further ahead than that, it is itself waiting for others, or for records in flight.
             .filter(s -> s.watermark() == NO_WATERMARK || s.watermark() - budget <= waiting)
             .toList();
@@ -112,9 +115,12 @@ public final class SourceFacts {
     if (subtask.spare() || hasMoved(subtask) || isBehind(subtask)) {
       return List.of();
     }
-    return (subtask.partitions().isEmpty() ? subtask.lanes() : subtask.partitions())
+    boolean asWhole = subtask.partitions().isEmpty() || source.hidesPausesIn(subtask);
+    long least = silence() + quiet();
+    return (asWhole ? subtask.lanes() : subtask.partitions())
         .stream()
-            .filter(p -> !p.idle() && p.silent() >= silence() + quiet())
+            .filter(
+                p -> !p.idle() && p.silent() >= least && !isPaused(subtask, p.watermarkOrNone()))
             .filter(
                 p ->
                     p.watermark() == null
@@ -122,8 +128,25 @@ public final class SourceFacts {
             .toList();
   }
 
-  /** The time since the last record of any partition. */
+  /** Whether watermark alignment keeps some partition from being read until another moves. */
+  boolean hasPaused() {
+    return source.alignedUpTo() != null
+        && source.subtasks().stream()
+            .anyMatch(s -> s.lanes().stream().anyMatch(p -> isPaused(s, p.watermarkOrNone())));
+  }
+
+  /**
+   * Whether alignment keeps this subtask, or its partition with this watermark, from being read.
+   */
+  public boolean isPaused(Subtask subtask, long watermark) {
+    return source.isPausedAt(watermark) && !hasMoved(subtask);
+  }
+
+  /** The time since the last record of any partition. One that is paused may have more waiting. */
   long silence() {
+    if (hasPaused()) {
+      return 0;
+    }
     return source.subtasks().stream()
         .filter(s -> !s.spare())
         .mapToLong(Subtask::silent)
@@ -175,7 +198,15 @@ public final class SourceFacts {
   /** Whether it is working through old records as fast as it is let. */
   boolean isBehind(Subtask subtask) {
     Subtask was = earlier(subtask);
-    boolean busy = subtask.rested() != UNKNOWN && subtask.rested() - was.rested() < pair.step() / 5;
+    // An assigner has no reader whose gauge would tell an unbroken rest from none.
+    boolean restShows =
+        subtask.starved() != UNKNOWN
+            || hasRead(subtask)
+            || pair.step() > REST_COUNTED_EVERY * 5 / 4;
+    boolean busy =
+        restShows
+            && subtask.rested() != UNKNOWN
+            && subtask.rested() - was.rested() < pair.step() / 5;
     long perSecond = (subtask.records() - was.records()) * 1000 / pair.step();
     boolean unread = subtask.pending() > Math.max(100, perSecond);
     boolean current =

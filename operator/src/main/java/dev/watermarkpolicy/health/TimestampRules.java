@@ -24,7 +24,7 @@ final class TimestampRules {
 
   private static final long DAY = Duration.ofDays(1).toMillis();
 
-  private static final long CLOCK_TOLERANCE = 10_000;
+  static final long CLOCK_TOLERANCE = 10_000;
 
   private TimestampRules() {}
 
@@ -76,10 +76,7 @@ final class TimestampRules {
         finerUnit
             ? Cures.Step.of(
                 "give Flink milliseconds in the job's timestamp assigner or rowtime column")
-            : Cures.maxFutureSkew(
-                c,
-                Duration.ofMillis(TimeZones.SKEW),
-                "; a watermark that has already jumped comes back only with a restart"));
+            : Cures.maxFutureSkew(c, Duration.ofMillis(TimeZones.SKEW), "; " + Cures.AFTER_JUMP));
   }
 
   /**

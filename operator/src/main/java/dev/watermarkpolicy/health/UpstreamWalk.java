@@ -1,5 +1,6 @@
 package dev.watermarkpolicy.health;
 
+import static dev.watermarkpolicy.sample.DownstreamVertex.LEAST_DELAY;
 import static dev.watermarkpolicy.sample.Sample.NO_WATERMARK;
 
 import dev.watermarkpolicy.sample.DownstreamVertex;
@@ -17,7 +18,7 @@ import java.util.stream.Stream;
  */
 final class UpstreamWalk {
   /** An operator that holds its output's watermark back, and the way from the waiting one to it. */
-  record Delay(DownstreamVertex operator, long millis, List<String> path) {}
+  record Delay(String operator, long millis, List<String> path) {}
 
   final List<Delay> delays = new ArrayList<>();
   boolean reachedSource;
@@ -42,8 +43,7 @@ final class UpstreamWalk {
     for (String input : vertex.inputs()) {
       SourceFacts source = job.source(input);
       if (source != null) {
-        reachedSource |=
-            source.blame(path, vertex.watermark(), passed(vertex), othersAreAhead(source, waiting));
+        reach(source, vertex, waiting, path);
       } else {
         pair.now()
             .stage(input)
@@ -53,12 +53,47 @@ final class UpstreamWalk {
     }
   }
 
+  private void reach(
+      SourceFacts c, DownstreamVertex vertex, DownstreamVertex waiting, List<String> path) {
+    if (job.awaitsOverdueOperator(c.source.id())
+        || c.blame(path, vertex.watermark(), passed(vertex), othersAreAhead(c, waiting))
+        || blameAlignmentGroup(c, path)) {
+      reachedSource = true;
+    } else if (c.source.chainDelay() >= LEAST_DELAY
+        && vertex.watermark() > c.source.sent() - LEAST_DELAY
+        && vertex.watermark() < c.source.sent() + LEAST_DELAY) {
+      String name = "an operator chained to source " + c.source.name();
+      delays.add(new Delay(name, c.source.chainDelay(), followedBy(path, name)));
+    }
+  }
+
+  private static List<String> followedBy(List<String> path, String step) {
+    return Stream.concat(path.stream(), Stream.of(step)).toList();
+  }
+
+  /** A paused source waits for the others of its group, which all show the same limit. */
+  private boolean blameAlignmentGroup(SourceFacts paused, List<String> below) {
+    Long limit = paused.source.alignedUpTo();
+    if (limit == null || !paused.hasPaused()) {
+      return false;
+    }
+    String step = "source " + paused.source.name() + ", paused by watermark alignment";
+    List<String> path = followedBy(below, step);
+    boolean blamed = false;
+    for (SourceFacts other : job.sources()) {
+      if (!other.equals(paused) && limit.equals(other.source.alignedUpTo())) {
+        blamed |= other.blame(path, limit, NO_WATERMARK, true);
+      }
+    }
+    return blamed;
+  }
+
   private void enter(DownstreamVertex vertex, DownstreamVertex waiting, List<String> below) {
-    List<String> path = Stream.concat(below.stream(), Stream.of(vertex.name())).toList();
+    List<String> path = followedBy(below, vertex.name());
     long delay = delay(vertex);
     boolean overdue = job.lag(vertex) > budget;
     if (delay > (overdue ? budget : 0)) {
-      delays.add(new Delay(vertex, delay, path));
+      delays.add(new Delay(vertex.name(), delay, path));
     }
     if (overdue) {
       visit(vertex, vertex.use().isEventTime() ? vertex : waiting, path);
@@ -95,8 +130,10 @@ final class UpstreamWalk {
 
   /** Whether passing this source would let the operator move on. */
   private boolean othersAreAhead(SourceFacts source, DownstreamVertex waiting) {
-    return pair.now().feeding(waiting).stream()
-        .map(SourceVertex::frontier)
-        .anyMatch(other -> Sample.isTime(other) && other - budget / 2 > source.source.frontier());
+    return job.feeding(waiting).anyMatch(other -> !other.equals(source) && other.hasPaused())
+        || pair.now().feeding(waiting).stream()
+            .map(SourceVertex::frontier)
+            .anyMatch(
+                other -> Sample.isTime(other) && other - budget / 2 > source.source.frontier());
   }
 }

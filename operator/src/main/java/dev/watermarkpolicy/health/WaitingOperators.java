@@ -38,7 +38,9 @@ final class WaitingOperators {
       if (lag(operator) > budget) {
         UpstreamWalk walk = new UpstreamWalk(this, pair, budget, operator);
         delays.addAll(walk.delays);
-        if (!walk.reachedSource && walk.delays.isEmpty()) {
+        if (!walk.reachedSource
+            && walk.delays.isEmpty()
+            && operator.inputs().stream().noneMatch(this::awaitsOverdueOperator)) {
           unexplained.add(operator);
         }
       }
@@ -85,6 +87,15 @@ final class WaitingOperators {
         .mapToLong(c -> c.lag(stage.watermark()))
         .min()
         .orElse(now.at() - stage.watermark());
+  }
+
+  /**
+   * Whether a vertex's records come from an operator that waits too long itself. The walk from that
+   * one finds the cause, which no setting of a later assigner reaches.
+   */
+  boolean awaitsOverdueOperator(String vertex) {
+    return now.leadingTo(vertex).stream()
+        .anyMatch(stage -> stage.use().isEventTime() && lag(stage) > budget);
   }
 
   @Nullable Long longest() {

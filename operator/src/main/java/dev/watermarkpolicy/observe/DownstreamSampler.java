@@ -24,7 +24,6 @@ import java.util.regex.Pattern;
  * metrics.
  */
 final class DownstreamSampler {
-  private static final Pattern SQL = Pattern.compile("\\[\\d+]");
   private static final Pattern SQL_WATERMARK = Pattern.compile("watermark=\\[");
   private static final Pattern TIME_COLUMN = Pattern.compile("time_col=\\[([^\\]]+)]");
   private static final Pattern EVENT_TIME_WINDOWS = Pattern.compile("EventTime(Session)?Windows");
@@ -33,13 +32,22 @@ final class DownstreamSampler {
   private static final Pattern UNCOUNTED =
       Pattern.compile("Interval ?Join|TemporalJoin|TemporalSort");
 
+  /** Flink's own names for keyed operators whose functions can't set a timer. */
+  private static final Pattern WITHOUT_TIMERS =
+      Pattern.compile("Keyed (Reduce|Aggregation)|((Co-)?(Flat )?Map|Filter)( -> |$)");
+
+  /** The rest of a chain, or the parameters that Flink adds to a window's name. */
+  private static final Pattern AFTER_NAME = Pattern.compile(" -> |(?<=\\S)\\(");
+
   private final JobView.Vertex vertex;
   private final List<Metrics> subtasks;
   private final List<ReportJson> gauges;
+  private final boolean begins;
 
   DownstreamSampler(VertexReader.Read read) {
     vertex = read.view();
     subtasks = read.subtasks();
+    begins = read.beginsWatermarks();
     gauges = subtasks.stream().map(Metrics::eventTime).toList();
   }
 
@@ -53,10 +61,9 @@ final class DownstreamSampler {
     // Only the first subtask is asked what it emits.
     long in = watermark(0);
     long out = subtasks.get(0).lowestOutputWatermark().orElse(in);
-    boolean begins = MetricNames.hasAssigner(subtasks.get(0).values().keySet());
     return new DownstreamVertex(
         vertex.id(),
-        Text.clip(vertex.name().split(" -> |\\(", -1)[0], 80),
+        Text.clip(AFTER_NAME.split(vertex.name(), -1)[0], 80),
         vertex.inputs(),
         use(plan, !counters.isEmpty()),
         // With two inputs, Flink's gauge of the input includes an idle one.
@@ -104,7 +111,9 @@ final class DownstreamSampler {
 
   private Use use(JobPlan plan, boolean counts) {
     String text = vertex.name() + plan.description(vertex.id());
-    Use described = described(text, counts, plan.isKeyed(vertex.id()), plan.descriptions());
+    boolean mayHaveTimers =
+        plan.isKeyed(vertex.id()) && !WITHOUT_TIMERS.matcher(vertex.name()).lookingAt();
+    Use described = described(text, counts, mayHaveTimers, plan.descriptions());
     if (!gauges.stream().allMatch(ReportJson::hasKnownFormat)) {
       return described;
     }
@@ -123,7 +132,7 @@ final class DownstreamSampler {
 
   /** Flink does not say which operators wait for watermarks, so their descriptions have to. */
   static Use described(String vertex, boolean countsLate, boolean keyed, Collection<String> plan) {
-    boolean sql = SQL.matcher(vertex).find();
+    boolean sql = MetricNames.SQL_OPERATOR.matcher(vertex).find();
     boolean processingTime =
         NO_EVENT_TIME.matcher(vertex).find() || (sql && isProcessingTimeSql(vertex, plan));
     // An event-time window may have a processing-time trigger, for early results.

@@ -31,6 +31,7 @@ final class Listing {
   private final List<Integer> subtasks;
   private final List<String> ofEach;
   private final List<String> others;
+  private final List<String> ofRenamedAssigner;
   private int polls;
 
   /** Whether the agent's gauges among these names have turned out to be an earlier attempt's. */
@@ -45,6 +46,7 @@ final class Listing {
    * @param lasts whether no name that matters is added later
    * @param ofEach the names that every subtask is asked for
    * @param others whole ids
+   * @param ofRenamedAssigner the names that every subtask is asked for if none gets a watermark
    */
   Listing(
       Object incarnation,
@@ -53,6 +55,7 @@ final class Listing {
       List<Integer> subtasks,
       List<String> ofEach,
       List<String> others,
+      List<String> ofRenamedAssigner,
       @Nullable Listing last) {
     this.incarnation = incarnation;
     this.measured = measured;
@@ -60,6 +63,7 @@ final class Listing {
     this.subtasks = subtasks;
     this.ofEach = ofEach;
     this.others = others;
+    this.ofRenamedAssigner = ofRenamedAssigner;
     this.reports =
         subtasks.size()
             * (int) ofEach.stream().filter(id -> id.endsWith(SourceReport.GAUGE)).count();
@@ -93,12 +97,20 @@ final class Listing {
 
   /** Made for each poll, since those of a wide job are too large to keep. */
   List<String> queries() {
+    return queries(others, ofEach);
+  }
+
+  List<String> queriesForRenamedAssigner() {
+    return queries(List.of(), ofRenamedAssigner);
+  }
+
+  private List<String> queries(List<String> wholeIds, List<String> names) {
     List<String> queries = new ArrayList<>();
     StringJoiner query = new StringJoiner(",");
     Stream<String> ids =
         Stream.concat(
-            others.stream().map(id -> URLEncoder.encode(id, UTF_8)),
-            ofEach.stream()
+            wholeIds.stream().map(id -> URLEncoder.encode(id, UTF_8)),
+            names.stream()
                 .map(name -> URLEncoder.encode(name, UTF_8))
                 .flatMap(name -> subtasks.stream().map(subtask -> subtask + "." + name)));
     for (String id : ids.toList()) {

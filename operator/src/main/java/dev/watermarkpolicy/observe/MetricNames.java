@@ -23,6 +23,8 @@ final class MetricNames {
   static final String RECORD_AGE = ".currentEmitEventTimeLag";
   static final String WATERMARK_LAG = ".watermarkLag";
   static final String PENDING = ".pendingRecords";
+  static final String ALIGNMENT_DRIFT = ".watermarkAlignmentDrift";
+  private static final String SECOND_INPUT_WATERMARK = ".currentInput2Watermark";
 
   /** A window join has one for its left input and one for its right. */
   static final String LATE = "umLateRecordsDropped";
@@ -37,9 +39,14 @@ final class MetricNames {
   static final String SOURCE_OPERATOR = "Source_";
   private static final Pattern ASSIGNER =
       Pattern.compile("Timestamps/Watermarks|WatermarkAssigner");
+  static final Pattern SQL_OPERATOR = Pattern.compile("\\[\\d+]");
   private static final int MOST_PARTITIONS = 2048;
 
   private MetricNames() {}
+
+  static String operator(String name) {
+    return name.substring(0, name.indexOf('.'));
+  }
 
   /** Whether watermarks begin in a vertex that has these metrics. */
   static boolean hasAssigner(Collection<String> names) {
@@ -61,7 +68,8 @@ final class MetricNames {
   static boolean needsListOfPartitions(List<String> names) {
     boolean standard = names.stream().anyMatch(name -> name.endsWith(STARVED));
     boolean reported =
-        names.stream().anyMatch(name -> name.endsWith(TRAFFIC)) && !hasAssignerOperator(names);
+        names.stream().anyMatch(name -> name.endsWith(TRAFFIC))
+            && names.stream().noneMatch(MetricNames::isOfAssigner);
     return standard ? !reported : names.stream().anyMatch(name -> name.contains(".KafkaConsumer."));
   }
 
@@ -83,6 +91,36 @@ final class MetricNames {
             .toList();
   }
 
+  /**
+   * One subtask of a source tells how far all may read. The gauge appears only with its first
+   * watermark, and so may not be listed.
+   */
+  static List<String> ofAlignment(int subtask, List<String> names) {
+    return names.stream()
+        .filter(name -> name.endsWith(STARVED))
+        .map(name -> subtask + "." + operator(name) + ALIGNMENT_DRIFT)
+        .toList();
+  }
+
+  /**
+   * What to ask besides of a vertex that gets no watermark, since it may have an assigner under a
+   * name of the job's own. The agent would show one, and SQL renames none. An operator with two
+   * inputs emits watermarks and shows no input watermark while one is idle.
+   */
+  static List<String> ofRenamedAssigner(List<String> names) {
+    boolean ruledOut =
+        hasAssigner(names)
+            || names.stream()
+                .anyMatch(
+                    name ->
+                        isAgents(name)
+                            || name.endsWith(SECOND_INPUT_WATERMARK)
+                            || SQL_OPERATOR.matcher(name).find());
+    return ruledOut
+        ? List.of()
+        : names.stream().filter(name -> name.equals(RECORDS_IN) || isOfSource(name)).toList();
+  }
+
   /** What to ask of every subtask, given the names that one of them has. */
   static List<String> ofEachSubtask(List<String> names, boolean hasInputs, boolean agentIsGone) {
     boolean source = !hasInputs || hasAssigner(names);
@@ -100,8 +138,7 @@ final class MetricNames {
       }
       if (name.endsWith(STARVED)) {
         // These two appear only with a subtask's first record or watermark.
-        String operator = name.substring(0, name.length() - STARVED.length());
-        wanted.addAll(List.of(operator + PENDING, operator + WATERMARK_LAG));
+        wanted.addAll(List.of(operator(name) + PENDING, operator(name) + WATERMARK_LAG));
       }
     }
     if (!agentIsGone && names.stream().anyMatch(name -> name.endsWith(TRAFFIC))) {

@@ -13,6 +13,7 @@ import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.function.LongBinaryOperator;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The values that one subtask gave, by metric name.
@@ -74,7 +75,7 @@ record Metrics(int subtask, Map<String, String> values, Map<String, ReportJson> 
   long madeWatermark() {
     return values.keySet().stream()
         .filter(MetricNames::isOfAssigner)
-        .map(name -> name.substring(0, name.indexOf('.')) + MetricNames.OUTPUT_WATERMARK)
+        .map(name -> MetricNames.operator(name) + MetricNames.OUTPUT_WATERMARK)
         .filter(values::containsKey)
         .mapToLong(name -> number(values.getOrDefault(name, ""), Sample.NO_WATERMARK))
         .max()
@@ -87,6 +88,24 @@ record Metrics(int subtask, Map<String, String> values, Map<String, ReportJson> 
         .mapToLong(text -> Partitions.watermark(number(text, Sample.NO_WATERMARK)))
         .filter(watermark -> watermark != Sample.NO_WATERMARK)
         .min();
+  }
+
+  /** Flink gives a source's watermark less the highest that its alignment group may reach. */
+  @Nullable Long alignedUpTo() {
+    for (Map.Entry<String, String> metric : values.entrySet()) {
+      if (metric.getKey().endsWith(MetricNames.ALIGNMENT_DRIFT)) {
+        String output = MetricNames.operator(metric.getKey()) + MetricNames.OUTPUT_WATERMARK;
+        long watermark = highest(output, Sample.NO_WATERMARK);
+        long limit = Partitions.watermark(watermark - number(metric.getValue(), 0));
+        return Sample.isTime(watermark) && Sample.isTime(limit) ? limit : null;
+      }
+    }
+    return null;
+  }
+
+  boolean hasInputWatermark() {
+    return Partitions.watermark(highest(MetricNames.INPUT_WATERMARK, Sample.NO_WATERMARK))
+        != Sample.NO_WATERMARK;
   }
 
   /** Kafka's own figure is a double, and NaN before the first fetch. */

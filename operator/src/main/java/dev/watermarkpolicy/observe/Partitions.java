@@ -78,10 +78,12 @@ final class Partitions {
       }
     }
     // Where an assigner follows, the watermarks of the source's own splits count for nothing.
+    // One that the job has renamed shows by a watermark that no split has.
     boolean perSplit =
         metrics.values().keySet().stream().noneMatch(MetricNames::isOfAssigner)
             && (watermarks.values().stream().anyMatch(watermark -> watermark != NO_WATERMARK)
-                || !MetricNames.hasAssigner(metrics.values().keySet()));
+                || (!MetricNames.hasAssigner(metrics.values().keySet())
+                    && watermark(metrics.madeWatermark()) == NO_WATERMARK));
     List<Partition> all = new ArrayList<>();
     for (Map.Entry<String, Long> progress : (offsets.isEmpty() ? watermarks : offsets).entrySet()) {
       String name = progress.getKey();

@@ -28,7 +28,10 @@ final class Sampler {
       return CompletableFuture.completedFuture(Optional.empty());
     }
     List<SourceSampler> sources =
-        vertices.stream().filter(Sampler::beginsWatermarks).map(SourceSampler::new).toList();
+        vertices.stream()
+            .filter(VertexReader.Read::beginsWatermarks)
+            .map(SourceSampler::new)
+            .toList();
     Optional<Long> taken =
         sources.stream().flatMap(SourceSampler::times).min(Comparator.naturalOrder());
     long started = started(details);
@@ -48,11 +51,6 @@ final class Sampler {
             ? CompletableFuture.completedFuture(taken)
             : fetched(rest, job, details))
         .thenApply(time -> time.filter(at -> at >= oldest).map(sample));
-  }
-
-  private static boolean beginsWatermarks(VertexReader.Read vertex) {
-    return vertex.view().isSource()
-        || MetricNames.hasAssigner(vertex.subtasks().get(0).values().keySet());
   }
 
   private static List<DownstreamVertex> stages(List<VertexReader.Read> vertices, JobPlan plan) {

@@ -88,7 +88,12 @@ final class SourceSampler {
         report == null ? null : report.timing(),
         origin(report, all),
         alerts(),
-        copies());
+        copies(),
+        subtasks.stream()
+            .flatMapToLong(metrics -> metrics.lowestOutputWatermark().stream())
+            .min()
+            .orElse(NO_WATERMARK),
+        subtasks.get(0).alignedUpTo());
   }
 
   private SourceVertex.Alerts alerts() {
@@ -189,7 +194,7 @@ final class SourceSampler {
     // Flink measures watermarkLag up to the moment at which the reader ran dry.
     for (Map.Entry<String, String> metric : metrics.values().entrySet()) {
       if (metric.getKey().endsWith(MetricNames.WATERMARK_LAG)) {
-        String operator = metric.getKey().substring(0, metric.getKey().indexOf('.'));
+        String operator = MetricNames.operator(metric.getKey());
         long watermark = metrics.highest(operator + MetricNames.OUTPUT_WATERMARK, NO_WATERMARK);
         long lag = Metrics.number(metric.getValue(), NO_WATERMARK);
         boolean known =

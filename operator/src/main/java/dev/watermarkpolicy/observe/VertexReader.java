@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Collects the agent's reports and Flink's metrics from every subtask of one vertex. */
 final class VertexReader {
@@ -26,8 +27,12 @@ final class VertexReader {
   private final String path;
   private final List<String> inputs;
 
-  /** A vertex, and the metrics of each of its running subtasks. */
-  record Read(JobView.Vertex view, List<Metrics> subtasks) {}
+  /**
+   * A vertex, and the metrics of each of its running subtasks.
+   *
+   * @param beginsWatermarks whether it is a source, or has an assigner
+   */
+  record Read(JobView.Vertex view, List<Metrics> subtasks, boolean beginsWatermarks) {}
 
   VertexReader(Rest rest, Listings listings, JsonNode job, JobPlan plan, JsonNode vertex) {
     this.rest = rest;
@@ -46,7 +51,7 @@ final class VertexReader {
 
   private CompletableFuture<Read> read(List<Integer> subtasks) {
     return subtasks.isEmpty()
-        ? CompletableFuture.completedFuture(result(false, 0, List.of()))
+        ? CompletableFuture.completedFuture(result(false, 0, List.of(), false))
         : listing(subtasks).thenCompose(listing -> values(subtasks, listings.keep(path, listing)));
   }
 
@@ -91,14 +96,23 @@ final class VertexReader {
                   !agentIsGone
                       && names.stream().anyMatch(MetricNames::isAgents)
                       && !MetricNames.needsListOfPartitions(names);
+              List<String> renamed =
+                  inputs.isEmpty()
+                      ? List.of()
+                      : MetricNames.ofRenamedAssigner(
+                          agentIsGone ? MetricNames.withoutAgents(names) : names);
               return otherIds(subtasks, names, agentIsGone)
                   .thenApply(
                       ids ->
-                          new Listing(incarnation, measured, lasts, subtasks, ofEach, ids, last));
+                          new Listing(
+                              incarnation, measured, lasts, subtasks, ofEach, ids, renamed, last));
             });
   }
 
-  /** What not every subtask is asked for: a source's partitions, or another vertex's output. */
+  /**
+   * What not every subtask is asked for: a source's partitions and alignment, or another vertex's
+   * output.
+   */
   private CompletableFuture<List<String>> otherIds(
       List<Integer> subtasks, List<String> names, boolean agentIsGone) {
     if (!inputs.isEmpty()) {
@@ -106,26 +120,52 @@ final class VertexReader {
     }
     boolean hasSplits =
         MetricNames.needsListOfPartitions(agentIsGone ? MetricNames.withoutAgents(names) : names);
+    List<String> alignment = MetricNames.ofAlignment(subtasks.get(0), names);
     // A file source's list grows without end; the rest of the poll can do without it.
     return hasSplits && subtasks.size() <= WIDEST_LISTED
         ? rest.ids(path + "/metrics", MetricNames::isOfPartition)
             .thenApply(MetricNames::ofPartitions)
-            .exceptionally(tooLong -> List.of())
-        : CompletableFuture.completedFuture(List.of());
+            .thenApply(ids -> Stream.concat(ids.stream(), alignment.stream()).toList())
+            .exceptionally(tooLong -> alignment)
+        : CompletableFuture.completedFuture(alignment);
   }
 
   private CompletableFuture<Read> values(List<Integer> subtasks, Listing listing) {
     Map<String, Metrics> byIndex = Metrics.byIndex(subtasks);
     List<Metrics> all = List.copyOf(byIndex.values());
-    String get = path + "/metrics?get=";
+    return ask(listing.queries(), byIndex)
+        .thenCompose(done -> findRenamedAssigner(listing, byIndex))
+        .thenCompose(
+            renamed ->
+                ofThisAttempt(all)
+                    .thenApply(kept -> result(listing.measured, listing.reports, kept, renamed)))
+        .whenComplete(
+            (read, failure) -> listing.noteAgent(read != null && !read.subtasks().equals(all)));
+  }
+
+  private CompletableFuture<List<String>> ask(List<String> queries, Map<String, Metrics> byIndex) {
     return Steps.each(
-            listing.queries(),
-            ids ->
-                rest.values(get + ids, (metric, value) -> Metrics.add(byIndex, metric, value))
-                    .thenApply(done -> ids))
-        .thenCompose(done -> ofThisAttempt(all))
-        .whenComplete((kept, failure) -> listing.noteAgent(kept != null && !kept.equals(all)))
-        .thenApply(kept -> result(listing.measured, listing.reports, kept));
+        queries,
+        ids ->
+            rest.values(
+                    path + "/metrics?get=" + ids,
+                    (metric, value) -> Metrics.add(byIndex, metric, value))
+                .thenApply(done -> ids));
+  }
+
+  /** Tells whether the vertex emits watermarks though it gets none. */
+  private CompletableFuture<Boolean> findRenamedAssigner(
+      Listing listing, Map<String, Metrics> byIndex) {
+    List<String> queries =
+        byIndex.values().stream().anyMatch(Metrics::hasInputWatermark)
+            ? List.of()
+            : listing.queriesForRenamedAssigner();
+    return ask(queries, byIndex)
+        .thenApply(
+            asked ->
+                !asked.isEmpty()
+                    && byIndex.values().stream()
+                        .anyMatch(it -> it.lowestOutputWatermark().isPresent()));
   }
 
   /**
@@ -147,7 +187,8 @@ final class VertexReader {
     return all.stream().map(it -> it.since(starts.getOrDefault(it.subtask(), 0L))).toList();
   }
 
-  private Read result(boolean measured, int expected, List<Metrics> subtasks) {
+  private Read result(
+      boolean measured, int expected, List<Metrics> subtasks, boolean renamedAssigner) {
     // Most subtasks give the same report, which is read once.
     List<String> texts =
         subtasks.stream().flatMap(metrics -> metrics.texts(SourceReport.GAUGE)).toList();
@@ -165,6 +206,11 @@ final class VertexReader {
             measured,
             expected > 0 && texts.size() == expected && reports.size() == distinct.size(),
             reports.stream().map(report -> report.among(reports)).distinct().toList()),
-        subtasks);
+        subtasks,
+        inputs.isEmpty()
+            || renamedAssigner
+            || subtasks.stream()
+                .limit(1)
+                .anyMatch(first -> MetricNames.hasAssigner(first.values().keySet())));
   }
 }

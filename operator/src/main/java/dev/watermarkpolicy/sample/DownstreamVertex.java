@@ -21,7 +21,7 @@ public record DownstreamVertex(
     Map<Counted, Counter> counters) {
 
   /** An operator's two gauges are not read at one moment, so they may differ by an interval. */
-  private static final long LEAST_DELAY = 1000;
+  public static final long LEAST_DELAY = 1000;
 
   /** Its delay, or 0 if that is too short to be real. */
   public long realDelay() {

@@ -81,6 +81,17 @@ public record Sample(
     return sources.stream().filter(source -> reached.contains(source.id())).toList();
   }
 
+  /** The stages whose records reach a vertex, with the vertex itself if it is one. */
+  public List<DownstreamVertex> leadingTo(String vertex) {
+    Set<String> reached = new HashSet<>(Set.of(vertex));
+    for (int i = stages.size() - 1; i >= 0; i--) {
+      if (reached.contains(stages.get(i).id())) {
+        reached.addAll(stages.get(i).inputs());
+      }
+    }
+    return stages.stream().filter(stage -> reached.contains(stage.id())).toList();
+  }
+
   /**
    * The operators that use event time, and get a source's records with no other such operator
    * between.

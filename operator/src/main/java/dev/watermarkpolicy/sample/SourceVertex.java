@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param report what the agent says of its settings, if it makes watermarks under the agent
  * @param timing the values in force, under the same condition
  * @param copies absent unless it copies late records
+ * @param sent the lowest watermark that any operator of its chain has emitted, in any subtask
+ * @param alignedUpTo under watermark alignment, the watermark beyond which Flink stops reading
  */
 public record SourceVertex(
     String id,
@@ -24,7 +26,9 @@ public record SourceVertex(
     @Nullable SourceTiming timing,
     WatermarkOrigin origin,
     Alerts alerts,
-    Traffic.@Nullable Copies copies) {
+    Traffic.@Nullable Copies copies,
+    long sent,
+    @Nullable Long alignedUpTo) {
 
   /**
    * What the agent itself has found wrong.
@@ -69,8 +73,25 @@ public record SourceVertex(
   public boolean sharesOneWatermark() {
     return report != null
         && report.isAssigner()
-        && subtasks.stream()
-            .anyMatch(s -> s.partitions().size() > 1 && s.partitions().get(0).watermark() == null);
+        && subtasks.stream().anyMatch(Subtask::hidesWatermarks);
+  }
+
+  /** How far the operators that are chained to it hold its watermark back. */
+  public long chainDelay() {
+    long made = subtasks.stream().mapToLong(Subtask::watermark).min().orElse(sent);
+    return Sample.isTime(made) && Sample.isTime(sent) ? made - sent : 0;
+  }
+
+  /** Whether watermark alignment pauses a partition or subtask that has this watermark. */
+  public boolean isPausedAt(long watermark) {
+    return alignedUpTo != null && watermark > alignedUpTo;
+  }
+
+  /**
+   * Whether alignment may have paused some of a subtask's partitions, which Flink does not show.
+   */
+  public boolean hidesPausesIn(Subtask subtask) {
+    return alignedUpTo != null && subtask.hidesWatermarks();
   }
 
   /** The highest watermark of any partition or subtask. */
@@ -83,6 +104,7 @@ public record SourceVertex(
   }
 
   public SourceVertex with(List<Subtask> replacements) {
-    return new SourceVertex(id, name, replacements, report, timing, origin, alerts, copies);
+    return new SourceVertex(
+        id, name, replacements, report, timing, origin, alerts, copies, sent, alignedUpTo);
   }
 }

@@ -39,6 +39,11 @@ public record Subtask(
         : List.of(new Partition(name(), watermark, records, silent, idle));
   }
 
+  /** Whether it has several partitions, and shows one watermark for all. */
+  boolean hidesWatermarks() {
+    return partitions.size() > 1 && partitions.get(0).watermark() == null;
+  }
+
   public Subtask with(long silence, List<Partition> replacements) {
     return new Subtask(
         index,

@@ -90,6 +90,32 @@ class RulesTest {
   }
 
   @Test
+  void partitionsThatAlignmentHasPausedAreNotSilent() {
+    job.maxDrift = 2000L;
+    job.polls(2);
+    job.lanes.get(2).flows = false;
+    assertThat(job.polls(6)).containsExactly("PartitionSilent!");
+    assertThat(job.text()).contains(": orders-2 is silent");
+  }
+
+  @Test
+  void whenAllStopAlignmentHasPausedNone() {
+    job.maxDrift = 2000L;
+    job.polls(2);
+    job.lanes.forEach(lane -> lane.flows = false);
+    assertThat(job.polls(6)).containsExactly("AllPartitionsQuiet!");
+  }
+
+  @Test
+  void onlyTheAgentKnowsThatWatermarksComeTooSeldom() {
+    job.interval = Duration.ofMinutes(5);
+    long start = job.now;
+    job.lanes.forEach(lane -> lane.time = now -> start);
+    assertThat(job.polls(4)).containsExactly(job.agent ? "LagOverBudget!" : "NoEventTime!");
+    assertThat(job.text()).contains(job.agent ? "only every 5m" : "only the agent can tell");
+  }
+
+  @Test
   void aSpareSubtaskIsNotASilentPartition() {
     job.lanes.get(2).spare = true;
     assertThat(job.polls(3)).containsExactly("SpareSubtasks!");

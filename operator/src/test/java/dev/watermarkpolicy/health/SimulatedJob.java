@@ -54,6 +54,10 @@ final class SimulatedJob {
   long now = 1_800_000_000_000L;
   long started = now;
   long bound = 3000;
+  Duration interval = Duration.ofMillis(200);
+
+  /** If set, watermark alignment pauses a lane that is further than this ahead of the job. */
+  Long maxDrift;
 
   /** If set, a join before the window holds the watermark back by this. */
   long joinDelay;
@@ -124,7 +128,11 @@ final class SimulatedJob {
     dropped += droppedPerPoll;
     behind += behindPerPoll;
     for (Lane lane : lanes) {
-      boolean heard = lane.flows && !lane.spare;
+      boolean paused =
+          maxDrift != null
+              && watermark != NO_WATERMARK
+              && lane.newest - bound > watermark + maxDrift;
+      boolean heard = lane.flows && !lane.spare && !paused;
       if (heard) {
         lane.newest = Math.max(lane.newest, lane.time.applyAsLong(now));
         lane.age = now - lane.time.applyAsLong(now);
@@ -171,7 +179,7 @@ final class SimulatedJob {
             Duration.ofMillis(bound),
             null,
             null,
-            Duration.ofMillis(200),
+            interval,
             false,
             false,
             false,
@@ -185,7 +193,9 @@ final class SimulatedJob {
             agent ? timing : null,
             agent ? WatermarkOrigin.STRATEGY : WatermarkOrigin.UNKNOWN,
             new SourceVertex.Alerts(lagUnknown, deletedTopics, skewNeeded, lateTopicFaults),
-            copies);
+            copies,
+            watermark,
+            maxDrift == null ? null : watermark + maxDrift);
     DownstreamVertex window =
         new DownstreamVertex(
             "w",

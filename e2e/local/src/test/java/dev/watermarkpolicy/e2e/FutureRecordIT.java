@@ -6,12 +6,18 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.watermarkpolicy.harness.Api;
+import dev.watermarkpolicy.harness.FlinkCluster;
 import dev.watermarkpolicy.harness.FlinkVersion;
 import dev.watermarkpolicy.harness.LiveTraffic;
 import dev.watermarkpolicy.harness.Scenario;
 import dev.watermarkpolicy.harness.ScenarioRun;
+import dev.watermarkpolicy.harness.SharedServers;
 import dev.watermarkpolicy.harness.Topic;
+import dev.watermarkpolicy.harness.Window;
+import dev.watermarkpolicy.harness.WindowCounts;
 import dev.watermarkpolicy.kit.Wait;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Timestamps that are ahead of the clock. */
 class FutureRecordIT extends FlinkFixture {
@@ -81,5 +87,36 @@ class FutureRecordIT extends FlinkFixture {
     topic.send(0, flow.now() + YEAR);
     topic.flow(ofHours(8), 0);
     ours.assertExactThrough(flow.now() + 5000);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"V1_20, SQL", "V2_2, SQL", "V2_2, SOURCE"})
+  void theRestartThatExplainAsksForBringsAJumpedWatermarkBack(FlinkVersion version, Api api) {
+    Topic topic = topic("jumped", 1);
+    FlinkCluster flink = SharedServers.withAgent(version);
+    Scenario scenario = Scenario.of(api, topic);
+    ScenarioRun first = closeLater(flink.run(scenario));
+    LiveTraffic flow = topic.flow(0);
+    first.awaitFiredThrough(flow.now());
+    String beforeJump = first.job().stopWithSavepoint();
+    ScenarioRun jumped = restore(flink, first, beforeJump);
+    topic.send(0, flow.now() + YEAR);
+    jumped.awaitWatermarkAbove(flow.now() + YEAR / 2);
+    String afterJump = jumped.job().stopWithSavepoint();
+
+    scenario.settings("max-future-skew=1m");
+    ScenarioRun restarted = restore(flink, jumped, afterJump);
+    if (api.isSql()) {
+      Explaining.until(
+          restarted.job(),
+          Explaining.ROOMY,
+          said -> said.diagnoses().matches(".*has jumped ahead.*from before the jump.*"));
+      restarted.job().cancel();
+      restarted = restore(flink, restarted, beforeJump);
+    }
+    Explaining.until(restarted.job(), Explaining.ROOMY, said -> said.exitCode() == 0);
+    long end = Window.endOf(flow.now() + 2000);
+    WindowCounts counts = restarted.awaitFiredThrough(end - 1);
+    assertThat(counts.counted().get(end)).isEqualTo(counts.sent().get(end));
   }
 }

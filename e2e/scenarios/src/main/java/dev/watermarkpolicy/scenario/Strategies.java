@@ -25,19 +25,19 @@ final class Strategies {
                     throw new UncheckedIOException(e);
                   }
                 });
-    strategy = withIdleness(strategy, arguments);
-    if (arguments.has("max-drift")) {
-      strategy =
-          strategy.withWatermarkAlignment(
-              "all", arguments.duration("max-drift"), Duration.ofMillis(200));
-    }
-    return strategy;
+    return withIdlenessAndAlignment(strategy, arguments);
   }
 
-  static <T> WatermarkStrategy<T> withIdleness(WatermarkStrategy<T> strategy, Arguments arguments) {
-    return arguments.has("idleness")
-        ? strategy.withIdleness(arguments.duration("idleness"))
-        : strategy;
+  static <T> WatermarkStrategy<T> withIdlenessAndAlignment(
+      WatermarkStrategy<T> strategy, Arguments arguments) {
+    WatermarkStrategy<T> idling =
+        arguments.has("idleness")
+            ? strategy.withIdleness(arguments.duration("idleness"))
+            : strategy;
+    return arguments.has("max-drift")
+        ? idling.withWatermarkAlignment(
+            "all", arguments.duration("max-drift"), Duration.ofMillis(200))
+        : idling;
   }
 
   private static <T> WatermarkStrategy<T> generator(Arguments arguments) {

@@ -16,6 +16,7 @@ import org.apache.flink.connector.kafka.source.KafkaSource;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamSource;
 import org.apache.flink.streaming.api.datastream.KeyedStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.datastream.WindowedStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.functions.KeyedProcessFunction;
@@ -42,6 +43,9 @@ final class StreamShapes {
   }
 
   DataStream<Tuple2<Long, Long>> results() {
+    if (arguments.has("variant")) {
+      return variant(arguments.text("variant"));
+    }
     switch (arguments.text("shape")) {
       case "WINDOW":
         return count(read("left"));
@@ -117,8 +121,40 @@ final class StreamShapes {
     }
   }
 
+  /**
+   * Jobs that only a diagnosis is tried on. An assigner of their own is named as the right topic.
+   */
+  private DataStream<Tuple2<Long, Long>> variant(String variant) {
+    switch (variant) {
+      case "RENAMED_ASSIGNER":
+        return count(assign(read("left", WatermarkStrategy.noWatermarks())));
+      case "RENAMED_ASSIGNER_IN_NEXT_TASK":
+        return count(assign(read("left", WatermarkStrategy.noWatermarks())).startNewChain());
+      case "ASSIGNER_AFTER_WINDOW":
+        return count(assign(count(read("left")).map(window -> window.f0, Types.LONG)));
+      case "UNION_WITH_ALL_FILTERED":
+        return count(
+            read("left", WatermarkStrategy.noWatermarks())
+                .filter(time -> false)
+                .assignTimestampsAndWatermarks(bounded(SECOND))
+                .union(read("right")));
+      case "WINDOW_BESIDE_KEYED_MAP":
+        return count(read("right"))
+            .union(
+                keyed(read("left"))
+                    .map(time -> Tuple2.of(time, 0L), PAIR)
+                    .name(arguments.text("map")));
+      default:
+        throw new IllegalArgumentException(variant);
+    }
+  }
+
+  private SingleOutputStreamOperator<Long> assign(DataStream<Long> times) {
+    return times.assignTimestampsAndWatermarks(bounded(SECOND)).name(arguments.text("right"));
+  }
+
   private DataStream<Long> read(String topic) {
-    return read(topic, Strategies.withIdleness(bounded(SECOND), arguments));
+    return read(topic, Strategies.withIdlenessAndAlignment(bounded(SECOND), arguments));
   }
 
   private DataStreamSource<Long> read(String topic, WatermarkStrategy<Long> strategy) {

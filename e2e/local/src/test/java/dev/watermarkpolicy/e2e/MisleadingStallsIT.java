@@ -1,0 +1,168 @@
+package dev.watermarkpolicy.e2e;
+
+import static dev.watermarkpolicy.e2e.Explaining.ROOMY;
+import static dev.watermarkpolicy.e2e.Explaining.TIGHT;
+import static dev.watermarkpolicy.e2e.Explaining.untilProblem;
+import static java.time.Duration.ofDays;
+import static java.time.Duration.ofMillis;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.watermarkpolicy.harness.FlinkCluster;
+import dev.watermarkpolicy.harness.FlinkVersion;
+import dev.watermarkpolicy.harness.LiveTraffic;
+import dev.watermarkpolicy.harness.SharedServers;
+import dev.watermarkpolicy.shapes.Explained;
+import dev.watermarkpolicy.shapes.Shape;
+import dev.watermarkpolicy.shapes.ShapeRun;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Faults whose figures look like those of another, with the agent and without. */
+@ParameterizedClass(name = "{0}, agent {1}")
+@MethodSource("dev.watermarkpolicy.e2e.DiagnosisIT#bothWays")
+class MisleadingStallsIT extends FlinkFixture {
+  private final FlinkCluster flink;
+  private final boolean agent;
+
+  MisleadingStallsIT(FlinkVersion version, boolean agent) {
+    this.flink = SharedServers.flink(version, agent);
+    this.agent = agent;
+  }
+
+  @Test
+  void partitionsThatAlignmentHasPausedAreNotSilent() {
+    ShapeRun run = start(Shape.UNION, "max-drift=PT2S");
+    run.right.flow(0, 1);
+    LiveTraffic flow = silenceSecondPartition(run);
+    Explained stalled =
+        untilProblem(run, TIGHT, "PartitionSilent", ": " + run.left.name() + "-1 is silent");
+    assertThat(stalled.job().findValuesAsText("paused")).contains("true");
+    assertCured(run, stalled, flow);
+  }
+
+  @Test
+  void anAssignerThatTheJobHasRenamedIsFound() {
+    ShapeRun run = start(Shape.WINDOW, "variant=RENAMED_ASSIGNER");
+    LiveTraffic flow = silenceSecondPartition(run);
+    assertCured(
+        run, untilProblem(run, TIGHT, "PartitionSilent", run.left.name() + "-1 is silent"), flow);
+  }
+
+  @Test
+  void alsoInATaskOfItsOwn() {
+    ShapeRun run = start(Shape.WINDOW, "variant=RENAMED_ASSIGNER_IN_NEXT_TASK");
+    LiveTraffic flow = silenceSecondPartition(run);
+    assertCured(
+        run, untilProblem(run, TIGHT, "PartitionSilent", run.right.name() + ": subtask"), flow);
+  }
+
+  @Test
+  void anAssignerAfterAStalledWindowIsNotTheCause() {
+    ShapeRun run = start(Shape.WINDOW, "variant=ASSIGNER_AFTER_WINDOW");
+    silenceSecondPartition(run);
+    Explaining.until(
+        run,
+        TIGHT,
+        said ->
+            said.job()
+                    .path("operators")
+                    .valueStream()
+                    .allMatch(it -> isOverdue(it.path("lagMs").asLong()))
+                && said.reasons().equals(List.of("PartitionSilent"))
+                && said.diagnoses().contains(run.left.name() + "-1 is silent"));
+  }
+
+  @Test
+  void aKeyedFunctionThatCanSetNoTimerWaitsForNothing() {
+    // Without the agent, only Flink's own name for it tells what it is.
+    ShapeRun run =
+        start(Shape.WINDOW, "variant=WINDOW_BESIDE_KEYED_MAP", agent ? "map=enrich" : "map=Map");
+    run.right.flow(0, 1);
+    silenceSecondPartition(run);
+    Explaining.until(
+        run,
+        TIGHT,
+        said ->
+            said.exitCode() == 0
+                && said.job().path("sources").findValues("lagMs").stream()
+                    .anyMatch(lag -> isOverdue(lag.asLong())));
+  }
+
+  @Test
+  void recordsThatAreAllFilteredOutNeedNoMending() {
+    ShapeRun run = start(Shape.WINDOW, "variant=UNION_WITH_ALL_FILTERED");
+    run.left.flow(0, 1);
+    run.right.flow(0, 1);
+    Explaining.outlastBudget();
+    String why = agent ? "none reaches its assigner" : "only the agent can tell";
+    Explained stalled = untilProblem(run, TIGHT, "NoWatermark", why);
+    if (agent) {
+      run.apply(stalled.cures().get(0));
+      Explaining.untilHealthy(run);
+    }
+  }
+
+  @Test
+  void watermarksThatAreSwitchedOffAreNoFaultOfTheRecords() {
+    ShapeRun run = start(Shape.WINDOW, "pipeline.auto-watermark-interval=0");
+    run.left.flow(0, 1);
+    Explaining.outlastBudget();
+    untilProblem(run, TIGHT, "NoWatermark", "pipeline.auto-watermark-interval is");
+  }
+
+  @Test
+  void aMiniBatchInTheSourcesChainIsNoBacklog() {
+    ShapeRun run =
+        start(
+            Shape.SQL_OVER,
+            "table.exec.mini-batch.enabled=true",
+            "table.exec.mini-batch.allow-latency=24h",
+            "table.exec.mini-batch.size=1000000");
+    run.left.flow(0, 1);
+    Explaining.outlastBudget();
+    assertThat(untilProblem(run, TIGHT, "WatermarkDelayed", "chained to source").cures()).isEmpty();
+  }
+
+  @Test
+  void aWatermarkThatHasJumpedStaysTheCauseOnceFutureRecordsAreHeldBack() {
+    ShapeRun run = start(Shape.WINDOW);
+    run.left.fill(run.left.flow(0, 1).now() + ofDays(1).toMillis(), ofMillis(1), 1, 0, 1);
+    List<String> both = List.of("WatermarkInFuture", "LateRecordsDropped");
+    Explained lossy = Explaining.until(run, ROOMY, said -> said.problems().equals(both));
+    if (agent) {
+      run.apply(lossy.cures().get(0));
+      assertThat(
+              Explaining.until(run, ROOMY, said -> said.diagnoses().contains("has jumped ahead")))
+          .returns(both, Explained::problems)
+          .extracting(Explained::diagnoses)
+          .asString()
+          .doesNotContain("maxProducerLag");
+    }
+  }
+
+  private static boolean isOverdue(long lagMs) {
+    return lagMs > 1000L * TIGHT;
+  }
+
+  private static LiveTraffic silenceSecondPartition(ShapeRun run) {
+    LiveTraffic flow = run.left.flow(0);
+    run.left.send(1, flow.now());
+    Explaining.outlastBudget();
+    return flow;
+  }
+
+  private void assertCured(ShapeRun run, Explained stalled, LiveTraffic flow) {
+    assertThat(stalled.cures()).hasSize(1);
+    if (agent) {
+      run.apply(stalled.cures().get(0));
+      Explaining.untilHealthy(run);
+      Explaining.assertExact(run, flow.now());
+    }
+  }
+
+  private ShapeRun start(Shape shape, String... options) {
+    return closeLater(new ShapeRun(flink, shape, options));
+  }
+}
