@@ -25,12 +25,21 @@ import java.util.regex.Pattern;
  */
 final class DownstreamSampler {
   private static final Pattern SQL_WATERMARK = Pattern.compile("watermark=\\[");
-  private static final Pattern TIME_COLUMN = Pattern.compile("time_col=\\[([^\\]]+)]");
+
+  /** As a window function, a group window and a pattern name it. */
+  private static final Pattern TIME_COLUMN =
+      Pattern.compile(
+          "(?:time_col=\\[|GroupWindow\\('[^,]*, |Match\\([^(]*orderBy=\\[)([^\\],]+?)(?: ASC)?[\\],]");
+
   private static final Pattern EVENT_TIME_WINDOWS = Pattern.compile("EventTime(Session)?Windows");
   private static final Pattern NO_EVENT_TIME =
       Pattern.compile("ProcessingTime|GlobalWindows|isRowTime=false|proctime=\\[?true");
   private static final Pattern UNCOUNTED =
       Pattern.compile("Interval ?Join|TemporalJoin|TemporalSort");
+
+  /** SQL's operators have no number where the job asks for their long names. */
+  private static final Pattern SQL_OR_ITS_WINDOWS =
+      Pattern.compile(MetricNames.SQL_OPERATOR + "|Window(Aggregate|Rank|Deduplicate|Join)");
 
   /** Flink's own names for keyed operators whose functions can't set a timer. */
   private static final Pattern WITHOUT_TIMERS =
@@ -44,10 +53,11 @@ final class DownstreamSampler {
   private final List<ReportJson> gauges;
   private final boolean begins;
 
-  DownstreamSampler(VertexReader.Read read) {
+  /** {@code begins} tells whether the vertex has an assigner. */
+  DownstreamSampler(VertexReader.Read read, boolean begins) {
     vertex = read.view();
     subtasks = read.subtasks();
-    begins = read.beginsWatermarks();
+    this.begins = begins;
     gauges = subtasks.stream().map(Metrics::eventTime).toList();
   }
 
@@ -65,7 +75,7 @@ final class DownstreamSampler {
         vertex.id(),
         Text.clip(AFTER_NAME.split(vertex.name(), -1)[0], 80),
         vertex.inputs(),
-        use(plan, !counters.isEmpty()),
+        use(plan, counters.values()),
         // With two inputs, Flink's gauge of the input includes an idle one.
         out > in && !begins ? out : watermark,
         out < in && !begins && !Watermarks.isFinished(in) ? in - out : 0,
@@ -109,7 +119,8 @@ final class DownstreamSampler {
         input.get(ReportField.RECORDS).asLong(), input.get(ReportField.LATE).asLong());
   }
 
-  private Use use(JobPlan plan, boolean counts) {
+  private Use use(JobPlan plan, Collection<Counter> counters) {
+    boolean counts = !counters.isEmpty();
     String text = vertex.name() + plan.description(vertex.id());
     boolean mayHaveTimers =
         plan.isKeyed(vertex.id()) && !WITHOUT_TIMERS.matcher(vertex.name()).lookingAt();
@@ -120,9 +131,14 @@ final class DownstreamSampler {
     boolean timers = gauges.stream().anyMatch(gauge -> gauge.get(ReportField.TIMERS).asBoolean());
     boolean agentCounts =
         gauges.stream().anyMatch(gauge -> !gauge.get(ReportField.INPUTS).isEmpty());
-    // Before its first record an operator has set no timer, whatever it is.
+    // Until it has taken a record an operator has set no timer, whatever it is. SQL's windows
+    // set theirs only once the watermark moves.
+    boolean hasTakenRecord =
+        !SQL_OR_ITS_WINDOWS.matcher(text).find()
+            && counters.stream().anyMatch(it -> it.records() > 0)
+            && counters.stream().allMatch(it -> it.late() == 0);
     Use unlessCounted = described(text, counts && !agentCounts, false, plan.descriptions());
-    if (!timers && !unlessCounted.isEventTime()) {
+    if (!timers && (hasTakenRecord || !unlessCounted.isEventTime())) {
       return Use.NONE;
     }
     return described == Use.COUNTS_LATE_BUNDLES
@@ -150,8 +166,11 @@ final class DownstreamSampler {
 
   private static boolean isProcessingTimeSql(String vertex, Collection<String> plan) {
     Matcher column = TIME_COLUMN.matcher(vertex);
-    String declared = column.find() ? "PROCTIME() AS " + column.group(1) : null;
+    Pattern declared =
+        column.find()
+            ? Pattern.compile(Pattern.quote("PROCTIME() AS " + column.group(1)) + "[,\\]]")
+            : null;
     return plan.stream().noneMatch(node -> SQL_WATERMARK.matcher(node).find())
-        || (declared != null && plan.stream().anyMatch(node -> node.contains(declared)));
+        || (declared != null && plan.stream().anyMatch(node -> declared.matcher(node).find()));
   }
 }

@@ -24,7 +24,6 @@ final class MetricNames {
   static final String WATERMARK_LAG = ".watermarkLag";
   static final String PENDING = ".pendingRecords";
   static final String ALIGNMENT_DRIFT = ".watermarkAlignmentDrift";
-  private static final String SECOND_INPUT_WATERMARK = ".currentInput2Watermark";
 
   /** A window join has one for its left input and one for its right. */
   static final String LATE = "umLateRecordsDropped";
@@ -104,21 +103,15 @@ final class MetricNames {
 
   /**
    * What to ask besides of a vertex that gets no watermark, since it may have an assigner under a
-   * name of the job's own. The agent would show one, and SQL renames none. An operator with two
-   * inputs emits watermarks and shows no input watermark while one is idle.
+   * name of the job's own. The agent would show one, and SQL renames none.
    */
   static List<String> ofRenamedAssigner(List<String> names) {
-    boolean ruledOut =
-        hasAssigner(names)
-            || names.stream()
-                .anyMatch(
-                    name ->
-                        isAgents(name)
-                            || name.endsWith(SECOND_INPUT_WATERMARK)
-                            || SQL_OPERATOR.matcher(name).find());
-    return ruledOut
-        ? List.of()
-        : names.stream().filter(name -> name.equals(RECORDS_IN) || isOfSource(name)).toList();
+    if (hasAssigner(names)
+        || names.stream()
+            .anyMatch(name -> name.endsWith(EVENT_TIME) || SQL_OPERATOR.matcher(name).find())) {
+      return List.of();
+    }
+    return names.stream().filter(name -> name.equals(RECORDS_IN) || isOfSource(name)).toList();
   }
 
   /** What to ask of every subtask, given the names that one of them has. */

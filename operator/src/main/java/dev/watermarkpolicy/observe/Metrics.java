@@ -84,10 +84,16 @@ record Metrics(int subtask, Map<String, String> values, Map<String, ReportJson> 
 
   /** Of the operators that have emitted one; a sink never does. */
   OptionalLong lowestOutputWatermark() {
-    return texts(MetricNames.OUTPUT_WATERMARK)
-        .mapToLong(text -> Partitions.watermark(number(text, Sample.NO_WATERMARK)))
-        .filter(watermark -> watermark != Sample.NO_WATERMARK)
-        .min();
+    long lowest = combine(MetricNames.OUTPUT_WATERMARK, Sample.NO_WATERMARK, Metrics::lower);
+    return isWatermark(lowest) ? OptionalLong.of(lowest) : OptionalLong.empty();
+  }
+
+  private static long lower(long one, long other) {
+    return isWatermark(one) && isWatermark(other) ? Math.min(one, other) : Math.max(one, other);
+  }
+
+  private static boolean isWatermark(long shown) {
+    return Partitions.watermark(shown) != Sample.NO_WATERMARK;
   }
 
   /** Flink gives a source's watermark less the highest that its alignment group may reach. */
@@ -104,8 +110,11 @@ record Metrics(int subtask, Map<String, String> values, Map<String, ReportJson> 
   }
 
   boolean hasInputWatermark() {
-    return Partitions.watermark(highest(MetricNames.INPUT_WATERMARK, Sample.NO_WATERMARK))
-        != Sample.NO_WATERMARK;
+    return isWatermark(highest(MetricNames.INPUT_WATERMARK, Sample.NO_WATERMARK));
+  }
+
+  boolean hasOutputWatermark() {
+    return lowestOutputWatermark().isPresent();
   }
 
   /** Kafka's own figure is a double, and NaN before the first fetch. */

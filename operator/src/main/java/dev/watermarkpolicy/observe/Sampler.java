@@ -29,7 +29,7 @@ final class Sampler {
     }
     List<SourceSampler> sources =
         vertices.stream()
-            .filter(VertexReader.Read::beginsWatermarks)
+            .filter(it -> beginsWatermarks(it, vertices))
             .map(SourceSampler::new)
             .toList();
     Optional<Long> taken =
@@ -53,10 +53,29 @@ final class Sampler {
         .thenApply(time -> time.filter(at -> at >= oldest).map(sample));
   }
 
+  private static boolean beginsWatermarks(VertexReader.Read vertex, List<VertexReader.Read> all) {
+    return vertex.view().isSource()
+        || MetricNames.hasAssigner(vertex.subtasks().get(0).values().keySet())
+        // An operator with two inputs shows no input watermark while it passes one that has none.
+        || (vertex.emitsWithoutInput()
+            && vertex.view().inputs().stream().allMatch(input -> hasNoWatermark(input, all)));
+  }
+
+  private static boolean hasNoWatermark(String vertex, List<VertexReader.Read> all) {
+    return all.stream()
+        .filter(it -> it.view().id().equals(vertex))
+        .anyMatch(
+            it ->
+                it.subtasks().stream()
+                    .noneMatch(own -> own.hasInputWatermark() || own.hasOutputWatermark()));
+  }
+
   private static List<DownstreamVertex> stages(List<VertexReader.Read> vertices, JobPlan plan) {
     return vertices.stream()
         .filter(vertex -> !vertex.view().isSource())
-        .map(vertex -> new DownstreamSampler(vertex).vertex(plan))
+        .map(
+            vertex ->
+                new DownstreamSampler(vertex, beginsWatermarks(vertex, vertices)).vertex(plan))
         .toList();
   }
 

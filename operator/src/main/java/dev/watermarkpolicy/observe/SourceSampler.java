@@ -20,6 +20,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Function;
@@ -90,7 +91,9 @@ final class SourceSampler {
         alerts(),
         copies(),
         subtasks.stream()
-            .flatMapToLong(metrics -> metrics.lowestOutputWatermark().stream())
+            .map(Metrics::lowestOutputWatermark)
+            .filter(OptionalLong::isPresent)
+            .mapToLong(OptionalLong::getAsLong)
             .min()
             .orElse(NO_WATERMARK),
         subtasks.get(0).alignedUpTo());

@@ -30,9 +30,10 @@ final class VertexReader {
   /**
    * A vertex, and the metrics of each of its running subtasks.
    *
-   * @param beginsWatermarks whether it is a source, or has an assigner
+   * @param emitsWithoutInput whether it emits watermarks and shows none at its input, with no
+   *     assigner that is known by name
    */
-  record Read(JobView.Vertex view, List<Metrics> subtasks, boolean beginsWatermarks) {}
+  record Read(JobView.Vertex view, List<Metrics> subtasks, boolean emitsWithoutInput) {}
 
   VertexReader(Rest rest, Listings listings, JsonNode job, JobPlan plan, JsonNode vertex) {
     this.rest = rest;
@@ -134,11 +135,11 @@ final class VertexReader {
     Map<String, Metrics> byIndex = Metrics.byIndex(subtasks);
     List<Metrics> all = List.copyOf(byIndex.values());
     return ask(listing.queries(), byIndex)
-        .thenCompose(done -> findRenamedAssigner(listing, byIndex))
+        .thenCompose(done -> emitsWithoutInput(listing, byIndex))
         .thenCompose(
-            renamed ->
+            emits ->
                 ofThisAttempt(all)
-                    .thenApply(kept -> result(listing.measured, listing.reports, kept, renamed)))
+                    .thenApply(kept -> result(listing.measured, listing.reports, kept, emits)))
         .whenComplete(
             (read, failure) -> listing.noteAgent(read != null && !read.subtasks().equals(all)));
   }
@@ -153,8 +154,7 @@ final class VertexReader {
                 .thenApply(done -> ids));
   }
 
-  /** Tells whether the vertex emits watermarks though it gets none. */
-  private CompletableFuture<Boolean> findRenamedAssigner(
+  private CompletableFuture<Boolean> emitsWithoutInput(
       Listing listing, Map<String, Metrics> byIndex) {
     List<String> queries =
         byIndex.values().stream().anyMatch(Metrics::hasInputWatermark)
@@ -164,8 +164,7 @@ final class VertexReader {
         .thenApply(
             asked ->
                 !asked.isEmpty()
-                    && byIndex.values().stream()
-                        .anyMatch(it -> it.lowestOutputWatermark().isPresent()));
+                    && byIndex.values().stream().anyMatch(Metrics::hasOutputWatermark));
   }
 
   /**
@@ -188,7 +187,7 @@ final class VertexReader {
   }
 
   private Read result(
-      boolean measured, int expected, List<Metrics> subtasks, boolean renamedAssigner) {
+      boolean measured, int expected, List<Metrics> subtasks, boolean emitsWithoutInput) {
     // Most subtasks give the same report, which is read once.
     List<String> texts =
         subtasks.stream().flatMap(metrics -> metrics.texts(SourceReport.GAUGE)).toList();
@@ -207,10 +206,6 @@ final class VertexReader {
             expected > 0 && texts.size() == expected && reports.size() == distinct.size(),
             reports.stream().map(report -> report.among(reports)).distinct().toList()),
         subtasks,
-        inputs.isEmpty()
-            || renamedAssigner
-            || subtasks.stream()
-                .limit(1)
-                .anyMatch(first -> MetricNames.hasAssigner(first.values().keySet())));
+        emitsWithoutInput);
   }
 }

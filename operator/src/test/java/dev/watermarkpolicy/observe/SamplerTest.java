@@ -33,6 +33,11 @@ class SamplerTest {
       Join[7] | false | TableSourceScan(watermark=[-(rt, 1000)]) | NONE
       WindowAggregate[4] time_col=[pt] | true | TableSourceScan(fields=[a]) | NONE
       WindowAggregate[4] time_col=[pt] | true | watermark=[rt] Calc(select=[PROCTIME() AS pt]) | NONE
+      WindowAggregate[4] time_col=[p] | true | watermark=[p] Calc(select=[PROCTIME() AS pt]) | COUNTS_LATE
+      GroupWindowAggregate[4] window=[TumblingGroupWindow('w$, pt, 1000)] | true | watermark=[rt] Calc(select=[PROCTIME() AS pt, ts]) | NONE
+      GroupWindowAggregate[4] window=[TumblingGroupWindow('w$, rt, 1000)] | true | watermark=[rt] Calc(select=[PROCTIME() AS pt, ts]) | COUNTS_LATE
+      Match[4] Match(partitionBy=[kind], orderBy=[pt ASC], measures=[a]) | true | watermark=[rt] Calc(select=[PROCTIME() AS pt]) | NONE
+      Match[4] Match(partitionBy=[kind], orderBy=[rt ASC], measures=[a]) | true | watermark=[rt] Calc(select=[PROCTIME() AS pt]) | COUNTS_LATE
       """)
   void tellsWhatAnOperatorDoesWithEventTime(
       String vertex, boolean countsLate, String plan, DownstreamVertex.Use use) {

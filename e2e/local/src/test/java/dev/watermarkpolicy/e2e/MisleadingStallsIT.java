@@ -59,6 +59,14 @@ class MisleadingStallsIT extends FlinkFixture {
   }
 
   @Test
+  void aJoinThatPassesAnInputWithNoWatermarkIsNoAssigner() {
+    ShapeRun run = start(Shape.INTERVAL_JOIN, "idleness=PT3S");
+    run.left.flow(0, 1);
+    Explained said = Explaining.until(run, ROOMY, it -> it.job().has("lagMs"));
+    assertThat(said.job().path("sources")).hasSize(2);
+  }
+
+  @Test
   void anAssignerAfterAStalledWindowIsNotTheCause() {
     ShapeRun run = start(Shape.WINDOW, "variant=ASSIGNER_AFTER_WINDOW");
     silenceSecondPartition(run);
@@ -77,8 +85,23 @@ class MisleadingStallsIT extends FlinkFixture {
   @Test
   void aKeyedFunctionThatCanSetNoTimerWaitsForNothing() {
     // Without the agent, only Flink's own name for it tells what it is.
-    ShapeRun run =
-        start(Shape.WINDOW, "variant=WINDOW_BESIDE_KEYED_MAP", agent ? "map=enrich" : "map=Map");
+    assertSilenceIsNoProblem(
+        start(Shape.WINDOW, "variant=WINDOW_BESIDE_KEYED_MAP", agent ? "map=enrich" : "map=Map"));
+  }
+
+  @Test
+  void onlyTheAgentKnowsThatAPatternGoesByProcessingTime() {
+    ShapeRun run = start(Shape.WINDOW, "variant=WINDOW_BESIDE_PATTERN_IN_PROCESSING_TIME");
+    if (agent) {
+      assertSilenceIsNoProblem(run);
+    } else {
+      run.right.flow(0, 1);
+      silenceSecondPartition(run);
+      untilProblem(run, TIGHT, "PartitionSilent", run.left.name() + "-1 is silent");
+    }
+  }
+
+  private static void assertSilenceIsNoProblem(ShapeRun run) {
     run.right.flow(0, 1);
     silenceSecondPartition(run);
     Explaining.until(

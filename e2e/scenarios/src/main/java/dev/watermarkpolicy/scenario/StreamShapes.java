@@ -144,6 +144,12 @@ final class StreamShapes {
                 keyed(read("left"))
                     .map(time -> Tuple2.of(time, 0L), PAIR)
                     .name(arguments.text("map")));
+      case "WINDOW_BESIDE_PATTERN_IN_PROCESSING_TIME":
+        return count(read("right"))
+            .union(
+                CEP.pattern(keyed(read("left")), Pattern.<Long>begin("one"))
+                    .inProcessingTime()
+                    .select(match -> Tuple2.of(0L, 0L), PAIR));
       default:
         throw new IllegalArgumentException(variant);
     }
