@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * One running job's figures. All times are in milliseconds.
@@ -71,25 +72,26 @@ public record Sample(
 
   /** The sources whose watermarks reach a stage. An assigner hides whatever is before it. */
   public List<SourceVertex> feeding(DownstreamVertex stage) {
-    Set<String> reached = new HashSet<>(stage.inputs());
-    for (int i = stages.size() - 1; i >= 0; i--) {
-      DownstreamVertex earlier = stages.get(i);
-      if (reached.contains(earlier.id()) && source(earlier.id()).isEmpty()) {
-        reached.addAll(earlier.inputs());
-      }
-    }
+    Set<String> reached = upstreamFrom(stage.inputs(), vertex -> source(vertex).isEmpty());
     return sources.stream().filter(source -> reached.contains(source.id())).toList();
   }
 
   /** The stages whose records reach a vertex, with the vertex itself if it is one. */
   public List<DownstreamVertex> leadingTo(String vertex) {
-    Set<String> reached = new HashSet<>(Set.of(vertex));
+    Set<String> reached = upstreamFrom(List.of(vertex), any -> true);
+    return stages.stream().filter(stage -> reached.contains(stage.id())).toList();
+  }
+
+  /** These vertices, and all that are reached from them by the inputs of those that are passed. */
+  private Set<String> upstreamFrom(List<String> vertices, Predicate<String> passed) {
+    Set<String> reached = new HashSet<>(vertices);
     for (int i = stages.size() - 1; i >= 0; i--) {
-      if (reached.contains(stages.get(i).id())) {
-        reached.addAll(stages.get(i).inputs());
+      DownstreamVertex earlier = stages.get(i);
+      if (reached.contains(earlier.id()) && passed.test(earlier.id())) {
+        reached.addAll(earlier.inputs());
       }
     }
-    return stages.stream().filter(stage -> reached.contains(stage.id())).toList();
+    return reached;
   }
 
   /**

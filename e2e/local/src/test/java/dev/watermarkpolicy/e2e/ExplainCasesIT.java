@@ -9,10 +9,8 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.watermarkpolicy.harness.FlinkCluster;
 import dev.watermarkpolicy.harness.FlinkVersion;
 import dev.watermarkpolicy.harness.LiveTraffic;
-import dev.watermarkpolicy.harness.SharedServers;
 import dev.watermarkpolicy.harness.Window;
 import dev.watermarkpolicy.kit.Wait;
 import dev.watermarkpolicy.shapes.Explained;
@@ -29,13 +27,9 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Faults that a look at each source alone gets wrong, with the agent and without. */
 @ParameterizedClass(name = "{0}, agent {1}")
 @MethodSource("dev.watermarkpolicy.e2e.DiagnosisIT#bothWays")
-class ExplainCasesIT extends FlinkFixture {
-  private final FlinkCluster flink;
-  private final boolean agent;
-
+class ExplainCasesIT extends ExplainFixture {
   ExplainCasesIT(FlinkVersion version, boolean agent) {
-    this.flink = SharedServers.flink(version, agent);
-    this.agent = agent;
+    super(version, agent);
   }
 
   @Test
@@ -116,8 +110,7 @@ class ExplainCasesIT extends FlinkFixture {
   }
 
   private static void assertSilentPartitionIsNamed(ShapeRun run) {
-    run.left.send(1, run.left.flow(0).now());
-    Explaining.outlastBudget();
+    silenceSecondPartition(run);
     untilProblem(run, TIGHT, "PartitionSilent", run.left.name() + "-1 is silent");
   }
 
@@ -244,10 +237,6 @@ class ExplainCasesIT extends FlinkFixture {
                         .orElse(0)
                     > 0
                 && said.exitCode() == 0);
-  }
-
-  private ShapeRun start(Shape shape, String... options) {
-    return closeLater(new ShapeRun(flink, shape, options));
   }
 
   private void assertNoCure(Explained said, String whyWithTheAgent) {

@@ -7,10 +7,8 @@ import static java.time.Duration.ofDays;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.watermarkpolicy.harness.FlinkCluster;
 import dev.watermarkpolicy.harness.FlinkVersion;
 import dev.watermarkpolicy.harness.LiveTraffic;
-import dev.watermarkpolicy.harness.SharedServers;
 import dev.watermarkpolicy.shapes.Explained;
 import dev.watermarkpolicy.shapes.Shape;
 import dev.watermarkpolicy.shapes.ShapeRun;
@@ -22,13 +20,9 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Faults whose figures look like those of another, with the agent and without. */
 @ParameterizedClass(name = "{0}, agent {1}")
 @MethodSource("dev.watermarkpolicy.e2e.DiagnosisIT#bothWays")
-class MisleadingStallsIT extends FlinkFixture {
-  private final FlinkCluster flink;
-  private final boolean agent;
-
+class MisleadingStallsIT extends ExplainFixture {
   MisleadingStallsIT(FlinkVersion version, boolean agent) {
-    this.flink = SharedServers.flink(version, agent);
-    this.agent = agent;
+    super(version, agent);
   }
 
   @Test
@@ -169,13 +163,6 @@ class MisleadingStallsIT extends FlinkFixture {
     return lagMs > 1000L * TIGHT;
   }
 
-  private static LiveTraffic silenceSecondPartition(ShapeRun run) {
-    LiveTraffic flow = run.left.flow(0);
-    run.left.send(1, flow.now());
-    Explaining.outlastBudget();
-    return flow;
-  }
-
   private void assertCured(ShapeRun run, Explained stalled, LiveTraffic flow) {
     assertThat(stalled.cures()).hasSize(1);
     if (agent) {
@@ -183,9 +170,5 @@ class MisleadingStallsIT extends FlinkFixture {
       Explaining.untilHealthy(run);
       Explaining.assertExact(run, flow.now());
     }
-  }
-
-  private ShapeRun start(Shape shape, String... options) {
-    return closeLater(new ShapeRun(flink, shape, options));
   }
 }

@@ -1,0 +1,31 @@
+package dev.watermarkpolicy.e2e;
+
+import dev.watermarkpolicy.harness.FlinkCluster;
+import dev.watermarkpolicy.harness.FlinkVersion;
+import dev.watermarkpolicy.harness.LiveTraffic;
+import dev.watermarkpolicy.harness.SharedServers;
+import dev.watermarkpolicy.shapes.Shape;
+import dev.watermarkpolicy.shapes.ShapeRun;
+
+/** Jobs for {@code explain} to look at, on one version of Flink, with the agent or without. */
+abstract class ExplainFixture extends FlinkFixture {
+  final boolean agent;
+  private final FlinkCluster flink;
+
+  ExplainFixture(FlinkVersion version, boolean agent) {
+    this.flink = SharedServers.flink(version, agent);
+    this.agent = agent;
+  }
+
+  ShapeRun start(Shape shape, String... options) {
+    return closeLater(new ShapeRun(flink, shape, options));
+  }
+
+  /** Of the left topic. Returns the first partition's traffic. */
+  static LiveTraffic silenceSecondPartition(ShapeRun run) {
+    LiveTraffic flow = run.left.flow(0);
+    run.left.send(1, flow.now());
+    Explaining.outlastBudget();
+    return flow;
+  }
+}
