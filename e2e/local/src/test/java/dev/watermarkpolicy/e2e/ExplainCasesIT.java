@@ -182,11 +182,14 @@ class ExplainCasesIT extends ExplainFixture {
       long window = Window.endOf(fast.now() + 2000);
       Wait.eventually("a whole window, once the clock has reached the watermark")
           .untilAsserted(
-              () ->
-                  assertThat(run.results(window))
-                      .last()
-                      .isEqualTo(run.expected(window).get(run.expected(window).size() - 1))
-                      .returns(window, Result::time));
+              () -> {
+                List<Result> results = run.results(window);
+                List<Result> expected = run.expected(window);
+                assertThat(results)
+                    .last()
+                    .isEqualTo(expected.get(expected.size() - 1))
+                    .returns(window, Result::time);
+              });
     }
   }
 
