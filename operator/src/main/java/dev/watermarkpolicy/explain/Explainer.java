@@ -116,7 +116,7 @@ public record Explainer(
         pair.counted(operator, Late.FIRST_INPUT).plus(pair.counted(operator, Late.SECOND_INPUT));
     Optional<Counter> counter =
         loss.counts().stream()
-            .filter(count -> count.operator().equals(operator))
+            .filter(count -> count.operator().id().equals(operator.id()))
             .map(count -> operator.use() == Use.COUNTS_LATE ? inputs : count.counter())
             .findFirst();
     long kept = pair.counted(operator, Late.SIDE_OUTPUT).late();

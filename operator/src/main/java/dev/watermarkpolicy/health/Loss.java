@@ -58,6 +58,12 @@ public record Loss(List<Count> counts, List<Count> kept, @Nullable String blind)
         if (late > 0 && !sourcesCount) {
           blind.add(stage.name() + " drops late records, and counts a whole bundle of them as one");
         }
+      } else if (stage.use() == Use.FOLLOWS_LATE_FILTER) {
+        long late = Math.max(first.late() + second.late(), read.late());
+        counts.add(new Count(stage, new Counter(read.records(), late), late == 0));
+        if (!sourcesCount) {
+          blind.add("a filter on CURRENT_WATERMARK drops late rows before " + stage.name());
+        }
       } else if (stage.use() == Use.DROPS_UNCOUNTED) {
         blind.add(stage.name() + " drops late records without counting them");
         if (sourcesCount && read.late() > 0) {

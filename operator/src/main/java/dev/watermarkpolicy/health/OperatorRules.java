@@ -74,6 +74,7 @@ final class OperatorRules {
       // A table that is seldom written, or a backlog, is behind on the same clock.
       boolean live = low.hasRead() && !low.isBehind() && low.advance() <= 2 * pair.step();
       if (live
+          && !high.readsWithoutAdvancing()
           && apart > Math.max(low.budget, TimeZones.SKEW)
           && (high.source.frontier() > at + TimeZones.SKEW || low.zone < high.zone)) {
         boolean leapt = operator.watermark() > low.source.frontier() + TimeZones.SKEW;

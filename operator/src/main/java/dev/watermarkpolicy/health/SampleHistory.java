@@ -87,7 +87,7 @@ final class SampleHistory {
 
   private long timeWithoutGain(Sample now) {
     long lowest =
-        now.stages().stream()
+        WaitingOperators.of(now).stream()
             .mapToLong(DownstreamVertex::watermark)
             .filter(w -> w != Sample.NO_WATERMARK)
             .min()

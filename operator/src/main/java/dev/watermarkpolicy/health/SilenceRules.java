@@ -95,8 +95,11 @@ final class SilenceRules {
   }
 
   private static boolean isQuiet(SourceFacts c) {
-    // A long bound keeps the lag high by itself, and a pause then proves nothing.
-    boolean explainedOtherwise = !silent(c).isEmpty() || TimestampRules.isBoundTooLarge(c);
+    // A long bound keeps the lag high by itself, and a pause then proves nothing. Nor does it
+    // beside a silent partition, unless the others are too far behind as well.
+    boolean allOverdue = !c.source.hidesWatermarks() && c.lag(c.source.frontier()) > c.budget;
+    boolean explainedOtherwise =
+        (!silent(c).isEmpty() && !allOverdue) || TimestampRules.isBoundTooLarge(c);
     boolean quiet = c.silence() >= (explainedOtherwise ? c.budget : c.quiet());
     boolean still = c.holding().stream().anyMatch(s -> !s.spare() && !c.hasMoved(s));
     return quiet && still && !c.isBehind();

@@ -1,5 +1,6 @@
 package dev.watermarkpolicy.health;
 
+import static dev.watermarkpolicy.sample.DownstreamVertex.LEAST_DELAY;
 import static dev.watermarkpolicy.sample.Sample.NO_WATERMARK;
 import static dev.watermarkpolicy.sample.Sample.UNKNOWN;
 
@@ -188,6 +189,25 @@ public final class SourceFacts {
 
   boolean hasRead() {
     return source.records() != before.records();
+  }
+
+  /**
+   * How far the operators chained to it steadily hold back the subtasks that have sent about this
+   * watermark.
+   */
+  long chainDelayBefore(long received) {
+    return source.subtasks().stream()
+        .filter(s -> Sample.isTime(s.sent()))
+        .filter(s -> received > s.sent() - LEAST_DELAY && received < s.sent() + LEAST_DELAY)
+        .filter(s -> earlier(s).chainDelay() >= LEAST_DELAY)
+        .mapToLong(Subtask::chainDelay)
+        .max()
+        .orElse(0);
+  }
+
+  /** Whether its highest watermark stands still while it reads, as after one stray record. */
+  boolean readsWithoutAdvancing() {
+    return hasRead() && advance() == 0;
   }
 
   /** How far the highest watermark came since the last sample. */

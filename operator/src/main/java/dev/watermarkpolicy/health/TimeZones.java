@@ -57,10 +57,7 @@ final class TimeZones {
   static long offsetOf(SourceFacts c) {
     long frontier = c.source.frontier();
     long at = c.pair.now().at();
-    // One stray record leaves the watermark standing while others are read.
-    if (frontier == NO_WATERMARK
-        || frontier > at + EASTMOST + SKEW
-        || (c.hasRead() && c.advance() == 0)) {
+    if (frontier == NO_WATERMARK || frontier > at + EASTMOST + SKEW || c.readsWithoutAdvancing()) {
       return 0;
     }
     long lead = frontier + Math.max(c.bound(), 0) + c.silence() - at;

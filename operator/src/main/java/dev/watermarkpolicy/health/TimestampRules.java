@@ -155,9 +155,16 @@ final class TimestampRules {
     }
     long lag = c.lag(c.source.frontier());
     boolean flowing = c.advance() > 0 && !c.isBehind();
-    return c.bound() != UNKNOWN
-        ? c.bound() >= c.budget || (flowing && lag > c.budget && c.bound() > lag / 2)
-        : flowing && c.recordAge() != UNKNOWN && lag - c.silence() > c.budget && trail(c) > lag / 2;
+    if (c.bound() != UNKNOWN) {
+      return c.bound() >= c.budget || (flowing && lag > c.budget && c.bound() > lag / 2);
+    }
+    // In SQL a record's age goes by Kafka's timestamp, so an old rowtime looks like a bound too.
+    Long atMost = c.source.boundAtMost();
+    return flowing
+        && c.recordAge() != UNKNOWN
+        && lag - c.silence() > c.budget
+        && trail(c) > lag / 2
+        && (atMost == null || atMost > lag / 2);
   }
 
   /** How far the highest watermark is behind the last record read. */

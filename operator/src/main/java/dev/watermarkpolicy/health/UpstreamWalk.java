@@ -47,6 +47,7 @@ final class UpstreamWalk {
       } else {
         pair.now()
             .stage(input)
+            .map(before -> before.passedUpTo(vertex.watermark()))
             .filter(before -> holds(before, vertex))
             .ifPresent(before -> enter(before, waiting, path));
       }
@@ -59,11 +60,12 @@ final class UpstreamWalk {
         || c.blame(path, vertex.watermark(), passed(vertex), othersAreAhead(c, waiting))
         || blameAlignmentGroup(c, path)) {
       reachedSource = true;
-    } else if (c.source.chainDelay() >= LEAST_DELAY
-        && vertex.watermark() > c.source.sent() - LEAST_DELAY
-        && vertex.watermark() < c.source.sent() + LEAST_DELAY) {
+      return;
+    }
+    long delay = c.chainDelayBefore(vertex.watermark());
+    if (delay >= LEAST_DELAY) {
       String name = "an operator chained to source " + c.source.name();
-      delays.add(new Delay(name, c.source.chainDelay(), followedBy(path, name)));
+      delays.add(new Delay(name, delay, followedBy(path, name)));
     }
   }
 
@@ -105,9 +107,14 @@ final class UpstreamWalk {
       return vertex.watermark() == NO_WATERMARK;
     }
     long emitted = input.watermark() - input.delay();
+    // Flink may refresh its figures between two vertices, so being below proves little by itself.
+    boolean passed =
+        vertex.inputs().size() > 1
+            && emitted < vertex.watermark()
+            && earlier(input).highest() == input.highest();
     return job.lag(input) + delay(input) > budget
         && emitted - budget <= vertex.watermark()
-        && (emitted >= vertex.watermark() || earlier(input).watermark() != input.watermark());
+        && !passed;
   }
 
   private long delay(DownstreamVertex vertex) {
@@ -124,8 +131,7 @@ final class UpstreamWalk {
     return pair.now().stages().stream()
         .filter(other -> pair.now().feeding(other).equals(sources))
         .mapToLong(DownstreamVertex::watermark)
-        .max()
-        .orElse(vertex.watermark());
+        .reduce(vertex.watermark(), Math::max);
   }
 
   /** Whether passing this source would let the operator move on. */

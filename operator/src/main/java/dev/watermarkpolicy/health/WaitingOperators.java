@@ -7,6 +7,8 @@ import dev.watermarkpolicy.policy.ValidatedSpec;
 import dev.watermarkpolicy.sample.DownstreamVertex;
 import dev.watermarkpolicy.sample.DownstreamVertex.Use;
 import dev.watermarkpolicy.sample.Sample;
+import dev.watermarkpolicy.sample.SourceVertex;
+import dev.watermarkpolicy.sample.Subtask;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -57,7 +59,18 @@ final class WaitingOperators {
                     || ((stage.use() == Use.KEYED || (stage.use() == Use.UNKEYED && !anyKnown))
                         && now.source(stage.id()).isEmpty()
                         && now.feeding(stage).stream().anyMatch(s -> s.frontier() != NO_WATERMARK)))
+        .map(stage -> stage.passedUpTo(lowestNotIdle(now.feeding(stage))))
         .toList();
+  }
+
+  /** A subtask that is fed by an idle one alone has no records to wait with. */
+  private static long lowestNotIdle(List<SourceVertex> sources) {
+    return sources.stream()
+        .flatMap(source -> source.subtasks().stream())
+        .filter(subtask -> !subtask.idle())
+        .mapToLong(Subtask::watermark)
+        .min()
+        .orElse(Long.MAX_VALUE);
   }
 
   static @Nullable String whyUnmeasurable(Sample now) {

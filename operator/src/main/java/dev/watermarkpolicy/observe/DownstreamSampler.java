@@ -3,7 +3,6 @@ package dev.watermarkpolicy.observe;
 import dev.watermarkpolicy.job.JobView;
 import dev.watermarkpolicy.job.ReportJson;
 import dev.watermarkpolicy.protocol.ReportField;
-import dev.watermarkpolicy.protocol.Watermarks;
 import dev.watermarkpolicy.report.Text;
 import dev.watermarkpolicy.sample.DownstreamVertex;
 import dev.watermarkpolicy.sample.DownstreamVertex.Counted;
@@ -11,7 +10,6 @@ import dev.watermarkpolicy.sample.DownstreamVertex.Counter;
 import dev.watermarkpolicy.sample.DownstreamVertex.Late;
 import dev.watermarkpolicy.sample.DownstreamVertex.Use;
 import dev.watermarkpolicy.sample.Grace;
-import dev.watermarkpolicy.sample.Sample;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -51,46 +49,35 @@ final class DownstreamSampler {
   private final JobView.Vertex vertex;
   private final List<Metrics> subtasks;
   private final List<ReportJson> gauges;
-  private final boolean begins;
 
-  /** {@code begins} tells whether the vertex has an assigner. */
-  DownstreamSampler(VertexReader.Read read, boolean begins) {
+  DownstreamSampler(VertexReader.Read read) {
     vertex = read.view();
     subtasks = read.subtasks();
-    this.begins = begins;
     gauges = subtasks.stream().map(Metrics::eventTime).toList();
   }
 
-  DownstreamVertex vertex(JobPlan plan) {
+  DownstreamVertex vertex(JobPlan plan, VertexWatermarks watermarks) {
     Map<Counted, Counter> counters = new HashMap<>();
-    long watermark = Long.MAX_VALUE;
     for (int i = 0; i < subtasks.size(); i++) {
-      watermark = Math.min(watermark, watermark(i));
       count(subtasks.get(i), gauges.get(i), counters);
     }
-    // Only the first subtask is asked what it emits.
-    long in = watermark(0);
-    long out = subtasks.get(0).lowestOutputWatermark().orElse(in);
+    Use use = use(plan, counters.values());
+    boolean countsLate = use == Use.COUNTS_LATE || use == Use.COUNTS_LATE_BUNDLES;
     return new DownstreamVertex(
         vertex.id(),
         Text.clip(AFTER_NAME.split(vertex.name(), -1)[0], 80),
         vertex.inputs(),
-        use(plan, counters.values()),
-        // With two inputs, Flink's gauge of the input includes an idle one.
-        out > in && !begins ? out : watermark,
-        out < in && !begins && !Watermarks.isFinished(in) ? in - out : 0,
+        countsLate && SqlPlan.dropsLateRowsBefore(plan, vertex.id())
+            ? Use.FOLLOWS_LATE_FILTER
+            : use,
+        watermarks.lowest(),
+        watermarks.highest(),
+        watermarks.delay(),
         counters.isEmpty()
             ? Grace.NONE
             : WindowSizes.grace(plan.description(vertex.id()))
                 .plus(gauges.get(0).get(ReportField.ALLOWED_LATENESS).asLong()),
         Map.copyOf(counters));
-  }
-
-  private long watermark(int subtask) {
-    return Partitions.watermark(
-        Math.max(
-            subtasks.get(subtask).highest(MetricNames.INPUT_WATERMARK, Sample.NO_WATERMARK),
-            gauges.get(subtask).get(ReportField.WATERMARK).asLong(Sample.NO_WATERMARK)));
   }
 
   private static void count(Metrics metrics, ReportJson agent, Map<Counted, Counter> counters) {

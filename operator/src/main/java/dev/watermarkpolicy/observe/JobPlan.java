@@ -30,6 +30,12 @@ final class JobPlan {
         && Set.of("REBALANCE", "SHUFFLE", "BROADCAST").containsAll(strategies);
   }
 
+  /** Whether some input reaches each of its subtasks from only some of those upstream. */
+  boolean isPointwise(String vertex) {
+    return ofInputs(vertex, "ship_strategy").stream()
+        .anyMatch(Set.of("FORWARD", "RESCALE")::contains);
+  }
+
   String description(String vertex) {
     return node(vertex).path("description").asText();
   }

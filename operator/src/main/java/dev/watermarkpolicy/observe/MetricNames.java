@@ -80,14 +80,11 @@ final class MetricNames {
     return names.stream().filter(name -> !isAgents(name)).toList();
   }
 
-  /** What to ask of one subtask of a vertex that has inputs. */
-  static List<String> ofOneSubtask(int subtask, List<String> names) {
+  /** What tells the watermarks that a vertex emits, if they did not begin there. */
+  static List<String> ofOutputs(List<String> names) {
     return hasAssigner(names)
         ? List.of()
-        : names.stream()
-            .filter(name -> name.endsWith(OUTPUT_WATERMARK))
-            .map(name -> subtask + "." + name)
-            .toList();
+        : names.stream().filter(name -> name.endsWith(OUTPUT_WATERMARK)).toList();
   }
 
   /**

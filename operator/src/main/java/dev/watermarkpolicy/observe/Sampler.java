@@ -36,6 +36,7 @@ final class Sampler {
         sources.stream().flatMap(SourceSampler::times).min(Comparator.naturalOrder());
     long started = started(details);
     long oldest = Math.max(started, details.path("now").asLong() - OLDEST_USED);
+    JobPlan plan = new JobPlan(details);
     Function<Long, Sample> sample =
         at ->
             new Sample(
@@ -44,8 +45,8 @@ final class Sampler {
                 at,
                 taken.isPresent(),
                 started,
-                sources.stream().map(SourceSampler::source).toList(),
-                stages(vertices, new JobPlan(details)),
+                sources.stream().map(source -> source.source(plan)).toList(),
+                stages(vertices, plan),
                 sources.stream().flatMap(source -> source.traffic().stream()).toList());
     return (taken.isPresent()
             ? CompletableFuture.completedFuture(taken)
@@ -75,7 +76,10 @@ final class Sampler {
         .filter(vertex -> !vertex.view().isSource())
         .map(
             vertex ->
-                new DownstreamSampler(vertex, beginsWatermarks(vertex, vertices)).vertex(plan))
+                new DownstreamSampler(vertex)
+                    .vertex(
+                        plan,
+                        VertexWatermarks.of(vertex, plan, beginsWatermarks(vertex, vertices))))
         .toList();
   }
 

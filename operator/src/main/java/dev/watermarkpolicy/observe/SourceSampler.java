@@ -20,7 +20,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Function;
@@ -65,7 +64,7 @@ final class SourceSampler {
         .flatMap(i -> Stream.ofNullable(time(subtasks.get(i), measured.get(i))));
   }
 
-  SourceVertex source() {
+  SourceVertex source(JobPlan plan) {
     List<Subtask> all = new ArrayList<>();
     List<List<Partition>> partitions = Partitions.of(subtasks, measured);
     boolean partitioned = partitions.stream().anyMatch(list -> !list.isEmpty());
@@ -90,12 +89,7 @@ final class SourceSampler {
         origin(report, all),
         alerts(),
         copies(),
-        subtasks.stream()
-            .map(Metrics::lowestOutputWatermark)
-            .filter(OptionalLong::isPresent)
-            .mapToLong(OptionalLong::getAsLong)
-            .min()
-            .orElse(NO_WATERMARK),
+        SqlPlan.watermarkInterval(plan, vertex.id()),
         subtasks.get(0).alignedUpTo());
   }
 
@@ -223,6 +217,7 @@ final class SourceSampler {
     return new Subtask(
         metrics.subtask(),
         Partitions.watermark(metrics.madeWatermark()),
+        metrics.lowestOutputWatermark().orElse(NO_WATERMARK),
         records,
         agent.get(ReportField.LATE).asLong(UNKNOWN),
         silent,

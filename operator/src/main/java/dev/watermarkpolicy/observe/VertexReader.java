@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.watermarkpolicy.job.JobView;
 import dev.watermarkpolicy.job.SourceReport;
 import dev.watermarkpolicy.report.Text;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -90,7 +91,10 @@ final class VertexReader {
         .thenCompose(
             names -> {
               List<String> ofEach =
-                  MetricNames.ofEachSubtask(names, !inputs.isEmpty(), agentIsGone);
+                  new ArrayList<>(MetricNames.ofEachSubtask(names, !inputs.isEmpty(), agentIsGone));
+              if (plan.isPointwise(id)) {
+                ofEach.addAll(MetricNames.ofOutputs(names));
+              }
               boolean measured = !names.isEmpty();
               // What comes and goes is partitions, which the agent reports under one name.
               boolean lasts =
@@ -117,7 +121,9 @@ final class VertexReader {
   private CompletableFuture<List<String>> otherIds(
       List<Integer> subtasks, List<String> names, boolean agentIsGone) {
     if (!inputs.isEmpty()) {
-      return CompletableFuture.completedFuture(MetricNames.ofOneSubtask(subtasks.get(0), names));
+      List<String> outputs = plan.isPointwise(id) ? List.of() : MetricNames.ofOutputs(names);
+      return CompletableFuture.completedFuture(
+          outputs.stream().map(name -> subtasks.get(0) + "." + name).toList());
     }
     boolean hasSplits =
         MetricNames.needsListOfPartitions(agentIsGone ? MetricNames.withoutAgents(names) : names);

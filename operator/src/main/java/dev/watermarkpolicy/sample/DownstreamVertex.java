@@ -7,6 +7,8 @@ import java.util.Map;
  * A vertex that has inputs.
  *
  * @param watermark the lowest that any of its subtasks really has
+ * @param highest the highest, where each subtask hears only some of those before it; otherwise the
+ *     same as the lowest
  * @param delay how far it holds its output's watermark behind that
  * @param counters none unless late records are counted there
  */
@@ -16,6 +18,7 @@ public record DownstreamVertex(
     List<String> inputs,
     Use use,
     long watermark,
+    long highest,
     long delay,
     Grace grace,
     Map<Counted, Counter> counters) {
@@ -28,6 +31,12 @@ public record DownstreamVertex(
     return delay < LEAST_DELAY ? 0 : delay;
   }
 
+  /** This vertex without the subtasks below a watermark, as far as any would be left. */
+  public DownstreamVertex passedUpTo(long passed) {
+    long lowest = Math.min(highest, Math.max(watermark, passed));
+    return new DownstreamVertex(id, name, inputs, use, lowest, highest, delay, grace, counters);
+  }
+
   /** What it does with event time, and how well it counts what comes too late. */
   public enum Use {
     NONE,
@@ -38,6 +47,8 @@ public record DownstreamVertex(
     COUNTS_LATE,
     /** It gets records in pre-aggregated bundles, and counts a late bundle as one. */
     COUNTS_LATE_BUNDLES,
+    /** It counts what comes too late, but a filter on CURRENT_WATERMARK drops that before it. */
+    FOLLOWS_LATE_FILTER,
     DROPS_UNCOUNTED;
 
     public boolean isEventTime() {

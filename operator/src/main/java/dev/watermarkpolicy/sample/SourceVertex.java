@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param report what the agent says of its settings, if it makes watermarks under the agent
  * @param timing the values in force, under the same condition
  * @param copies absent unless it copies late records
- * @param sent the lowest watermark that any operator of its chain has emitted, in any subtask
+ * @param boundAtMost what SQL's plan subtracts for its watermark, which may be a shift of the
+ *     rowtime
  * @param alignedUpTo under watermark alignment, the watermark beyond which Flink stops reading
  */
 public record SourceVertex(
@@ -27,7 +28,7 @@ public record SourceVertex(
     WatermarkOrigin origin,
     Alerts alerts,
     Traffic.@Nullable Copies copies,
-    long sent,
+    @Nullable Long boundAtMost,
     @Nullable Long alignedUpTo) {
 
   /**
@@ -71,15 +72,12 @@ public record SourceVertex(
    * yet.
    */
   public boolean sharesOneWatermark() {
-    return report != null
-        && report.isAssigner()
-        && subtasks.stream().anyMatch(Subtask::hidesWatermarks);
+    return report != null && report.isAssigner() && hidesWatermarks();
   }
 
-  /** How far the operators that are chained to it hold its watermark back. */
-  public long chainDelay() {
-    long made = subtasks.stream().mapToLong(Subtask::watermark).min().orElse(sent);
-    return Sample.isTime(made) && Sample.isTime(sent) ? made - sent : 0;
+  /** Whether some subtask shows one watermark for several partitions. */
+  public boolean hidesWatermarks() {
+    return subtasks.stream().anyMatch(Subtask::hidesWatermarks);
   }
 
   /** Whether watermark alignment pauses a partition or subtask that has this watermark. */
@@ -105,6 +103,6 @@ public record SourceVertex(
 
   public SourceVertex with(List<Subtask> replacements) {
     return new SourceVertex(
-        id, name, replacements, report, timing, origin, alerts, copies, sent, alignedUpTo);
+        id, name, replacements, report, timing, origin, alerts, copies, boundAtMost, alignedUpTo);
   }
 }

@@ -5,6 +5,7 @@ import java.util.List;
 /**
  * One subtask of a source. Counts run from its start.
  *
+ * @param sent the lowest watermark that any operator of its chain has emitted
  * @param late records that the agent saw behind their partition's watermark
  * @param silent how long it has had no record
  * @param starved Flink's sourceIdleTime, which stays 0 under backpressure
@@ -17,6 +18,7 @@ import java.util.List;
 public record Subtask(
     int index,
     long watermark,
+    long sent,
     long records,
     long late,
     long silent,
@@ -30,6 +32,11 @@ public record Subtask(
 
   public String name() {
     return "subtask " + index;
+  }
+
+  /** How far the operators that are chained to it hold its watermark back. */
+  public long chainDelay() {
+    return Sample.isTime(watermark) && Sample.isTime(sent) ? watermark - sent : 0;
   }
 
   /** The finest parts that show a watermark: its partitions, or else the subtask as a whole. */
@@ -48,6 +55,7 @@ public record Subtask(
     return new Subtask(
         index,
         watermark,
+        sent,
         records,
         late,
         silence,

@@ -90,6 +90,18 @@ class RulesTest {
   }
 
   @Test
+  void oneThatStoppedFirstIsNotTheWholeCauseWhenAllAreOverdue() {
+    SimulatedJob old = new SimulatedJob("{latencyBudget: 5m}");
+    old.agent = job.agent;
+    old.lanes.forEach(lane -> lane.time = now -> now - HOUR / 6);
+    old.polls(2);
+    old.lanes.get(2).flows = false;
+    old.polls(2);
+    old.lanes.forEach(lane -> lane.flows = false);
+    assertThat(old.polls(3)).contains("AllPartitionsQuiet!");
+  }
+
+  @Test
   void partitionsThatAlignmentHasPausedAreNotSilent() {
     job.maxDrift = 2000L;
     job.polls(2);

@@ -153,6 +153,7 @@ final class SimulatedJob {
           new Subtask(
               index,
               own,
+              own,
               lane.records,
               !agent ? UNKNOWN : index == 0 ? behind : 0,
               lane.silent,
@@ -194,7 +195,7 @@ final class SimulatedJob {
             agent ? WatermarkOrigin.STRATEGY : WatermarkOrigin.UNKNOWN,
             new SourceVertex.Alerts(lagUnknown, deletedTopics, skewNeeded, lateTopicFaults),
             copies,
-            watermark,
+            null,
             maxDrift == null ? null : watermark + maxDrift);
     DownstreamVertex window =
         new DownstreamVertex(
@@ -203,6 +204,7 @@ final class SimulatedJob {
             List.of(joinDelay == 0 ? "s" : "j"),
             use,
             watermark - joinDelay,
+            watermark - joinDelay,
             0,
             Grace.NONE,
             Map.of(
@@ -210,7 +212,7 @@ final class SimulatedJob {
                 new DownstreamVertex.Counter(source.records(), dropped)));
     DownstreamVertex join =
         new DownstreamVertex(
-            "j", "Join", List.of("s"), use, watermark, joinDelay, Grace.NONE, Map.of());
+            "j", "Join", List.of("s"), use, watermark, watermark, joinDelay, Grace.NONE, Map.of());
     Histogram seen = new Histogram(disorder, source.records());
     Histogram gaps = new Histogram(new TreeMap<>(Map.of(longestPause, 10L)), 10);
     Traffic traffic = new Traffic("s", seen, worst == null ? seen : worst, gaps, pauses, List.of());

@@ -5,6 +5,7 @@ import static dev.watermarkpolicy.e2e.Explaining.TIGHT;
 import static dev.watermarkpolicy.e2e.Explaining.untilProblem;
 import static java.time.Duration.ofDays;
 import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.watermarkpolicy.harness.FlinkVersion;
@@ -58,6 +59,61 @@ class MisleadingStallsIT extends ExplainFixture {
     run.left.flow(0, 1);
     Explained said = Explaining.until(run, ROOMY, it -> it.job().has("lagMs"));
     assertThat(said.job().path("sources")).hasSize(2);
+  }
+
+  @Test
+  void anIdleInputDoesNotHoldAJoinThatDelaysItsWatermark() {
+    ShapeRun run = start(Shape.SQL_WINDOW_AFTER_LONG_JOIN, "table.exec.source.idle-timeout=3s");
+    run.right.fill(run.left.flow(0, 1).now() - 60_000, ofMillis(1), 1, 0, 1);
+    untilProblem(run, 30, "WatermarkDelayed", "it adds 10m");
+  }
+
+  @Test
+  void aSilentPartitionIsFoundBesideAnIdleBroadcastStream() {
+    ShapeRun run = start(Shape.WINDOW, "variant=BROADCAST_THAT_IDLES");
+    LiveTraffic flow = silenceSecondPartition(run);
+    assertCured(
+        run, untilProblem(run, TIGHT, "PartitionSilent", run.left.name() + "-1 is silent"), flow);
+  }
+
+  @Test
+  void anIdleSubtaskOfAnUnchainedOperatorHidesNoCause() {
+    ShapeRun run =
+        start(Shape.SESSIONS, "idleness=PT1S", "pipeline.operator-chaining.enabled=false");
+    long now = System.currentTimeMillis();
+    run.left.send(0, now - 60_000);
+    run.left.send(1, now - 20_000);
+    untilProblem(run, TIGHT, "AllPartitionsQuiet", "advanceWhenQuiet");
+  }
+
+  @Test
+  void oldRowtimesAreNoLargeBound() {
+    ShapeRun run = start(Shape.SQL_WINDOW);
+    run.left.flow(ofMinutes(-10), 0, 1);
+    untilProblem(run, ROOMY, "LagOverBudget", "producer that lags");
+  }
+
+  @Test
+  void oneRecordFromTheFutureIsNoSecondClock() {
+    ShapeRun run = start(Shape.UNION);
+    run.right.flow(0, 1);
+    run.left.send(0, run.left.flow(0, 1).now() + ofDays(1).toMillis());
+    Explaining.until(
+        run,
+        ROOMY,
+        said -> said.records() > 200 && said.problems().equals(List.of("WatermarkInFuture")));
+  }
+
+  @Test
+  void rowsThatAFilterDropsAsLateAreNotCalledNone() {
+    ShapeRun run = start(Shape.SQL_WINDOW, "variant=WINDOW_AFTER_LATE_FILTER");
+    long start = run.left.flow(0, 1).now();
+    Explaining.assertExact(run, start + 2000);
+    assertThat(Explaining.assertNoAlarm(run).exitCode()).isEqualTo(agent ? 0 : 4);
+    if (agent) {
+      run.left.fill(start - 8000, ofMillis(1), 100, 0);
+      untilProblem(run, ROOMY, "LateRecordsDropped", "about 100 of");
+    }
   }
 
   @Test

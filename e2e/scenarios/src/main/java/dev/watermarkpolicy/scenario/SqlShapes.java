@@ -28,7 +28,7 @@ final class SqlShapes {
     read("left", "l");
     read("right", "r");
     StreamStatementSet statements = tables.createStatementSet();
-    for (String query : queries(arguments.text("shape"))) {
+    for (String query : queries(arguments.text("variant", arguments.text("shape")))) {
       statements.addInsertSql(
           "INSERT INTO nowhere SELECT emit(a, b) FROM (" + query + ") AS t (a, b)");
     }
@@ -63,6 +63,11 @@ final class SqlShapes {
         return List.of(String.format(COUNTS, tumble("l")), String.format(COUNTS, tumble("r")));
       case "SQL_WINDOW":
         return List.of(String.format(COUNTS, tumble("l")));
+      case "WINDOW_AFTER_LATE_FILTER":
+        view(
+            "punctual",
+            "SELECT * FROM l WHERE CURRENT_WATERMARK(rt) IS NULL OR rt > CURRENT_WATERMARK(rt)");
+        return List.of(String.format(COUNTS, tumble("punctual")));
       case "SQL_WINDOW_OF_TIMED_ROWS":
         view("timed", "SELECT * FROM l WHERE ts IS NOT NULL");
         return List.of(String.format(COUNTS, tumble("timed")));

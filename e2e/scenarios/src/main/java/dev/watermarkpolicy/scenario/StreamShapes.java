@@ -138,6 +138,11 @@ final class StreamShapes {
                 .filter(time -> false)
                 .assignTimestampsAndWatermarks(bounded(SECOND))
                 .union(read("right")));
+      case "BROADCAST_THAT_IDLES":
+        return count(
+            BroadcastRules.connect(
+                read("left"),
+                read("right", WatermarkStrategy.<Long>noWatermarks().withIdleness(SECOND))));
       case "WINDOW_BESIDE_KEYED_MAP":
         return count(read("right"))
             .union(
