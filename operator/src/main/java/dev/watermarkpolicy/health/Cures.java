@@ -57,6 +57,10 @@ final class Cures {
     return outOfReach(c).orElseGet(() -> timeout(c, Setting.IDLE_TIMEOUT));
   }
 
+  static Step passPartition(SourceFacts c) {
+    return outOfReach(c).orElseGet(() -> idleTimeout(c).or("send heartbeats with spec.heartbeat"));
+  }
+
   /** For a source that is silent as a whole, beside others that are not. */
   static Step passSource(SourceFacts c) {
     Step idle = idleTimeout(c);

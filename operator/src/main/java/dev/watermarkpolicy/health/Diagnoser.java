@@ -90,7 +90,11 @@ public record Diagnoser(
     OperatorRules.clocksDisagree(pair, job).ifPresent(found::add);
     job.unexplained.stream()
         .limit(1)
-        .forEach(stage -> found.add(LagRules.queued(pair, stage, job.lag(stage))));
+        .map(
+            stage ->
+                OperatorRules.watermarksEnd(pair, stage)
+                    .orElseGet(() -> LagRules.queued(pair, stage, job.lag(stage))))
+        .forEach(found::add);
     if (job.isStarting()) {
       found.add(
           Diagnosis.notMeasured(now.name(), "the job has just started, and has no watermark yet"));

@@ -6,6 +6,7 @@ import dev.watermarkpolicy.sample.Sample;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The diagnoses whose cause is in an operator, or between its inputs, and in no one source. */
 final class OperatorRules {
@@ -26,6 +27,34 @@ final class OperatorRules {
         "shorten its interval in the job, or raise spec.latencyBudget by that much; no watermark setting helps",
         delay.path(),
         List.of());
+  }
+
+  /** Whether watermarks end before an operator: some vertex rests, and gets none of its inputs'. */
+  static Optional<Diagnosis> watermarksEnd(SamplePair pair, DownstreamVertex operator) {
+    return pair.now().leadingTo(operator.id()).stream()
+        .filter(stage -> stage.highest() == Sample.NO_WATERMARK && rests(pair, stage))
+        .filter(stage -> stage.inputs().stream().allMatch(pair.before()::hasWatermarkIn))
+        .findFirst()
+        .map(
+            stage ->
+                new Diagnosis(
+                    Reason.NO_WATERMARK,
+                    true,
+                    pair.now().name(),
+                    stage.name(),
+                    "watermarks are made, but none reaches " + stage.name(),
+                    "it has no watermark, and nothing is queued for it",
+                    "check that it reads the stream that assignTimestampsAndWatermarks returns, and that the job's own operators pass watermarks on; no setting helps",
+                    Stream.of(operator, stage).map(DownstreamVertex::name).distinct().toList(),
+                    List.of()));
+  }
+
+  private static boolean rests(SamplePair pair, DownstreamVertex stage) {
+    return pair.before()
+        .stage(stage.id())
+        .filter(was -> was.rested() != Sample.UNKNOWN)
+        .filter(was -> pair.isRest(stage.rested() - was.rested()))
+        .isPresent();
   }
 
   static Diagnosis watermarkJumped(SamplePair pair, DownstreamVertex operator) {

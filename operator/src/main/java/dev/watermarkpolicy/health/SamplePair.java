@@ -18,6 +18,11 @@ public record SamplePair(Sample before, Sample now, Map<String, Counter> counts,
     return now.at() - before.at();
   }
 
+  /** Whether a task that waited this long for input, between the two, keeps up with it. */
+  boolean isRest(long waited) {
+    return waited >= step() / 5;
+  }
+
   public Counter counted(DownstreamVertex stage, DownstreamVertex.Late late) {
     return counts.getOrDefault(key(stage, late), Counter.ZERO);
   }

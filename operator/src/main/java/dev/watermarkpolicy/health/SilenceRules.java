@@ -81,7 +81,7 @@ final class SilenceRules {
             + (silent.size() == 1 ? " is silent and holds" : " are silent and hold")
             + " the watermark back",
         "no record for at least " + TimeFormat.span(shortest) + "; " + c.held(),
-        Cures.idleTimeout(c).or("send heartbeats with spec.heartbeat"));
+        Cures.passPartition(c));
   }
 
   static @Nullable Diagnosis allPartitionsQuiet(SourceFacts c) {

@@ -224,9 +224,7 @@ public final class SourceFacts {
             || hasRead(subtask)
             || pair.step() > REST_COUNTED_EVERY * 5 / 4;
     boolean busy =
-        restShows
-            && subtask.rested() != UNKNOWN
-            && subtask.rested() - was.rested() < pair.step() / 5;
+        restShows && subtask.rested() != UNKNOWN && !pair.isRest(subtask.rested() - was.rested());
     long perSecond = (subtask.records() - was.records()) * 1000 / pair.step();
     boolean unread = subtask.pending() > Math.max(100, perSecond);
     boolean current =

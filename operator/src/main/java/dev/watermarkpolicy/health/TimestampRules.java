@@ -155,21 +155,20 @@ final class TimestampRules {
     }
     long lag = c.lag(c.source.frontier());
     boolean flowing = c.advance() > 0 && !c.isBehind();
-    if (c.bound() != UNKNOWN) {
-      return c.bound() >= c.budget || (flowing && lag > c.budget && c.bound() > lag / 2);
-    }
-    // In SQL a record's age goes by Kafka's timestamp, so an old rowtime looks like a bound too.
-    Long atMost = c.source.boundAtMost();
-    return flowing
-        && c.recordAge() != UNKNOWN
-        && lag - c.silence() > c.budget
-        && trail(c) > lag / 2
-        && (atMost == null || atMost > lag / 2);
+    return c.bound() != UNKNOWN
+        ? c.bound() >= c.budget || (flowing && lag > c.budget && c.bound() > lag / 2)
+        : flowing && lag - c.silence() > c.budget && trail(c) > lag / 2;
   }
 
-  /** How far the highest watermark is behind the last record read. */
+  /** How far the highest watermark is behind the last record read; 0 if that can't be told. */
   private static long trail(SourceFacts c) {
-    return c.pair.now().at() - c.silence() - c.recordAge() - c.source.frontier();
+    long lag = c.pair.now().at() - c.silence() - c.source.frontier();
+    // In SQL a record's age goes by Kafka's timestamp, so an old rowtime would look like a bound.
+    Long declared = c.source.boundAtMost();
+    if (declared != null) {
+      return declared <= lag + CLOCK_TOLERANCE ? declared : 0;
+    }
+    return c.recordAge() == UNKNOWN ? 0 : lag - c.recordAge();
   }
 
   private static Diagnosis zone(SourceFacts c, Reason reason, String direction) {

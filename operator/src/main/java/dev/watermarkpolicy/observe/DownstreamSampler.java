@@ -10,6 +10,7 @@ import dev.watermarkpolicy.sample.DownstreamVertex.Counter;
 import dev.watermarkpolicy.sample.DownstreamVertex.Late;
 import dev.watermarkpolicy.sample.DownstreamVertex.Use;
 import dev.watermarkpolicy.sample.Grace;
+import dev.watermarkpolicy.sample.Sample;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -73,6 +74,10 @@ final class DownstreamSampler {
         watermarks.lowest(),
         watermarks.highest(),
         watermarks.delay(),
+        subtasks.stream()
+            .mapToLong(it -> it.highest(MetricNames.RESTED, Sample.UNKNOWN))
+            .min()
+            .orElseThrow(),
         counters.isEmpty()
             ? Grace.NONE
             : WindowSizes.grace(plan.description(vertex.id()))

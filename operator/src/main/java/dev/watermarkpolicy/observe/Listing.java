@@ -100,8 +100,13 @@ final class Listing {
     return queries(others, ofEach);
   }
 
-  List<String> queriesForRenamedAssigner() {
-    return queries(List.of(), ofRenamedAssigner);
+  /** What to ask besides of a vertex that has inputs, and gets no watermark from them. */
+  List<String> queriesWithoutWatermark() {
+    return queries(List.of(), mayHaveAssigner() ? ofRenamedAssigner : List.of(MetricNames.RESTED));
+  }
+
+  boolean mayHaveAssigner() {
+    return !ofRenamedAssigner.isEmpty();
   }
 
   private List<String> queries(List<String> wholeIds, List<String> names) {

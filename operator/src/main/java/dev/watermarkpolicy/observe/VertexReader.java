@@ -163,13 +163,14 @@ final class VertexReader {
   private CompletableFuture<Boolean> emitsWithoutInput(
       Listing listing, Map<String, Metrics> byIndex) {
     List<String> queries =
-        byIndex.values().stream().anyMatch(Metrics::hasInputWatermark)
+        inputs.isEmpty() || byIndex.values().stream().anyMatch(Metrics::hasInputWatermark)
             ? List.of()
-            : listing.queriesForRenamedAssigner();
+            : listing.queriesWithoutWatermark();
     return ask(queries, byIndex)
         .thenApply(
             asked ->
                 !asked.isEmpty()
+                    && listing.mayHaveAssigner()
                     && byIndex.values().stream().anyMatch(Metrics::hasOutputWatermark));
   }
 

@@ -10,6 +10,7 @@ import java.util.Map;
  * @param highest the highest, where each subtask hears only some of those before it; otherwise the
  *     same as the lowest
  * @param delay how far it holds its output's watermark behind that
+ * @param rested the least that a subtask has waited for input; known only while it has no watermark
  * @param counters none unless late records are counted there
  */
 public record DownstreamVertex(
@@ -20,6 +21,7 @@ public record DownstreamVertex(
     long watermark,
     long highest,
     long delay,
+    long rested,
     Grace grace,
     Map<Counted, Counter> counters) {
 
@@ -34,7 +36,8 @@ public record DownstreamVertex(
   /** This vertex without the subtasks below a watermark, as far as any would be left. */
   public DownstreamVertex passedUpTo(long passed) {
     long lowest = Math.min(highest, Math.max(watermark, passed));
-    return new DownstreamVertex(id, name, inputs, use, lowest, highest, delay, grace, counters);
+    return new DownstreamVertex(
+        id, name, inputs, use, lowest, highest, delay, rested, grace, counters);
   }
 
   /** What it does with event time, and how well it counts what comes too late. */

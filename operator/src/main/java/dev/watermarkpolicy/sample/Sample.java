@@ -70,6 +70,15 @@ public record Sample(
     return stages.stream().filter(stage -> stage.id().equals(vertex)).findFirst();
   }
 
+  /** Whether any subtask of a vertex has made a watermark, or has had one. */
+  public boolean hasWatermarkIn(String vertex) {
+    return isTime(
+        source(vertex)
+            .map(SourceVertex::frontier)
+            .or(() -> stage(vertex).map(DownstreamVertex::highest))
+            .orElse(NO_WATERMARK));
+  }
+
   /** The sources whose watermarks reach a stage. An assigner hides whatever is before it. */
   public List<SourceVertex> feeding(DownstreamVertex stage) {
     Set<String> reached = upstreamFrom(stage.inputs(), vertex -> source(vertex).isEmpty());

@@ -206,13 +206,23 @@ final class SimulatedJob {
             watermark - joinDelay,
             watermark - joinDelay,
             0,
+            UNKNOWN,
             Grace.NONE,
             Map.of(
                 new DownstreamVertex.Counted(DownstreamVertex.Late.FIRST_INPUT, 0),
                 new DownstreamVertex.Counter(source.records(), dropped)));
     DownstreamVertex join =
         new DownstreamVertex(
-            "j", "Join", List.of("s"), use, watermark, watermark, joinDelay, Grace.NONE, Map.of());
+            "j",
+            "Join",
+            List.of("s"),
+            use,
+            watermark,
+            watermark,
+            joinDelay,
+            UNKNOWN,
+            Grace.NONE,
+            Map.of());
     Histogram seen = new Histogram(disorder, source.records());
     Histogram gaps = new Histogram(new TreeMap<>(Map.of(longestPause, 10L)), 10);
     Traffic traffic = new Traffic("s", seen, worst == null ? seen : worst, gaps, pauses, List.of());

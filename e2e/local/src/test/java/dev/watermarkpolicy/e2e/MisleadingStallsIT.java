@@ -94,6 +94,14 @@ class MisleadingStallsIT extends ExplainFixture {
   }
 
   @Test
+  void aWindowThatBypassesItsAssignerHasNoBacklog() {
+    ShapeRun run = start(Shape.WINDOW, "variant=ASSIGNER_WHOSE_STREAM_IS_UNUSED");
+    run.left.flow(0, 1);
+    Explaining.outlastBudget();
+    assertThat(untilProblem(run, TIGHT, "NoWatermark", "none reaches Tumbling").cures()).isEmpty();
+  }
+
+  @Test
   void oneRecordFromTheFutureIsNoSecondClock() {
     ShapeRun run = start(Shape.UNION);
     run.right.flow(0, 1);

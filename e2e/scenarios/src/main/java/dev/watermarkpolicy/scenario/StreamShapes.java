@@ -130,6 +130,10 @@ final class StreamShapes {
         return count(assign(read("left", WatermarkStrategy.noWatermarks())));
       case "RENAMED_ASSIGNER_IN_NEXT_TASK":
         return count(assign(read("left", WatermarkStrategy.noWatermarks())).startNewChain());
+      case "ASSIGNER_WHOSE_STREAM_IS_UNUSED":
+        DataStream<Long> unassigned = read("left", WatermarkStrategy.noWatermarks());
+        unassigned.assignTimestampsAndWatermarks(bounded(SECOND));
+        return count(unassigned);
       case "ASSIGNER_AFTER_WINDOW":
         return count(assign(count(read("left")).map(window -> window.f0, Types.LONG)));
       case "UNION_WITH_ALL_FILTERED":
