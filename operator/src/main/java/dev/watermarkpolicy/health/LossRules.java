@@ -1,7 +1,9 @@
 package dev.watermarkpolicy.health;
 
 import dev.watermarkpolicy.policy.Share;
+import dev.watermarkpolicy.protocol.Watermarks;
 import dev.watermarkpolicy.report.Reason;
+import dev.watermarkpolicy.sample.DownstreamVertex;
 import dev.watermarkpolicy.sample.Sample;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -42,14 +44,7 @@ final class LossRules {
         sources.stream()
             .map(SourceFacts::copiesWithoutFault)
             .allMatch(copies -> copies != null && copies.lost() == 0);
-    Cures.Step step =
-        OperatorRules.hasJumped(pair, job, count.operator())
-            ? Cures.Step.of(Cures.RESTART_AFTER_JUMP)
-            : sources.stream()
-                .sorted(Comparator.comparing(c -> -pair.counted(c.source).share()))
-                .flatMap(c -> nextStep(c, budget).stream())
-                .findFirst()
-                .orElse(Cures.Step.of(withNoSuspect(sources)));
+    Cures.Step step = nextStep(pair, job, count.operator(), budget);
     String message =
         "more records reach %s too late than the lossBudget of %s allows"
             .formatted(operator, budget);
@@ -84,6 +79,24 @@ final class LossRules {
             ? "load the agent, which counts the records that reach an operator late"
             : "";
     return new Diagnosis(Reason.LOSS_NOT_MEASURABLE, false, now.name(), "", message, "", step);
+  }
+
+  private static Cures.Step nextStep(
+      SamplePair pair, WaitingOperators job, DownstreamVertex operator, Share budget) {
+    if (Watermarks.isFinished(operator.watermark())) {
+      return Cures.Step.of(
+          "mend the timestamps or the generator that took its watermark to the end of time, as Long.MAX_VALUE does; "
+              + Cures.AFTER_JUMP);
+    }
+    if (OperatorRules.hasJumped(pair, job, operator)) {
+      return Cures.Step.of(Cures.RESTART_AFTER_JUMP);
+    }
+    List<SourceFacts> sources = job.feeding(operator).toList();
+    return sources.stream()
+        .sorted(Comparator.comparing(c -> -pair.counted(c.source).share()))
+        .flatMap(c -> nextStep(c, budget).stream())
+        .findFirst()
+        .orElse(Cures.Step.of(withNoSuspect(sources)));
   }
 
   /** Nothing, if this source is not why records are late. */

@@ -4,6 +4,7 @@ import static dev.watermarkpolicy.sample.Sample.NO_WATERMARK;
 import static dev.watermarkpolicy.sample.Sample.UNKNOWN;
 
 import dev.watermarkpolicy.sample.Partition;
+import dev.watermarkpolicy.sample.Sample;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -19,6 +20,11 @@ final class TimeZones {
   private static final long QUARTER = Duration.ofMinutes(15).toMillis();
   private static final long EASTMOST = Duration.ofHours(14).toMillis();
   private static final long WESTMOST = Duration.ofHours(-12).toMillis();
+
+  private static final int SEVERAL = 10;
+
+  /** What a job reads within this time of its start may have been there before. */
+  private static final long START_UP = Duration.ofMinutes(1).toMillis();
 
   /** Most zones have whole hours. These are named as examples, where they fit. */
   private static final List<String> WELL_KNOWN =
@@ -70,11 +76,23 @@ final class TimeZones {
       return all && offset <= EASTMOST ? offset : 0;
     }
     // Behind the clock, a bound or a backlog looks the same, so only a close fit counts.
-    long behind = c.bound() != UNKNOWN ? lead : -c.recordAge();
+    Long declared = c.source.boundAtMost();
+    long behind = c.bound() != UNKNOWN ? lead : declared != null ? lead + declared : -c.recordAge();
     long offset = quarterAbove(behind);
     boolean fits =
         offset >= WESTMOST && offset <= -8 * QUARTER && offset - behind <= Math.min(c.budget, SKEW);
-    return fits && c.advance() <= 2 * c.pair.step() && !examples(offset, at).isEmpty() ? offset : 0;
+    boolean live = c.advance() <= 2 * c.pair.step() && hasFlowed(c);
+    return fits && live && !examples(offset, at).isEmpty() ? offset : 0;
+  }
+
+  /** Whether records have come over a period. A table that was read once may be of any age. */
+  private static boolean hasFlowed(SourceFacts c) {
+    Sample now = c.pair.now();
+    long lastRecord = now.at() - c.silence();
+    return c.advance() > 0
+        || now.trafficOf(c.source)
+            .map(traffic -> traffic.gaps().total() >= SEVERAL)
+            .orElse(c.source.records() >= SEVERAL && lastRecord - now.started() > START_UP);
   }
 
   /** Such as {@code UTC+08:00, as in Asia/Shanghai or Asia/Singapore}. */

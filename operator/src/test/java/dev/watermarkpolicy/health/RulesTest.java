@@ -176,6 +176,24 @@ class RulesTest {
   }
 
   @Test
+  void aWesternTimeZoneOutlastsAPause() {
+    SimulatedJob west = new SimulatedJob("{latencyBudget: 10m}");
+    west.agent = job.agent;
+    west.lanes.forEach(lane -> lane.time = now -> now - 5 * HOUR);
+    west.polls(4);
+    west.lanes.forEach(lane -> lane.flows = false);
+    assertThat(west.polls(4)).containsExactly("TimeZoneOffset");
+  }
+
+  @Test
+  void aWatermarkAtTheEndOfTimeIsWhyRecordsAreDropped() {
+    job.lanes.forEach(lane -> lane.time = now -> Long.MAX_VALUE);
+    job.droppedPerPoll = 3000;
+    assertThat(job.polls(4)).containsExactly("LateRecordsDropped!");
+    assertThat(job.text()).contains("end of time").doesNotContain("maxProducerLag");
+  }
+
+  @Test
   void anHourLongBoundIsTooLarge() {
     job.bound = HOUR;
     assertThat(job.polls(3)).containsExactly("BoundTooLarge!");

@@ -37,10 +37,11 @@ class ExplainCasesIT extends ExplainFixture {
     ShapeRun run = start(Shape.SQL_TEMPORAL_JOIN);
     LiveTraffic orders = run.left.flow(0, 1);
     run.right.fill(orders.now() - ofHours(3).toMillis(), ofMillis(1), 1, 0, 1);
-    Explained stalled = untilProblem(run, 30, "PartitionSilent");
+    // Its age is that of a time zone, and a budget so long does not run out while the test waits.
+    Explained stalled = untilProblem(run, 600, "PartitionSilent");
     assertThat(stalled.diagnoses())
         .contains("source " + run.right.name(), "idleTimeout", "neverWait", "TemporalJoin")
-        .doesNotContain("advanceWhenQuiet");
+        .doesNotContain("advanceWhenQuiet", "UTC-03:00");
     if (!agent) {
       assertThat(stalled.reasons()).contains("LossNotMeasurable");
       return;

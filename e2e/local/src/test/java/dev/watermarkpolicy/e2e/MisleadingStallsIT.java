@@ -4,6 +4,7 @@ import static dev.watermarkpolicy.e2e.Explaining.ROOMY;
 import static dev.watermarkpolicy.e2e.Explaining.TIGHT;
 import static dev.watermarkpolicy.e2e.Explaining.untilProblem;
 import static java.time.Duration.ofDays;
+import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -99,6 +100,14 @@ class MisleadingStallsIT extends ExplainFixture {
     run.left.flow(0, 1);
     Explaining.outlastBudget();
     assertThat(untilProblem(run, TIGHT, "NoWatermark", "none reaches Tumbling").cures()).isEmpty();
+  }
+
+  @Test
+  void rowtimesOfAWesternZoneAreNoLag() {
+    ShapeRun run = start(Shape.SQL_WINDOW);
+    run.left.flow(ofHours(-5), 0, 1);
+    Explaining.until(
+        run, ROOMY, said -> said.exitCode() == 0 && said.diagnoses().contains("UTC-05:00"));
   }
 
   @Test
