@@ -66,7 +66,7 @@ class MisleadingStallsIT extends ExplainFixture {
   void anIdleInputDoesNotHoldAJoinThatDelaysItsWatermark() {
     ShapeRun run = start(Shape.SQL_WINDOW_AFTER_LONG_JOIN, "table.exec.source.idle-timeout=3s");
     run.right.fill(run.left.flow(0, 1).now() - 60_000, ofMillis(1), 1, 0, 1);
-    untilProblem(run, 30, "WatermarkDelayed", "it adds 10m");
+    untilOnlyStall(run, 30, "WatermarkDelayed", "it adds 10m");
   }
 
   @Test
@@ -84,7 +84,7 @@ class MisleadingStallsIT extends ExplainFixture {
     long now = System.currentTimeMillis();
     run.left.send(0, now - 60_000);
     run.left.send(1, now - 20_000);
-    untilProblem(run, TIGHT, "AllPartitionsQuiet", "advanceWhenQuiet");
+    untilOnlyStall(run, TIGHT, "AllPartitionsQuiet", "advanceWhenQuiet");
   }
 
   @Test
@@ -230,6 +230,19 @@ class MisleadingStallsIT extends ExplainFixture {
           .asString()
           .doesNotContain("maxProducerLag");
     }
+  }
+
+  /** The job's own idle timeout may also drop records, when a subtask is slow to start. */
+  private static void untilOnlyStall(ShapeRun run, int budget, String reason, String words) {
+    Explaining.until(
+        run,
+        budget,
+        said ->
+            said.diagnoses().contains(words)
+                && said.problems().stream()
+                    .filter(problem -> !problem.equals("LateRecordsDropped"))
+                    .toList()
+                    .equals(List.of(reason)));
   }
 
   private static boolean isOverdue(long lagMs) {
