@@ -198,14 +198,16 @@ public final class JobReader {
               .toList();
       JobPlan plan = new JobPlan(job);
       return Steps.each(vertices, v -> new VertexReader(rest, listings, job, plan, v).read())
-          .thenCompose(read -> hasRecentCheckpoint(id).thenCompose(has -> sample(job, read, has)));
+          .thenCompose(
+              read -> hasRecentCheckpoint(id).thenCompose(has -> sample(job, plan, read, has)));
     }
 
     private CompletableFuture<Read> sample(
-        JsonNode job, List<VertexReader.Read> vertices, boolean recentCheckpoint) {
+        JsonNode job, JobPlan plan, List<VertexReader.Read> vertices, boolean recentCheckpoint) {
       List<JobView.Vertex> views = vertices.stream().map(VertexReader.Read::view).toList();
       JobView view = new JobView(id(job.path("jid")), name(job), true, recentCheckpoint, views);
-      return Sampler.of(rest, view, job, vertices).thenApply(sample -> new Read(view, sample));
+      return Sampler.of(rest, view, job, plan, vertices)
+          .thenApply(sample -> new Read(view, sample));
     }
 
     private CompletableFuture<Boolean> hasRecentCheckpoint(String job) {

@@ -23,7 +23,7 @@ final class Sampler {
 
   /** Nothing unless every subtask shows figures, and they are known to be recent. */
   static CompletableFuture<Optional<Sample>> of(
-      Rest rest, JobView job, JsonNode details, List<VertexReader.Read> vertices) {
+      Rest rest, JobView job, JsonNode details, JobPlan plan, List<VertexReader.Read> vertices) {
     if (vertices.isEmpty() || !vertices.stream().allMatch(Sampler::isComplete)) {
       return CompletableFuture.completedFuture(Optional.empty());
     }
@@ -36,7 +36,6 @@ final class Sampler {
         sources.stream().flatMap(SourceSampler::times).min(Comparator.naturalOrder());
     long started = started(details);
     long oldest = Math.max(started, details.path("now").asLong() - OLDEST_USED);
-    JobPlan plan = new JobPlan(details);
     Function<Long, Sample> sample =
         at ->
             new Sample(

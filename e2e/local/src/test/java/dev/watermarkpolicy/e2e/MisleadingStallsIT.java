@@ -41,17 +41,13 @@ class MisleadingStallsIT extends ExplainFixture {
   @Test
   void anAssignerThatTheJobHasRenamedIsFound() {
     ShapeRun run = start(Shape.WINDOW, "variant=RENAMED_ASSIGNER");
-    LiveTraffic flow = silenceSecondPartition(run);
-    assertCured(
-        run, untilProblem(run, TIGHT, "PartitionSilent", run.left.name() + "-1 is silent"), flow);
+    assertSilenceIsNamedAndCured(run, run.left.name() + "-1 is silent");
   }
 
   @Test
   void alsoInATaskOfItsOwn() {
     ShapeRun run = start(Shape.WINDOW, "variant=RENAMED_ASSIGNER_IN_NEXT_TASK");
-    LiveTraffic flow = silenceSecondPartition(run);
-    assertCured(
-        run, untilProblem(run, TIGHT, "PartitionSilent", run.right.name() + ": subtask"), flow);
+    assertSilenceIsNamedAndCured(run, run.right.name() + ": subtask");
   }
 
   @Test
@@ -72,9 +68,7 @@ class MisleadingStallsIT extends ExplainFixture {
   @Test
   void aSilentPartitionIsFoundBesideAnIdleBroadcastStream() {
     ShapeRun run = start(Shape.WINDOW, "variant=BROADCAST_THAT_IDLES");
-    LiveTraffic flow = silenceSecondPartition(run);
-    assertCured(
-        run, untilProblem(run, TIGHT, "PartitionSilent", run.left.name() + "-1 is silent"), flow);
+    assertSilenceIsNamedAndCured(run, run.left.name() + "-1 is silent");
   }
 
   @Test
@@ -247,6 +241,11 @@ class MisleadingStallsIT extends ExplainFixture {
 
   private static boolean isOverdue(long lagMs) {
     return lagMs > 1000L * TIGHT;
+  }
+
+  private void assertSilenceIsNamedAndCured(ShapeRun run, String words) {
+    LiveTraffic flow = silenceSecondPartition(run);
+    assertCured(run, untilProblem(run, TIGHT, "PartitionSilent", words), flow);
   }
 
   private void assertCured(ShapeRun run, Explained stalled, LiveTraffic flow) {
