@@ -74,6 +74,8 @@ public enum ReportField {
   KEPT("kept"),
   NOT_KEPT("notKept"),
   IDLE("idle"),
+  /** The watermark that a subtask would emit, while it waits for a lower input elsewhere. */
+  UNHELD("unheldWatermark"),
   /** The name of an {@link UnreadSign}, for a source whose backlog no broker confirms. */
   UNREAD("unread"),
   /** Whether it is an assigner that no setting can give a watermark for each partition. */

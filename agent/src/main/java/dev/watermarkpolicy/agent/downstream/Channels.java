@@ -56,7 +56,7 @@ public final class Channels {
     this.upstream = upstream;
     channels = new Channel[MergeAccess.Valve.channels(valve).size()];
     Arrays.setAll(channels, unused -> new Channel(time));
-    point = new MergePoint(time, channels.length);
+    point = new MergePoint(time, channels.length, () -> MergeAccess.Valve.WATERMARK.get(valve));
   }
 
   /** Called from the valve when it is first used. */
@@ -134,7 +134,14 @@ public final class Channels {
       case FEEDBACK_REQUEST:
         // A request from a checkpoint may be from a sender that no longer has the agent.
         if (upstream != null && !upstream.isRecovering()) {
-          answer(index, point.feedback(index, merged(), next));
+          answer(index, point.feedback(index, next));
+        }
+        break;
+      case ANNOUNCEMENT:
+        // Until the sender has asked for feedback, this may be a replay from a checkpoint.
+        if (channels[index].lastFeedback != null) {
+          point.receive(index, channels[index].reader.announcement(), next);
+          answer(index, point.feedback(index, next));
         }
         break;
       case MARKER:
@@ -150,12 +157,11 @@ public final class Channels {
     point.receive(
         index,
         marker,
-        merged(),
         (channel, watermark) -> valve.inputWatermark(new Watermark(watermark), channel, output),
         next);
     Feedback last = channels[index].lastFeedback;
     if (last != null && marker.reason() != IdleMarker.Reason.FOR_ASSIGNER) {
-      Feedback feedback = point.feedback(index, merged(), next);
+      Feedback feedback = point.feedback(index, next);
       long wanted = EventTimes.plus(feedback.wanted, marker.asOf() - time.monotonicMillis());
       if (feedback.reached > last.reached || wanted > marker.limit()) {
         answer(index, feedback);
@@ -166,12 +172,11 @@ public final class Channels {
   private void answer(int index, Feedback feedback) {
     channels[index].lastFeedback = feedback;
     if (upstream != null) {
-      upstream.send(index, feedback);
+      // The sender's next watermark will meet the other inputs only after it has crossed the
+      // channel.
+      long transitMs = channels[index].reader.transitMillis();
+      upstream.send(index, feedback.with(feedback.lowestFlowing.after(transitMs)));
     }
-  }
-
-  private long merged() {
-    return MergeAccess.Valve.WATERMARK.get(valve);
   }
 
   private static void warnBroken(Throwable why) {

@@ -1,6 +1,7 @@
 package dev.watermarkpolicy.agent.downstream;
 
 import dev.watermarkpolicy.agent.merge.Feedback;
+import dev.watermarkpolicy.agent.merge.LowestFlowing;
 import java.io.IOException;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
@@ -26,12 +27,18 @@ public final class FeedbackEvent extends TaskEvent {
   public void write(DataOutputView out) throws IOException {
     out.writeLong(feedback.wanted);
     out.writeLong(feedback.reached);
+    out.writeLong(feedback.lowestFlowing.watermark);
+    out.writeBoolean(feedback.lowestFlowing.used);
     out.writeBoolean(feedback.unanswered);
     out.writeBoolean(feedback.blocked);
   }
 
   @Override
   public void read(DataInputView in) throws IOException {
-    feedback = new Feedback(in.readLong(), in.readLong(), in.readBoolean(), in.readBoolean());
+    long wanted = in.readLong();
+    long reached = in.readLong();
+    long watermark = in.readLong();
+    LowestFlowing lowest = in.readBoolean() ? LowestFlowing.at(watermark) : LowestFlowing.UNUSED;
+    feedback = new Feedback(wanted, reached, lowest, in.readBoolean(), in.readBoolean());
   }
 }

@@ -1,6 +1,7 @@
 package dev.watermarkpolicy.agent.downstream;
 
 import dev.watermarkpolicy.agent.merge.Feedback;
+import dev.watermarkpolicy.agent.merge.LowestFlowing;
 import dev.watermarkpolicy.agent.support.EventTimes;
 import dev.watermarkpolicy.agent.support.Time;
 import java.util.Collections;
@@ -25,6 +26,7 @@ public final class FeedbackInbox {
   private long firstAskedAt = Long.MAX_VALUE;
   private boolean answered;
   private Feedback latest = Feedback.NONE;
+  private long receivedAt;
   private long wantedRoseAt;
 
   public FeedbackInbox(Time time) {
@@ -55,23 +57,29 @@ public final class FeedbackInbox {
   }
 
   public synchronized void receive(Feedback next) {
+    receivedAt = time.monotonicMillis();
     if (next.wanted > latest.wanted) {
-      wantedRoseAt = time.monotonicMillis();
+      wantedRoseAt = receivedAt;
     }
     answered = true;
     // A task that was slow to start answers in the end, so "unanswered" is not carried over.
-    latest = next.and(new Feedback(latest.wanted, latest.reached, false, latest.blocked));
+    // Nor is the lowest flowing input, which falls when an input wakes.
+    latest =
+        next.and(
+            new Feedback(
+                latest.wanted, latest.reached, LowestFlowing.UNUSED, false, latest.blocked));
   }
 
   synchronized Feedback current() {
     long now = time.monotonicMillis();
     if (!answered) {
-      return now - UNANSWERED_AFTER_MS >= firstAskedAt ? Feedback.UNANSWERED : Feedback.NONE;
+      return now - UNANSWERED_AFTER_MS >= firstAskedAt ? Feedback.UNANSWERED : Feedback.AWAITED;
     }
     long progress = Math.min(now - wantedRoseAt, LONGEST_ASSUMED_PROGRESS_MS);
     return new Feedback(
         EventTimes.plus(latest.wanted, progress),
         latest.reached,
+        latest.lowestFlowing.after(now - receivedAt),
         latest.unanswered,
         latest.blocked);
   }

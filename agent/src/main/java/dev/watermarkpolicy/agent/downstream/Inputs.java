@@ -1,6 +1,7 @@
 package dev.watermarkpolicy.agent.downstream;
 
 import dev.watermarkpolicy.agent.access.MergeAccess;
+import dev.watermarkpolicy.agent.merge.Announcement;
 import dev.watermarkpolicy.agent.merge.Feedback;
 import dev.watermarkpolicy.agent.merge.IdleMarker;
 import dev.watermarkpolicy.agent.support.Log;
@@ -35,7 +36,8 @@ public final class Inputs {
 
   /** Creates the agent's state for one operator's merge. */
   public static Object stateFor(Object inputs, Time time) {
-    return new MergePoint(time, MergeAccess.Indexed.INPUTS.get(inputs).length);
+    return new MergePoint(
+        time, MergeAccess.Indexed.INPUTS.get(inputs).length, () -> merged(inputs));
   }
 
   private static long merged(Object inputs) {
@@ -70,9 +72,13 @@ public final class Inputs {
         point.receive(
             index,
             marker,
-            merged(inputs),
             (input, watermark) -> operator.process(input, new Watermark(watermark)),
             next);
+      }
+
+      @Override
+      public void announce(Announcement announcement) {
+        point.receive(index, announcement, next);
       }
 
       @Override
@@ -82,7 +88,7 @@ public final class Inputs {
 
       @Override
       public Feedback feedback() {
-        return point.feedback(index, merged(inputs), next);
+        return point.feedback(index, next);
       }
     };
   }

@@ -2,6 +2,7 @@ package dev.watermarkpolicy.agent.downstream;
 
 import dev.watermarkpolicy.agent.access.NetworkAccess;
 import dev.watermarkpolicy.agent.access.TaskAccess;
+import dev.watermarkpolicy.agent.merge.Announcement;
 import dev.watermarkpolicy.agent.merge.Feedback;
 import dev.watermarkpolicy.agent.merge.IdleMarker;
 import dev.watermarkpolicy.agent.merge.IdleMarkerEncoding;
@@ -16,7 +17,10 @@ import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.io.RecordWriterOutput;
 import org.apache.flink.streaming.runtime.streamrecord.StreamElement;
 
-/** Sends idle markers to every subtask of the next task, at most one in each watermark interval. */
+/**
+ * Sends idle markers and announcements to every subtask of the next task. Each is repeated at most
+ * once in a watermark interval.
+ */
 public final class NetworkRoute implements Route {
   private final Time time;
   private final long intervalMs;
@@ -27,6 +31,8 @@ public final class NetworkRoute implements Route {
   private final Map<IdleMarker.Reason, Long> lastInterval = new EnumMap<>(IdleMarker.Reason.class);
 
   private long clockSentAt = Long.MIN_VALUE;
+  private long announcedInInterval = Long.MIN_VALUE;
+  private boolean announcing;
 
   public NetworkRoute(Time time, long intervalMs, Consumer<long[]> send, FeedbackInbox inbox) {
     this.time = time;
@@ -68,6 +74,22 @@ public final class NetworkRoute implements Route {
       lastInterval.put(marker.reason(), interval);
       sendClock(CLOCK_EVERY_MS);
       send.accept(IdleMarkerEncoding.of(marker, time));
+    }
+  }
+
+  @Override
+  public void announce(Announcement announcement) {
+    long interval = Math.floorDiv(time.monotonicMillis(), intervalMs);
+    // The first announcement of an inactive sender can't wait, since a watermark follows it.
+    boolean due =
+        announcement.isWithdrawal()
+            ? announcing
+            : interval > announcedInInterval || (!announcing && !announcement.isActive());
+    if (due) {
+      announcing = !announcement.isWithdrawal();
+      announcedInInterval = announcing ? interval : announcedInInterval;
+      sendClock(CLOCK_EVERY_MS);
+      send.accept(IdleMarkerEncoding.of(announcement));
     }
   }
 

@@ -1,8 +1,11 @@
 package dev.watermarkpolicy.agent.downstream;
 
 import dev.watermarkpolicy.agent.access.OperatorAccess;
+import dev.watermarkpolicy.agent.access.SinkAccess;
+import dev.watermarkpolicy.agent.merge.Announcement;
 import dev.watermarkpolicy.agent.merge.Feedback;
 import dev.watermarkpolicy.agent.merge.IdleMarker;
+import dev.watermarkpolicy.agent.merge.LowestFlowing;
 import dev.watermarkpolicy.agent.support.EventTimes;
 import dev.watermarkpolicy.protocol.Watermarks;
 import java.util.List;
@@ -12,6 +15,7 @@ final class OperatorRoute implements Route {
   private final Object operator;
   private final HeldRecords held;
   private final boolean delaysWatermarks;
+  private final boolean usesEventTime;
   private final Route next;
 
   OperatorRoute(Object operator, Route next) {
@@ -19,6 +23,13 @@ final class OperatorRoute implements Route {
     this.next = next;
     held = new HeldRecords(List.of(operator));
     delaysWatermarks = OperatorAccess.mayDelayWatermarks(operator);
+    usesEventTime = usesEventTime(operator, next);
+  }
+
+  /** True for an operator that can have timers, and for a sink that takes watermarks. */
+  static boolean usesEventTime(Object operator, Route next) {
+    return (next == Route.NOWHERE && SinkAccess.usesWatermarks(operator))
+        || (OperatorAccess.reaches(operator) && !OperatorAccess.timerServices(operator).isEmpty());
   }
 
   @Override
@@ -43,13 +54,21 @@ final class OperatorRoute implements Route {
   }
 
   @Override
+  public void announce(Announcement announcement) {
+    if (!usesEventTime) {
+      next.announce(announcement);
+    }
+  }
+
+  @Override
   public void sendClock(long unlessSentWithinMs) {
     next.sendClock(unlessSentWithinMs);
   }
 
+  /** The operator's timers must not wait for inputs that join the stream only after it. */
   @Override
   public Feedback feedback() {
-    return next.feedback();
+    return usesEventTime ? next.feedback().with(LowestFlowing.UNLIMITED) : next.feedback();
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.watermarkpolicy.agent.downstream;
 
+import dev.watermarkpolicy.agent.merge.Announcement;
 import dev.watermarkpolicy.agent.merge.Feedback;
 import dev.watermarkpolicy.agent.merge.IdleMarker;
 
@@ -15,6 +16,9 @@ public interface Route {
   long CLOCK_EVERY_MS = 2000;
 
   void sendMarker(IdleMarker marker);
+
+  /** Goes to the merges up to the next operator with timers, which answer with feedback. */
+  void announce(Announcement announcement);
 
   /**
    * Sends this task's clock and asks for feedback, unless that was done within the given time. The
@@ -40,6 +44,9 @@ public interface Route {
 
     @Override
     public void sendMarker(IdleMarker marker) {}
+
+    @Override
+    public void announce(Announcement announcement) {}
 
     @Override
     public void sendClock(long unlessSentWithinMs) {}

@@ -5,6 +5,7 @@ import dev.watermarkpolicy.agent.access.MergeAccess;
 import dev.watermarkpolicy.agent.access.NetworkAccess;
 import dev.watermarkpolicy.agent.access.OperatorAccess;
 import dev.watermarkpolicy.agent.access.TaskAccess;
+import dev.watermarkpolicy.agent.merge.Announcement;
 import dev.watermarkpolicy.agent.merge.Feedback;
 import dev.watermarkpolicy.agent.merge.IdleMarker;
 import dev.watermarkpolicy.agent.support.Woven;
@@ -100,7 +101,9 @@ public final class Routes {
       return UpstreamDelivery.at(input);
     }
     Route next = OperatorAccess.reaches(input) ? after(input) : Route.BLOCKED;
-    return next == Route.NOWHERE ? next : new OperatorRoute(input, next);
+    return next == Route.NOWHERE && !OperatorRoute.usesEventTime(input, next)
+        ? next
+        : new OperatorRoute(input, next);
   }
 
   private static Route intoInput(Object operator, int index, Inputs.WatermarkInput input) {
@@ -197,6 +200,11 @@ public final class Routes {
     @Override
     public void sendMarker(IdleMarker marker) {
       routes.forEach(route -> route.sendMarker(marker));
+    }
+
+    @Override
+    public void announce(Announcement announcement) {
+      routes.forEach(route -> route.announce(announcement));
     }
 
     @Override

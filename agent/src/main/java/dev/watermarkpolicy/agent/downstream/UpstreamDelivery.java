@@ -1,5 +1,6 @@
 package dev.watermarkpolicy.agent.downstream;
 
+import dev.watermarkpolicy.agent.merge.Announcement;
 import dev.watermarkpolicy.agent.merge.Feedback;
 import dev.watermarkpolicy.agent.merge.IdleMarker;
 import java.util.Collections;
@@ -30,6 +31,9 @@ public final class UpstreamDelivery implements Route {
       asOf = marker.asOf();
     }
   }
+
+  @Override
+  public void announce(Announcement announcement) {}
 
   @Override
   public void sendClock(long unlessSentWithinMs) {}

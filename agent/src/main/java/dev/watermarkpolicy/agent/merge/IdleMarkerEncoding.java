@@ -25,6 +25,7 @@ public final class IdleMarkerEncoding {
   static final int HOLD_BACK = 11;
   static final int TOGETHER = 12;
   static final int FEEDBACK_REQUEST = 13;
+  static final int UNHELD = 14;
   static final int OPEN = 15;
 
   static final List<IdleMarker.Reason> REASONS =
@@ -59,6 +60,12 @@ public final class IdleMarkerEncoding {
       word(RUN_ON, marker.runOnMs),
       word(RUN_ON_TO, marker.runOnTo),
       word(REASON, REASONS.indexOf(marker.reason))
+    };
+  }
+
+  public static long[] of(Announcement announcement) {
+    return new long[] {
+      word(SILENT, announcement.inactiveMs), word(OPEN, 0), word(UNHELD, announcement.unheld)
     };
   }
 

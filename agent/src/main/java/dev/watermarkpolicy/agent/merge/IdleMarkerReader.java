@@ -14,6 +14,7 @@ import static dev.watermarkpolicy.agent.merge.IdleMarkerEncoding.RUN_ON_TO;
 import static dev.watermarkpolicy.agent.merge.IdleMarkerEncoding.SENT_AT;
 import static dev.watermarkpolicy.agent.merge.IdleMarkerEncoding.SILENT;
 import static dev.watermarkpolicy.agent.merge.IdleMarkerEncoding.TOGETHER;
+import static dev.watermarkpolicy.agent.merge.IdleMarkerEncoding.UNHELD;
 
 import dev.watermarkpolicy.agent.support.Time;
 
@@ -29,7 +30,8 @@ public final class IdleMarkerReader {
     NONE,
     CLOCK,
     FEEDBACK_REQUEST,
-    MARKER
+    MARKER,
+    ANNOUNCEMENT
   }
 
   private final Time time;
@@ -39,6 +41,7 @@ public final class IdleMarkerReader {
   private long aheadMs;
   private long aheadBeforeMs;
   private long sentAt;
+  private long transitMs;
 
   public IdleMarkerReader(Time time) {
     this.time = time;
@@ -50,14 +53,28 @@ public final class IdleMarkerReader {
     fields[field] = IdleMarkerEncoding.value(word);
     if (field != expected) {
       nextField = field == OPEN ? SENT_AT : NO_FIELD;
+      if (field == UNHELD && expected == SENT_AT) {
+        return Message.ANNOUNCEMENT;
+      }
       return field == FEEDBACK_REQUEST && expected == AGE ? Message.FEEDBACK_REQUEST : Message.NONE;
     }
     nextField = field == REASON ? NO_FIELD : field + 1;
     if (field == SENT_AT) {
-      sentAt = time.monotonicMillis() - transitMillis(fields[field]);
+      transitMs = millisSince(fields[field]);
+      sentAt = time.monotonicMillis() - transitMs;
       return Message.CLOCK;
     }
     return field == REASON ? Message.MARKER : Message.NONE;
+  }
+
+  /** The announcement that the last word completed. */
+  public Announcement announcement() {
+    return new Announcement(fields[UNHELD], fields[SILENT]);
+  }
+
+  /** How long the last message with the sender's clock took to arrive. */
+  public long transitMillis() {
+    return transitMs;
   }
 
   /** The marker that the last word completed. */
@@ -79,7 +96,7 @@ public final class IdleMarkerReader {
    * A message that seems to arrive before it was sent shows that the sender's clock is ahead. A
    * clock that is behind looks like a slow channel and is treated as one, which only adds delay.
    */
-  private long transitMillis(long sendersClock) {
+  private long millisSince(long sendersClock) {
     if (++messages % MESSAGES_PER_ESTIMATE == 0) {
       aheadBeforeMs = aheadMs;
       aheadMs = 0;

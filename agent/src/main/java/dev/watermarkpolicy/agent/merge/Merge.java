@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
  * stops when idle markers stop.
  *
  * <p>A silent input is skipped up to the lowest of: the lowest input that is still waited for; the
- * highest input at the time of the marker; its own usual delay; and the marker's limit.
+ * highest input at the time of the marker; its own usual delay; and the marker's limit. The caller
+ * then holds the result back to the {@link LowestFlowing} input downstream.
  */
 public final class Merge {
   /** A usual delay applies for this much silence, or for twice the delay if that is longer. */
@@ -70,11 +71,29 @@ public final class Merge {
   /** Notes that an input has had records, or is paused and may have some. */
   public void wake(MergeInput input) {
     lastActiveAt = time.monotonicMillis();
-    input.wake(lastActiveAt);
+    input.wasActiveAt(lastActiveAt);
+    input.dropMarker();
   }
 
   /** Takes an input's own watermark. Call {@link #noteProgress} after a batch of these. */
   public void advance(MergeInput input, long watermark) {
+    input.received = Math.max(input.received, watermark);
+    raise(input, watermark);
+  }
+
+  /** The announced watermark can fall, which it does when one of the sender's inputs wakes. */
+  public void receive(MergeInput input, Announcement announcement) {
+    input.announces = !announcement.isWithdrawal();
+    if (announcement.inactiveMs != MAX_VALUE) {
+      long activeAt = time.monotonicMillis() - announcement.inactiveMs;
+      input.wasActiveAt(activeAt);
+      lastActiveAt = Math.max(lastActiveAt, activeAt);
+    }
+    raise(input, announcement.unheld);
+    input.watermark = Math.max(input.received, announcement.unheld);
+  }
+
+  private void raise(MergeInput input, long watermark) {
     if (watermark > input.watermark) {
       input.watermark = watermark;
       input.dropMarker();
@@ -151,14 +170,65 @@ public final class Merge {
   /** Raises {@link MergeInput#skippedTo} for each input with a fresh marker. */
   public void skipSilentInputs() {
     long lowestAwaited = lowestAwaited();
-    long freshSince = time.monotonicMillis() - MARKER_FRESH_MS;
+    long now = time.monotonicMillis();
     for (MergeInput input : inputs) {
       IdleMarker marker = input.marker;
-      if (marker != null && input.skippable && input.markerReceivedAt >= freshSince) {
+      if (marker != null && isBeingSkipped(input, now)) {
         long skip = Math.min(Math.min(input.skippableTo, lowestAwaited), marker.limit);
         input.skippedTo = Math.max(input.skippedTo, skip);
       }
     }
+  }
+
+  private static boolean isBeingSkipped(MergeInput input, long now) {
+    return input.skippable && input.markerReceivedAt >= now - MARKER_FRESH_MS;
+  }
+
+  /** The merged watermark if nothing were held back, here or upstream. */
+  public long unheld() {
+    long lowest = MAX_VALUE;
+    for (MergeInput input : inputs) {
+      if (input.counts()) {
+        lowest = Math.min(lowest, input.passed());
+      }
+    }
+    return lowest == MAX_VALUE ? MIN_VALUE : lowest;
+  }
+
+  /** Whether an input has just been active. If not, announce a skip before making it. */
+  public boolean isActive() {
+    return Announcement.isActive(inactiveMs());
+  }
+
+  private long inactiveMs() {
+    return lastActiveAt == MIN_VALUE ? MAX_VALUE : time.monotonicMillis() - lastActiveAt;
+  }
+
+  /** What to tell the next merges, given the watermark that they have been sent. */
+  public @Nullable Announcement announcement(long unheld, long emitted) {
+    if (unheld > emitted) {
+      return new Announcement(unheld, inactiveMs());
+    }
+    return isActive() ? withdrawal() : null;
+  }
+
+  public Announcement withdrawal() {
+    return new Announcement(MIN_VALUE, inactiveMs());
+  }
+
+  /**
+   * The lowest input that is not being skipped. One that stands still counts as keeping pace with
+   * the clock, so that nothing upstream is held while a live input waits for its idle timeout.
+   */
+  public long lowestFlowing() {
+    long now = time.monotonicMillis();
+    long lowest = MAX_VALUE;
+    for (MergeInput input : inputs) {
+      if (input.counts() && !isBeingSkipped(input, now)) {
+        lowest = Math.min(lowest, input.passedBy(now));
+      }
+    }
+    return lowest == MAX_VALUE ? highest : lowest;
   }
 
   private long lowestAwaited() {
@@ -177,13 +247,13 @@ public final class Merge {
    */
   public long wanted(MergeInput input) {
     long now = time.monotonicMillis();
-    long lowestFlowing = MAX_VALUE;
+    long lowestActive = MAX_VALUE;
     for (MergeInput other : inputs) {
       if (other.counts() && other.flows(now)) {
-        lowestFlowing = Math.min(lowestFlowing, other.watermark);
+        lowestActive = Math.min(lowestActive, other.watermark);
       }
     }
-    long wanted = lowestFlowing == MAX_VALUE ? MIN_VALUE : lowestFlowing;
+    long wanted = lowestActive == MAX_VALUE ? MIN_VALUE : lowestActive;
     IdleMarker marker = input.marker;
     if (marker == null || !input.skippable) {
       return wanted;
@@ -236,6 +306,7 @@ public final class Merge {
     }
     if (!isFinished(runsOnFrom)) {
       highest = Math.max(highest, Math.min(runsOnFrom + all.runOnMs, all.runOnTo));
+      lastActiveAt = time.monotonicMillis();
       noteProgress();
     }
   }

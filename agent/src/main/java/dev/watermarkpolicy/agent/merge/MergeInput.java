@@ -3,6 +3,7 @@ package dev.watermarkpolicy.agent.merge;
 import static dev.watermarkpolicy.protocol.Watermarks.isFinished;
 import static java.lang.Long.MIN_VALUE;
 
+import dev.watermarkpolicy.agent.support.EventTimes;
 import org.jspecify.annotations.Nullable;
 
 /** One input of a {@link Merge}. Times are on the monotonic clock. */
@@ -10,8 +11,11 @@ public final class MergeInput {
   /** An input that has shown no activity for this long has stopped flowing. */
   private static final long LONGEST_GAP_MS = 1000;
 
-  /** The input's own watermark, without any skipping. */
+  /** The input's own watermark, without any skipping here and without any holding back upstream. */
   long watermark = MIN_VALUE;
+
+  /** The last watermark that it really sent. It is lower only while the sender holds it back. */
+  long received = MIN_VALUE;
 
   /** The latest marker; null once the input has woken. */
   @Nullable IdleMarker marker;
@@ -28,6 +32,8 @@ public final class MergeInput {
 
   /** The time of the latest marker that was meant for an assigner. */
   long deliveredAsOf = MIN_VALUE;
+
+  boolean announces;
 
   private boolean leftOut;
   private long activeAt = MIN_VALUE;
@@ -54,17 +60,19 @@ public final class MergeInput {
     return !leftOut && !isFinished(watermark);
   }
 
-  void wake(long now) {
-    if (!flows(now)) {
-      activeBeforeResuming = lastActive();
-      resumedAt = now;
+  void wasActiveAt(long time) {
+    if (time > activeAt) {
+      if (!flows(time)) {
+        activeBeforeResuming = lastActive();
+        resumedAt = time;
+      }
+      activeAt = time;
     }
-    activeAt = now;
-    dropMarker();
   }
 
   void restart() {
     watermark = MIN_VALUE;
+    received = MIN_VALUE;
     dropMarker();
   }
 
@@ -72,6 +80,22 @@ public final class MergeInput {
     marker = null;
     skippable = false;
     skippedTo = MIN_VALUE;
+  }
+
+  /** Whether an {@link Announcement} is in force, so that its watermarks show no activity. */
+  public boolean announces() {
+    return announces;
+  }
+
+  /** How far it lets the merged watermark go. */
+  long passed() {
+    return Math.max(watermark, skippedTo);
+  }
+
+  /** Where it would be now, had it kept pace with the clock since it was last active or skipped. */
+  long passedBy(long now) {
+    long movedAt = skippable ? markerReceivedAt : activeAt;
+    return movedAt == MIN_VALUE ? passed() : EventTimes.plus(passed(), now - movedAt);
   }
 
   boolean flows(long now) {

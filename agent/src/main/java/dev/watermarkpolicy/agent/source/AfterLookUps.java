@@ -1,6 +1,7 @@
 package dev.watermarkpolicy.agent.source;
 
 import dev.watermarkpolicy.agent.downstream.HeldRecords;
+import dev.watermarkpolicy.agent.merge.Announcement;
 import dev.watermarkpolicy.agent.merge.Feedback;
 import dev.watermarkpolicy.agent.merge.IdleMarker;
 import dev.watermarkpolicy.agent.watermark.SubtaskOutput;
@@ -72,6 +73,11 @@ final class AfterLookUps implements SubtaskOutput {
   @Override
   public void sendMarker(IdleMarker marker) {
     subtaskOutput.sendMarker(marker);
+  }
+
+  @Override
+  public void announce(Announcement announcement) {
+    subtaskOutput.announce(announcement);
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.watermarkpolicy.agent.source;
 
 import dev.watermarkpolicy.agent.downstream.Route;
+import dev.watermarkpolicy.agent.merge.Announcement;
 import dev.watermarkpolicy.agent.merge.Feedback;
 import dev.watermarkpolicy.agent.merge.IdleMarker;
 import dev.watermarkpolicy.agent.support.Faults;
@@ -80,6 +81,11 @@ final class OperatorOutput implements SubtaskOutput {
   @Override
   public void sendMarker(IdleMarker marker) {
     route.sendMarker(marker);
+  }
+
+  @Override
+  public void announce(Announcement announcement) {
+    route.announce(announcement);
   }
 
   @Override

@@ -117,21 +117,36 @@ final class Splits {
     traffic.recent.follow(now, traffic.records, traffic.late);
   }
 
-  /** Skips each idle split as far as the merge allows, and an outage hold if it has one. */
-  void skipIdle(AppliedSettings applied) {
+  /**
+   * Skips each idle split as far as the merge allows, and an outage hold if it has one.
+   *
+   * @param highestSkip the limit that the inputs of other subtasks and sources set
+   * @return the watermark that the splits would have without that limit
+   */
+  long skipIdle(AppliedSettings applied, long highestSkip) {
     merge.skipSilentInputs();
     OutageHold hold = applied.idleHold;
-    for (Split split : all) {
+    long unheld = Long.MAX_VALUE;
+    for (Split split : merged()) {
       long skip = split.input.skippedTo();
-      split.skippedTo =
-          hold != null && split.isHeld(applied) ? hold.limit(skip, time.epochMillis()) : skip;
+      if (hold != null && split.isHeld(applied)) {
+        skip = hold.limit(skip, time.epochMillis());
+      }
+      split.skippedTo = Math.min(skip, highestSkip);
+      unheld = Math.min(unheld, Math.max(split.watermark(applied), skip));
     }
+    return unheld;
+  }
+
+  /** The assigned splits, or the main output if there are none. */
+  private List<Split> merged() {
+    List<Split> now = List.copyOf(all);
+    return now.size() == 1 ? now : now.subList(1, now.size());
   }
 
   /** The lowest watermark, with each silent split raised as far as it is skipped. */
   long watermark(AppliedSettings applied) {
-    List<Split> now = List.copyOf(all);
-    lowest = new LowestSplit(now.size() == 1 ? now : now.subList(1, now.size()), applied);
+    lowest = new LowestSplit(merged(), applied);
     return lowest.watermark();
   }
 

@@ -1,5 +1,6 @@
 package dev.watermarkpolicy.agent.watermark;
 
+import dev.watermarkpolicy.agent.merge.Announcement;
 import dev.watermarkpolicy.agent.merge.Feedback;
 import dev.watermarkpolicy.agent.merge.IdleMarker;
 
@@ -22,6 +23,9 @@ public interface SubtaskOutput {
 
   /** Tells the merges downstream how far they may skip this subtask. */
   void sendMarker(IdleMarker marker);
+
+  /** Tells the merges downstream where the splits stand, while the watermark does not. */
+  void announce(Announcement announcement);
 
   /**
    * Called at each interval while markers may be sent or feedback is needed.

@@ -38,6 +38,9 @@ final class Traffic {
   /** How far each record that was out of order lay behind {@link #lowestFlowing}. */
   final Histogram behindLowest = new Histogram();
 
+  /** The watermark that the subtask holds back for a lower input elsewhere, or MIN_VALUE. */
+  volatile long unheld = Long.MIN_VALUE;
+
   final DisorderBatch forTuning = new DisorderBatch();
 
   /** The length of the silence before each record or heartbeat. */
@@ -65,6 +68,10 @@ final class Traffic {
     String behind = behindLowest.json();
     if (behind.length() <= LONGEST_BEHIND_LOWEST) {
       json.raw(ReportField.BEHIND_LOWEST, behind);
+    }
+    long heldBack = unheld;
+    if (heldBack != Long.MIN_VALUE) {
+      json.raw(ReportField.UNHELD, heldBack);
     }
     return json.raw(ReportField.VERSION, ReportField.FORMAT)
         .raw(ReportField.AT, now)

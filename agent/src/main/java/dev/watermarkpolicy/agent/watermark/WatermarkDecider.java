@@ -2,6 +2,7 @@ package dev.watermarkpolicy.agent.watermark;
 
 import static java.lang.Long.MIN_VALUE;
 
+import dev.watermarkpolicy.agent.merge.Announcement;
 import dev.watermarkpolicy.agent.merge.Feedback;
 import dev.watermarkpolicy.agent.merge.IdleMarker;
 import dev.watermarkpolicy.agent.support.EventTimes;
@@ -198,16 +199,22 @@ public final class WatermarkDecider {
 
   private void decide() {
     idleDetector.markIdleSplits(applied);
-    splits.skipIdle(applied);
+    long unheld = splits.skipIdle(applied, subtaskOutput.feedback().lowestFlowing.highestSkip());
     long before = emitted;
     Quiet quiet =
         Quiet.of(applied, splits, backlog, time.monotonicMillis(), futureLimit.sourceNow());
-    if (applied.mergesSplits()) {
-      emit(splits.watermark(applied));
+    boolean merges = applied.mergesSplits() && !idleDetector.awaitsDiscovery();
+    if (merges && quiet == null) {
+      emitMerged(unheld);
+    } else {
+      // Event time that runs on is not held back, and counts as a flow downstream.
+      subtaskOutput.announce(splits.merge.withdrawal());
+      emit(merges ? unheld : MIN_VALUE);
     }
     if (quiet != null) {
       emit(quiet.watermarkFrom(splits.merge.highest(), time.epochMillis()));
     }
+    splits.traffic.unheld = merges && unheld > emitted ? unheld : MIN_VALUE;
     feedback = subtaskOutput.feedback();
     IdleMarker all = idleDetector.awaitsDiscovery() ? null : splits.merge.takeCombinedMarker();
     if (all != null) {
@@ -225,6 +232,21 @@ public final class WatermarkDecider {
     for (Split split : splits.all()) {
       long watermark = Math.max(lastWatermark(split), reached);
       split.traffic.lateUpTo = EventTimes.plus(watermark, -applied.toEventTime);
+    }
+  }
+
+  private void emitMerged(long unheld) {
+    if (!splits.merge.isActive()) {
+      announce(unheld);
+    }
+    emit(splits.watermark(applied));
+    announce(unheld);
+  }
+
+  private void announce(long unheld) {
+    Announcement announcement = splits.merge.announcement(unheld, emitted);
+    if (announcement != null) {
+      subtaskOutput.announce(announcement);
     }
   }
 

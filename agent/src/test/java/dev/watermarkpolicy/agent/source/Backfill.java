@@ -10,6 +10,8 @@ import java.util.Random;
  * the present. After a pause it goes on where it stopped, or far ahead of that.
  */
 final class Backfill {
+  static final long LONGEST_PAUSE_MS = 12_000;
+
   private final Random random;
   private final long speed;
   private long next;
@@ -27,7 +29,7 @@ final class Backfill {
       return List.of();
     }
     if (random.nextInt(400) == 0) {
-      pausedUntil = now + random.nextLong(12_000);
+      pausedUntil = now + random.nextLong(LONGEST_PAUSE_MS);
       next += random.nextInt(4) == 0 ? random.nextLong(600_000) : 0;
       return List.of();
     }

@@ -16,19 +16,20 @@ class BackfillTest extends ClearsSettings {
   private static final long HOUR = 3_600_000;
 
   @ParameterizedTest
-  @ValueSource(ints = {1, 3})
+  @ValueSource(ints = {1, 2, 3})
   void aPausedBackfillIsSkippedOnlyUpToTheSlowerBackfill(int parallelism) {
     SimulatedJob job = SimulatedJob.of(parallelism, 3, "idle-timeout=3s");
     long slower = job.now() - 2 * HOUR;
-    long paused = job.now() - HOUR;
+    long paused = job.now() - 3 * HOUR / 2;
     job.write(2, paused);
     for (int step = 0; step < 400; step++) {
       job.write(1, slower + step * 1000L);
       job.flow(STEP, 0);
     }
-    LongStream.range(1, 3600).forEach(second -> job.write(2, paused + second * 1000));
-    for (int step = 400; step < 7200; step++) {
-      job.write(1, slower + step * 1000L);
+    // It is read at half the speed of the other backfill, which therefore overtakes it.
+    LongStream.range(1, 10_800).forEach(half -> job.write(2, paused + half * 500));
+    for (int step = 400; step < 11_200; step++) {
+      job.write(1, Math.min(slower + step * 1000L, job.now()));
       job.write(0, job.now());
       job.step(partition -> true, 1);
     }

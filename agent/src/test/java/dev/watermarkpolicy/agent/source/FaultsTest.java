@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.watermarkpolicy.agent.ClearsSettings;
 import dev.watermarkpolicy.agent.Downstream;
 import dev.watermarkpolicy.agent.downstream.Route;
+import dev.watermarkpolicy.agent.merge.Announcement;
 import dev.watermarkpolicy.agent.merge.Feedback;
 import dev.watermarkpolicy.agent.merge.IdleMarker;
 import dev.watermarkpolicy.agent.merge.IdleMarkerEncoding;
@@ -77,6 +78,9 @@ class FaultsTest extends ClearsSettings {
         throw fault;
       }
     }
+
+    @Override
+    public void announce(Announcement announcement) {}
 
     @Override
     public void sendClock(long unlessSentWithinMs) {}

@@ -6,8 +6,10 @@ import dev.watermarkpolicy.agent.downstream.FeedbackInbox;
 import dev.watermarkpolicy.agent.downstream.NetworkRoute;
 import dev.watermarkpolicy.agent.downstream.Route;
 import dev.watermarkpolicy.agent.kafka.HeartbeatTarget;
+import dev.watermarkpolicy.agent.merge.Announcement;
 import dev.watermarkpolicy.agent.merge.Feedback;
 import dev.watermarkpolicy.agent.merge.IdleMarker;
+import dev.watermarkpolicy.agent.merge.LowestFlowing;
 import dev.watermarkpolicy.agent.settings.AgentSettings;
 import dev.watermarkpolicy.agent.settings.LiveSettings;
 import dev.watermarkpolicy.agent.source.SimulatedBroker.Partition;
@@ -71,11 +73,14 @@ final class SimulatedJob {
     public void sendMarker(IdleMarker marker) {}
 
     @Override
+    public void announce(Announcement announcement) {}
+
+    @Override
     public void sendClock(long unlessSentWithinMs) {}
 
     @Override
     public Feedback feedback() {
-      return Feedback.NONE;
+      return Feedback.NONE.with(LowestFlowing.UNLIMITED);
     }
 
     @Override

@@ -4,6 +4,7 @@ import dev.watermarkpolicy.agent.Downstream;
 import dev.watermarkpolicy.agent.access.MergeAccess;
 import dev.watermarkpolicy.agent.downstream.Inputs;
 import dev.watermarkpolicy.agent.downstream.Route;
+import dev.watermarkpolicy.agent.merge.Announcement;
 import dev.watermarkpolicy.agent.merge.Feedback;
 import dev.watermarkpolicy.agent.merge.IdleMarker;
 import java.util.ArrayList;
@@ -117,6 +118,11 @@ final class SimulatedMergeTask {
     @Override
     public void sendMarker(IdleMarker marker) {
       route.sendMarker(marker);
+    }
+
+    @Override
+    public void announce(Announcement announcement) {
+      route.announce(announcement);
     }
 
     @Override

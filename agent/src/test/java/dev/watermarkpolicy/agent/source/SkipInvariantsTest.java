@@ -10,12 +10,9 @@ import dev.watermarkpolicy.agent.source.SimulatedJob.Late;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -30,7 +27,7 @@ class SkipInvariantsTest extends ClearsSettings {
   private static final long TIMEOUT_MS = 3000;
   private static final String IDLE_TIMEOUT = "idle-timeout=" + TIMEOUT_MS + "ms";
 
-  /** How long a marker from before a record was written can still move the watermark. */
+  /** How long a marker from before a partition woke can still move the watermark. */
   private static final long MARKER_LIFE_MS = 3 * INTERVAL;
 
   private interface Observer {
@@ -61,28 +58,28 @@ class SkipInvariantsTest extends ClearsSettings {
   }
 
   @Test
-  void aRecordIsLateOnlyIfTheLowestFlowingInputHadPassedItWhenItWasWritten() {
+  void aRecordIsLateOnlyIfTheLowestFlowingInputHadPassedItWhenItsPartitionWoke() {
     int lossyRuns = 0;
     for (long seed : seeds()) {
       Random random = new Random(seed);
       int partitions = 3 + random.nextInt(3);
-      // One merge decides: either a subtask's splits, or the window's channels.
+      // One merge decides, so the rule is exact. BackfillGraphTest has several merges in a row.
       int parallelism = random.nextBoolean() ? 1 : partitions + random.nextInt(2);
       SimulatedJob job = SimulatedJob.of(parallelism, partitions, IDLE_TIMEOUT);
-      Map<Late, Long> writtenAt = new HashMap<>();
-      TreeMap<Long, Long> watermarkAt = new TreeMap<>();
+      LowestFlowingOracle oracle = new LowestFlowingOracle(TIMEOUT_MS, MARKER_LIFE_MS);
       run(
           random,
           partitions,
           0,
           List.of(job),
           written -> {
-            written.forEach(record -> writtenAt.put(record, job.now()));
-            watermarkAt.put(job.now(), job.watermark());
+            written.forEach(it -> oracle.written(job.now(), it.partition(), it.eventTime()));
+            oracle.endStep(job.now());
           });
       for (Late record : job.late) {
-        long watermark = watermarkAt.floorEntry(writtenAt.get(record) + MARKER_LIFE_MS).getValue();
-        assertThat(record.eventTime()).as("seed %d", seed).isLessThanOrEqualTo(watermark);
+        assertThat(record.eventTime())
+            .as("seed %d", seed)
+            .isLessThan(oracle.passedBefore(record.eventTime()));
       }
       lossyRuns += job.late.isEmpty() ? 0 : 1;
     }
@@ -94,7 +91,9 @@ class SkipInvariantsTest extends ClearsSettings {
     for (long seed : seeds()) {
       Random random = new Random(seed);
       int partitions = 2 + random.nextInt(4);
-      SimulatedJob job = SimulatedJob.of(1 + random.nextInt(6), partitions, IDLE_TIMEOUT);
+      int neverWritten = random.nextInt(3);
+      SimulatedJob job =
+          SimulatedJob.of(1 + random.nextInt(6), partitions + neverWritten, IDLE_TIMEOUT);
       long[] next =
           random.longs(partitions, job.now() - 7_200_000, job.now() - 3_600_000).toArray();
       for (int round = 0; round < 3; round++) {
@@ -111,6 +110,7 @@ class SkipInvariantsTest extends ClearsSettings {
         }
         job.flow(random.nextLong(10_000));
       }
+      job.flow(TIMEOUT_MS);
       assertThat(job.late).as("seed %d", seed).isEmpty();
       assertThat(job.watermark()).isEqualTo(Arrays.stream(next).min().orElseThrow() - 1001);
     }

@@ -256,10 +256,12 @@ final class SourceSampler {
             .mapToLong(split -> split.get(ReportField.SILENT).asLong())
             .min()
             .orElse(sourceIdleTime);
+    // A subtask that holds its watermark back for another input is not what the job waits for.
+    long unheld = agent.get(ReportField.UNHELD).asLong(NO_WATERMARK);
     return new Subtask(
         metrics.subtask(),
-        Sample.watermarkOrNone(metrics.generatedWatermark()),
-        metrics.lowestOutputWatermark().orElse(NO_WATERMARK),
+        Math.max(unheld, Sample.watermarkOrNone(metrics.generatedWatermark())),
+        Math.max(unheld, metrics.lowestOutputWatermark().orElse(NO_WATERMARK)),
         records,
         agent.get(ReportField.LATE).asLong(UNKNOWN),
         silent,

@@ -5,7 +5,8 @@ import java.util.List;
 /**
  * One subtask of a source. Counts are since its start, and times are in milliseconds.
  *
- * @param watermark the watermark that its source or assigner generates
+ * @param watermark the watermark that its source or assigner generates, before the agent holds it
+ *     back for a lower input elsewhere
  * @param chainWatermark the lowest watermark that any operator of its chain has emitted
  * @param late the records that the agent saw behind their partition's watermark
  * @param silence the time since its last record
