@@ -11,11 +11,15 @@ import dev.watermarkpolicy.harness.FlinkVersion;
 import dev.watermarkpolicy.harness.LiveTraffic;
 import dev.watermarkpolicy.harness.Scenario;
 import dev.watermarkpolicy.harness.ScenarioRun;
+import dev.watermarkpolicy.harness.Shape;
 import dev.watermarkpolicy.harness.Topic;
 import dev.watermarkpolicy.kit.Project;
+import dev.watermarkpolicy.standin.Explained;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -24,6 +28,12 @@ import java.util.stream.Stream;
  */
 class BackfillIT extends FlinkFixture {
   private static final Duration STEP = ofMillis(100);
+  private static final Duration PAUSED_OFFSET = Duration.ofMinutes(-50);
+
+  // The partitions in pauseAndOvertake.
+  private static final int LIVE = 0;
+  private static final int SLOWER = 1;
+  private static final int PAUSED = 2;
 
   @FlinkTest(
       value = "`idleTimeout`: a backfill pauses between a slower one and a live partition",
@@ -51,6 +61,110 @@ class BackfillIT extends FlinkFixture {
     slower.close();
     topic.flow(1);
     Stream.of(ours, flinks, plain).forEach(run -> run.assertExactThrough(last));
+  }
+
+  @FlinkTest(
+      value =
+          "`idleTimeout`: a backfill pauses in the subtask of a live partition, and is overtaken",
+      apis = {Api.SOURCE, Api.SQL})
+  void aSubtaskSkipsItsPausedPartitionOnlyUpToTheOtherSubtasks(FlinkVersion version, Api api) {
+    Topic topic = topic("shared-subtask", 3);
+    assertThat(topic.subtaskOf(PAUSED, 2)).isEqualTo(topic.subtaskOf(LIVE, 2));
+    Supplier<Scenario> job =
+        () ->
+            api == Api.SQL
+                ? Scenario.of(api, topic).parallelism(2)
+                : Scenario.of(api, topic).parallelism(2).shuffles(1);
+    ScenarioRun ours = withAgent(version, job.get(), IDLE);
+    ScenarioRun flinks = withoutAgent(version, job.get().flinkIdleness(ofSeconds(3)));
+    ScenarioRun plain = withoutAgent(version, job.get());
+
+    long last =
+        pauseAndOvertake(
+            topic, topic, List.of(ours, flinks), ScenarioRun::awaitWatermarkAbove, () -> {});
+    ours.assertExactThrough(last);
+    plain.assertExactThrough(last);
+    flinks.assertLoses(last);
+  }
+
+  @FlinkTest(
+      value = "`idleTimeout`: a backfill pauses in a join, and the join's other input overtakes it",
+      apis = Api.SOURCE)
+  void aJoinsInputSkipsItsPausedSubtaskOnlyUpToTheOtherInput(FlinkVersion version, Api api) {
+    Topic left = topic("left", 3);
+    Topic right = topic("right", 2);
+    // Partition 1 of the left topic and partition 0 of the right one stay empty for a long time.
+    Supplier<Scenario> job = () -> Scenario.of(Shape.INTERVAL_JOIN, left, right).parallelism(2);
+    ScenarioRun ours = withAgent(version, job.get().secondSettings(IDLE), IDLE);
+    ScenarioRun flinks = withoutAgent(version, job.get().flinkIdleness(ofSeconds(3)));
+    ScenarioRun plain = withoutAgent(version, job.get());
+
+    long last =
+        pauseAndOvertake(
+            left,
+            right,
+            List.of(ours, flinks),
+            BackfillIT::awaitJoinAbove,
+            () -> assertOnlyTheSecondSourceLags(ours));
+    left.flow(SLOWER);
+    right.flow(LIVE);
+    Explaining.assertExact(ours, last);
+    Explaining.assertExact(plain, last);
+    awaitJoinAbove(flinks, last);
+    assertThat(flinks.results(last)).hasSizeLessThan(flinks.expected(last).size());
+  }
+
+  /** Flink's gauge of a join's input watermark shows a skipped input's old value. */
+  private static void awaitJoinAbove(ScenarioRun run, long time) {
+    Predicate<String> ofJoin = id -> id.contains("Join") && id.endsWith(".currentOutputWatermark");
+    run.job()
+        .await(
+            "the join's watermark above " + time,
+            () ->
+                run.job().metrics(ofJoin).values().stream()
+                        .mapToLong(Long::parseLong)
+                        .min()
+                        .orElse(Long.MIN_VALUE)
+                    > time);
+  }
+
+  /** The first source's watermark is just as far behind, but only because it is held back. */
+  private static void assertOnlyTheSecondSourceLags(ScenarioRun run) {
+    Explained said = Explaining.untilProblem(run, Explaining.TIGHT, "LagOverBudget");
+    assertThat(said.diagnoses())
+        .contains(run.right().name())
+        .doesNotContain("source " + run.left().name());
+  }
+
+  /**
+   * One partition is live, one pauses 50 minutes behind, and one flows 100 minutes behind. The
+   * paused one wakes, and the slower one then leaps to the present. Returns the time to check up
+   * to.
+   */
+  private static long pauseAndOvertake(
+      Topic topic,
+      Topic slowerTopic,
+      List<ScenarioRun> skipping,
+      BiConsumer<ScenarioRun, Long> awaitWatermarkAbove,
+      Runnable duringPause) {
+    LiveTraffic slower = slowerTopic.flow(PAUSED_OFFSET.multipliedBy(2), SLOWER);
+    skipping.forEach(run -> awaitWatermarkAbove.accept(run, slower.now()));
+
+    topic.fill(System.currentTimeMillis() + PAUSED_OFFSET.toMillis() - 10_000, STEP, 100, PAUSED);
+    topic.flow(LIVE);
+    long pauseEnds = slower.now() + 7000;
+    skipping.forEach(run -> awaitWatermarkAbove.accept(run, pauseEnds));
+    duringPause.run();
+
+    LiveTraffic woken = topic.flow(PAUSED_OFFSET, PAUSED);
+    long wokeAt = slower.now();
+    skipping.forEach(run -> awaitWatermarkAbove.accept(run, wokeAt + 1000));
+    slower.close();
+    long overtakenAt = woken.now();
+    slowerTopic.fill(overtakenAt, STEP, 100, SLOWER);
+    slowerTopic.flow(SLOWER);
+    awaitWatermarkAbove.accept(skipping.get(0), overtakenAt + 5000);
+    return overtakenAt + 4000;
   }
 
   @FlinkTest(
