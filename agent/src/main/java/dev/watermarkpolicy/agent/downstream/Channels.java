@@ -10,6 +10,7 @@ import dev.watermarkpolicy.agent.support.Faults;
 import dev.watermarkpolicy.agent.support.Log;
 import dev.watermarkpolicy.agent.support.Time;
 import java.util.Arrays;
+import java.util.concurrent.ThreadLocalRandom;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.io.PushingAsyncDataInput.DataOutput;
 import org.apache.flink.streaming.runtime.watermarkstatus.StatusWatermarkValve;
@@ -31,6 +32,7 @@ public final class Channels {
     void send(int channel, Feedback feedback);
   }
 
+  private final long id = ThreadLocalRandom.current().nextLong();
   private final StatusWatermarkValve valve;
   private final Time time;
   private final MergePoint point;
@@ -77,7 +79,7 @@ public final class Channels {
           () -> {
             Channels channels = ifWorking(MergeAccess.Valve.AGENT_STATE.find(valve));
             if (channels != null) {
-              channels.upstream = new NetworkUpstream(input);
+              channels.upstream = new NetworkUpstream(input, channels.id);
             }
           },
           Channels::warnBroken);

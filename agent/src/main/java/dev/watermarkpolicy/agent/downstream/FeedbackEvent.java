@@ -12,19 +12,24 @@ import org.apache.flink.runtime.event.TaskEvent;
  * the event, so this name and the format must stay the same between releases.
  */
 public final class FeedbackEvent extends TaskEvent {
+  /** Tells the subtasks behind one output apart. */
+  long sender;
+
   Feedback feedback;
 
   /** Flink calls this, and then {@link #read}. */
   public FeedbackEvent() {
-    this(Feedback.NONE);
+    this(0, Feedback.NONE);
   }
 
-  FeedbackEvent(Feedback feedback) {
+  FeedbackEvent(long sender, Feedback feedback) {
+    this.sender = sender;
     this.feedback = feedback;
   }
 
   @Override
   public void write(DataOutputView out) throws IOException {
+    out.writeLong(sender);
     out.writeLong(feedback.wanted);
     out.writeLong(feedback.reached);
     out.writeLong(feedback.lowestFlowing.watermark);
@@ -35,6 +40,7 @@ public final class FeedbackEvent extends TaskEvent {
 
   @Override
   public void read(DataInputView in) throws IOException {
+    sender = in.readLong();
     long wanted = in.readLong();
     long reached = in.readLong();
     long watermark = in.readLong();

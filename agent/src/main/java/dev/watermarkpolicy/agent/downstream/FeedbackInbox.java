@@ -5,6 +5,7 @@ import dev.watermarkpolicy.agent.merge.LowestFlowing;
 import dev.watermarkpolicy.agent.support.EventTimes;
 import dev.watermarkpolicy.agent.support.Time;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.WeakHashMap;
 
@@ -22,11 +23,13 @@ public final class FeedbackInbox {
   private static final Map<Object, FeedbackInbox> OF_PARTITION =
       Collections.synchronizedMap(new WeakHashMap<>());
 
+  /** By sender, its last answer as it would have been at time 0 of the monotonic clock. */
+  private final Map<Long, LowestFlowing> lowestFlowing = new HashMap<>();
+
   private final Time time;
   private long firstAskedAt = Long.MAX_VALUE;
   private boolean answered;
   private Feedback latest = Feedback.NONE;
-  private long receivedAt;
   private long wantedRoseAt;
 
   public FeedbackInbox(Time time) {
@@ -47,7 +50,7 @@ public final class FeedbackInbox {
     }
     FeedbackInbox inbox = OF_PARTITION.get(partitionId);
     if (inbox != null) {
-      inbox.receive(((FeedbackEvent) event).feedback);
+      inbox.receive(((FeedbackEvent) event).sender, ((FeedbackEvent) event).feedback);
     }
     return true;
   }
@@ -56,14 +59,14 @@ public final class FeedbackInbox {
     firstAskedAt = Math.min(firstAskedAt, time.monotonicMillis());
   }
 
-  public synchronized void receive(Feedback next) {
-    receivedAt = time.monotonicMillis();
+  public synchronized void receive(long sender, Feedback next) {
+    long now = time.monotonicMillis();
     if (next.wanted > latest.wanted) {
-      wantedRoseAt = receivedAt;
+      wantedRoseAt = now;
     }
     answered = true;
+    lowestFlowing.put(sender, next.lowestFlowing.after(-now));
     // A task that was slow to start answers in the end, so "unanswered" is not carried over.
-    // Nor is the lowest flowing input, which falls when an input wakes.
     latest =
         next.and(
             new Feedback(
@@ -79,7 +82,7 @@ public final class FeedbackInbox {
     return new Feedback(
         EventTimes.plus(latest.wanted, progress),
         latest.reached,
-        latest.lowestFlowing.after(now - receivedAt),
+        lowestFlowing.values().stream().reduce(LowestFlowing.UNUSED, LowestFlowing::or).after(now),
         latest.unanswered,
         latest.blocked);
   }

@@ -8,8 +8,10 @@ import dev.watermarkpolicy.agent.support.Log;
 /** Sends feedback back over the channels of one of a task's network inputs. */
 final class NetworkUpstream implements Channels.Upstream {
   private final Object input;
+  private final long sender;
 
-  NetworkUpstream(Object input) {
+  NetworkUpstream(Object input, long sender) {
+    this.sender = sender;
     this.input = input;
   }
 
@@ -22,7 +24,7 @@ final class NetworkUpstream implements Channels.Upstream {
   @Override
   public void send(int channel, Feedback feedback) {
     Faults.contain(
-        () -> NetworkAccess.sendUpstream(input, channel, new FeedbackEvent(feedback)),
+        () -> NetworkAccess.sendUpstream(input, channel, new FeedbackEvent(sender, feedback)),
         e -> Log.warn("Cannot send feedback to the task upstream: " + e));
   }
 }

@@ -15,19 +15,21 @@ final class OperatorRoute implements Route {
   private final Object operator;
   private final HeldRecords held;
   private final boolean delaysWatermarks;
-  private final boolean usesEventTime;
+  private final boolean mayUseEventTime;
   private final Route next;
+  private boolean usesEventTime;
 
   OperatorRoute(Object operator, Route next) {
     this.operator = operator;
     this.next = next;
     held = new HeldRecords(List.of(operator));
     delaysWatermarks = OperatorAccess.mayDelayWatermarks(operator);
-    usesEventTime = usesEventTime(operator, next);
+    mayUseEventTime = mayUseEventTime(operator, next);
+    usesEventTime = delaysByTimers();
   }
 
   /** True for an operator that can have timers, and for a sink that takes watermarks. */
-  static boolean usesEventTime(Object operator, Route next) {
+  static boolean mayUseEventTime(Object operator, Route next) {
     return (next == Route.NOWHERE && SinkAccess.usesWatermarks(operator))
         || (OperatorAccess.reaches(operator) && !OperatorAccess.timerServices(operator).isEmpty());
   }
@@ -53,9 +55,14 @@ final class OperatorRoute implements Route {
     return delaysWatermarks ? Long.MIN_VALUE : EventTimes.plus(timer, -1);
   }
 
+  /** As an interval join does. What is announced to it says nothing about its output. */
+  private boolean delaysByTimers() {
+    return mayUseEventTime && delaysWatermarks;
+  }
+
   @Override
   public void announce(Announcement announcement) {
-    if (!usesEventTime) {
+    if (!delaysByTimers()) {
       next.announce(announcement);
     }
   }
@@ -65,10 +72,17 @@ final class OperatorRoute implements Route {
     next.sendClock(unlessSentWithinMs);
   }
 
-  /** The operator's timers must not wait for inputs that join the stream only after it. */
+  /**
+   * The operator's timers must not wait for inputs that join the stream only after it. A keyed
+   * function that sets none passes the next operator's feedback on, if there is such an operator.
+   */
   @Override
   public Feedback feedback() {
-    return usesEventTime ? next.feedback().with(LowestFlowing.UNLIMITED) : next.feedback();
+    Feedback behind = next.feedback();
+    usesEventTime = usesEventTime || (mayUseEventTime && firstTimer() != Long.MAX_VALUE);
+    return usesEventTime || (mayUseEventTime && !behind.lowestFlowing.used)
+        ? behind.with(LowestFlowing.UNLIMITED)
+        : behind;
   }
 
   @Override

@@ -17,7 +17,7 @@ public interface Route {
 
   void sendMarker(IdleMarker marker);
 
-  /** Goes to the merges up to the next operator with timers, which answer with feedback. */
+  /** The next task answers it with feedback. */
   void announce(Announcement announcement);
 
   /**

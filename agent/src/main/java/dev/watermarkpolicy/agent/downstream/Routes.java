@@ -101,7 +101,7 @@ public final class Routes {
       return UpstreamDelivery.at(input);
     }
     Route next = OperatorAccess.reaches(input) ? after(input) : Route.BLOCKED;
-    return next == Route.NOWHERE && !OperatorRoute.usesEventTime(input, next)
+    return next == Route.NOWHERE && !OperatorRoute.mayUseEventTime(input, next)
         ? next
         : new OperatorRoute(input, next);
   }

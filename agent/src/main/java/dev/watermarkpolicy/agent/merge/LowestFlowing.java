@@ -49,8 +49,8 @@ public final class LowestFlowing {
     return used ? at(EventTimes.plus(watermark, millis)) : this;
   }
 
-  /** Where a stream branches, neither operator is made to wait for the other's inputs. */
-  LowestFlowing or(LowestFlowing other) {
+  /** Of two operators or subtasks, neither is made to wait for the other's inputs. */
+  public LowestFlowing or(LowestFlowing other) {
     return !used || (other.used && other.watermark > watermark) ? other : this;
   }
 }

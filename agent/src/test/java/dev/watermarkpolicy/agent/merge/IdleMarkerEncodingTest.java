@@ -6,6 +6,7 @@ import dev.watermarkpolicy.agent.support.Time;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -30,6 +31,23 @@ class IdleMarkerEncodingTest {
     long[] words = IdleMarkerEncoding.of(SILENT, new Clocks(80_000, 0));
     assertThat(read(new Clocks(50_000, 9000), LongStream.of(words)).get(0).asOf)
         .isEqualTo(9000 - 40);
+  }
+
+  @Test
+  void anAnnouncementArrivesWholeBetweenOtherMessages() {
+    Time time = new Clocks(50_000, 0);
+    Announcement sent = new Announcement(1_800_000_000_000L, Long.MAX_VALUE);
+    IdleMarkerReader reader = new IdleMarkerReader(time);
+    List<Announcement> read =
+        Stream.of(
+                IdleMarkerEncoding.ofClock(time),
+                IdleMarkerEncoding.of(sent),
+                IdleMarkerEncoding.of(SILENT, time))
+            .flatMapToLong(LongStream::of)
+            .filter(word -> reader.read(word) == IdleMarkerReader.Message.ANNOUNCEMENT)
+            .mapToObj(word -> reader.announcement())
+            .toList();
+    assertThat(read).singleElement().usingRecursiveComparison().isEqualTo(sent);
   }
 
   @Test

@@ -70,6 +70,9 @@ class BackfillGraphTest extends ClearsSettings {
           .as("seed %d", seed)
           .isLessThanOrEqualTo(oracle.passedBefore(eventTime) + ALLOWED_AHEAD_MS);
     }
+    assertThat(job.outputs)
+        .as("messages on each channel, seed %d", seed)
+        .allMatch(output -> output.announcementsAndClocks <= 2 * BACKFILL_MS / INTERVAL);
     boolean lossy = !last.late.isEmpty();
 
     // Every partition reaches the present, so that none has a usual delay. Then one flows alone.

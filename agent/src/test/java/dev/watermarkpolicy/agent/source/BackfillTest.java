@@ -37,6 +37,17 @@ class BackfillTest extends ClearsSettings {
     assertThat(job.watermark()).isGreaterThan(SimulatedTime.START - 10_000);
   }
 
+  @Test
+  void aSubtaskIsNotHeldBackForOthersThatAreLiveOrWaitForTheirTimeout() {
+    SimulatedJob job = SimulatedJob.of(2, 4, "idle-timeout=5s");
+    job.flow(5000, 0, 1, 2, 3);
+    job.flow(2000, 0, 1, 3);
+    job.flow(3000 + 2 * INTERVAL, 0, 1);
+    List<Long> skipping = job.subtaskWatermarks.get(0);
+    assertThat(job.now() - skipping.get(skipping.size() - 1)).isLessThan(1000 + 3 * INTERVAL);
+    assertThat(job.now() - job.watermark()).isGreaterThan(4000);
+  }
+
   @ParameterizedTest
   @ValueSource(ints = {1, 2})
   void aPartitionThatStoppedEarlierIsStillSkippedWhenTheOtherStopsToo(int parallelism) {

@@ -91,7 +91,8 @@ final class SimulatedJob {
 
   SimulatedJob(WatermarkStrategy<Long> strategy, int parallelism, int partitions, boolean agent) {
     valve =
-        SimulatedMerges.valve(parallelism, time, (i, feedback) -> inboxes.get(i).receive(feedback));
+        SimulatedMerges.valve(
+            parallelism, time, (i, feedback) -> inboxes.get(i).receive(0, feedback));
     SteadyOffset offset = new SteadyOffset();
     BoundTuner tuner = new BoundTuner();
     for (int i = 0; i < parallelism; i++) {

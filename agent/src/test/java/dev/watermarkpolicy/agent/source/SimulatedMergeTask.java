@@ -58,9 +58,12 @@ final class SimulatedMergeTask {
     Input(int index, List<SimulatedOutput> outputs) {
       this.index = index;
       channels = outputs.stream().map(SimulatedOutput::connect).toList();
+      long id = channels.isEmpty() ? 0 : outputs.get(0).channels.size();
       valve =
           SimulatedMerges.valve(
-              channels.size(), machine, (i, feedback) -> outputs.get(i).inbox.receive(feedback));
+              channels.size(),
+              machine,
+              (i, feedback) -> outputs.get(i).inbox.receive(id, feedback));
       route =
           both == null
               ? output.route

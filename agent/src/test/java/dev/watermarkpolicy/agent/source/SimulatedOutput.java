@@ -26,6 +26,8 @@ final class SimulatedOutput extends Downstream<Long> {
   /** How many idle markers it has sent to each channel. */
   int markers;
 
+  int announcementsAndClocks;
+
   private final Random random;
   private boolean idle;
 
@@ -45,6 +47,7 @@ final class SimulatedOutput extends Downstream<Long> {
             words -> {
               boolean isMarker = words.length > IdleMarkerEncoding.ofClock(time).length;
               markers += isMarker ? 1 : 0;
+              announcementsAndClocks += isMarker ? 0 : 1;
               if (!byIdleStatus) {
                 Arrays.stream(words).mapToObj(Watermark::new).forEach(this::broadcast);
               } else if (isMarker) {

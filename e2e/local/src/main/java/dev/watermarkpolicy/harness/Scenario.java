@@ -343,6 +343,11 @@ public final class Scenario {
     return with("legacy-assigner", true);
   }
 
+  /** The first source's records pass through a keyed function without timers before any union. */
+  public Scenario keyedFunction() {
+    return with("keyed-function", true);
+  }
+
   /** The first source's records pass through windows of their own before any union. */
   public Scenario heldInWindows() {
     return with("held-in-windows", true);

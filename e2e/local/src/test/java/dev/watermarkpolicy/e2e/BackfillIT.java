@@ -114,18 +114,48 @@ class BackfillIT extends FlinkFixture {
     assertThat(flinks.results(last)).hasSizeLessThan(flinks.expected(last).size());
   }
 
+  @FlinkTest(
+      value =
+          "`idleTimeout`: a backfill in a later union holds a keyed function back, but no window",
+      apis = Api.SOURCE)
+  void onlyAnOperatorWithoutTimersWaitsForALaterInput(FlinkVersion version, Api api) {
+    Topic first = topic("first", 3);
+    Topic second = topic("second", 2);
+    Supplier<Scenario> job = () -> Scenario.of(api, first).unitedWith(second).parallelism(2);
+    ScenarioRun ours = withAgent(version, job.get().keyedFunction().secondSettings(IDLE), IDLE);
+    ScenarioRun flinks =
+        withoutAgent(version, job.get().keyedFunction().flinkIdleness(ofSeconds(3)));
+    ScenarioRun windowed = withAgent(version, job.get().heldInWindows().secondSettings(IDLE), IDLE);
+
+    Runnable firstWindowsFollowTheClock =
+        () -> awaitOutputAbove(windowed, "Window", System.currentTimeMillis());
+    long last =
+        pauseAndOvertake(
+            first,
+            second,
+            List.of(ours, flinks),
+            ScenarioRun::awaitWatermarkAbove,
+            firstWindowsFollowTheClock);
+    ours.assertExactThrough(last);
+    flinks.assertLoses(last);
+  }
+
   /** Flink's gauge of a join's input watermark shows a skipped input's old value. */
   private static void awaitJoinAbove(ScenarioRun run, long time) {
-    Predicate<String> ofJoin = id -> id.contains("Join") && id.endsWith(".currentOutputWatermark");
+    awaitOutputAbove(run, "Join", time);
+  }
+
+  /** Waits for both subtasks of an operator whose name contains this. */
+  private static void awaitOutputAbove(ScenarioRun run, String operator, long time) {
+    Predicate<String> gauge = id -> id.contains(operator) && id.endsWith(".currentOutputWatermark");
     run.job()
         .await(
-            "the join's watermark above " + time,
+            "the watermark of " + operator + " above " + time,
             () ->
-                run.job().metrics(ofJoin).values().stream()
-                        .mapToLong(Long::parseLong)
-                        .min()
-                        .orElse(Long.MIN_VALUE)
-                    > time);
+                run.job().metrics(gauge).values().stream()
+                        .filter(it -> Long.parseLong(it) > time)
+                        .count()
+                    >= 2);
   }
 
   /** The first source's watermark is just as far behind, but only because it is held back. */

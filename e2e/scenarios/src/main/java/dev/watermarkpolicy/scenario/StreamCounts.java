@@ -56,6 +56,9 @@ final class StreamCounts {
     if (arguments.has("finishes-at")) {
       times = FinishedInputs.connectUntil(times, arguments.text("finishes-at"));
     }
+    if (arguments.has("keyed-function")) {
+      times = KeyedWithoutTimers.after(times);
+    }
     if (arguments.has("held-in-windows")) {
       times = Windows.hold(times, arguments.duration("window"));
     }
