@@ -109,7 +109,8 @@ final class AssignerInput {
       partitions.clear();
       decider.reuniteMain();
       if (next != null) {
-        decider.divideMain();
+        next.splitIds().forEach(id -> partitions.put(id, decider.add(id)));
+        decider.divideMain(partitions.values());
       }
     }
     currentId = null;

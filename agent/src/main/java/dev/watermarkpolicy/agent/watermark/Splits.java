@@ -2,6 +2,7 @@ package dev.watermarkpolicy.agent.watermark;
 
 import dev.watermarkpolicy.agent.merge.Merge;
 import dev.watermarkpolicy.agent.support.Time;
+import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
@@ -59,8 +60,12 @@ final class Splits {
     main.silence.end();
   }
 
-  /** The main output's records will go to splits from now on. */
-  void divideMain() {
+  /**
+   * The main output's records will go to these splits from now on. Each has been silent for at
+   * least as long as the main output.
+   */
+  void divideMain(Collection<Split> parts) {
+    parts.forEach(part -> part.silence.millis = main.silentMillis());
     finished.takeOver(main);
     main.reached.clear();
     lowest = null;
@@ -68,7 +73,7 @@ final class Splits {
 
   /** All records will go to the main output again. */
   void reuniteMain() {
-    all.forEach(split -> remove(split.id));
+    all.stream().skip(1).forEach(split -> remove(split.id));
     main.takeOver(finished);
   }
 

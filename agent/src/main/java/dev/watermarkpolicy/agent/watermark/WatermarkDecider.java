@@ -10,6 +10,7 @@ import dev.watermarkpolicy.agent.support.Time;
 import dev.watermarkpolicy.agent.tuning.BoundTuner;
 import dev.watermarkpolicy.agent.tuning.Tuning;
 import dev.watermarkpolicy.protocol.JsonWriter;
+import java.util.Collection;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -126,8 +127,8 @@ public final class WatermarkDecider {
   }
 
   /** For an assigner that begins to tell its partitions apart. */
-  public void divideMain() {
-    splits.divideMain();
+  public void divideMain(Collection<Split> parts) {
+    splits.divideMain(parts);
   }
 
   /** For an assigner that stops telling its partitions apart. */
