@@ -31,8 +31,12 @@ public final class KeyedAccess {
 
   private KeyedAccess() {}
 
-  /** Whether it is a join, sort, over aggregation or pattern in event time. */
-  public static boolean waitsWithoutWindows(Object operator) {
+  /** Whether it is a window, join, sort, over aggregation or pattern in event time. */
+  public static boolean waitsForEventTime(Object operator) {
+    return new WindowAccess(operator).isEventTime() || waitsWithoutWindows(operator);
+  }
+
+  private static boolean waitsWithoutWindows(Object operator) {
     TypedField<Boolean> patternInProcessingTime =
         operator.getClass().getSimpleName().equals("CepOperator")
             ? TypedField.of(operator.getClass(), "isProcessingTime", Boolean.class)

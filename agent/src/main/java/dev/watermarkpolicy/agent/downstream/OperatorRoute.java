@@ -1,5 +1,6 @@
 package dev.watermarkpolicy.agent.downstream;
 
+import dev.watermarkpolicy.agent.access.KeyedAccess;
 import dev.watermarkpolicy.agent.access.OperatorAccess;
 import dev.watermarkpolicy.agent.access.SinkAccess;
 import dev.watermarkpolicy.agent.merge.Announcement;
@@ -25,7 +26,8 @@ final class OperatorRoute implements Route {
     held = new HeldRecords(List.of(operator));
     delaysWatermarks = OperatorAccess.mayDelayWatermarks(operator);
     mayUseEventTime = mayUseEventTime(operator, next);
-    usesEventTime = delaysByTimers();
+    usesEventTime =
+        delaysByTimers() || (mayUseEventTime && KeyedAccess.waitsForEventTime(operator));
   }
 
   /** True for an operator that can have timers, and for a sink that takes watermarks. */
@@ -79,10 +81,17 @@ final class OperatorRoute implements Route {
   @Override
   public Feedback feedback() {
     Feedback behind = next.feedback();
-    usesEventTime = usesEventTime || (mayUseEventTime && firstTimer() != Long.MAX_VALUE);
+    usesEventTime = usesEventTime || (mayUseEventTime && hasHadTimer());
     return usesEventTime || (mayUseEventTime && !behind.lowestFlowing.used)
         ? behind.with(LowestFlowing.UNLIMITED)
         : behind;
+  }
+
+  /** A restored operator can have timers before it has set any. */
+  private boolean hasHadTimer() {
+    return firstTimer() != Long.MAX_VALUE
+        || OperatorAccess.timerServices(operator).stream()
+            .anyMatch(KeyedAccess::hasHadEventTimeTimer);
   }
 
   @Override

@@ -20,7 +20,7 @@ final class OperatorTraits {
 
   OperatorTraits(Object operator) {
     WindowAccess windows = new WindowAccess(operator);
-    waits = windows.isEventTime() || KeyedAccess.waitsWithoutWindows(operator);
+    waits = KeyedAccess.waitsForEventTime(operator);
     sink = SinkAccess.usesWatermarks(operator);
     needsCommit = SinkAccess.needsCommit(operator);
     takesBundles = windows.takesBundles();

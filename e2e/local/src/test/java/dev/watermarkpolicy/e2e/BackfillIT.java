@@ -128,7 +128,7 @@ class BackfillIT extends FlinkFixture {
     ScenarioRun windowed = withAgent(version, job.get().heldInWindows().secondSettings(IDLE), IDLE);
 
     Runnable firstWindowsFollowTheClock =
-        () -> awaitOutputAbove(windowed, "Window", System.currentTimeMillis());
+        () -> awaitOutputAbove(windowed, "Tumbling", System.currentTimeMillis());
     long last =
         pauseAndOvertake(
             first,
@@ -150,7 +150,12 @@ class BackfillIT extends FlinkFixture {
     Predicate<String> gauge = id -> id.contains(operator) && id.endsWith(".currentOutputWatermark");
     run.job()
         .await(
-            "the watermark of " + operator + " above " + time,
+            () ->
+                operator
+                    + " above "
+                    + time
+                    + " in "
+                    + run.job().metrics(id -> id.endsWith(".currentOutputWatermark")),
             () ->
                 run.job().metrics(gauge).values().stream()
                         .filter(it -> Long.parseLong(it) > time)

@@ -158,8 +158,9 @@ class ShapesIT extends FlinkFixture {
       dropped = total(run.expected(until)) - total(run.results(until));
       assertThat(dropped).isGreaterThan(LATE);
       // The estimate includes what the open window still took: a second of records at most.
+      // It misses what the window skipped since its last feedback: one watermark interval.
       assertThat(Explaining.until(run, ROOMY, said -> said.lateRecords() > LATE).lateRecords())
-          .isBetween(dropped, dropped + 20);
+          .isBetween(dropped - 3, dropped + 20);
     } else {
       dropped = Explaining.until(run, ROOMY, said -> said.lateRecords() > LATE).lateRecords();
     }

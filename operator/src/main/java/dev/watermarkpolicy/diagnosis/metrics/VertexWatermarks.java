@@ -29,6 +29,7 @@ record VertexWatermarks(long lowest, long highest, long delay) {
         agent.has(ReportField.WAITS)
             ? agent.get(ReportField.DELAY).asLong()
             : SqlPlan.joinDelay(plan, vertex.view().id());
+    boolean someWait = subtasks.stream().anyMatch(it -> SubtaskMetrics.waits(it.eventTime()));
     long lowest = Long.MAX_VALUE;
     long highest = NO_WATERMARK;
     long delay = Long.MAX_VALUE;
@@ -40,6 +41,12 @@ record VertexWatermarks(long lowest, long highest, long delay) {
       if (pointwise || i == 0) {
         out = hasAssigner ? NO_WATERMARK : subtask.lowestOutputWatermark().orElse(NO_WATERMARK);
         in = input(subtask);
+      }
+      // The agent can hold a subtask that has set no timer back for an input further downstream.
+      if (someWait
+          && subtask.eventTime().has(ReportField.WAITS)
+          && !SubtaskMetrics.waits(subtask.eventTime())) {
+        continue;
       }
       long byOutput = Sample.isTime(out) ? out + joinDelay : out;
       // With two inputs, Flink's input gauge includes an idle input, so the output is more
