@@ -23,7 +23,10 @@ public final class FeedbackInbox {
   private static final Map<Object, FeedbackInbox> OF_PARTITION =
       Collections.synchronizedMap(new WeakHashMap<>());
 
-  /** By sender, its last answer as it would have been at time 0 of the monotonic clock. */
+  /**
+   * Each sender's last answer, less the monotonic time at which it came, so that answers of
+   * different ages can be compared.
+   */
   private final Map<Long, LowestFlowing> lowestFlowing = new HashMap<>();
 
   private final Time time;

@@ -57,7 +57,10 @@ final class OperatorRoute implements Route {
     return delaysWatermarks ? Long.MIN_VALUE : EventTimes.plus(timer, -1);
   }
 
-  /** As an interval join does. What is announced to it says nothing about its output. */
+  /**
+   * True for an operator such as an interval join, whose output watermark trails its input's. An
+   * announced watermark would be too high for its output.
+   */
   private boolean delaysByTimers() {
     return mayUseEventTime && delaysWatermarks;
   }

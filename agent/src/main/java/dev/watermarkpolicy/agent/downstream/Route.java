@@ -17,7 +17,7 @@ public interface Route {
 
   void sendMarker(IdleMarker marker);
 
-  /** The next task answers it with feedback. */
+  /** Sends an announcement to the next merges. The next task answers it with feedback. */
   void announce(Announcement announcement);
 
   /**

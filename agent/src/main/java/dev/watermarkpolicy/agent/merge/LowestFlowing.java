@@ -6,9 +6,9 @@ import static java.lang.Long.MIN_VALUE;
 import dev.watermarkpolicy.agent.support.EventTimes;
 
 /**
- * Where the lowest input stands that the next operator with timers waits for. A merge in front of
- * that operator skips no silent input beyond this. Going further would fire no timer sooner, and a
- * watermark can't go back if the input wakes.
+ * The watermark of the slowest flowing input of the next operator that has event-time timers. A
+ * merge in front of that operator skips no silent input beyond this. Going further would fire no
+ * timer sooner, and a watermark can't go back if the input wakes.
  */
 public final class LowestFlowing {
   /** No operator downstream uses event time. */
@@ -49,7 +49,7 @@ public final class LowestFlowing {
     return used ? at(EventTimes.plus(watermark, millis)) : this;
   }
 
-  /** Of two operators or subtasks, neither is made to wait for the other's inputs. */
+  /** The higher of the two, so that no operator or subtask waits for the inputs of another. */
   public LowestFlowing or(LowestFlowing other) {
     return !used || (other.used && other.watermark > watermark) ? other : this;
   }
