@@ -50,7 +50,7 @@ abstract class ControllersOnMock {
   final MockNamespace shop = new MockNamespace(cluster.client(), "shop");
 
   PrometheusMeterRegistry meters;
-  Clock clock = Clock.systemUTC();
+  final Clock clock = Clock.systemUTC();
   boolean agentEnabled = true;
   Set<String> namespaces = Set.of();
 

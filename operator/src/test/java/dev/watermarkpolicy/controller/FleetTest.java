@@ -19,13 +19,8 @@ import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.Namespace;
 import io.fabric8.kubernetes.api.model.NamespaceBuilder;
 import java.time.Duration;
-import java.time.Instant;
-import java.time.InstantSource;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -155,28 +150,6 @@ class FleetTest extends ControllersOnMock {
 
     var named = cluster.client().configMaps().inNamespace("shop").withName(JAR.configMapName());
     assertThat(named.get().getBinaryData()).containsExactly(entry(AgentJar.FILE, JAR.base64()));
-  }
-
-  @Test
-  void podsWaitAMinuteAtMostForAWriteOfTheJarThatGetsNoAnswer() {
-    var now = new AtomicReference<>(Instant.now());
-    clock = ((InstantSource) now::get).withZone(ZoneOffset.UTC);
-    Controllers operator = startOperator();
-    var answered = new CompletableFuture<Boolean>();
-    cluster.forbidden = request -> request.matches("POST .*/configmaps") && !answered.join();
-
-    try {
-      assertThat(operator.supplyJar("shop", Duration.ZERO)).isEqualTo(AgentJar.Presence.COMING);
-      now.set(now.get().plusSeconds(59));
-      assertThat(operator.supplyJar("shop", Duration.ZERO)).isEqualTo(AgentJar.Presence.COMING);
-      now.set(now.get().plusSeconds(1));
-      assertThat(operator.supplyJar("shop", Duration.ZERO)).isEqualTo(AgentJar.Presence.MISSING);
-    } finally {
-      answered.complete(true);
-    }
-
-    assertThat(operator.supplyJar("shop", Duration.ofMinutes(1)))
-        .isEqualTo(AgentJar.Presence.PRESENT);
   }
 
   @Test

@@ -17,9 +17,11 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Predicate;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.ToIntFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.awaitility.core.ThrowingRunnable;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -31,6 +33,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class AdmissionIT {
   private static final String JAR_LABEL = "watermarkpolicy.dev/agent-jar";
+
+  /** A status that the client does not retry by itself, although a retry may succeed. */
+  private static final int REQUEST_TIMEOUT = 408;
 
   private final ControlPlane cluster = ControlPlane.shared();
   private final TestNamespace jobs =
@@ -119,24 +124,35 @@ class AdmissionIT {
   }
 
   @Test
-  void aPodIsRefusedUntilTheJarThatIsBeingWrittenIsThere() throws Exception {
+  void aPodIsRefusedUntilASlowAndFailingWriteOfTheJarHasSucceeded() throws Throwable {
     var jars = cluster.client().configMaps().inNamespace(jobs.namespace()).withLabel(JAR_LABEL);
     var jar =
         eventually("the jar").until(() -> jars.list().getItems(), all -> !all.isEmpty()).get(0);
-    var answer = new CompletableFuture<Boolean>();
-    Predicate<JsonNode> holdsJar =
-        write -> !write.at("/object/metadata/labels").has(JAR_LABEL) || answer.join();
+    var answer = new CompletableFuture<Integer>();
+    var attempts = new AtomicInteger();
+    ToIntFunction<JsonNode> holdsJar =
+        write -> {
+          if (!write.at("/object/metadata/labels").has(JAR_LABEL)) {
+            return WriteInterceptor.ALLOW;
+          }
+          attempts.incrementAndGet();
+          return answer.join();
+        };
+    ThrowingRunnable podIsRefused =
+        () ->
+            assertThatThrownBy(() -> jobs.create(jobs.taskManager("orders")))
+                .hasMessageContaining("is being written; ask again");
 
     try (WriteInterceptor unused = new WriteInterceptor(cluster, jobs.namespace(), holdsJar)) {
       cluster.client().resource(jar).delete();
-      eventually("a refusal")
-          .untilAsserted(
-              () ->
-                  assertThatThrownBy(() -> jobs.create(jobs.taskManager("orders")))
-                      .hasMessageContaining("is being written; ask again"));
+      eventually("a refusal").untilAsserted(podIsRefused);
+
+      answer.complete(REQUEST_TIMEOUT);
+      eventually("several failed attempts").until(() -> attempts.get() > 2 * replicas.size());
+      podIsRefused.run();
       assertThat(jars.list().getItems()).isEmpty();
     } finally {
-      answer.complete(true);
+      answer.complete(WriteInterceptor.ALLOW);
     }
 
     eventually("the new jar").until(() -> !jars.list().getItems().isEmpty());

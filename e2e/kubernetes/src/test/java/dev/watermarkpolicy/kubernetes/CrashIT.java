@@ -72,16 +72,16 @@ class CrashIT {
   }
 
   /** Frozen, it can't do anything more, yet its connection stays open for the write to finish. */
-  private synchronized boolean freezeAtANewKind(JsonNode request) {
+  private synchronized int freezeAtANewKind(JsonNode request) {
     if (lastWrite.get() != null) {
       // Another thread's write, which was on its way and must not count as made.
-      return false;
+      return WriteInterceptor.FORBID;
     }
     if (kinds.add(kind(request))) {
       replica.process().freeze();
       lastWrite.set(request);
     }
-    return true;
+    return WriteInterceptor.ALLOW;
   }
 
   private static String kind(JsonNode request) {

@@ -23,7 +23,7 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Predicate;
+import java.util.function.ToIntFunction;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 
@@ -32,6 +32,9 @@ import javax.net.ssl.SSLContext;
  * it.
  */
 final class WriteInterceptor implements AutoCloseable {
+  static final int ALLOW = 200;
+  static final int FORBID = 403;
+
   private static final ObjectMapper JSON = new ObjectMapper();
 
   private final ControlPlane cluster;
@@ -39,13 +42,16 @@ final class WriteInterceptor implements AutoCloseable {
   private final List<HasMetadata> registration;
   private final AtomicBoolean called = new AtomicBoolean();
 
-  /** {@code allows} gets each admission request that comes from a service account. */
-  WriteInterceptor(ControlPlane cluster, String namespace, Predicate<JsonNode> allows)
+  /**
+   * {@code answers} gets each admission request that comes from a service account, and returns
+   * {@link #ALLOW} or the HTTP status with which the write fails.
+   */
+  WriteInterceptor(ControlPlane cluster, String namespace, ToIntFunction<JsonNode> answers)
       throws IOException, GeneralSecurityException {
     this.cluster = cluster;
     server = HttpsServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     server.setHttpsConfigurator(new HttpsConfigurator(loopbackTls()));
-    server.createContext("/", exchange -> review(exchange, allows));
+    server.createContext("/", exchange -> review(exchange, answers));
     server.setExecutor(task -> new Thread(task, "write-interceptor").start());
     server.start();
     String webhook =
@@ -80,18 +86,20 @@ final class WriteInterceptor implements AutoCloseable {
     server.stop(0);
   }
 
-  private void review(HttpExchange exchange, Predicate<JsonNode> allows) throws IOException {
+  private void review(HttpExchange exchange, ToIntFunction<JsonNode> answers) throws IOException {
     try (exchange) {
       JsonNode request = JSON.readTree(exchange.getRequestBody()).path("request");
       called.set(true);
-      boolean allowed =
-          !request.at("/userInfo/username").asText().startsWith("system:serviceaccount:")
-              || allows.test(request);
+      int status =
+          request.at("/userInfo/username").asText().startsWith("system:serviceaccount:")
+              ? answers.applyAsInt(request)
+              : ALLOW;
       exchange.getResponseHeaders().add("Content-Type", "application/json");
       exchange.sendResponseHeaders(200, 0);
       ObjectNode review =
           TestNamespace.tree("{apiVersion: admission.k8s.io/v1, kind: AdmissionReview}");
-      review.putObject("response").put("allowed", allowed).set("uid", request.path("uid"));
+      ObjectNode response = review.putObject("response").put("allowed", status == ALLOW);
+      response.put("uid", request.path("uid").asText()).putObject("status").put("code", status);
       JSON.writeValue(exchange.getResponseBody(), review);
     }
   }

@@ -6,15 +6,17 @@ import dev.watermarkpolicy.api.Names;
 import dev.watermarkpolicy.controller.cache.CachedAgentJar;
 import dev.watermarkpolicy.controller.cache.Caches;
 import dev.watermarkpolicy.controller.status.ControllerMeters;
+import dev.watermarkpolicy.controller.write.JarWrites.Result;
 import dev.watermarkpolicy.plan.AgentNeed;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.RequestConfig;
+import io.fabric8.kubernetes.client.RequestConfigBuilder;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import java.time.Clock;
 import java.time.Duration;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
@@ -32,6 +34,12 @@ public final class AgentConfigMaps implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(AgentConfigMaps.class);
   private static final Duration PERIOD = Duration.ofSeconds(5);
 
+  /**
+   * A busy API server can need more than the client's usual 10 s for an object this large, and a
+   * retry starts the work over. The server itself gives up on a write after 34 s.
+   */
+  private static final Duration REQUEST_TIMEOUT = Duration.ofSeconds(40);
+
   private final KubernetesClient client;
   private final AgentJar jar;
   private final Caches caches;
@@ -47,7 +55,11 @@ public final class AgentConfigMaps implements AutoCloseable {
 
   public AgentConfigMaps(
       KubernetesClient client, AgentJar jar, Caches caches, ControllerMeters meters, Clock clock) {
-    this.client = client;
+    RequestConfig patient =
+        new RequestConfigBuilder(client.getConfiguration().getRequestConfig())
+            .withRequestTimeout((int) REQUEST_TIMEOUT.toMillis())
+            .build();
+    this.client = client.newClient(patient).adapt(KubernetesClient.class);
     this.jar = jar;
     this.caches = caches;
     this.meters = meters;
@@ -84,17 +96,18 @@ public final class AgentConfigMaps implements AutoCloseable {
       return AgentJar.Presence.PRESENT;
     }
     JarWrites.Write write = writes.startOrShare(namespace);
-    return write
-        .outcome()
-        .thenApply(
-            it -> Optional.of(it.written() ? AgentJar.Presence.PRESENT : presence(namespace)))
-        .completeOnTimeout(Optional.empty(), timeout.toMillis(), TimeUnit.MILLISECONDS)
-        .join()
-        .orElseGet(
-            () ->
-                clock.instant().isBefore(write.awaitedUntil())
-                    ? AgentJar.Presence.COMING
-                    : presence(namespace));
+    Result result =
+        write
+            .outcome()
+            .thenApply(JarWrites.Outcome::result)
+            .completeOnTimeout(Result.UNSETTLED, timeout.toMillis(), TimeUnit.MILLISECONDS)
+            .join();
+    if (result == Result.WRITTEN || presence(namespace) == AgentJar.Presence.PRESENT) {
+      return AgentJar.Presence.PRESENT;
+    }
+    return result == Result.UNSETTLED && clock.instant().isBefore(write.awaitedUntil())
+        ? AgentJar.Presence.COMING
+        : presence(namespace);
   }
 
   @Override
@@ -118,7 +131,7 @@ public final class AgentConfigMaps implements AutoCloseable {
         Set<String> needing = caches.settings.namespacesWithSettings();
         needing.forEach(this::supply);
         supplied = true;
-        writes.forgetIn(it -> !needing.contains(it) || presence(it) == AgentJar.Presence.PRESENT);
+        writes.forgetFinished(it -> presence(it) == AgentJar.Presence.PRESENT);
         if (leading) {
           sweeper.sweep(needing);
         }
@@ -143,14 +156,13 @@ public final class AgentConfigMaps implements AutoCloseable {
     }
   }
 
-  /** Returns whether the jar is known to be there now. */
-  private boolean write(String namespace) {
+  private Result write(String namespace) {
     try {
       String name = jar.configMapName();
       CachedAgentJar found =
           client.resources(CachedAgentJar.class).inNamespace(namespace).withName(name).get();
       if (found != null && found.holds(jar)) {
-        return true;
+        return Result.WRITTEN;
       }
       if (found != null) {
         altered.add(namespace);
@@ -160,15 +172,16 @@ public final class AgentConfigMaps implements AutoCloseable {
       meters.wrote("ConfigMap");
       client.configMaps().inNamespace(namespace).resource(configMap()).create();
       altered.remove(namespace);
-      return true;
+      return Result.WRITTEN;
     } catch (KubernetesClientException e) {
-      if (WriteFailure.of(e) != WriteFailure.STALE) {
+      WriteFailure failure = WriteFailure.of(e);
+      if (failure != WriteFailure.STALE) {
         LOG.warn(
             "Could not put the agent's jar in namespace {}: {}",
             namespace,
             WriteFailure.message(e));
       }
-      return false;
+      return failure == WriteFailure.REFUSED ? Result.REFUSED : Result.UNSETTLED;
     }
   }
 

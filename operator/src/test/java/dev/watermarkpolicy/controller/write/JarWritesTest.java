@@ -1,8 +1,11 @@
 package dev.watermarkpolicy.controller.write;
 
+import static dev.watermarkpolicy.controller.write.JarWrites.Result.REFUSED;
+import static dev.watermarkpolicy.controller.write.JarWrites.Result.UNSETTLED;
+import static dev.watermarkpolicy.controller.write.JarWrites.Result.WRITTEN;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.watermarkpolicy.controller.write.JarWrites.Result;
 import java.time.Instant;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AutoClose;
@@ -10,20 +13,21 @@ import org.junit.jupiter.api.Test;
 
 class JarWritesTest {
   private volatile Instant now = Instant.EPOCH;
-  private volatile CompletableFuture<Boolean> answerInShop = new CompletableFuture<>();
+  private volatile CompletableFuture<Result> answerInShop = new CompletableFuture<>();
 
   @AutoClose
   private final JarWrites writes =
-      new JarWrites(namespace -> !namespace.equals("shop") || answerInShop.join(), () -> now);
+      new JarWrites(
+          namespace -> namespace.equals("shop") ? answerInShop.join() : WRITTEN, () -> now);
 
   @Test
   void aWriteIsSharedWhileItRunsAndForASecondAfter() {
     JarWrites.Write first = writes.startOrShare("shop");
     now = now.plusSeconds(30);
-    writes.forgetIn(namespace -> true);
+    writes.forgetFinished(namespace -> true);
     assertThat(writes.startOrShare("shop")).isSameAs(first);
 
-    answerInShop.complete(false);
+    answerInShop.complete(REFUSED);
     first.outcome().join();
     assertThat(writes.startOrShare("shop")).isSameAs(first);
 
@@ -32,44 +36,58 @@ class JarWritesTest {
   }
 
   @Test
-  void aNamespaceThatGetsNoAnswerHoldsUpNoOtherAndTakesNoneOfItsMinute() {
+  void aNamespaceThatGetsNoAnswerHoldsUpNoOtherAndTakesNoneOfItsWait() {
     writes.startOrShare("shop");
     now = now.plusSeconds(90);
 
     JarWrites.Write other = writes.startOrShare("bank");
 
-    assertThat(other.outcome().join().written()).isTrue();
-    assertThat(other.awaitedUntil()).isEqualTo(now.plusSeconds(60));
-    answerInShop.complete(true);
+    assertThat(other.outcome().join().result()).isEqualTo(WRITTEN);
+    assertThat(other.awaitedUntil()).isEqualTo(now.plusSeconds(120));
+    answerInShop.complete(WRITTEN);
   }
 
   @Test
-  void slowFailuresInARowShareOneMinuteAndAnyOtherOutcomeEndsIt() {
-    assertThat(minuteOfWrite(10, false)).isEqualTo(0);
-    assertThat(minuteOfWrite(10, false)).isEqualTo(0);
-    assertThat(minuteOfWrite(0, false)).isEqualTo(0);
-    assertThat(minuteOfWrite(10, true)).isEqualTo(26);
-    assertThat(minuteOfWrite(0, true)).isEqualTo(38);
+  void unsettledWritesInARowShareOneWaitAndAnyOtherResultEndsIt() {
+    assertThat(startOfWait(10, UNSETTLED)).isEqualTo(0);
+    assertThat(startOfWait(0, UNSETTLED)).isEqualTo(0);
+    assertThat(startOfWait(10, REFUSED)).isEqualTo(0);
+    assertThat(startOfWait(10, WRITTEN)).isEqualTo(26);
+    assertThat(startOfWait(0, WRITTEN)).isEqualTo(38);
   }
 
   @Test
-  void aWriteThatThrowsIsTriedAgain() {
+  void theWaitIsRememberedThroughAReplicaSetsLongestBackoff() {
+    startOfWait(0, UNSETTLED);
+
+    now = Instant.ofEpochSecond(1000);
+    writes.forgetFinished(namespace -> false);
+    assertThat(startOfWait(0, UNSETTLED)).isEqualTo(0);
+
+    now = Instant.ofEpochSecond(3600);
+    writes.forgetFinished(namespace -> false);
+    assertThat(startOfWait(0, UNSETTLED)).isEqualTo(3600);
+  }
+
+  @Test
+  void aWriteThatThrowsIsUnsettledAndIsTriedAgain() {
     answerInShop.completeExceptionally(new IllegalStateException("broken"));
-    assertThatThrownBy(writes.startOrShare("shop").outcome()::join).hasRootCauseMessage("broken");
+    assertThat(writes.startOrShare("shop").outcome().join().result()).isEqualTo(UNSETTLED);
 
-    answerInShop = CompletableFuture.completedFuture(true);
+    answerInShop = CompletableFuture.completedFuture(WRITTEN);
+    now = now.plusSeconds(2);
 
-    assertThat(writes.startOrShare("shop").outcome().join().written()).isTrue();
+    assertThat(writes.startOrShare("shop").outcome().join().result()).isEqualTo(WRITTEN);
   }
 
-  /** Runs a write and a pause of 2 s. Returns the second at which its pods' minute began. */
-  private long minuteOfWrite(int seconds, boolean written) {
+  /** Runs a write and a pause of 2 s. Returns the second at which its pods' wait began. */
+  private long startOfWait(int seconds, Result result) {
     answerInShop = new CompletableFuture<>();
     JarWrites.Write write = writes.startOrShare("shop");
     now = now.plusSeconds(seconds);
-    answerInShop.complete(written);
+    answerInShop.complete(result);
     write.outcome().join();
     now = now.plusSeconds(2);
-    return write.awaitedUntil().minusSeconds(60).getEpochSecond();
+    return write.awaitedUntil().minusSeconds(120).getEpochSecond();
   }
 }
