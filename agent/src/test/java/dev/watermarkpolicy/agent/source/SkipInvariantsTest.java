@@ -129,8 +129,8 @@ class SkipInvariantsTest extends ClearsSettings {
       assertThat(job.late).as("seed %d", seed).allMatch(copies::contains);
       lossyRuns += job.late.isEmpty() ? 0 : 1;
 
-      // Every partition reaches the present, so that none has a usual delay. Then one flows alone.
-      job.flowAhead(ahead, 10_000, IntStream.range(0, partitions).toArray());
+      // Every partition flows until the delay of its last batch is forgotten. Then one flows alone.
+      job.flowAhead(ahead, 60_000, IntStream.range(0, partitions).toArray());
       job.flowAhead(ahead, TIMEOUT_MS + 3 * INTERVAL + 1000, 0);
       assertThat(job.now() + ahead - job.watermark()).as("seed %d", seed).isLessThan(2000);
     }

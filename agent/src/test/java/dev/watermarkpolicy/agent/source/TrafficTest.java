@@ -6,6 +6,8 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.watermarkpolicy.agent.ClearsSettings;
+import dev.watermarkpolicy.agent.watermark.WatermarkDecider;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class TrafficTest extends ClearsSettings {
@@ -41,6 +43,19 @@ class TrafficTest extends ClearsSettings {
     job.flow(SimulatedJob.INTERVAL, 0);
     assertThat(traffic(job).path("late").asLong()).isEqualTo(1);
     assertThat(traffic(job).path("gaps").fieldNames()).toIterable().containsExactly("0", "4031");
+  }
+
+  /** This happens when a policy gives a stalled assigner an idle timeout. */
+  @Test
+  void splitsThatReplaceTheMainOutputKeepItsSilence() throws JsonProcessingException {
+    SimulatedJob job = SimulatedJob.of(1, 0, "idle-timeout=10s");
+    job.flow(4000);
+    WatermarkDecider decider = job.subtask(0).decider;
+
+    decider.divideMain(List.of(decider.add("p0"), decider.add("p1")));
+
+    assertThat(traffic(job).path("splits").findValuesAsText("silentMs"))
+        .containsExactly("4000", "4000");
   }
 
   @Test

@@ -1,6 +1,9 @@
 package dev.watermarkpolicy.e2e;
 
 import static dev.watermarkpolicy.e2e.MergeChecks.IDLE;
+import static dev.watermarkpolicy.e2e.OvertakenBackfill.LIVE;
+import static dev.watermarkpolicy.e2e.OvertakenBackfill.PAUSED;
+import static dev.watermarkpolicy.e2e.OvertakenBackfill.SLOWER;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
@@ -18,7 +21,6 @@ import dev.watermarkpolicy.standin.Explained;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -28,12 +30,6 @@ import java.util.stream.Stream;
  */
 class BackfillIT extends FlinkFixture {
   private static final Duration STEP = ofMillis(100);
-  private static final Duration PAUSED_OFFSET = Duration.ofMinutes(-50);
-
-  // The partitions in pauseAndOvertake.
-  private static final int LIVE = 0;
-  private static final int SLOWER = 1;
-  private static final int PAUSED = 2;
 
   @FlinkTest(
       value = "`idleTimeout`: a backfill pauses between a slower one and a live partition",
@@ -80,7 +76,7 @@ class BackfillIT extends FlinkFixture {
     ScenarioRun plain = withoutAgent(version, job.get());
 
     long last =
-        pauseAndOvertake(
+        OvertakenBackfill.play(
             topic, topic, List.of(ours, flinks), ScenarioRun::awaitWatermarkAbove, () -> {});
     ours.assertExactThrough(last);
     plain.assertExactThrough(last);
@@ -100,7 +96,7 @@ class BackfillIT extends FlinkFixture {
     ScenarioRun plain = withoutAgent(version, job.get());
 
     long last =
-        pauseAndOvertake(
+        OvertakenBackfill.play(
             left,
             right,
             List.of(ours, flinks),
@@ -130,7 +126,7 @@ class BackfillIT extends FlinkFixture {
     Runnable firstWindowsFollowTheClock =
         () -> awaitOutputAbove(windowed, "Tumbling", System.currentTimeMillis());
     long last =
-        pauseAndOvertake(
+        OvertakenBackfill.play(
             first,
             second,
             List.of(ours, flinks),
@@ -169,37 +165,6 @@ class BackfillIT extends FlinkFixture {
     assertThat(said.diagnoses())
         .contains(run.right().name())
         .doesNotContain("source " + run.left().name());
-  }
-
-  /**
-   * One partition is live, one pauses 50 minutes behind, and one flows 100 minutes behind. The
-   * paused one wakes, and the slower one then leaps to the present. Returns the time to check up
-   * to.
-   */
-  private static long pauseAndOvertake(
-      Topic topic,
-      Topic slowerTopic,
-      List<ScenarioRun> skipping,
-      BiConsumer<ScenarioRun, Long> awaitWatermarkAbove,
-      Runnable duringPause) {
-    LiveTraffic slower = slowerTopic.flow(PAUSED_OFFSET.multipliedBy(2), SLOWER);
-    skipping.forEach(run -> awaitWatermarkAbove.accept(run, slower.now()));
-
-    topic.fill(System.currentTimeMillis() + PAUSED_OFFSET.toMillis() - 10_000, STEP, 100, PAUSED);
-    topic.flow(LIVE);
-    long pauseEnds = slower.now() + 7000;
-    skipping.forEach(run -> awaitWatermarkAbove.accept(run, pauseEnds));
-    duringPause.run();
-
-    LiveTraffic woken = topic.flow(PAUSED_OFFSET, PAUSED);
-    long wokeAt = slower.now();
-    skipping.forEach(run -> awaitWatermarkAbove.accept(run, wokeAt + 1000));
-    slower.close();
-    long overtakenAt = woken.now();
-    slowerTopic.fill(overtakenAt, STEP, 100, SLOWER);
-    slowerTopic.flow(SLOWER);
-    awaitWatermarkAbove.accept(skipping.get(0), overtakenAt + 5000);
-    return overtakenAt + 4000;
   }
 
   @FlinkTest(

@@ -31,7 +31,7 @@ import org.junit.jupiter.api.Order;
 @Order(LONG_RUNNING)
 class TwoTaskManagersIT extends FlinkFixture {
   @FlinkTest(
-      value = "`idleTimeout`: two TaskManagers, one of them frozen for 15 s",
+      value = "`idleTimeout`: two TaskManagers, with a freeze of 15 s and a paused backfill",
       apis = Api.SOURCE)
   void bothHaveTheAgent(FlinkVersion version, Api api) {
     FlinkCluster cluster =
@@ -39,6 +39,9 @@ class TwoTaskManagersIT extends FlinkFixture {
             FlinkCluster.of(
                 version, TaskManagerOptions.withAgent(), TaskManagerOptions.withAgent()));
     // First, while the TaskManagers are evenly loaded and every job is certain to be spread.
+    Topic backfill = topic("backfill", 3);
+    ScenarioRun spread = closeLater(cluster.run(backfillJob(api, backfill).settings(IDLE)));
+    assertThat(spread.job().taskManagersOfSource()).doesNotHaveDuplicates();
     try (FrozenTaskManager frozen = new FrozenTaskManager(cluster)) {
       ScenarioRun control = frozen.start(api, job -> job.flinkIdleness(ofSeconds(3)));
       ScenarioRun ours = frozen.start(api, job -> job.settings(IDLE, LAG));
@@ -49,11 +52,27 @@ class TwoTaskManagersIT extends FlinkFixture {
     MergeChecks checks = new MergeChecks(cluster, SharedServers.withoutAgent(version));
     Stream.<Runnable>of(
             () -> checks.bursts(api),
+            () -> overtakePausedBackfill(version, api, spread),
             () -> checks.union(api, UnionWithOneBehind.byFiveMinutes()),
             () -> checks.rulesAtTheEndOfTime(api))
         .map(check -> CompletableFuture.runAsync(check, task -> new Thread(task).start()))
         .toList()
         .forEach(CompletableFuture::join);
+  }
+
+  private static Scenario backfillJob(Api api, Topic topic) {
+    return Scenario.of(api, topic).parallelism(2).shuffles(1);
+  }
+
+  /** One TaskManager reads the paused and the live partition, and the other the slower one. */
+  private void overtakePausedBackfill(FlinkVersion version, Api api, ScenarioRun ours) {
+    Topic topic = ours.left();
+    ScenarioRun flinks = withoutAgent(version, backfillJob(api, topic).flinkIdleness(ofSeconds(3)));
+    long last =
+        OvertakenBackfill.play(
+            topic, topic, List.of(ours, flinks), ScenarioRun::awaitWatermarkAbove, () -> {});
+    ours.assertExactThrough(last);
+    flinks.assertLoses(last);
   }
 
   @FlinkTest(
