@@ -12,6 +12,7 @@ import dev.watermarkpolicy.api.Json;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
@@ -24,6 +25,12 @@ public final class AdmissionHandler implements HttpHandler {
 
   /** The API server accepts objects of up to 3 MiB. */
   static final int MAX_BYTES = 4 << 20;
+
+  /**
+   * A small part of the webhook's timeout. A refused pod is created again, but a pod whose review
+   * times out starts without the agent.
+   */
+  private static final Duration JAR_WAIT = Webhooks.TIMEOUT.dividedBy(5);
 
   private static final Logger log = LoggerFactory.getLogger(AdmissionHandler.class);
 
@@ -127,7 +134,7 @@ public final class AdmissionHandler implements HttpHandler {
 
   private Injection withJarSupplied(String namespace, Injection injection) {
     return injection.jar() == AgentJar.Presence.MISSING
-        ? injection.withJar(jars.supply(namespace, Webhooks.TIMEOUT.dividedBy(2)))
+        ? injection.withJar(jars.supply(namespace, JAR_WAIT))
         : injection;
   }
 

@@ -197,10 +197,14 @@ final class ExampleJob {
         .toList();
   }
 
+  List<Pod> taskManagerPods() {
+    var pods = node.client.pods().inNamespace(namespace);
+    return pods.withLabel("component", "taskmanager").list().getItems();
+  }
+
   /** Those that run. */
   List<Pod> taskManagers() {
-    var pods = node.client.pods().inNamespace(namespace);
-    return pods.withLabel("component", "taskmanager").list().getItems().stream()
+    return taskManagerPods().stream()
         .filter(pod -> !pod.isMarkedForDeletion() && pod.getStatus().getPhase().equals("Running"))
         .toList();
   }

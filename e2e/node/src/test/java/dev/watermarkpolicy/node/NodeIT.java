@@ -19,6 +19,7 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.ClassOrderer;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Order;
@@ -113,6 +114,25 @@ class NodeIT {
   @Nested
   @Order(3)
   class Jobs {
+    private static ExampleJob sql;
+
+    /**
+     * The jar's write and the admission of this job's first pod have deadlines. They would miss
+     * them if the other tests' JVMs started on the same two cores at that moment.
+     */
+    @BeforeAll
+    static void createAJobTogetherWithItsNamespacesFirstPolicy() {
+      sql = new ExampleJob(NODE, "sql", "sql.yaml");
+      sql.deployment.withObject("/spec").put("mode", "standalone");
+      // In this mode Apache's operator mounts an empty folder over usrlib.
+      sql.deployment
+          .withObject("/spec/job")
+          .put("jarURI", "local:///opt/flink/examples/example-jobs.jar");
+      sql.createPolicy("{}");
+      sql.create(sql.deployment);
+      sql.await("a TaskManager to be admitted", () -> !sql.taskManagerPods().isEmpty());
+    }
+
     @Test
     @Execution(ExecutionMode.CONCURRENT)
     void aStalledJobIsFixedInThreeStepsByTheCommandsThatExplainPrints() {
@@ -168,13 +188,9 @@ class NodeIT {
     @Test
     @Execution(ExecutionMode.CONCURRENT)
     void aStandaloneSqlJobThatComesWithItsNamespacesFirstPolicyHasTheAgentFromItsFirstStart() {
-      ExampleJob job = new ExampleJob(NODE, "sql", "sql.yaml");
-      job.deployment.withObject("/spec").put("mode", "standalone");
-      // In this mode Apache's operator mounts an empty folder over usrlib.
-      job.deployment
-          .withObject("/spec/job")
-          .put("jarURI", "local:///opt/flink/examples/example-jobs.jar");
-      LiveTraffic flow = job.startWithPolicy();
+      ExampleJob job = sql;
+      job.awaitRunning();
+      LiveTraffic flow = job.topic.flow(0, 1, 2);
 
       Pod first = job.taskManager();
       assertThat(first.getMetadata().getAnnotations()).containsEntry(AGENT, "injected");
