@@ -32,7 +32,9 @@ public final class Channels {
     void send(int channel, Feedback feedback);
   }
 
+  /** Identifies this input in the feedback that it sends upstream. */
   private final long id = ThreadLocalRandom.current().nextLong();
+
   private final StatusWatermarkValve valve;
   private final Time time;
   private final MergePoint point;

@@ -24,14 +24,13 @@ public final class FeedbackInbox {
       Collections.synchronizedMap(new WeakHashMap<>());
 
   /**
-   * Each sender's last answer, less the monotonic time at which it came, so that answers of
-   * different ages can be compared.
+   * The last answer of each downstream subtask that has answered. The time of its arrival is
+   * subtracted from the watermark, so that adding the present time gives the value for now.
    */
   private final Map<Long, LowestFlowing> lowestFlowing = new HashMap<>();
 
   private final Time time;
   private long firstAskedAt = Long.MAX_VALUE;
-  private boolean answered;
   private Feedback latest = Feedback.NONE;
   private long wantedRoseAt;
 
@@ -67,7 +66,6 @@ public final class FeedbackInbox {
     if (next.wanted > latest.wanted) {
       wantedRoseAt = now;
     }
-    answered = true;
     lowestFlowing.put(sender, next.lowestFlowing.after(-now));
     // A task that was slow to start answers in the end, so "unanswered" is not carried over.
     latest =
@@ -78,7 +76,7 @@ public final class FeedbackInbox {
 
   synchronized Feedback current() {
     long now = time.monotonicMillis();
-    if (!answered) {
+    if (lowestFlowing.isEmpty()) {
       return now - UNANSWERED_AFTER_MS >= firstAskedAt ? Feedback.UNANSWERED : Feedback.AWAITED;
     }
     long progress = Math.min(now - wantedRoseAt, LONGEST_ASSUMED_PROGRESS_MS);

@@ -22,7 +22,7 @@ final class JarWrites implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(JarWrites.class);
   private static final Duration PAUSE = Duration.ofSeconds(1);
 
-  /** Pods wait this long for unsettled writes, and then start without the agent. */
+  /** Pods wait this long while writes hang or fail, and then start without the agent. */
   private static final Duration LONGEST_WAIT = Duration.ofMinutes(2);
 
   /**
@@ -43,7 +43,7 @@ final class JarWrites implements AutoCloseable {
     /** The API server rejected the write, so waiting for it would not help. */
     REFUSED,
 
-    /** The write has not ended, or failed in a way that the next attempt may not. */
+    /** The write is still running, or it failed and another attempt may succeed. */
     UNSETTLED
   }
 

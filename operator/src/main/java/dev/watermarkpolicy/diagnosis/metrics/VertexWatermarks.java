@@ -42,7 +42,8 @@ record VertexWatermarks(long lowest, long highest, long delay) {
         out = hasAssigner ? NO_WATERMARK : subtask.lowestOutputWatermark().orElse(NO_WATERMARK);
         in = input(subtask);
       }
-      // The agent can hold a subtask that has set no timer back for an input further downstream.
+      // A subtask without timers delays no result. Its watermark can also be low only because the
+      // agent makes it wait for a slower input further downstream.
       if (someWait
           && subtask.eventTime().has(ReportField.WAITS)
           && !SubtaskMetrics.waits(subtask.eventTime())) {
