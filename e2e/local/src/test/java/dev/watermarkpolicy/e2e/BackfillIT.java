@@ -4,22 +4,26 @@ import static dev.watermarkpolicy.e2e.MergeChecks.IDLE;
 import static dev.watermarkpolicy.e2e.OvertakenBackfill.LIVE;
 import static dev.watermarkpolicy.e2e.OvertakenBackfill.PAUSED;
 import static dev.watermarkpolicy.e2e.OvertakenBackfill.SLOWER;
+import static dev.watermarkpolicy.e2e.OvertakenBackfill.SLOWER_OFFSET;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.watermarkpolicy.harness.Api;
+import dev.watermarkpolicy.harness.FlinkCluster;
 import dev.watermarkpolicy.harness.FlinkVersion;
 import dev.watermarkpolicy.harness.LiveTraffic;
 import dev.watermarkpolicy.harness.Scenario;
 import dev.watermarkpolicy.harness.ScenarioRun;
 import dev.watermarkpolicy.harness.Shape;
+import dev.watermarkpolicy.harness.SharedServers;
 import dev.watermarkpolicy.harness.Topic;
 import dev.watermarkpolicy.kit.Project;
 import dev.watermarkpolicy.standin.Explained;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -81,6 +85,36 @@ class BackfillIT extends FlinkFixture {
     ours.assertExactThrough(last);
     plain.assertExactThrough(last);
     flinks.assertLoses(last);
+  }
+
+  /** Watermarks are not in state, so the restored job takes the paused partition for unwritten. */
+  @FlinkTest(
+      value = "`idleTimeout`: a job is restored while a backfill pauses beside a live partition",
+      apis = {Api.SOURCE, Api.SQL})
+  void aRestoredSubtaskSkipsItsPausedPartitionOnlyUpToTheOtherSubtasks(
+      FlinkVersion version, Api api) {
+    Topic topic = topic("restored-backfill", 3);
+    Supplier<Scenario> job = () -> Scenario.of(api, topic).parallelism(2);
+    List<ScenarioRun> runs =
+        Arrays.asList(
+            withAgent(version, job.get(), IDLE),
+            withoutAgent(version, job.get().flinkIdleness(ofSeconds(3))));
+
+    Runnable restoreBoth =
+        () -> {
+          runs.set(0, restart(SharedServers.withAgent(version), runs.get(0)));
+          runs.set(1, restart(SharedServers.withoutAgent(version), runs.get(1)));
+          long pauseEnds = System.currentTimeMillis() + SLOWER_OFFSET.toMillis() + 5000;
+          runs.forEach(run -> run.awaitWatermarkAbove(pauseEnds));
+        };
+    long last =
+        OvertakenBackfill.play(topic, topic, runs, ScenarioRun::awaitWatermarkAbove, restoreBoth);
+    runs.get(0).assertExactThrough(last);
+    runs.get(1).assertLoses(last);
+  }
+
+  private ScenarioRun restart(FlinkCluster cluster, ScenarioRun run) {
+    return restore(cluster, run, run.job().stopWithSavepoint());
   }
 
   @FlinkTest(

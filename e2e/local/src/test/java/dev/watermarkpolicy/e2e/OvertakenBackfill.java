@@ -17,6 +17,8 @@ final class OvertakenBackfill {
   static final int SLOWER = 1;
   static final int PAUSED = 2;
 
+  static final Duration SLOWER_OFFSET = Duration.ofMinutes(-100);
+
   private static final Duration STEP = Duration.ofMillis(100);
   private static final Duration PAUSED_OFFSET = Duration.ofMinutes(-50);
 
@@ -29,7 +31,7 @@ final class OvertakenBackfill {
       List<ScenarioRun> skipping,
       BiConsumer<ScenarioRun, Long> awaitWatermarkAbove,
       Runnable duringPause) {
-    LiveTraffic slower = slowerTopic.flow(PAUSED_OFFSET.multipliedBy(2), SLOWER);
+    LiveTraffic slower = slowerTopic.flow(SLOWER_OFFSET, SLOWER);
     skipping.forEach(run -> awaitWatermarkAbove.accept(run, slower.now()));
 
     topic.fill(System.currentTimeMillis() + PAUSED_OFFSET.toMillis() - 10_000, STEP, 100, PAUSED);
