@@ -151,6 +151,11 @@ public final class Scenario {
         : with("idleness", timeout);
   }
 
+  /** Flink's own idleness, which ends once the job's tasks have failed and been restored. */
+  public Scenario flinkIdlenessUntilFailover(Duration timeout) {
+    return dataStreamOnly("idleness-until-failover", timeout);
+  }
+
   /** The job itself drops records of the kind {@code heartbeat}, after its source. */
   public Scenario dropsHeartbeats() {
     return with("drops-heartbeats", true);

@@ -291,7 +291,9 @@ class LateRecordsIT extends FlinkFixture {
 
   /**
    * The checkpoint holds a subtask's idle status. The restored source considers itself active, so
-   * it never withdraws that status, and the control loses the subtask's records.
+   * it never withdraws that status, and the control loses the subtask's records. The source must
+   * not time out again while its consumer starts, because its first record would then withdraw the
+   * status.
    */
   @OnFlink
   void anUnalignedCheckpointHoldsASubtasksIdleStatus(FlinkVersion version) {
@@ -304,7 +306,7 @@ class LateRecordsIT extends FlinkFixture {
             recovering(
                 Scenario.of(Api.SOURCE, topic)
                     .parallelism(2)
-                    .flinkIdleness(idle)
+                    .flinkIdlenessUntilFailover(idle)
                     .downstreamWork(ofMillis(200))
                     .fastOnceRestored(),
                 true);

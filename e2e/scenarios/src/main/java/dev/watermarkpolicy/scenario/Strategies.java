@@ -15,16 +15,19 @@ final class Strategies {
   }
 
   static <T> WatermarkStrategy<T> of(Arguments arguments, TimeOf<T> timeOf) {
+    WatermarkStrategy<T> generator = generator(arguments);
+    if (arguments.has("idleness-until-failover")) {
+      generator = idleInFirstAttempt(generator, arguments.duration("idleness-until-failover"));
+    }
     WatermarkStrategy<T> strategy =
-        Strategies.<T>generator(arguments)
-            .withTimestampAssigner(
-                (record, kafkaTimestamp) -> {
-                  try {
-                    return timeOf.apply(record);
-                  } catch (IOException e) {
-                    throw new UncheckedIOException(e);
-                  }
-                });
+        generator.withTimestampAssigner(
+            (record, kafkaTimestamp) -> {
+              try {
+                return timeOf.apply(record);
+              } catch (IOException e) {
+                throw new UncheckedIOException(e);
+              }
+            });
     return withIdlenessAndAlignment(strategy, arguments);
   }
 
@@ -38,6 +41,16 @@ final class Strategies {
         ? idling.withWatermarkAlignment(
             "all", arguments.duration("max-drift"), Duration.ofMillis(200))
         : idling;
+  }
+
+  private static <T> WatermarkStrategy<T> idleInFirstAttempt(
+      WatermarkStrategy<T> strategy, Duration timeout) {
+    return context -> {
+      String attempt = context.getMetricGroup().getAllVariables().get("<task_attempt_num>");
+      return strategy
+          .withIdleness("0".equals(attempt) ? timeout : Duration.ofDays(1))
+          .createWatermarkGenerator(context);
+    };
   }
 
   private static <T> WatermarkStrategy<T> generator(Arguments arguments) {
