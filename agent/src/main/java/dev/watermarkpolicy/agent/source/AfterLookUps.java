@@ -66,6 +66,11 @@ final class AfterLookUps implements SubtaskOutput {
   }
 
   @Override
+  public boolean isBackpressured() {
+    return subtaskOutput.isBackpressured();
+  }
+
+  @Override
   public void align(boolean silent, long lowestActive) {
     subtaskOutput.align(silent, lowestActive);
   }

@@ -44,7 +44,7 @@ public final class LegacyKafkaSource {
         subtask.manage(
             Time.SYSTEM,
             StarvedReader.ofAssigner(source),
-            new OperatorOutput(Routes.after(source), () -> {}, null));
+            new OperatorOutput(Routes.after(source), Backpressure.of(source), () -> {}, null));
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // Flink fails the task if a timer throws.

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** Carries out a {@link WatermarkDecider}'s decisions on its operator. */
 final class OperatorOutput implements SubtaskOutput {
   private final Route route;
+  private final Backpressure backpressure;
   private final Faults.JobCode flush;
 
   /** Null for an assigner, which takes no part in watermark alignment. */
@@ -24,8 +25,13 @@ final class OperatorOutput implements SubtaskOutput {
   private long emitted = Long.MIN_VALUE;
   private long lowestActive = Long.MIN_VALUE;
 
-  OperatorOutput(Route route, Faults.JobCode flush, @Nullable WatermarkUpdateListener alignment) {
+  OperatorOutput(
+      Route route,
+      Backpressure backpressure,
+      Faults.JobCode flush,
+      @Nullable WatermarkUpdateListener alignment) {
     this.route = route;
+    this.backpressure = backpressure;
     this.flush = flush;
     this.alignment = alignment;
   }
@@ -96,6 +102,11 @@ final class OperatorOutput implements SubtaskOutput {
   @Override
   public Feedback feedback() {
     return route.feedback();
+  }
+
+  @Override
+  public boolean isBackpressured() {
+    return backpressure.isLasting();
   }
 
   @Override

@@ -25,6 +25,7 @@ final class TaskWiring {
   OperatorOutput subtaskOutput() {
     return new OperatorOutput(
         Routes.after(operator),
+        Backpressure.of(operator),
         () -> TaskAccess.Task.CHAIN.get(operator.getContainingTask()).flushOutputs(),
         operator instanceof SourceOperator ? (SourceOperator<?, ?>) operator : null);
   }

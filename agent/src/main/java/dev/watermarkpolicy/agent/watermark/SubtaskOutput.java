@@ -36,6 +36,9 @@ public interface SubtaskOutput {
 
   Feedback feedback();
 
+  /** Whether the task has been waiting for a network buffer, so that no timer should send more. */
+  boolean isBackpressured();
+
   /**
    * Sends what was emitted, which would otherwise wait for a network buffer to fill or time out.
    */

@@ -11,7 +11,6 @@ import dev.watermarkpolicy.agent.tuning.BoundTuner;
 import dev.watermarkpolicy.agent.tuning.Tuning;
 import dev.watermarkpolicy.protocol.JsonWriter;
 import java.util.Collection;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -141,7 +140,11 @@ public final class WatermarkDecider {
     if (idleDetector.awaitsDiscovery()) {
       return MIN_VALUE;
     }
-    return applied.processingTime ? stamp() - 1 : split.watermark(applied);
+    return applied.processingTime ? arrivalWatermark() : split.watermark(applied);
+  }
+
+  private long arrivalWatermark() {
+    return (subtaskOutput.isBackpressured() ? lastStamp : stamp()) - 1;
   }
 
   /** Whether records get {@link #stamp} for a timestamp. This runs for every record. */
@@ -158,7 +161,7 @@ public final class WatermarkDecider {
   /** Under processing time, brings the watermark up to the clock between two intervals. */
   public void emitArrivalTime() {
     if (applied.processingTime) {
-      emit(stamp() - 1);
+      emit(arrivalWatermark());
       subtaskOutput.flush();
     }
   }
@@ -186,8 +189,9 @@ public final class WatermarkDecider {
       change(tuned);
     }
     idleDetector.watch(applied);
-    decide();
-    if (applied.skipsSilence() || lateCheck.needsFeedback()) {
+    boolean maySend = !subtaskOutput.isBackpressured();
+    decide(maySend);
+    if (maySend && (applied.skipsSilence() || lateCheck.needsFeedback())) {
       subtaskOutput.tick(lateCheck.needsFeedback());
     }
   }
@@ -195,12 +199,28 @@ public final class WatermarkDecider {
   /** Called when the backlog has answered, so that the watermark need not wait for a tick. */
   public void onAnswer() {
     splits.endInterval(applied, backlog);
-    decide();
+    decide(!subtaskOutput.isBackpressured());
   }
 
-  private void decide() {
+  private void decide(boolean maySend) {
     idleDetector.markIdleSplits(applied);
-    long unheld = splits.skipIdle(applied, subtaskOutput.feedback().lowestFlowing.highestSkip());
+    feedback = subtaskOutput.feedback();
+    if (maySend) {
+      send();
+    }
+    lateCheck.follow(splits.inUse(), emitted, feedback, futureLimit.offsetMs);
+    idle = splits.areAllIdle();
+    subtaskOutput.align(idle, splits.lowestBesideIdle(applied));
+    long reached = Math.max(Math.max(emitted, beforeRaise), skipLimit.skippedTo(feedback));
+    for (Split split : splits.all()) {
+      long watermark = Math.max(lastWatermark(split), reached);
+      split.traffic.lateUpTo = EventTimes.plus(watermark, -applied.toEventTime);
+    }
+  }
+
+  /** Skips the idle splits, and sends the watermark, an announcement and a marker as needed. */
+  private void send() {
+    long unheld = splits.skipIdle(applied, feedback.lowestFlowing.highestSkip());
     long before = emitted;
     Quiet quiet =
         Quiet.of(applied, splits, backlog, time.monotonicMillis(), futureLimit.sourceNow());
@@ -221,18 +241,9 @@ public final class WatermarkDecider {
     if (all != null) {
       sendMarker(all, quiet);
     }
-    List<Split> inUse = splits.inUse();
-    lateCheck.follow(inUse, emitted, feedback, futureLimit.offsetMs);
-    if (emitted > before && (quiet != null || inUse.stream().anyMatch(Split::isIdle))) {
+    if (emitted > before && (quiet != null || splits.inUse().stream().anyMatch(Split::isIdle))) {
       // Asking the broker took time, so the watermark must not also wait in a network buffer.
       subtaskOutput.flush();
-    }
-    idle = splits.areAllIdle();
-    subtaskOutput.align(idle, splits.lowestBesideIdle(applied));
-    long reached = Math.max(Math.max(emitted, beforeRaise), skipLimit.skippedTo(feedback));
-    for (Split split : splits.all()) {
-      long watermark = Math.max(lastWatermark(split), reached);
-      split.traffic.lateUpTo = EventTimes.plus(watermark, -applied.toEventTime);
     }
   }
 

@@ -21,11 +21,14 @@ import dev.watermarkpolicy.agent.watermark.SteadyOffset;
 import dev.watermarkpolicy.agent.watermark.WatermarkDecider;
 import dev.watermarkpolicy.protocol.SourceId;
 import dev.watermarkpolicy.protocol.SourceKind;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.apache.flink.api.common.eventtime.WatermarkGenerator;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.SourceOutput;
 import org.apache.flink.metrics.groups.UnregisteredMetricsGroup;
+import org.apache.flink.runtime.io.AvailabilityProvider;
 import org.apache.flink.runtime.metrics.groups.UnregisteredMetricGroups;
 import org.apache.flink.streaming.api.operators.source.TimestampsAndWatermarks;
 import org.apache.flink.streaming.runtime.io.PushingAsyncDataInput.DataOutput;
@@ -37,6 +40,7 @@ final class EventTimeLogic<T> {
   private OperatorOutput subtaskOutput;
   private ReaderOutput<T> output;
   private String nextSplit;
+  private CompletableFuture<?> room = AvailabilityProvider.AVAILABLE;
   Subtask subtask;
   WatermarkDecider decider;
   LateLimit lateLimit;
@@ -55,11 +59,17 @@ final class EventTimeLogic<T> {
             UnregisteredMetricGroups.createUnregisteredTaskMetricGroup().getIOMetricGroup());
   }
 
+  void setOutputFull(boolean full) {
+    room = full ? new CompletableFuture<>() : AvailabilityProvider.AVAILABLE;
+  }
+
   /** Puts the agent's generators in, as the hook in a source operator does. */
   @SuppressWarnings("unchecked")
   void manage(Time time, SteadyOffset offset, BoundTuner tuner, Backlog backlog, Route route) {
     WatermarkStrategy<T> own = (WatermarkStrategy<T>) STRATEGY.get(logic);
-    subtaskOutput = new OperatorOutput(route, () -> flushes++, alignment);
+    subtaskOutput =
+        new OperatorOutput(
+            route, new Backpressure(List.of(() -> room), time), () -> flushes++, alignment);
     SourceAsWritten job =
         new SourceAsWritten(SourceId.named("orders"), SourceKind.SOURCE, SimulatedJob.INTERVAL);
     lateLimit = new LateLimit(new JobProgress(), time, false);

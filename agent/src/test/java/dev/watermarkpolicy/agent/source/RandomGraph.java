@@ -7,7 +7,9 @@ import dev.watermarkpolicy.agent.source.SimulatedBroker.Partition;
 import dev.watermarkpolicy.agent.tuning.BoundTuner;
 import dev.watermarkpolicy.agent.watermark.SteadyOffset;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 
 /** One attempt of a job of random shape, spread over machines: sources, unions and joins. */
@@ -17,6 +19,7 @@ final class RandomGraph {
   private final List<SourceTask> sources = new ArrayList<>();
   final List<SimulatedOutput> outputs = new ArrayList<>();
   private final List<SimulatedMachine> machines;
+  private final Map<SourceTask, Long> outputFullUntil = new HashMap<>();
   private final Random random;
   private final boolean byIdleStatus;
 
@@ -93,12 +96,17 @@ final class RandomGraph {
 
   /** Freezes a machine, holds up a channel, or slows a broker's answers or stops them. */
   void disturb(long now) {
-    SimulatedBroker broker = sources.get(random.nextInt(sources.size())).broker();
+    SourceTask source = sources.get(random.nextInt(sources.size()));
+    SimulatedBroker broker = source.broker();
     List<SimulatedOutput.Channel> channels = outputs.get(random.nextInt(outputs.size())).channels;
-    switch (random.nextInt(4)) {
+    switch (random.nextInt(5)) {
       case 0 -> anyMachine().freeze(random.nextLong(10_000));
       case 1 -> broker.delayMs = random.nextLong(1500);
       case 2 -> broker.down = !broker.down;
+      case 3 -> {
+        source.logic().setOutputFull(true);
+        outputFullUntil.put(source, now + random.nextLong(10_000));
+      }
       default ->
           channels.stream()
               .filter(channel -> random.nextBoolean())
@@ -115,6 +123,10 @@ final class RandomGraph {
 
   void step(long now) throws Exception {
     for (SourceTask source : sources) {
+      boolean outputIsFull = now < outputFullUntil.getOrDefault(source, 0L);
+      if (!outputIsFull) {
+        source.logic().setOutputFull(false);
+      }
       if (source.machine().runs()) {
         // After a freeze the timer may well run before the first record is read.
         if (now % INTERVAL == source.phase()) {
@@ -123,7 +135,9 @@ final class RandomGraph {
         if (source.broker().deliver()) {
           source.logic().decider.onAnswer();
         }
-        source.broker().partitions.forEach((id, partition) -> read(source, id, partition));
+        if (!outputIsFull) {
+          source.broker().partitions.forEach((id, partition) -> read(source, id, partition));
+        }
       }
     }
     for (SimulatedMergeTask merge : merges) {

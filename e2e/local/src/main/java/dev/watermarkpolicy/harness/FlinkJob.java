@@ -143,6 +143,18 @@ public record FlinkJob(FlinkRest rest, String id) {
     await("a checkpoint", () -> lastCheckpoint().path("trigger_timestamp").asLong() > now);
   }
 
+  /** Waits until this many more checkpoints are complete. */
+  public void awaitCheckpoints(int count) {
+    long last = completedCheckpoints() + count;
+    await(
+        () -> last + " checkpoints, of which " + completedCheckpoints() + " are complete",
+        () -> completedCheckpoints() >= last);
+  }
+
+  private long completedCheckpoints() {
+    return rest.get("/jobs/" + id + "/checkpoints").at("/counts/completed").asLong();
+  }
+
   /** The size of the in-flight data in the last checkpoint. It is 0 for an aligned checkpoint. */
   public long bytesInFlightAtCheckpoint() {
     return lastCheckpoint().path("persisted_data").asLong();
