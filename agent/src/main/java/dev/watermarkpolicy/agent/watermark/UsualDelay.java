@@ -47,10 +47,34 @@ final class UsualDelay {
 
     long newestAgeMs;
 
-    Delivery(long start, long gapMs, long oldestAgeMs) {
+    /** When the pace of event time was last checked, and {@link #behindMs} at that time. */
+    private long checkedAt;
+
+    private long checkedBehindMs;
+
+    Delivery(long start, long gapMs, long oldestAgeMs, long behindMs) {
       this.oldestAgeMs = oldestAgeMs;
       this.start = start;
       this.gapMs = gapMs;
+      checkedAt = start;
+      checkedBehindMs = behindMs;
+    }
+
+    /**
+     * Checks whether new records begin the next delivery. A batch can take half of the gap before
+     * it to arrive, but records that come at the pace of the clock are a flow and not a batch.
+     */
+    boolean checkEnded(long now, long nextBehindMs) {
+      if (now - start >= Math.max(SHORTEST_DELIVERY_MS, gapMs / 2)) {
+        return true;
+      }
+      if (now - checkedAt < SHORTEST_RUN_MS) {
+        return false;
+      }
+      boolean flows = isClockPace(nextBehindMs - checkedBehindMs, now - checkedAt);
+      checkedAt = now;
+      checkedBehindMs = nextBehindMs;
+      return flows && !isUpload();
     }
 
     /** The next batch may come a little later, and then reaches further back. */
@@ -83,7 +107,7 @@ final class UsualDelay {
       long oldestAgeMs,
       long newestAgeMs) {
     Delivery last = deliveries.isEmpty() ? null : recent(0);
-    if (last == null || now - last.start >= Math.max(SHORTEST_DELIVERY_MS, last.gapMs / 2)) {
+    if (last == null || last.checkEnded(now, now - watermark)) {
       if (deliveries.size() == DELIVERIES_KEPT) {
         deliveries.remove(0);
       }
@@ -92,7 +116,7 @@ final class UsualDelay {
           last != null && last.isUpload()
               ? Math.max(silenceBeforeMs, now - last.end + last.newestAgeMs)
               : silenceBeforeMs;
-      last = new Delivery(now, gapMs, oldestAgeMs);
+      last = new Delivery(now, gapMs, oldestAgeMs, now - watermark);
       deliveries.add(last);
     }
     // What follows a gap is one batch, however many intervals it takes to read.
@@ -119,12 +143,14 @@ final class UsualDelay {
     }
   }
 
-  /** Whether event time moved as the clock did, within a quarter, over the latest deliveries. */
   private boolean keptPace(int count) {
     Delivery first = recent(count - 1);
-    long elapsed = recent(0).end - first.end;
-    return elapsed >= SHORTEST_RUN_MS
-        && Math.abs(recent(0).behindMs - first.behindMs) <= elapsed / 4;
+    return isClockPace(recent(0).behindMs - first.behindMs, recent(0).end - first.end);
+  }
+
+  /** Whether event time moved as the clock did, within a quarter, and for long enough to tell. */
+  private static boolean isClockPace(long fellBehindMs, long elapsedMs) {
+    return elapsedMs >= SHORTEST_RUN_MS && Math.abs(fellBehindMs) <= elapsedMs / 4;
   }
 
   private boolean gained(int back) {
@@ -169,6 +195,7 @@ final class UsualDelay {
     steadyMs = steadyMs == UNKNOWN ? UNKNOWN : steadyMs - millis;
     for (Delivery delivery : deliveries) {
       delivery.behindMs -= millis;
+      delivery.checkedBehindMs -= millis;
       delivery.reachMs -= millis;
     }
   }

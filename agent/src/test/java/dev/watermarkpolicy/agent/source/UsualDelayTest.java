@@ -36,6 +36,22 @@ class UsualDelayTest extends ClearsSettings {
   }
 
   @ParameterizedTest
+  @CsvSource({"1, 20000, 0", "2, 20000, 0", "2, 3600000, 0", "1, 60000, 30000", "2, 60000, 30000"})
+  void theDistanceIsLearnedSoonAfterALongSilence(int parallelism, long silenceMs, long backlogMs) {
+    SimulatedJob job = SimulatedJob.of(parallelism, 2, "idle-timeout=3s");
+    job.flow(silenceMs);
+    long behind = -5 * MINUTE;
+    for (long age = backlogMs; age > 0; age -= 100) {
+      job.write(1, job.now() + behind - age);
+      job.step(partition -> true, 1);
+    }
+    flow(job, 7000, 0, behind);
+    job.flow(MINUTE, 0);
+    flow(job, 5000, 0, behind);
+    assertThat(job.late).isEmpty();
+  }
+
+  @ParameterizedTest
   @CsvSource({"1, 20000, 600000", "2, 20000, 600000", "1, 900000, 1800000", "2, 900000, 1800000"})
   void theDistanceIsGivenUpAfterTenMinutesOrTwiceItsLength(
       int parallelism, long distance, long keptMs) {

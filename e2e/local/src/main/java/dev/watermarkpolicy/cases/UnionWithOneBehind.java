@@ -44,7 +44,7 @@ public final class UnionWithOneBehind implements TrafficCase {
     ahead.flow(aheadOffset, 0, 1, 2, 3);
     long pausedAt;
     try (LiveTraffic flow = behind.flow(behindOffset, 0, 1, 2, 3)) {
-      long learned = flow.now() + 6000;
+      long learned = flow.now() + 9000;
       runs.forEach(run -> run.awaitFiredThrough(learned));
       pausedAt = flow.now();
     }

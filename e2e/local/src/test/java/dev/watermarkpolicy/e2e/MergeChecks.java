@@ -8,6 +8,7 @@ import dev.watermarkpolicy.cases.UnionWithOneBehind;
 import dev.watermarkpolicy.harness.Api;
 import dev.watermarkpolicy.harness.FlinkCluster;
 import dev.watermarkpolicy.harness.ScenarioRun;
+import dev.watermarkpolicy.kit.Wait;
 import java.util.List;
 
 /** Cases that must hold on one TaskManager and on two. Each runs beside a control. */
@@ -36,6 +37,8 @@ record MergeChecks(FlinkCluster withAgent, FlinkCluster plain) {
         ScenarioRun ours =
             withAgent.run(union.job(api).settings(IDLE, LAG).secondSettings(IDLE, LAG))) {
       ours.awaitAllIdle();
+      // The usual delay must be learned from a flow that is short beside the silence before it.
+      Wait.sleep(ofSeconds(22));
       union.duringPause(
           since -> {
             ours.awaitWatermarkAbove(since + 3000);
