@@ -43,7 +43,7 @@ final class Backpressure {
       Future<?> room = outputs.get(i).getAvailableFuture();
       if (!room.isDone()) {
         long now = time.monotonicMillis();
-        if (!room.equals(awaited)) {
+        if (room != awaited) {
           awaited = room;
           awaitedSince = now;
         }
