@@ -152,7 +152,7 @@ public record FlinkJob(FlinkRest rest, String id) {
   }
 
   private long completedCheckpoints() {
-    return rest.get("/jobs/" + id + "/checkpoints").at("/counts/completed").asLong();
+    return checkpoints().at("/counts/completed").asLong();
   }
 
   /** The size of the in-flight data in the last checkpoint. It is 0 for an aligned checkpoint. */
@@ -165,7 +165,11 @@ public record FlinkJob(FlinkRest rest, String id) {
   }
 
   private JsonNode lastCheckpoint() {
-    return rest.get("/jobs/" + id + "/checkpoints").at("/latest/completed");
+    return checkpoints().at("/latest/completed");
+  }
+
+  private JsonNode checkpoints() {
+    return rest.get("/jobs/" + id + "/checkpoints");
   }
 
   /** Stops the job without draining it, and returns the savepoint's path. */

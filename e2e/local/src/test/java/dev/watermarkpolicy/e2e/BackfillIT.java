@@ -11,7 +11,6 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.watermarkpolicy.harness.Api;
-import dev.watermarkpolicy.harness.FlinkCluster;
 import dev.watermarkpolicy.harness.FlinkVersion;
 import dev.watermarkpolicy.harness.LiveTraffic;
 import dev.watermarkpolicy.harness.Scenario;
@@ -111,10 +110,6 @@ class BackfillIT extends FlinkFixture {
         OvertakenBackfill.play(topic, topic, runs, ScenarioRun::awaitWatermarkAbove, restoreBoth);
     runs.get(0).assertExactThrough(last);
     runs.get(1).assertLoses(last);
-  }
-
-  private ScenarioRun restart(FlinkCluster cluster, ScenarioRun run) {
-    return restore(cluster, run, run.job().stopWithSavepoint());
   }
 
   @FlinkTest(

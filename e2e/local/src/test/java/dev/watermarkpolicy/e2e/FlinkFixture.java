@@ -55,6 +55,11 @@ abstract class FlinkFixture {
     return closeLater(flink.restore(stopped, savepoint));
   }
 
+  /** Stops the job with a savepoint, and starts it again from there. */
+  ScenarioRun restart(FlinkCluster flink, ScenarioRun run) {
+    return restore(flink, run, run.job().stopWithSavepoint());
+  }
+
   <T extends AutoCloseable> T closeLater(T resource) {
     opened.addLast(resource);
     return resource;

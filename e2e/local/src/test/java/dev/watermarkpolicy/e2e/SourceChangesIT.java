@@ -66,7 +66,7 @@ class SourceChangesIT extends FlinkFixture {
     FlinkCluster flink = SharedServers.withAgent(version);
     ScenarioRun before = flink.run(job(api, topic));
     before.awaitCaughtUp();
-    ScenarioRun restored = restore(flink, before, before.job().stopWithSavepoint());
+    ScenarioRun restored = restart(flink, before);
     restored.awaitReports(report -> report.has("settings"));
     Wait.sleep(ofSeconds(3));
     assertThat(restored.windows()).as("the control, without the setting").isEmpty();

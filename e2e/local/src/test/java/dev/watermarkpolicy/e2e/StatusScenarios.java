@@ -111,8 +111,7 @@ class StatusScenarios extends ExplainFixture {
     rates.flush();
     first.awaitMetric("Source__rates.numRecordsOut", rates.sent().size());
 
-    ScenarioRun restored =
-        restore(SharedServers.flink(version, agent), first, first.job().stopWithSavepoint());
+    ScenarioRun restored = restart(SharedServers.flink(version, agent), first);
     FlinkJob job = restored.job();
     recorder.record(job);
     job.await(
