@@ -22,6 +22,7 @@ public final class KafkaBacklog implements Backlog {
   private static final int MOST_DELETED_NAMED = 10;
 
   private final KafkaReader reader;
+  private final Backlog withoutBroker;
   private final ProbeMembership probe;
   private final Discovery discovery;
   private final Runnable onAnswer;
@@ -39,8 +40,13 @@ public final class KafkaBacklog implements Backlog {
   private boolean askedSinceWatch;
 
   /** {@code onAnswer} runs on any thread. Throws if the connector is not laid out as expected. */
-  public KafkaBacklog(KafkaReader reader, AbstractStreamOperator<?> source, Runnable onAnswer) {
+  public KafkaBacklog(
+      KafkaReader reader,
+      AbstractStreamOperator<?> source,
+      Backlog withoutBroker,
+      Runnable onAnswer) {
     this.reader = reader;
+    this.withoutBroker = withoutBroker;
     this.onAnswer = onAnswer;
     SubtaskShare share = Subscription.shareOf(reader.reader, reader.access);
     boolean listsAllTopics = share == null || share.pattern != null;
@@ -64,6 +70,7 @@ public final class KafkaBacklog implements Backlog {
 
   @Override
   public long takeSilentMillis() {
+    withoutBroker.takeSilentMillis();
     long before = countedAt;
     countedAt = Time.SYSTEM.monotonicMillis();
     if (isInUse()) {
@@ -167,6 +174,13 @@ public final class KafkaBacklog implements Backlog {
                   : backlog.answer(end -> reader.hasEmittedUpTo(id, end)));
     }
     return answer;
+  }
+
+  /** The task also waits for input while its consumer is starting, which does not count. */
+  @Override
+  public boolean waitedFor(String split) {
+    return partitionsOf(split).stream()
+        .allMatch(id -> withoutBroker.waitedFor(id) && reader.hasEmittedAllFetched(id));
   }
 
   /**

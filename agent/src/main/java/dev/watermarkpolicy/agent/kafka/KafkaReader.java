@@ -77,6 +77,11 @@ public final class KafkaReader {
     return false;
   }
 
+  /** False until the consumer has been given the partition. */
+  boolean hasEmittedAllFetched(String id) {
+    return hasEmittedUpTo(id, PartitionState.DELETED);
+  }
+
   /** When a fetch last brought records, on the monotonic clock. */
   long lastArrival() {
     long last = Long.MIN_VALUE;

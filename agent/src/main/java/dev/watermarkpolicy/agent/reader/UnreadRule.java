@@ -1,5 +1,7 @@
 package dev.watermarkpolicy.agent.reader;
 
+import static dev.watermarkpolicy.agent.watermark.Backlog.FIRST_RECORD_MS;
+
 import dev.watermarkpolicy.agent.support.Time;
 import dev.watermarkpolicy.protocol.LatencyBudget;
 import dev.watermarkpolicy.protocol.UnreadSign;
@@ -7,9 +9,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Decides whether a reader that waits for input has more to read all the same. */
 final class UnreadRule {
-  /** No TaskManager can see an enumerator that is still listing, or a reader that is connecting. */
-  static final long FIRST_RECORD_MS = 20_000;
-
   /** A split that is asked for is nearly always finite. This limit is for those that are not. */
   static final long STALLED_SPLIT_MS = LatencyBudget.LONGEST_OUTAGE_MS;
 

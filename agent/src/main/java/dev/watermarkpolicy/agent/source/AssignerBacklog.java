@@ -33,6 +33,11 @@ final class AssignerBacklog implements Backlog {
   }
 
   @Override
+  public boolean waitedFor(String split) {
+    return input.waitedFor(split);
+  }
+
+  @Override
   public BacklogGuard guard() {
     return input.guard();
   }

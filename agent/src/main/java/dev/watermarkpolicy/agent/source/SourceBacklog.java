@@ -55,7 +55,7 @@ final class SourceBacklog implements Backlog {
     try {
       if (KafkaReaders.isPlain(next)) {
         KafkaReader found = new KafkaReader(next);
-        current = new KafkaBacklog(found, source, onAnswer);
+        current = new KafkaBacklog(found, source, StarvedReader.ofTask(source), onAnswer);
         kafka = found;
         Sources.watch(source).forgetSign();
       }
@@ -107,6 +107,11 @@ final class SourceBacklog implements Backlog {
   @Override
   public Answer of(String split) {
     return current.of(split);
+  }
+
+  @Override
+  public boolean waitedFor(String split) {
+    return current.waitedFor(split);
   }
 
   @Override

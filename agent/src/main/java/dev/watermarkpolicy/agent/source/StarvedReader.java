@@ -54,12 +54,22 @@ final class StarvedReader implements Backlog {
   }
 
   static Backlog ofSource(SourceOperator<?, ?> source) {
-    Set<String> pausedSplits = SourceAccess.Operator.PAUSED_SPLITS.get(source);
     WatchedReader reader = Sources.watch(source);
+    return ofSource(source, reader::hasUnread, reader.guard());
+  }
+
+  /** Looks only at the source's task, and for no signs in its reader. */
+  static Backlog ofTask(SourceOperator<?, ?> source) {
+    return ofSource(source, () -> false, BacklogGuard.READER);
+  }
+
+  private static Backlog ofSource(
+      SourceOperator<?, ?> source, BooleanSupplier hasUnread, BacklogGuard guard) {
+    Set<String> pausedSplits = SourceAccess.Operator.PAUSED_SPLITS.get(source);
     return new StarvedReader(
         starvedMillis(source.getContainingTask()),
-        reader::hasUnread,
-        reader.guard(),
+        hasUnread,
+        guard,
         split ->
             pausedSplits.contains(split)
                 || !SourceAccess.Operator.MODE.get(source).name().equals("READING"),
@@ -130,6 +140,11 @@ final class StarvedReader implements Backlog {
   @Override
   public Answer of(String split) {
     return new Answer(countedAt, isPaused(split) ? Long.MIN_VALUE : drainedAt);
+  }
+
+  @Override
+  public boolean waitedFor(String split) {
+    return seenStarvedAt == countedAt && !isPaused(split);
   }
 
   @Override

@@ -11,6 +11,12 @@ import java.util.List;
 public interface Backlog {
   long READ_LAG_UNKNOWN = -1;
 
+  /**
+   * A source is given this long for its first record, because no TaskManager can see an enumerator
+   * that is still listing, or a reader that is connecting.
+   */
+  long FIRST_RECORD_MS = 20_000;
+
   /** What is known about one split. Times are on the monotonic clock, and MIN_VALUE means never. */
   final class Answer {
     public static final Answer UNKNOWN = new Answer(Long.MIN_VALUE, Long.MIN_VALUE);
@@ -58,6 +64,12 @@ public interface Backlog {
   void watch(List<String> splits);
 
   Answer of(String split);
+
+  /**
+   * Whether the task had to wait for input in the last interval, and was ready for this split's
+   * records. This is known without asking a broker, but it does not prove that nothing is unread.
+   */
+  boolean waitedFor(String split);
 
   /**
    * How long the record that this split emitted last had waited in the log, or {@link

@@ -22,9 +22,12 @@ final class Deliveries {
   private long lastWatermark = MIN_VALUE;
   private long lastArrival = MIN_VALUE;
 
+  /** How long the producer had been silent before the last delivery. */
+  private long producerSilenceMs;
+
   /** Ends an interval in which the split had records or heartbeats. */
   void end(
-      SplitWatermark reached, AppliedSettings applied, Time time, long silentMs, long readLagMs) {
+      SplitWatermark reached, AppliedSettings applied, Time time, Silence silence, long readLagMs) {
     long watermark = reached.trustedUnder(applied);
     if (readLagMs != Backlog.READ_LAG_UNKNOWN
         && watermark > lastWatermark
@@ -34,16 +37,28 @@ final class Deliveries {
       long safe = Math.max(Math.max(oldestTime, 1 - FARTHEST_DATE) - 1, lastWatermark);
       long arrivedAt = time.epochMillis() - readLagMs;
       lastArrival = Math.max(lastArrival, time.monotonicMillis() - readLagMs);
-      usualDelay.delivered(
-          lastArrival,
-          silentMs,
-          watermark,
-          Math.min(watermark, safe),
-          arrivedAt - Math.max(oldestTime, safe),
-          arrivedAt - plus(reached.newest, applied.toEventTime));
+      boolean isNew =
+          usualDelay.delivered(
+              lastArrival,
+              silence.millis,
+              watermark,
+              Math.min(watermark, safe),
+              arrivedAt - Math.max(oldestTime, safe),
+              arrivedAt - plus(reached.newest, applied.toEventTime));
+      if (isNew) {
+        producerSilenceMs = silence.producerMillis;
+      }
     }
     lastWatermark = watermark;
     oldest = MAX_VALUE;
+  }
+
+  /**
+   * How long the producer was silent before the last delivery, if that was a batch; otherwise 0.
+   * Records that waited in the log for the job also arrive together, but are no batch.
+   */
+  long batchGapMs() {
+    return Math.min(usualDelay.uploadGapMs(), producerSilenceMs);
   }
 
   /** The bound has changed, and with it how far the watermark lies behind the records. */

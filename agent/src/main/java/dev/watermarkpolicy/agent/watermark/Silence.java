@@ -13,10 +13,18 @@ final class Silence {
   /** When the split last had nothing unread, or MIN_VALUE. */
   long drainedAt = MIN_VALUE;
 
+  /** How long the silence had lasted when it was last put down to the producer, and not the job. */
+  long producerMillis;
+
+  /** The part of the silence in which the task waited for this split's records. */
+  long waitedMillis;
+
   private long knownAt;
 
   void end() {
     millis = 0;
+    producerMillis = 0;
+    waitedMillis = 0;
     idle = false;
   }
 
@@ -34,6 +42,14 @@ final class Silence {
   /** Whether the split was found drained in the second half of this silence. */
   boolean wasConfirmedLately(long now) {
     return millisWhenDrained(now) > millis / 2;
+  }
+
+  /**
+   * Whether the split is silent because nothing was sent, rather than because the job did not read
+   * it. While the backlog is being asked, its answer decides.
+   */
+  boolean isCausedByProducer(long now) {
+    return watched ? wasConfirmedLately(now) : waitedMillis > millis / 2;
   }
 
   void watch(boolean next, long now) {

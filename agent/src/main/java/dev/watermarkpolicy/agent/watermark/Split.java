@@ -178,8 +178,8 @@ public final class Split {
     if (caughtUp) {
       stops.delivered(applied, time.monotonicMillis(), records, deliveries.oldest, reached.newest);
     }
-    deliveries.end(reached, applied, time, silence.millis, readLagMs);
-    traffic.activityAfter(silence.millis, deliveries.usualDelay.uploadGapMs());
+    deliveries.end(reached, applied, time, silence, readLagMs);
+    traffic.activityAfter(silence.millis, deliveries.batchGapMs());
     return true;
   }
 
@@ -192,17 +192,30 @@ public final class Split {
     }
   }
 
-  /** Extends the silence, and notes what timestamp a record would have by now. */
-  void silentFor(long millis, AppliedSettings applied, long now) {
+  /** Extends the silence by an interval of this length. */
+  void silentFor(long millis, AppliedSettings applied, Backlog backlog, long now) {
     silence.millis += millis;
-    if (!flows() && reached.newest != MIN_VALUE) {
-      long expected = expectedWatermark(now);
-      long timestamp =
-          expected == IdleMarker.UNLIMITED
-              ? plus(reached.newest, silence.millis)
-              : plus(expected, -applied.toWatermark);
-      traffic.paused(new Pause(silence.millis, timestamp));
+    if (backlog.waitedFor(id)) {
+      // In an interval that is longer than this, the task was blocked or its JVM stood still.
+      silence.waitedMillis += Math.min(millis, 2 * applied.job.intervalMs);
     }
+    if (flows() || !silence.isCausedByProducer(now)) {
+      return;
+    }
+    if (reached.newest != MIN_VALUE) {
+      silence.producerMillis = silence.millis;
+      traffic.paused(new Pause(silence.millis, undelayedTimestamp(applied, now)));
+    } else if (silence.millis >= Backlog.FIRST_RECORD_MS) {
+      silence.producerMillis = silence.millis;
+    }
+  }
+
+  /** The timestamp that a record would have by now, if the split had kept flowing. */
+  private long undelayedTimestamp(AppliedSettings applied, long now) {
+    long expected = expectedWatermark(now);
+    return expected == IdleMarker.UNLIMITED
+        ? plus(reached.newest, silence.millis)
+        : plus(expected, -applied.toWatermark);
   }
 
   /** Whether an idle timeout must allow for an outage of this split. */

@@ -106,7 +106,7 @@ final class Splits {
         merge.wake(split.input);
         split.skippedTo = Long.MIN_VALUE;
       } else {
-        split.silentFor(waited, applied, now);
+        split.silentFor(waited, applied, backlog, now);
       }
       merge.advance(split.input, split.reached.trustedUnder(applied));
       if (split.flows() && split.reached.newest != Long.MIN_VALUE) {

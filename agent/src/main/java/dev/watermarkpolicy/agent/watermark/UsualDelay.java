@@ -98,8 +98,9 @@ final class UsualDelay {
    *
    * @param watermark the split's watermark after these records
    * @param safe the highest watermark that none of them would have been late for
+   * @return whether they begin a new delivery
    */
-  void delivered(
+  boolean delivered(
       long now,
       long silenceBeforeMs,
       long watermark,
@@ -107,6 +108,7 @@ final class UsualDelay {
       long oldestAgeMs,
       long newestAgeMs) {
     Delivery last = deliveries.isEmpty() ? null : recent(0);
+    Delivery before = last;
     if (last == null || last.checkEnded(now, now - watermark)) {
       if (deliveries.size() == DELIVERIES_KEPT) {
         deliveries.remove(0);
@@ -130,6 +132,7 @@ final class UsualDelay {
     last.behindMs = now - watermark;
     last.reachMs = Math.max(last.reachMs, now - safe);
     learn();
+    return !last.equals(before);
   }
 
   private void learn() {

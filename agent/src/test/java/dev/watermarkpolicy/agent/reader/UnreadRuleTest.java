@@ -3,6 +3,7 @@ package dev.watermarkpolicy.agent.reader;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.watermarkpolicy.agent.source.SimulatedTime;
+import dev.watermarkpolicy.agent.watermark.Backlog;
 import dev.watermarkpolicy.protocol.UnreadSign;
 import org.junit.jupiter.api.Test;
 
@@ -14,7 +15,7 @@ class UnreadRuleTest {
 
   @Test
   void aReaderThatHasReadNothingIsWaitedForOnlyAtFirst() {
-    assertThat(reader.after(UnreadRule.FIRST_RECORD_MS - 1)).isEqualTo(UnreadSign.FIRST_RECORD);
+    assertThat(reader.after(Backlog.FIRST_RECORD_MS - 1)).isEqualTo(UnreadSign.FIRST_RECORD);
     assertThat(reader.after(1)).isNull();
   }
 
@@ -84,7 +85,7 @@ class UnreadRuleTest {
     reader.giveSplit();
     reader.cdc = ReaderState.CdcSplit.CHANGE_LOG;
     assertThat(reader.after(1)).isEqualTo(UnreadSign.FIRST_RECORD);
-    assertThat(reader.after(UnreadRule.FIRST_RECORD_MS)).isNull();
+    assertThat(reader.after(Backlog.FIRST_RECORD_MS)).isNull();
   }
 
   private final class FakeReader implements ReaderState {

@@ -106,6 +106,12 @@ final class SimulatedBroker implements Backlog {
   }
 
   @Override
+  public boolean waitedFor(String split) {
+    Partition partition = partitions.get(split);
+    return partition == null || partition.read == partition.log.size();
+  }
+
+  @Override
   public long readLagMillis(String split) {
     if (missesSamples) {
       return READ_LAG_UNKNOWN;

@@ -9,6 +9,9 @@ import dev.watermarkpolicy.agent.ClearsSettings;
 import dev.watermarkpolicy.agent.watermark.WatermarkDecider;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class TrafficTest extends ClearsSettings {
   @Test
@@ -43,6 +46,59 @@ class TrafficTest extends ClearsSettings {
     job.flow(SimulatedJob.INTERVAL, 0);
     assertThat(traffic(job).path("late").asLong()).isEqualTo(1);
     assertThat(traffic(job).path("gaps").fieldNames()).toIterable().containsExactly("0", "4031");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", "idle-timeout=1s", "idle-timeout=60s"})
+  void recordsThatWaitForTheJobAreNeitherAPauseNorABatch(String settings)
+      throws JsonProcessingException {
+    SimulatedJob job = SimulatedJob.of(1, 2, settings);
+    leaveTheSecondPartitionUnread(job, 30_000);
+    job.flow(5000, 0, 1);
+    leaveTheSecondPartitionUnread(job, 10_000);
+    job.flow(5000, 0, 1);
+
+    assertThat(traffic(job).path("pauses")).isEmpty();
+    assertThat(traffic(job).path("batchMs").asLong()).isZero();
+  }
+
+  private static void leaveTheSecondPartitionUnread(SimulatedJob job, long millis) {
+    for (long passed = 0; passed < millis; passed += SimulatedJob.STEP) {
+      job.write(0, job.now());
+      job.write(1, job.now());
+      job.step(partition -> partition == 0, Integer.MAX_VALUE);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", "idle-timeout=1s", "idle-timeout=60s"})
+  void recordsThatTheProducerHeldAreAPauseAndABatch(String settings)
+      throws JsonProcessingException {
+    SimulatedJob job = SimulatedJob.of(1, 2, settings);
+    job.flow(5000, 0, 1);
+    uploadToTheSecondPartitionAfter(job, 10_000);
+
+    assertThat(traffic(job).path("pauses").findValuesAsText("silentMs")).containsExactly("10000");
+    assertThat(traffic(job).path("batchMs").asLong()).isEqualTo(10_000);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"10000, 0", "45000, 45000"})
+  void aFirstBatchCountsOnlyIfItTakesLongerThanASourceMayToStart(long after, long reported)
+      throws JsonProcessingException {
+    SimulatedJob job = SimulatedJob.of(1, 2);
+    uploadToTheSecondPartitionAfter(job, after);
+
+    assertThat(traffic(job).path("batchMs").asLong()).isEqualTo(reported);
+  }
+
+  private static void uploadToTheSecondPartitionAfter(SimulatedJob job, long millis) {
+    long from = job.now();
+    job.flow(millis, 0);
+    for (long time = from; time <= job.now(); time += SimulatedJob.STEP) {
+      job.write(1, time);
+    }
+    job.flow(SimulatedJob.INTERVAL, 0);
   }
 
   /** This happens when a policy gives a stalled assigner an idle timeout. */

@@ -396,6 +396,12 @@ public final class Scenario {
     return with("gate", file);
   }
 
+  /** The job's consumers do not start until this file exists. DataStream only. */
+  public Scenario consumersGatedBy(Path file) {
+    return kafka("interceptor.classes", "dev.watermarkpolicy.scenario.GatedConsumer")
+        .kafka("gate", file.toString());
+  }
+
   /** Windows of another size, for which a {@link WindowCounts} does not hold. */
   public Scenario window(Duration size) {
     return with("window", size);
