@@ -23,9 +23,6 @@ import org.apache.flink.streaming.runtime.tasks.StreamTask;
  * shows no sign of unread records.
  */
 final class StarvedReader implements Backlog {
-  /** A reader that was starved this recently counts as caught up. */
-  private static final long RECENT_MS = 1000;
-
   private final LongSupplier starvedMillis;
   private final BooleanSupplier hasUnread;
   private final BacklogGuard guard;
@@ -108,7 +105,7 @@ final class StarvedReader implements Backlog {
     long before = countedMillis;
     countedMillis = Math.max(before, starvedMillis.getAsLong());
     // Only earlier intervals count: in this one, the reader may have just finished a long backlog.
-    wasCaughtUp = seenStarvedAt >= countedAt - RECENT_MS;
+    wasCaughtUp = seenStarvedAt >= countedAt - CAUGHT_UP_MS;
     long silentMs = hasUnread.getAsBoolean() ? 0 : countedMillis - before;
     if (silentMs > 0) {
       // The reader has been starved since the last call, so it has emitted all that it had then.

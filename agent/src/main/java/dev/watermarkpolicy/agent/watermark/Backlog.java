@@ -17,6 +17,9 @@ public interface Backlog {
    */
   long FIRST_RECORD_MS = 20_000;
 
+  /** A task that had to wait for input this recently counts as caught up. */
+  long CAUGHT_UP_MS = 1000;
+
   /** What is known about one split. Times are on the monotonic clock, and MIN_VALUE means never. */
   final class Answer {
     public static final Answer UNKNOWN = new Answer(Long.MIN_VALUE, Long.MIN_VALUE);

@@ -25,6 +25,24 @@ final class Deliveries {
   /** How long the producer had been silent before the last delivery. */
   private long producerSilenceMs;
 
+  /** Until this monotonic time, the task is taken to keep up with the split. */
+  private long keepsUpUntil = MIN_VALUE;
+
+  /**
+   * Notes that the task had to wait for the split's records. If a batch follows, the task is given
+   * half of the silence before it to read it.
+   */
+  void noteWait(Silence silence, long nextDecisionAt) {
+    long allowedMs = Math.max(Backlog.CAUGHT_UP_MS, silence.producerMillis / 2);
+    keepsUpUntil = Math.max(keepsUpUntil, nextDecisionAt + allowedMs);
+  }
+
+  /** Stands in for {@link Backlog#readLagMillis} while no setting allows asking a broker. */
+  long estimateReadLagMillis(Silence silence, long now) {
+    boolean endsOwnLag = !silence.isShort() && silence.producerMillis == 0;
+    return now <= keepsUpUntil && !endsOwnLag ? 0 : Backlog.READ_LAG_UNKNOWN;
+  }
+
   /** Ends an interval in which the split had records or heartbeats. */
   void end(
       SplitWatermark reached, AppliedSettings applied, Time time, Silence silence, long readLagMs) {

@@ -2,6 +2,8 @@ package dev.watermarkpolicy.agent.watermark;
 
 import static java.lang.Long.MIN_VALUE;
 
+import dev.watermarkpolicy.protocol.ReportField;
+
 /** How long one split has been silent, and what the backlog has said about it since. */
 final class Silence {
   long millis;
@@ -26,6 +28,11 @@ final class Silence {
     producerMillis = 0;
     waitedMillis = 0;
     idle = false;
+  }
+
+  /** Whether it is no longer than the gaps between the records of a split that flows. */
+  boolean isShort() {
+    return millis < ReportField.FLOWING_MS;
   }
 
   boolean hasLasted(long timeoutMs) {

@@ -7,7 +7,6 @@ import static java.lang.Long.MIN_VALUE;
 import dev.watermarkpolicy.agent.merge.IdleMarker;
 import dev.watermarkpolicy.agent.merge.MergeInput;
 import dev.watermarkpolicy.agent.support.Time;
-import dev.watermarkpolicy.protocol.ReportField;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -169,14 +168,17 @@ public final class Split {
       return false;
     }
     hadOtherActivity = false;
-    long readLagMs = applied.skipsSilence() ? backlog.readLagMillis(id) : 0;
-    if (readLagMs == Backlog.READ_LAG_UNKNOWN
-        && silence.wasConfirmedLately(time.monotonicMillis())) {
+    long now = time.monotonicMillis();
+    long readLagMs =
+        applied.skipsSilence()
+            ? backlog.readLagMillis(id)
+            : deliveries.estimateReadLagMillis(silence, now);
+    if (readLagMs == Backlog.READ_LAG_UNKNOWN && silence.wasConfirmedLately(now)) {
       // These records came after the split was last found drained, so they can't have waited long.
       readLagMs = 0;
     }
     if (caughtUp) {
-      stops.delivered(applied, time.monotonicMillis(), records, deliveries.oldest, reached.newest);
+      stops.delivered(applied, now, records, deliveries.oldest, reached.newest);
     }
     deliveries.end(reached, applied, time, silence, readLagMs);
     traffic.activityAfter(silence.millis, deliveries.batchGapMs());
@@ -193,9 +195,9 @@ public final class Split {
   }
 
   /** Extends the silence by an interval of this length. */
-  void silentFor(long millis, AppliedSettings applied, Backlog backlog, long now) {
+  void silentFor(long millis, boolean waitedFor, AppliedSettings applied, long now) {
     silence.millis += millis;
-    if (backlog.waitedFor(id)) {
+    if (waitedFor) {
       // In an interval that is longer than this, the task was blocked or its JVM stood still.
       silence.waitedMillis += Math.min(millis, 2 * applied.job.intervalMs);
     }
@@ -224,7 +226,7 @@ public final class Split {
   }
 
   boolean flows() {
-    return silence.millis < ReportField.FLOWING_MS;
+    return silence.isShort();
   }
 
   /** Whether it has had a record or heartbeat since the last decision. */

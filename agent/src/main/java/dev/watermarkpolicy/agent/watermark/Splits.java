@@ -93,7 +93,7 @@ final class Splits {
 
   /** Updates each split's counts, silence and watermark before a decision. */
   void endInterval(AppliedSettings applied, Backlog backlog) {
-    long waited = backlog.takeSilentMillis();
+    long silentMs = backlog.takeSilentMillis();
     long now = time.monotonicMillis();
     if (now - halvedAt >= RecentDisorder.HALF_LIFE_MS) {
       halvedAt = now;
@@ -101,12 +101,16 @@ final class Splits {
     }
     long lowestFlowing = Long.MAX_VALUE;
     for (Split split : all) {
+      boolean waitedFor = backlog.waitedFor(split.id);
       if (split.endInterval(applied, time, backlog) || backlog.isPaused(split.id)) {
         split.silence.end();
         merge.wake(split.input);
         split.skippedTo = Long.MIN_VALUE;
       } else {
-        split.silentFor(waited, applied, backlog, now);
+        split.silentFor(silentMs, waitedFor, applied, now);
+      }
+      if (waitedFor) {
+        split.deliveries.noteWait(split.silence, now + applied.intervalMs());
       }
       merge.advance(split.input, split.reached.trustedUnder(applied));
       if (split.flows() && split.reached.newest != Long.MIN_VALUE) {

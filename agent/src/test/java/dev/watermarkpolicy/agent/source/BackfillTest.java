@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Silent partitions beside backfills, slow jobs, new partitions and watermark alignment. */
@@ -60,9 +61,9 @@ class BackfillTest extends ClearsSettings {
   }
 
   @ParameterizedTest
-  @ValueSource(ints = {1, 2})
-  void theJobsOwnLagIsNotLearnedAsAPartitionsUsualDelay(int parallelism) {
-    SimulatedJob job = SimulatedJob.of(parallelism, 2, "idle-timeout=3s");
+  @CsvSource({"1, idle-timeout=3s", "2, idle-timeout=3s", "1, ''", "2, ''"})
+  void theJobsOwnLagIsNotLearnedAsAPartitionsUsualDelay(int parallelism, String atFirst) {
+    SimulatedJob job = SimulatedJob.of(parallelism, 2, atFirst);
     job.flow(5000, 0, 1);
     // The job stops reading for 33 s, and then reads just as fast as the producers write.
     for (long passed = 0; passed < 60_000; passed += STEP) {
@@ -70,6 +71,7 @@ class BackfillTest extends ClearsSettings {
       job.write(1, job.now());
       job.step(partition -> true, passed < 33_000 ? 0 : 1);
     }
+    SimulatedJob.settings("idle-timeout=3s");
     job.flow(6000, 0);
     assertThat(job.now() - job.watermark()).isBetween(1000L, 2000L);
     assertThat(job.late).isEmpty();

@@ -62,6 +62,38 @@ class TrafficTest extends ClearsSettings {
     assertThat(traffic(job).path("batchMs").asLong()).isZero();
   }
 
+  @ParameterizedTest
+  @CsvSource({"12000, 1", "30000, 1", "12000, 2", "12000, 3"})
+  void aProducersPauseCountsRightAfterTheJobHasCaughtUp(long lagMs, int times)
+      throws JsonProcessingException {
+    SimulatedJob job = SimulatedJob.of(1, 2);
+    job.flow(10_000, 0, 1);
+    for (int i = 0; i < times; i++) {
+      leaveTheSecondPartitionUnread(job, lagMs);
+      job.flow(1000, 0, 1);
+    }
+    uploadToTheSecondPartitionAfter(job, 10_000);
+
+    assertThat(traffic(job).path("pauses").findValuesAsText("silentMs")).containsExactly("10000");
+    assertThat(traffic(job).path("batchMs").asLong()).isEqualTo(10_000);
+  }
+
+  @Test
+  void aBatchCountsEvenIfItTakesSecondsToRead() throws JsonProcessingException {
+    SimulatedJob job = SimulatedJob.of(1, 2);
+    job.flow(5000, 0, 1);
+    long from = job.now();
+    job.flow(20_000, 0);
+    for (long time = from; time <= job.now(); time += SimulatedJob.STEP) {
+      job.write(1, time);
+    }
+    for (long passed = 0; passed < 5000; passed += SimulatedJob.STEP) {
+      job.step(partition -> true, 5);
+    }
+
+    assertThat(traffic(job).path("batchMs").asLong()).isEqualTo(20_000);
+  }
+
   private static void leaveTheSecondPartitionUnread(SimulatedJob job, long millis) {
     for (long passed = 0; passed < millis; passed += SimulatedJob.STEP) {
       job.write(0, job.now());
