@@ -2,7 +2,6 @@ package dev.watermarkpolicy.diagnosis.rules;
 
 import dev.watermarkpolicy.api.reason.Reason;
 import dev.watermarkpolicy.diagnosis.advice.NextStep;
-import dev.watermarkpolicy.diagnosis.model.Sample;
 import dev.watermarkpolicy.diagnosis.model.Subtask;
 import dev.watermarkpolicy.diagnosis.model.TimeFormat;
 import dev.watermarkpolicy.diagnosis.model.WatermarkOrigin;
@@ -99,12 +98,12 @@ final class LagRules {
 
   /** The watermark moves and nothing is unread, so the records are old when they reach the log. */
   static @Nullable Diagnosis recordsArriveLate(SourceFacts facts) {
-    boolean boundIsKnown =
-        facts.bound() != Sample.UNKNOWN || facts.source.sqlWatermarkInterval() != null;
     boolean late =
         facts.holding().stream()
             .anyMatch(
-                it -> facts.hasMoved(it) && (boundIsKnown || it.recordAge() > facts.budget / 2));
+                it ->
+                    facts.hasMoved(it)
+                        && (facts.hasKnownBound() || it.recordAge() > facts.budget / 2));
     return late
         ? facts.problem(
             Reason.LAG_OVER_BUDGET,

@@ -154,7 +154,7 @@ final class SilenceRules {
     boolean explainedOtherwise =
         (!silent(facts).isEmpty() && !allOverdue) || TimestampRules.isBoundTooLarge(facts);
     boolean quiet = facts.silence() >= (explainedOtherwise ? facts.budget : facts.minSilence());
-    boolean still = facts.holding().stream().anyMatch(s -> !s.spare() && !facts.hasMoved(s));
+    boolean still = facts.holding().stream().anyMatch(s -> !s.spare() && facts.standsStill(s));
     return quiet && still && !facts.isBehind();
   }
 

@@ -149,7 +149,7 @@ public final class SourceFacts {
    * no partitions.
    */
   public List<Partition> silentIn(Subtask subtask) {
-    if (subtask.spare() || hasMoved(subtask) || isBehind(subtask)) {
+    if (subtask.spare() || !standsStill(subtask) || isBehind(subtask)) {
       return List.of();
     }
     boolean asWhole = subtask.partitions().isEmpty() || source.hidesPausesIn(subtask);
@@ -179,7 +179,7 @@ public final class SourceFacts {
    * Whether alignment keeps this subtask, or its partition with this watermark, from being read.
    */
   public boolean isPaused(Subtask subtask, long watermark) {
-    return source.isPausedAt(watermark) && !hasMoved(subtask);
+    return source.isPausedAt(watermark) && standsStill(subtask);
   }
 
   /**
@@ -222,6 +222,28 @@ public final class SourceFacts {
 
   boolean hasMoved(Subtask subtask) {
     return earlier(subtask).reached() != subtask.reached();
+  }
+
+  /** Whether its watermark has not moved since the earlier sample, or has moved and stopped. */
+  boolean standsStill(Subtask subtask) {
+    return !hasMoved(subtask)
+        || (hasKnownBound()
+            && subtask.partitionsOrSelf().stream()
+                .anyMatch(p -> p.watermarkOrNone() == subtask.reached() && hasJustStopped(p)));
+  }
+
+  /** Whether it fell silent between the two samples, and was within the budget until then. */
+  private boolean hasJustStopped(Partition partition) {
+    long silence = partition.silence();
+    return !partition.idle()
+        && silence >= minSilence()
+        && silence < pair.elapsed()
+        && lag(partition.watermarkOrNone()) - silence <= budget;
+  }
+
+  /** Whether the watermark is known to follow the records at a fixed distance. */
+  boolean hasKnownBound() {
+    return bound() != UNKNOWN || source.sqlWatermarkInterval() != null;
   }
 
   boolean hasRead(Subtask subtask) {

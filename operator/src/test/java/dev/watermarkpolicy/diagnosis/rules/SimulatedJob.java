@@ -40,6 +40,9 @@ final class SimulatedJob {
     /** The timestamp of a record, given the clock. */
     LongUnaryOperator time = now -> now - 50;
 
+    /** While it flows, its last record comes this long before each poll. */
+    long silentBeforePoll;
+
     long newest = NO_WATERMARK;
     long age = UNKNOWN;
     long records;
@@ -151,11 +154,12 @@ final class SimulatedJob {
               && input.newest - bound > watermark + maxDrift;
       boolean heard = input.flows && !input.spare && !paused;
       if (heard) {
-        input.newest = Math.max(input.newest, input.time.applyAsLong(now));
-        input.age = now - input.time.applyAsLong(now);
+        long readAt = now - input.silentBeforePoll;
+        input.newest = Math.max(input.newest, input.time.applyAsLong(readAt));
+        input.age = readAt - input.time.applyAsLong(readAt);
         input.records += 1000;
       }
-      input.silent = heard ? 0 : input.silent + STEP;
+      input.silent = heard ? input.silentBeforePoll : input.silent + STEP;
       input.idleTime += input.busy ? 0 : STEP;
       long own = input.newest == NO_WATERMARK ? NO_WATERMARK : input.newest - bound;
       int index = subtasks.size();
