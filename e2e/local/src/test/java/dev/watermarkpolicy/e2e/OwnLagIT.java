@@ -24,6 +24,8 @@ class OwnLagIT extends FlinkFixture {
   /** No idle timeout that outlasts a pause of this length fits the tight budget. */
   private static final long TOO_LONG_MS = TIGHT * 1000L;
 
+  private static final String TRAFFIC = ".watermarkPolicy.traffic";
+
   @OnFlink(cases = {"SOURCE, 2", "ASSIGNER, 4"})
   void theConsumerStartsSlowly(FlinkVersion version, Api api, int parallelism) {
     Topic topic = topic("slow_start", 4);
@@ -51,7 +53,7 @@ class OwnLagIT extends FlinkFixture {
     run.awaitFiredThrough(traffic.now());
 
     Project.write(slow, "");
-    awaitSilenceOf(run, topic.name());
+    awaitSilenceOf(run, topic.name(), TOO_LONG_MS);
     Project.delete(slow);
 
     assertOnlyTheProducersPauseCounts(run, traffic);
@@ -66,7 +68,7 @@ class OwnLagIT extends FlinkFixture {
     run.awaitFiredThrough(traffic.now());
 
     last.close();
-    awaitSilenceOf(run, topic.name() + "-0");
+    awaitSilenceOf(run, topic.name() + "-0", TOO_LONG_MS);
     topic.flow(3);
 
     run.awaitFiredThrough(traffic.now());
@@ -82,16 +84,16 @@ class OwnLagIT extends FlinkFixture {
         .contains("idleTimeout")
         .doesNotContain("in batches");
 
-    awaitSilenceOf(run, "");
+    // The task must wait through half of the pause, even if its JVM stands still for some seconds.
+    awaitSilenceOf(run, "", 2 * TOO_LONG_MS);
     traffic.release(1);
     run.job()
         .await(
-            "the producer's batch",
-            () -> longest(run, gauge -> Stream.of(gauge.path("batchMs"))) >= TOO_LONG_MS);
-    assertThat(longest(run, OwnLagIT::pauses)).isGreaterThanOrEqualTo(TOO_LONG_MS);
+            () -> "the producer's pause in " + run.job().gauges(TRAFFIC),
+            () -> longest(run, OwnLagIT::pauses) >= TOO_LONG_MS);
   }
 
-  private static void awaitSilenceOf(ScenarioRun run, String splitIdPrefix) {
+  private static void awaitSilenceOf(ScenarioRun run, String splitIdPrefix, long millis) {
     Function<JsonNode, Stream<JsonNode>> silences =
         gauge ->
             gauge
@@ -99,7 +101,7 @@ class OwnLagIT extends FlinkFixture {
                 .valueStream()
                 .filter(split -> split.path("id").asText().startsWith(splitIdPrefix))
                 .map(split -> split.path("silentMs"));
-    run.job().await("a long silence", () -> longest(run, silences) > TOO_LONG_MS);
+    run.job().await("a long silence", () -> longest(run, silences) > millis);
   }
 
   private static Stream<JsonNode> pauses(JsonNode gauge) {
@@ -111,7 +113,7 @@ class OwnLagIT extends FlinkFixture {
   }
 
   private static long longest(ScenarioRun run, Function<JsonNode, Stream<JsonNode>> durations) {
-    return run.job().gauges(".watermarkPolicy.traffic").stream()
+    return run.job().gauges(TRAFFIC).stream()
         .flatMap(durations)
         .mapToLong(JsonNode::asLong)
         .max()
